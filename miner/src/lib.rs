@@ -1,1 +1,33 @@
+//! Learns fix templates from Java history, and suggests them on new code.
+//!
+//! [`mine`] turns repositories into a [`TemplateSet`], a [`Reviewer`] matches that against commits
+//! or files, and [`replay`] tests both on the past. Everything is synchronous, and uses no
+//! network, clock or environment.
 
+#![warn(missing_docs)]
+
+mod classify;
+mod cluster;
+mod error;
+mod generalize;
+mod history;
+mod java;
+mod matcher;
+mod mine;
+mod pair;
+mod project;
+mod replay;
+mod rewrite;
+mod suggest;
+mod template;
+mod vet;
+
+pub use classify::PatchType;
+pub use error::Error;
+pub use history::{CommitId, InvalidCommitId, Repository};
+pub use mine::{Mined, Options, Profile, Progress, Source, Stage, Summary, mine};
+pub use pair::SkipReason;
+pub use project::Snapshot;
+pub use replay::{Replay, Replayed, replay};
+pub use suggest::{ImportEdit, Review, Reviewer, Suggestion, apply};
+pub use template::{Evidence, Fix, Lineage, ScopeLevel, State, Template, TemplateSet, TemplateShape};

@@ -1,0 +1,93 @@
+//! Groups the shapes that make the same repair, by DBSCAN (Precfix, section 4.1.2).
+//!
+//! Identical pairs are collapsed into one weighted shape first. The paper never compares pairs
+//! without a shared call; we also compare those with no calls at all, or operator fixes could
+//! never cluster.
+
+mod neighbours;
+mod normalize;
+mod similarity;
+
+use rayon::prelude::*;
+
+pub(crate) use normalize::normalize;
+use similarity::Features;
+
+use crate::pair::Shape;
+
+/// DBSCAN's minimum number of points, counted in commits: what happened once is no pattern.
+const MIN_WEIGHT: usize = 2;
+
+#[derive(Debug, PartialEq)]
+pub(crate) struct Cluster {
+    /// Each member's index among the shapes, with its neighbours, nearest first.
+    pub members: Vec<(usize, Vec<usize>)>,
+}
+
+/// Each shape comes with the number of commits that made it. Noise is left out.
+pub(crate) fn cluster(shapes: &[(&Shape, usize)]) -> Vec<Cluster> {
+    let features: Vec<Features> = shapes.par_iter().map(|(shape, _)| Features::of(shape)).collect();
+    let mut neighbours = neighbours::find(&features);
+    let is_core: Vec<bool> = (neighbours.iter().zip(shapes))
+        .map(|(near, (_, own))| own + near.iter().map(|&other| shapes[other].1).sum::<usize>() >= MIN_WEIGHT)
+        .collect();
+
+    let mut assigned = vec![false; shapes.len()];
+    let mut clusters = Vec::new();
+    for seed in (0..shapes.len()).filter(|&seed| is_core[seed]) {
+        let mut pending = vec![seed];
+        let mut members = Vec::new();
+        while let Some(point) = pending.pop() {
+            if !std::mem::replace(&mut assigned[point], true) {
+                pending.extend(neighbours[point].iter().filter(|_| is_core[point]));
+                members.push((point, std::mem::take(&mut neighbours[point])));
+            }
+        }
+        if !members.is_empty() {
+            clusters.push(Cluster { members });
+        }
+    }
+    clusters
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn clusters(edits: &[(&str, &str, usize)]) -> Vec<Vec<usize>> {
+        let shape = |defect: &str, patch: &str| Shape {
+            defect: defect.into(),
+            patch: patch.into(),
+            ..Shape::default()
+        };
+        let shapes: Vec<(Shape, usize)> =
+            edits.iter().map(|(defect, patch, weight)| (shape(defect, patch), *weight)).collect();
+        let found = cluster(&shapes.iter().map(|(shape, weight)| (shape, *weight)).collect::<Vec<_>>());
+        found
+            .into_iter()
+            .map(|cluster| cluster.members.into_iter().map(|(index, _)| index).collect())
+            .collect()
+    }
+
+    #[test]
+    fn like_edits_cluster_and_a_lone_edit_is_noise() {
+        let found = clusters(&[
+            ("Orders.build($1, $2.itemId(), $3)", "Orders.build($1, $3)", 1),
+            ("$1.flush()", "$1.close()", 1),
+            ("Orders.build($1, $2, $3)", "Orders.build($1, $3)", 1),
+            ("$1.trim()", "$1.strip()", 2),
+        ]);
+        assert_eq!(found, [vec![0, 2], vec![3]]);
+    }
+
+    #[test]
+    fn edits_without_calls_can_cluster() {
+        assert_eq!(
+            clusters(&[
+                ("$1 == \"a\" + $2", "$1 != \"a\" + $2", 1),
+                ("$1 == \"b\" + $2", "$1 != \"b\" + $2", 1)
+            ]),
+            [vec![0, 1]]
+        );
+    }
+}

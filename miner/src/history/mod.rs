@@ -1,0 +1,128 @@
+//! Commits, trees and blobs. This is the miner's only user of gix.
+
+mod reader;
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+use std::sync::Arc;
+
+use gix::ObjectId;
+
+pub(crate) use reader::{Change, Commit, Reader};
+
+use crate::Error;
+use crate::project::Memo;
+
+/// The id of a commit, shown in full hexadecimal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct CommitId(ObjectId);
+
+impl fmt::Display for CommitId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+/// The text given for a [`CommitId`] is not a full hexadecimal id.
+#[derive(Debug, thiserror::Error)]
+#[error("`{0}` is not a full commit id")]
+pub struct InvalidCommitId(String);
+
+impl FromStr for CommitId {
+    type Err = InvalidCommitId;
+
+    fn from_str(hex: &str) -> Result<Self, Self::Err> {
+        ObjectId::from_hex(hex.as_bytes()).map(Self).map_err(|_| InvalidCommitId(hex.to_owned()))
+    }
+}
+
+/// A checkout or a bare repository, which is only ever read.
+#[derive(Clone)]
+pub struct Repository {
+    git: gix::ThreadSafeRepository,
+    path: PathBuf,
+    memo: Arc<Memo>,
+}
+
+/// What a repository is recognized by, whatever its folder is called.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Identity {
+    /// Sorted. A shallow clone has none.
+    pub roots: Vec<String>,
+    /// Host and path of the `origin` remote, without credentials.
+    pub origin: Option<String>,
+}
+
+impl Repository {
+    /// Opens the repository at exactly this path.
+    pub fn open(path: &Path) -> Result<Self, Error> {
+        if !path.exists() {
+            return Err(Error::MissingPath(path.to_owned()));
+        }
+        let git =
+            gix::ThreadSafeRepository::open_opts(path, gix::open::Options::isolated()).map_err(|cause| {
+                match path.join(".git").exists()
+                    || path.join("objects").is_dir() && path.join("HEAD").is_file()
+                {
+                    true => Error::Git {
+                        path: path.to_owned(),
+                        what: "the repository".to_owned(),
+                        cause: cause.to_string(),
+                    },
+                    false => Error::NotARepository(path.to_owned()),
+                }
+            })?;
+        Ok(Self { git, path: path.to_owned(), memo: Arc::default() })
+    }
+
+    /// The commit that a branch, tag, id or other revision names.
+    pub fn resolve(&self, revision: &str) -> Result<CommitId, Error> {
+        let git = self.git.to_thread_local();
+        let commit =
+            git.rev_parse_single(revision).ok().and_then(|id| id.object().ok()?.peel_to_commit().ok());
+        commit.map(|commit| CommitId(commit.id)).ok_or_else(|| {
+            match git.head().is_ok_and(|head| head.is_unborn()) && revision == "HEAD" {
+                true => Error::EmptyRepository(self.path.clone()),
+                false => Error::UnknownRevision { path: self.path.clone(), revision: revision.to_owned() },
+            }
+        })
+    }
+
+    /// The commit from which a pull request's diff runs.
+    pub fn merge_base(&self, a: CommitId, b: CommitId) -> Result<CommitId, Error> {
+        let git = self.git.to_thread_local();
+        let base: Option<gix::Id<'_>> =
+            git.merge_base(a.0, b.0).ok().into_iter().flat_map(Option::from).next();
+        base.map(|id| CommitId(id.detach())).ok_or(Error::NoMergeBase(a, b))
+    }
+
+    pub(crate) fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub(crate) fn is_shallow(&self) -> bool {
+        self.git.to_thread_local().is_shallow().unwrap_or(false)
+    }
+
+    pub(crate) fn reader(&self) -> Reader<'_> {
+        Reader::new(self)
+    }
+
+    pub(crate) fn origin(&self) -> Option<String> {
+        let git = self.git.to_thread_local();
+        let configured = git.config_snapshot().string("remote.origin.url")?.to_string();
+        let url = gix::url::parse(configured.as_str()).ok()?;
+        let path = url.path.to_string();
+        let path = path.trim_matches('/');
+        Some(format!("{}/{}", url.host()?, path.strip_suffix(".git").unwrap_or(path)).to_lowercase())
+    }
+
+    /// `history` is everything that [`Reader::history`] found.
+    pub(crate) fn identity(&self, history: &[Commit]) -> Identity {
+        let mut roots: Vec<String> =
+            history.iter().filter(|commit| commit.is_root).map(|commit| commit.id.to_string()).collect();
+        roots.sort();
+        Identity { roots, origin: self.origin() }
+    }
+}

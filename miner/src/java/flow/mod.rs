@@ -1,0 +1,129 @@
+//! Follows the result of a call through its method, to see whether it is looked after.
+//!
+//! Extraction, vetting and matching all ask this one question, so a guard that is learned always
+//! reproduces the fixes behind it. Any earlier check counts, even on another branch: missing a
+//! defect is cheaper than a wrong comment.
+
+mod checks;
+mod resources;
+
+use serde::{Deserialize, Serialize};
+
+pub(crate) use resources::closing_run;
+
+use super::scope::Variable;
+use super::tree::{Kind, Node, Role};
+use super::unit::Unit;
+
+/// What the result of a call needs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Care {
+    /// A null check before it is dereferenced.
+    NotNull,
+    /// A size check before an element is taken.
+    LongEnough,
+    /// A check for -1 before it is used as a position.
+    Found,
+    /// A check that an `Optional` holds a value.
+    Present,
+    /// Closing on every path.
+    Closed,
+}
+
+impl Care {
+    pub const ALL: [Self; 5] = [Self::NotNull, Self::LongEnough, Self::Found, Self::Present, Self::Closed];
+
+    /// Whether a token could be part of giving this care, which lets extraction skip most methods.
+    pub fn is_hinted_by(self, token: &str) -> bool {
+        match self {
+            Self::NotNull => {
+                token == "null"
+                    || token.contains("Null")
+                    || token.contains("Empty")
+                    || token.contains("Blank")
+            }
+            Self::LongEnough => matches!(token, "length" | "size") || token.contains("Empty"),
+            Self::Found => matches!(token, "<" | ">" | ">=" | "<=" | "==" | "!="),
+            Self::Present => token == "isPresent" || token == "isEmpty",
+            Self::Closed => matches!(token, "try" | "finally"),
+        }
+    }
+
+    /// Java that shows the care being taken of a call's result, which may have a variable already.
+    pub fn example(self, call: &str, declared: Option<&str>, name: Option<&str>) -> String {
+        let declared = declared.unwrap_or("var");
+        let name = name.unwrap_or(if self == Self::Closed { "resource" } else { "result" });
+        let (test, case) = match self {
+            Self::Closed => {
+                return format!("try ({declared} {name} = {call}) {{\n    // use {name} here\n}}");
+            }
+            Self::NotNull => (format!("{name} == null"), "a missing value".to_owned()),
+            Self::Found => (format!("{name} < 0"), "no match".to_owned()),
+            Self::Present => (format!("!{name}.isPresent()"), "a missing value".to_owned()),
+            Self::LongEnough if declared.ends_with("[]") => {
+                (format!("{name}.length <= index"), "too few elements".to_owned())
+            }
+            Self::LongEnough => (format!("{name}.size() <= index"), "too few elements".to_owned()),
+        };
+        format!(
+            "{declared} {name} = {call};\nif ({test}) {{\n    // handle {case}: return, throw or use a default\n}}"
+        )
+    }
+}
+
+pub(crate) enum Status<'t> {
+    Taken,
+    Neglected {
+        /// The first use that fails.
+        at: Node<'t>,
+        /// Methods that were asked earlier about the same things, such as `containsKey` before a
+        /// `get`. They may or may not make the use safe.
+        asked: Vec<&'t str>,
+    },
+    /// The result is not used in a way that needs this care, or leaves the method.
+    Unneeded,
+}
+
+pub(crate) fn status<'t>(unit: &Unit<'t>, origin: Node<'t>, care: Care) -> Status<'t> {
+    match care {
+        Care::Closed => resources::status(unit, origin),
+        _ => checks::status(unit, origin, care),
+    }
+}
+
+pub(crate) use checks::is_tested_before;
+
+/// The outermost expression with the same value: past parentheses and casts.
+pub(crate) fn carrier(node: Node<'_>) -> Node<'_> {
+    match node.parent() {
+        Some(parent)
+            if parent.kind() == Kind::Cast
+                || parent.kind() == Kind::Parenthesized && parent.is_expression() =>
+        {
+            carrier(parent)
+        }
+        _ => node,
+    }
+}
+
+/// The local variable that a value is stored in.
+pub(crate) fn holder<'t>(unit: &Unit<'t>, value: Node<'t>) -> Option<Variable<'t>> {
+    let value = carrier(value);
+    let parent = value.parent()?;
+    let name = match (parent.kind(), value.role()) {
+        (Kind::Declarator | Kind::Resource, Role::Value) => parent.child(Role::Name)?,
+        (Kind::Assignment, Role::Right) if parent.operator() == "=" => parent.child(Role::Left)?,
+        _ => return None,
+    };
+    unit.variable(name).filter(|variable| !variable.is_field()).cloned()
+}
+
+fn is_assigned(place: Node<'_>) -> bool {
+    place.parent_kind() == Kind::Assignment && place.role() == Role::Left
+}
+
+/// The uses of a variable after `value` was stored in it.
+fn later_uses<'t>(unit: &Unit<'t>, variable: &Variable<'t>, value: Node<'t>) -> Vec<Node<'t>> {
+    unit.uses(variable).into_iter().filter(|place| place.index() >= value.indices().end).collect()
+}

@@ -1,0 +1,37 @@
+//! Everything that the miner knows about Java, with no build and no classpath.
+//!
+//! This is the only user of tree-sitter. Knowledge is partial by nature: a question about a type
+//! that is neither in the JDK nor in the repository gets `None`, never a guess.
+
+mod build_file;
+mod declarations;
+pub(crate) mod flow;
+mod idioms;
+mod jdk;
+mod lex;
+mod members;
+mod outline;
+mod parse;
+mod precedence;
+mod print;
+mod problems;
+mod scope;
+mod tree;
+mod types;
+mod typing;
+mod unit;
+
+pub(crate) use build_file::{BUILD_FILES, CURRENT_LEVEL, java_level};
+pub(crate) use declarations::{Declarations, Import, Marks};
+pub(crate) use idioms::{
+    is_assertion, is_constant_name, is_generated, is_incidental, is_test_path, is_vendored_path,
+};
+pub(crate) use lex::{has_comment, words};
+pub(crate) use outline::{Item, Outline};
+pub(crate) use parse::{Fragment, parse};
+pub(crate) use precedence::needs_parentheses;
+pub(crate) use print::print;
+pub(crate) use problems::{Problem, problems};
+pub(crate) use tree::{Kind, Node, Role, Tree};
+pub(crate) use types::{Type, simple_name};
+pub(crate) use unit::{Classpath, Meaning, Unit, split_package};

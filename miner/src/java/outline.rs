@@ -1,0 +1,281 @@
+//! Finds a file's members by counting braces, so that only the interesting ones get parsed.
+//!
+//! Parsing costs far more than reading git, and a commit changes few of a file's members. An
+//! *excerpt* is a smaller, valid file with those members and the declarations that they mention.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashSet;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::lex::{Lexer, is_word_byte};
+use super::parse::mix;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Part {
+    Import,
+    /// A package line, a class's header or closing brace, or enum constants: always kept.
+    Frame,
+    Field,
+    /// A method, constructor or initializer block.
+    Code,
+}
+
+pub(crate) struct Item<'a> {
+    part: Part,
+    tokens: Range<usize>,
+    /// The token that opens the body or the initializer, or `tokens.end`.
+    body: usize,
+    pub name: &'a str,
+    /// Of the item's tokens, so the same after a move or a reformatting.
+    pub hash: u64,
+    /// The simple name of the class that holds it.
+    pub class: &'a str,
+}
+
+impl Item<'_> {
+    pub fn is_code(&self) -> bool {
+        self.part == Part::Code
+    }
+}
+
+pub(crate) struct Outline<'a> {
+    text: &'a str,
+    tokens: Vec<Range<usize>>,
+    items: Vec<Item<'a>>,
+}
+
+impl<'a> Outline<'a> {
+    pub fn new(text: &'a str) -> Self {
+        let mut outline = Self { text, tokens: Lexer::new(text).collect(), items: Vec::new() };
+        let mut classes: Vec<&str> = Vec::new();
+        let mut at = 0;
+        while at < outline.tokens.len() {
+            let class = classes.last().copied().unwrap_or_default();
+            if outline.byte(at) == b'}' {
+                classes.pop();
+                at = outline.push(Part::Frame, at..at + 1, at + 1, "", class);
+            } else {
+                at = outline.read_item(at, class, &mut classes);
+            }
+        }
+        outline
+    }
+
+    fn word(&self, at: usize) -> &'a str {
+        self.tokens.get(at).map_or("", |range| &self.text[range.clone()])
+    }
+
+    fn byte(&self, at: usize) -> u8 {
+        self.tokens.get(at).map_or(0, |range| self.text.as_bytes()[range.start])
+    }
+
+    /// The token after the bracket that closes the one at `open`.
+    fn skip_group(&self, open: usize) -> usize {
+        let (opening, closing) = if self.byte(open) == b'(' { (b'(', b')') } else { (b'{', b'}') };
+        let mut depth = 0;
+        for at in open..self.tokens.len() {
+            depth += i32::from(self.byte(at) == opening) - i32::from(self.byte(at) == closing);
+            if depth == 0 {
+                return at + 1;
+            }
+        }
+        self.tokens.len()
+    }
+
+    /// The token after the next `;` outside brackets, or the `}` that ends the class.
+    fn skip_to_semicolon(&self, mut at: usize) -> usize {
+        loop {
+            match self.byte(at) {
+                0 | b'}' => return at,
+                b';' => return at + 1,
+                b'(' | b'{' => at = self.skip_group(at),
+                _ => at += 1,
+            }
+        }
+    }
+
+    fn read_item(&mut self, start: usize, class: &'a str, classes: &mut Vec<&'a str>) -> usize {
+        if matches!(self.word(start), "import" | "package") {
+            let end = self.skip_to_semicolon(start);
+            let part = if self.word(start) == "import" { Part::Import } else { Part::Frame };
+            return self.push(part, start..end, end, self.word(end.saturating_sub(2)), class);
+        }
+        let (mut at, mut method, mut declared) = (start, None, None);
+        loop {
+            match self.byte(at) {
+                b'(' => {
+                    method = at.checked_sub(1).map(|name| self.word(name));
+                    at = self.skip_group(at);
+                }
+                b'@' if self.word(at + 1) != "interface" => at = self.skip_annotation(at),
+                b'{' => break,
+                0 | b'}' | b';' | b'=' => {
+                    let end = self.skip_to_semicolon(at).max(start + 1);
+                    let name = method.unwrap_or_else(|| self.word(at.saturating_sub(1)));
+                    return self.push(Part::Field, start..end, at.min(end - 1), name, class);
+                }
+                _ => {
+                    let keyword = matches!(self.word(at), "class" | "interface" | "enum")
+                        || self.word(at) == "record" && matches!(self.byte(at + 2), b'(' | b'<');
+                    if keyword && declared.is_none() {
+                        declared = Some(at);
+                    }
+                    at += 1;
+                }
+            }
+        }
+        let Some(keyword) = declared else {
+            return self.push(Part::Code, start..self.skip_group(at), at, method.unwrap_or_default(), class);
+        };
+        classes.push(self.word(keyword + 1));
+        let end = if self.word(keyword) == "enum" { self.skip_to_semicolon(at + 1) } else { at + 1 };
+        self.push(Part::Frame, start..end, end, "", class)
+    }
+
+    fn skip_annotation(&self, sign: usize) -> usize {
+        let mut at = sign + 2;
+        while self.byte(at) == b'.' {
+            at += 2;
+        }
+        if self.byte(at) == b'(' { self.skip_group(at) } else { at.min(self.tokens.len()) }
+    }
+
+    fn push(
+        &mut self,
+        part: Part,
+        tokens: Range<usize>,
+        body: usize,
+        name: &'a str,
+        class: &'a str,
+    ) -> usize {
+        let end = tokens.end;
+        let hash = tokens.clone().fold(0, |hash, at| mix(hash, xxh3_64(self.word(at).as_bytes())));
+        self.items.push(Item { part, tokens, body, name, hash, class });
+        end
+    }
+
+    /// Methods, constructors, initializers and fields.
+    pub fn members(&self) -> impl Iterator<Item = &Item<'a>> {
+        self.items.iter().filter(|item| matches!(item.part, Part::Code | Part::Field))
+    }
+
+    pub fn range(&self, item: &Item<'_>) -> Range<usize> {
+        self.tokens[item.tokens.start].start..self.tokens[item.tokens.end - 1].end
+    }
+
+    /// The words before the body, which tell overloads apart.
+    pub fn signature(&self, item: &Item<'_>) -> impl Iterator<Item = &'a str> {
+        (item.tokens.start..item.body).map(|at| self.word(at))
+    }
+
+    /// The fully qualified names after `import`, with a last part of `*` for a wildcard.
+    pub fn imports(&self) -> impl Iterator<Item = String> {
+        self.items.iter().filter(|item| item.part == Part::Import).map(|item| {
+            self.signature(item).filter(|word| !matches!(*word, "import" | "static" | ";")).collect()
+        })
+    }
+
+    /// Every declaration, without bodies and initializers.
+    pub fn skeleton(&self) -> String {
+        let mut out = String::new();
+        for item in &self.items {
+            self.write(item, false, &mut out);
+        }
+        out
+    }
+
+    /// A file with the `chosen` members whole, and where each of them starts in it.
+    pub fn excerpt(&self, chosen: &[&Item<'_>]) -> (String, Vec<usize>) {
+        let words =
+            |tokens: Range<usize>| tokens.filter(|&at| is_word_byte(self.byte(at))).map(|at| self.word(at));
+        let mut mentioned: FxHashSet<&str> =
+            chosen.iter().flat_map(|item| words(item.tokens.clone())).collect();
+        let position = |item: &Item<'_>| chosen.iter().position(|other| other.tokens == item.tokens);
+        let mut kept: Vec<bool> = (self.items.iter())
+            .map(|item| match item.part {
+                Part::Import => false,
+                Part::Frame => true,
+                Part::Field | Part::Code => mentioned.contains(item.name) || position(item).is_some(),
+            })
+            .collect();
+        for (item, _) in self.items.iter().zip(&kept).filter(|(_, kept)| **kept) {
+            mentioned.extend(words(item.tokens.start..item.body));
+        }
+        for (item, kept) in self.items.iter().zip(&mut kept) {
+            *kept |= item.part == Part::Import && (item.name == "*" || mentioned.contains(item.name));
+        }
+
+        let (mut out, mut starts) = (String::new(), vec![0; chosen.len()]);
+        for (item, _) in self.items.iter().zip(kept).filter(|(_, kept)| *kept) {
+            let position = position(item);
+            if let Some(position) = position {
+                starts[position] = out.len();
+            }
+            self.write(item, position.is_some(), &mut out);
+        }
+        (out, starts)
+    }
+
+    fn write(&self, item: &Item<'_>, whole: bool, out: &mut String) {
+        let cut = !whole && item.body < item.tokens.end;
+        let end = if cut { item.body } else { item.tokens.end };
+        if end > item.tokens.start {
+            out.push_str(&self.text[self.tokens[item.tokens.start].start..self.tokens[end - 1].end]);
+        }
+        out.push_str(match (cut, item.part) {
+            (true, Part::Code) => " {}\n",
+            (true, _) => ";\n",
+            (false, _) => "\n",
+        });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const FILE: &str = r#"package p;
+import a.Used; import a.Unused; import b.*;
+@Tag({"x", "y"}) class A {
+    enum E { ONE { void f() {} }, TWO(2); int n; }
+    int[] table = {1, 2}; Used field = new Used() { void g() {} };
+    static { load(); }
+    @Tag(A.class) int one(int x) throws Oops { return two(field); } // }
+    int two(Used u) { return "}".length(); }
+    record R(int x) { R { check(x); } }
+}"#;
+
+    #[test]
+    fn members_are_found_with_their_classes() {
+        let outline = Outline::new(FILE);
+        let found: Vec<String> =
+            outline.members().map(|item| format!("{}.{}", item.class, item.name)).collect();
+        assert_eq!(found, ["E.n", "A.table", "A.field", "A.", "A.one", "A.two", "R."]);
+    }
+
+    #[test]
+    fn an_excerpt_keeps_what_its_member_mentions() {
+        let outline = Outline::new(FILE);
+        let one = outline.members().find(|item| item.name == "one").unwrap();
+        let (text, starts) = outline.excerpt(&[one]);
+        assert!(text[starts[0]..].starts_with("@Tag(A.class) int one"));
+        for kept in ["import a.Used;", "import b.*;", "Used field;", "int two(Used u) {}"] {
+            assert!(text.contains(kept), "{kept} in {text}");
+        }
+        for dropped in ["Unused", "table", "load", "length"] {
+            assert!(!text.contains(dropped), "{dropped} in {text}");
+        }
+        assert!(!crate::java::parse(text).root().is_broken());
+    }
+
+    #[test]
+    fn every_truncation_is_survived() {
+        for end in 0..FILE.len() {
+            let outline = Outline::new(&FILE[..end]);
+            let members: Vec<_> = outline.members().collect();
+            assert_eq!(outline.excerpt(&members).1.len(), members.len());
+            outline.skeleton();
+        }
+    }
+}

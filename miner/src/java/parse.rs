@@ -1,0 +1,181 @@
+//! Source text to [`Tree`], through tree-sitter.
+
+use std::cell::RefCell;
+use std::sync::LazyLock;
+
+use tree_sitter::{Language, Parser, TreeCursor};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::tree::{Entry, Kind, Node, Role, Tree};
+
+/// Deeper code becomes a syntax error, so that walking a tree can never overflow the stack.
+const MAX_DEPTH: usize = 400;
+
+struct Grammar {
+    language: Language,
+    /// `None` for comments.
+    kinds: Vec<Option<Kind>>,
+    roles: Vec<Role>,
+}
+
+static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| {
+    let language = Language::new(tree_sitter_java_orchard::LANGUAGE);
+    let kind = |id: u16| match language.node_kind_for_id(id).unwrap_or_default() {
+        "line_comment" | "block_comment" => None,
+        name if language.node_kind_is_named(id) => Some(Kind::from_grammar(name)),
+        _ => Some(Kind::Token),
+    };
+    let role = |id: u16| language.field_name_for_id(id).map_or(Role::Other, Role::from_grammar);
+    let kinds = (0..language.node_kind_count() as u16).map(kind).collect();
+    let roles = (0..=language.field_count() as u16).map(role).collect();
+    Grammar { language, kinds, roles }
+});
+
+thread_local! {
+    static PARSER: RefCell<Parser> = RefCell::new({
+        let mut parser = Parser::new();
+        parser.set_language(&GRAMMAR.language).expect("the pinned grammar suits tree-sitter");
+        parser
+    });
+}
+
+/// Parses a file. Syntax errors stay in the tree, and mark the nodes above them as broken.
+pub(crate) fn parse(text: String) -> Tree {
+    let parsed = PARSER
+        .with_borrow_mut(|parser| parser.parse(&text, None))
+        .expect("a parser with a language and no deadline returns a tree");
+    let mut entries = Vec::with_capacity(text.len() / 8);
+    convert(&mut parsed.walk(), text.as_bytes(), 0, 0, &mut entries);
+    Tree { text, entries }
+}
+
+fn convert(cursor: &mut TreeCursor<'_>, text: &[u8], parent: u32, depth: usize, out: &mut Vec<Entry>) {
+    let node = cursor.node();
+    let kind = match GRAMMAR.kinds.get(usize::from(node.kind_id())) {
+        Some(None) => return,
+        Some(Some(kind)) if depth < MAX_DEPTH => *kind,
+        _ => Kind::Error,
+    };
+    let index = out.len();
+    out.push(Entry {
+        kind,
+        role: cursor.field_id().map_or(Role::Other, |id| GRAMMAR.roles[usize::from(id.get())]),
+        broken: kind == Kind::Error || node.has_error(),
+        start: node.start_byte() as u32,
+        end: node.end_byte() as u32,
+        parent,
+        after: 0,
+        hash: 0,
+    });
+    let atomic = matches!(kind, Kind::String | Kind::Primitive | Kind::Token) || depth >= MAX_DEPTH;
+    if !atomic && cursor.goto_first_child() {
+        loop {
+            convert(cursor, text, index as u32, depth + 1, out);
+            if !cursor.goto_next_sibling() {
+                break;
+            }
+        }
+        cursor.goto_parent();
+    }
+
+    let mut hash = if out.len() == index + 1 { xxh3_64(&text[node.byte_range()]) } else { 1 };
+    let mut child = index + 1;
+    while child < out.len() {
+        hash = mix(hash, out[child].hash);
+        out[index].broken |= out[child].broken;
+        child = out[child].after as usize;
+    }
+    out[index].hash = hash;
+    out[index].after = out.len() as u32;
+}
+
+/// An order-sensitive combination of hashes.
+pub(super) fn mix(state: u64, value: u64) -> u64 {
+    (state.rotate_left(23) ^ value).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+}
+
+/// An expression, a run of statements or a `catch` clause, parsed on its own.
+pub(crate) struct Fragment {
+    tree: Tree,
+    roots: Vec<u32>,
+}
+
+impl Fragment {
+    pub fn parse(code: &str) -> Option<Self> {
+        let code = code.trim();
+        if code.starts_with("catch ") || code.starts_with("catch(") {
+            return Self::within("class W { void m() { try {} ", code, "\n} }");
+        }
+        let statements =
+            code.ends_with([';', '}']).then(|| Self::within("class W { void m() { ", code, "\n} }"));
+        statements.flatten().or_else(|| Self::within("class W { Object f = ", code, "\n; }"))
+    }
+
+    fn within(prefix: &str, code: &str, suffix: &str) -> Option<Self> {
+        let tree = parse(format!("{prefix}{code}{suffix}"));
+        let span = prefix.len()..prefix.len() + code.len();
+        let first = tree.root().descendants().find(|node| node.range().start >= span.start)?;
+        let roots: Vec<Node<'_>> = std::iter::successors(Some(first), |node| node.next_sibling())
+            .take_while(|node| node.range().end <= span.end)
+            .collect();
+        // Unbalanced braces would otherwise close the wrapper and pass as a shorter fragment.
+        let rest = &tree.text()[roots.last()?.range().end..span.end];
+        let whole = super::words(rest).next().is_none();
+        let roots = roots.into_iter().map(Node::index).collect();
+        (whole && !tree.root().is_broken()).then_some(Self { tree, roots })
+    }
+
+    pub fn roots(&self) -> Vec<Node<'_>> {
+        self.roots.iter().map(|&index| self.tree.node(index)).collect()
+    }
+
+    pub fn first(&self) -> Node<'_> {
+        self.tree.node(self.roots[0])
+    }
+
+    pub fn is_single(&self) -> bool {
+        self.roots.len() == 1
+    }
+
+    pub fn nodes(&self) -> impl Iterator<Item = Node<'_>> {
+        self.roots.iter().flat_map(|&index| self.tree.node(index).descendants())
+    }
+
+    pub fn leaves(&self) -> impl Iterator<Item = Node<'_>> {
+        self.nodes().filter(|node| node.is_leaf())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn fragments_of_each_form_parse() {
+        let kinds =
+            |code| Fragment::parse(code).map(|f| f.roots().iter().map(|n| n.kind()).collect::<Vec<_>>());
+        assert_eq!(kinds("$1.trim()"), Some(vec![Kind::Call]));
+        assert_eq!(kinds("x -> { run(); }"), Some(vec![Kind::Lambda]));
+        assert_eq!(kinds("int n = 0; n++;"), Some(vec![Kind::Local, Kind::ExpressionStatement]));
+        assert_eq!(kinds("catch (E $1) { $$2; }"), Some(vec![Kind::Catch]));
+        assert_eq!(kinds("a.b("), None);
+        assert_eq!(kinds("a(); } void n() { b();"), None);
+        assert_eq!(kinds(""), None);
+    }
+
+    #[test]
+    fn extreme_nesting_breaks_only_its_own_method() {
+        let deep = format!("{}1{}", "(".repeat(100_000), ")".repeat(100_000));
+        let tree = parse(format!("class A {{ int a() {{ return {deep}; }} int b() {{ return 1; }} }}"));
+        let methods = tree.root().descendants().filter(|node| node.kind() == Kind::Method);
+        assert_eq!(methods.map(Node::is_broken).collect::<Vec<_>>(), [true, false]);
+    }
+
+    #[test]
+    fn recent_syntax_parses() {
+        let code = "import module java.base;
+            record P(int x) { int f(Object o) { return switch (o) { case a.P(int _), Q _ -> 1; default -> 0; }; } }
+            class B extends A { B(int n) { if (n < 0) throw new E(); super(n); } }";
+        assert!(!parse(code.to_owned()).root().is_broken());
+    }
+}

@@ -1,0 +1,162 @@
+//! Whether code that matches a defect pattern really has the defect.
+
+use super::{Match, Side, match_at};
+use crate::TemplateShape;
+use crate::java::flow::{self, Status};
+use crate::java::{Kind, Node, Role, Type, Unit, simple_name};
+use crate::template::{Pattern, hole_of};
+
+/// How far above a match its patch may start.
+const MAX_WRAPPING: usize = 6;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Verdict<'t> {
+    /// With the use that fails, where that is not the match itself.
+    Defect(Option<Node<'t>>),
+    /// It has the fix already.
+    Fixed,
+    /// The lesson is not about this place.
+    Irrelevant,
+}
+
+pub(crate) fn judge<'t>(unit: &Unit<'t>, pattern: &Pattern, found: &Match<'t>) -> Verdict<'t> {
+    let first = found.nodes[0];
+    if is_exempt(unit, pattern, first) {
+        return Verdict::Irrelevant;
+    }
+    if let Some(care) = pattern.rule.result_must_be {
+        return match flow::status(unit, first, care) {
+            Status::Taken => Verdict::Fixed,
+            Status::Neglected { at, asked }
+                if asked.iter().all(|call| pattern.rule.despite.contains(*call)) =>
+            {
+                Verdict::Defect(Some(at))
+            }
+            Status::Neglected { .. } | Status::Unneeded => Verdict::Irrelevant,
+        };
+    }
+    if has_fix(unit, pattern, found) {
+        Verdict::Fixed
+    } else if suits_context(unit, pattern, first) {
+        Verdict::Defect(None)
+    } else {
+        Verdict::Irrelevant
+    }
+}
+
+/// Deprecated code is kept as it is, and the remedy's own definition needs what it replaces.
+fn is_exempt<'t>(unit: &Unit<'t>, pattern: &Pattern, site: Node<'t>) -> bool {
+    let owners = || {
+        site.ancestors().filter(|outer| {
+            matches!(outer.kind(), Kind::Method | Kind::Constructor | Kind::Class | Kind::Interface)
+        })
+    };
+    let is_deprecated = |owner: Node<'_>| {
+        let modifiers = owner.child_of_kind(Kind::Modifiers).into_iter().flat_map(Node::leaves);
+        modifiers.into_iter().any(|word| matches!(word.text(), "Deprecated" | "\"deprecation\""))
+    };
+    let sides = || pattern.defect.nodes().chain(pattern.patch.iter().flat_map(|patch| patch.nodes()));
+    let defines_a_call = |owner: Node<'_>| {
+        owner.kind() == Kind::Method
+            && sides()
+                .any(|call| call.kind() == Kind::Call && call.name() == owner.name() && !is_universal(call))
+    };
+    let is_remedy = |class: &Type| {
+        pattern.rule.imports.iter().any(|import| {
+            import
+                .trim_start_matches("static ")
+                .strip_prefix(class.name.as_str())
+                .is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+        })
+    };
+    let declares_remedy = |owner: Node<'_>| {
+        pattern.rule.imports.iter().any(|import| {
+            import.split('.').any(|part| part == owner.name()) || simple_name(import) == owner.name()
+        })
+    };
+    owners().any(|owner| is_deprecated(owner) || defines_a_call(owner))
+        || owners().any(declares_remedy) && unit.enclosing_types(site).iter().any(is_remedy)
+}
+
+/// Methods that every class defines for itself.
+fn is_universal(call: Node<'_>) -> bool {
+    matches!(call.name(), "equals" | "hashCode" | "toString")
+}
+
+fn has_fix<'t>(unit: &Unit<'t>, pattern: &Pattern, found: &Match<'t>) -> bool {
+    let first = found.nodes[0];
+    let Some(patch) = &pattern.patch else { return false };
+    if pattern.keeps_defect()
+        && first
+            .ancestors()
+            .take(MAX_WRAPPING)
+            .any(|outer| match_at(unit, pattern, Side::Patch, outer).is_some())
+    {
+        return true;
+    }
+    let mentions =
+        |scope: Node<'t>, call: &Node<'_>| scope.leaves().any(|word| word.text() == call.callee_name());
+    if first.kind() == Kind::Catch {
+        let rethrows = |node: Node<'t>| {
+            node.kind() == Kind::Throw && node.parts().all(|thrown| thrown.kind() == Kind::Name)
+        };
+        return first.descendants().any(rethrows)
+            || first
+                .member()
+                .is_some_and(|member| pattern.added_calls().iter().all(|call| mentions(member, call)));
+    }
+    match pattern.shape() {
+        TemplateShape::Guard => {
+            // Any earlier test of what the guard tests is taken to be that guard in other words.
+            let is_kept = |node: &Node<'_>| {
+                pattern.defect.roots().iter().any(|root| {
+                    std::iter::once(*node).chain(node.ancestors()).any(|outer| outer.hash() == root.hash())
+                })
+            };
+            let tested = patch
+                .nodes()
+                .filter(|node| !is_kept(node))
+                .filter_map(hole_of)
+                .filter_map(|hole| found.binding(hole))
+                .flatten();
+            tested.into_iter().any(|&subject| flow::is_tested_before(subject, first))
+        }
+        TemplateShape::Wrap => {
+            let around = first.ancestors().take_while(|outer| outer.kind() != Kind::Lambda);
+            around.into_iter().any(|outer| {
+                patch.roots().iter().any(|root| {
+                    root.kind() == outer.kind() && matches!(root.kind(), Kind::Try | Kind::Synchronized)
+                })
+            })
+        }
+        TemplateShape::Rewrite => {
+            // Statements that the patch only adds may be there already, a little further off.
+            let added = pattern.added_calls();
+            let is_addition =
+                !first.is_expression() && pattern.removed_calls().is_empty() && !added.is_empty();
+            is_addition
+                && first.member().is_some_and(|member| added.iter().all(|call| mentions(member, call)))
+        }
+    }
+}
+
+/// Whether a patch of another type, or of an unknown one, can stand here.
+fn suits_context<'t>(unit: &Unit<'t>, pattern: &Pattern, site: Node<'t>) -> bool {
+    let rule = &pattern.rule;
+    if site.parent_kind() == Kind::ExpressionStatement {
+        return pattern.patch.as_ref().is_some_and(|patch| patch.first().kind().is_invocation());
+    }
+    if site.parent_kind() == Kind::Assignment && site.role() == Role::Left {
+        return false;
+    }
+    let can_be = |needed: Option<Type>| {
+        let both = rule.new_type.as_deref().map(Type::from_erased).zip(needed);
+        both.is_some_and(|(new, needed)| {
+            !needed.is("java.lang.Object") && unit.is_assignable(&new, &needed) == Some(true)
+        })
+    };
+    rule.contexts.is_empty()
+        || rule.contexts.contains(unit.context_of(site).as_str())
+        || can_be(unit.expected_type(site))
+        || can_be(unit.type_of(site))
+}

@@ -1,0 +1,279 @@
+//! The pipeline: history, pairs, clusters, candidates, vetted templates.
+//!
+//! Lessons and vetting counts belong to one repository each, and the templates are a pure
+//! function of a set of them.
+
+mod cache;
+mod part;
+mod pool;
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use rayon::prelude::*;
+use xxhash_rust::xxh3::xxh3_64;
+
+pub(crate) use part::lessons;
+
+use crate::cluster::cluster;
+use crate::generalize::{Candidate, decisions, generalize};
+use crate::vet::{self, Census, Record};
+use crate::{CommitId, Error, Repository, SkipReason, Template, TemplateSet};
+use part::Part;
+use pool::Pool;
+
+/// A preset of the pipeline.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Profile {
+    /// Every commit, insertions too, with types and vetting.
+    #[default]
+    Default,
+    /// The paper's recipe: keyword commits of at most five files, replaced code only, no vetting.
+    Paper,
+}
+
+/// How to mine.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// Which preset to use.
+    pub profile: Profile,
+    /// Learn only from what each branch held before this moment.
+    pub until: Option<jiff::Timestamp>,
+    /// A folder in which a later run finds this one's work. It holds source code.
+    pub cache: Option<PathBuf>,
+}
+
+/// One repository of the organization.
+#[derive(Clone)]
+pub struct Source {
+    pub(crate) repository: Repository,
+    pub(crate) head: CommitId,
+    pub(crate) key: String,
+    pub(crate) name: String,
+}
+
+impl Source {
+    /// `key` is what templates know the repository by, and must last; `name` is for people.
+    pub fn new(repository: Repository, head: CommitId, key: &str, name: &str) -> Self {
+        Self { repository, head, key: key.to_owned(), name: name.to_owned() }
+    }
+
+    /// A clone at its `HEAD`, known by its first commit and its origin, never by its folder.
+    pub fn of_clone(repository: Repository) -> Result<Self, Error> {
+        let head = repository.resolve("HEAD")?;
+        let history = repository.reader().history(head)?;
+        let first = history.iter().find(|commit| commit.is_root).unwrap_or(&history[0]).id.to_string();
+        let origin = repository.origin();
+        let folder = repository.path().file_name().map(|name| name.to_string_lossy().into_owned());
+        let name = origin
+            .as_deref()
+            .and_then(|origin| origin.split_once('/'))
+            .map(|(_, path)| path.to_owned())
+            .or(folder);
+        let key =
+            format!("{:08x}", xxh3_64(format!("{first} {}", origin.unwrap_or_default()).as_bytes()) as u32);
+        Ok(Self { repository, head, name: name.unwrap_or_else(|| key.clone()), key })
+    }
+
+    /// What templates know it by.
+    pub fn key(&self) -> &str {
+        &self.key
+    }
+}
+
+/// What is being worked on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Stage {
+    /// Extracting pairs from commits.
+    Reading,
+    /// Grouping pairs and generalizing the groups.
+    Clustering,
+    /// Counting defects and patches in files.
+    Vetting,
+    /// Reviewing the commits of a replay.
+    Reviewing,
+}
+
+/// How far a stage has come. Reports come from any thread.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Progress<'a> {
+    /// What is being done.
+    pub stage: Stage,
+    /// The repository's name, or nothing for work on all of them.
+    pub repository: &'a str,
+    /// Commits, clusters or files done so far; 0 when the stage starts.
+    pub done: usize,
+    /// How many there are to do.
+    pub total: usize,
+}
+
+pub(crate) struct Meter<'a> {
+    start: Progress<'a>,
+    done: AtomicUsize,
+    report: &'a (dyn Fn(Progress<'_>) + Sync),
+}
+
+impl<'a> Meter<'a> {
+    pub fn start(
+        stage: Stage,
+        repository: &'a str,
+        total: usize,
+        report: &'a (dyn Fn(Progress<'_>) + Sync),
+    ) -> Self {
+        let start = Progress { stage, repository, done: 0, total };
+        report(start);
+        Self { start, done: AtomicUsize::new(0), report }
+    }
+
+    pub fn advance(&self) {
+        (self.report)(Progress { done: self.done.fetch_add(1, Ordering::Relaxed) + 1, ..self.start });
+    }
+}
+
+/// The result of mining.
+#[non_exhaustive]
+pub struct Mined {
+    /// What was learned.
+    pub templates: TemplateSet,
+    /// How it went.
+    pub summary: Summary,
+}
+
+/// What each stage made, and what was left out.
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct Summary {
+    /// Repositories mined.
+    pub repositories: usize,
+    /// Commits in their histories.
+    pub commits: usize,
+    /// Pairs extracted.
+    pub pairs: usize,
+    /// Clusters of pairs.
+    pub clusters: usize,
+    /// Clusters that yielded at least one template.
+    pub fruitful_clusters: usize,
+    /// Templates in any state.
+    pub templates: usize,
+    /// Templates that speak.
+    pub active: usize,
+    /// How much was left out, by reason.
+    pub skipped: BTreeMap<SkipReason, usize>,
+    /// The repositories that could not be mined, by name.
+    pub failures: Vec<(String, Error)>,
+    /// What limits the result, with its remedy.
+    pub warnings: Vec<String>,
+}
+
+/// Learns templates from repositories as one organization, on the current rayon pool.
+///
+/// The result depends neither on the order of `sources` nor on the number of threads. A
+/// repository that cannot be read is left out, and named in the summary.
+pub fn mine(sources: &[Source], options: &Options, progress: &(dyn Fn(Progress<'_>) + Sync)) -> Mined {
+    let mut sources: Vec<&Source> = sources.iter().collect();
+    sources.sort_by_key(|source| (&source.name, &source.key, source.head));
+    let mut summary = Summary::default();
+    let mut parts: Vec<Part<'_>> = Vec::new();
+    for source in sources {
+        if let Some(twin) = parts.iter().find(|part| part.source.key == source.key) {
+            summary.warnings.push(format!(
+                "{} is the same repository as {}, and was read once",
+                source.repository.path().display(),
+                twin.source.repository.path().display()
+            ));
+            continue;
+        }
+        match Part::read(source, options, progress) {
+            Ok(part) => parts.push(part),
+            Err(error) => summary.failures.push((source.name.clone(), error)),
+        }
+    }
+
+    let mut templates = learn(&parts, options, progress, &mut summary);
+    templates.sort_by(Template::cmp_rank);
+    summary.templates = templates.len();
+    summary.active = templates.iter().filter(|template| template.state.speaks()).count();
+    for part in &parts {
+        summary.add(part);
+    }
+    Mined {
+        templates: TemplateSet {
+            repositories: parts.into_iter().map(|part| part.known).collect(),
+            templates,
+        },
+        summary,
+    }
+}
+
+fn learn(
+    parts: &[Part<'_>],
+    options: &Options,
+    progress: &(dyn Fn(Progress<'_>) + Sync),
+    summary: &mut Summary,
+) -> Vec<Template> {
+    let lessons: Vec<_> = parts.iter().map(|part| (part.source.key(), part.lessons.as_slice())).collect();
+    let pool = Pool::new(&lessons, &mut summary.skipped);
+    summary.pairs = pool.shapes.iter().map(|(_, examples)| examples.len()).sum();
+
+    let clusters =
+        cluster(&Vec::from_iter(pool.shapes.iter().map(|(shape, examples)| (*shape, decisions(examples)))));
+    let meter = Meter::start(Stage::Clustering, "", clusters.len(), progress);
+    let yields: Vec<Vec<Candidate<'_>>> = clusters
+        .par_iter()
+        .map(|each| generalize(each, &pool.shapes, options.profile))
+        .inspect(|_| meter.advance())
+        .collect();
+    summary.clusters = clusters.len();
+    summary.fruitful_clusters = yields.iter().filter(|candidates| !candidates.is_empty()).count();
+
+    // Two clusters can arrive at one rule; the better supported one stands for it.
+    let mut candidates: Vec<Candidate<'_>> = yields.into_iter().flatten().collect();
+    candidates.sort_by(|a, b| (&a.id, b.examples.len()).cmp(&(&b.id, a.examples.len())));
+    candidates.dedup_by(|a, b| a.id == b.id);
+    if options.profile == Profile::Paper {
+        return candidates.iter().map(vet::unvetted).collect();
+    }
+
+    let patterns: Vec<_> = candidates.iter().map(|candidate| candidate.pattern.clone()).collect();
+    let mut counts: Vec<(&str, Vec<Census>)> = Vec::new();
+    for part in parts {
+        match part.census(&patterns, options, progress) {
+            Ok(census) => counts.push((part.source.key(), census)),
+            Err(error) => summary.failures.push((part.source.name.clone(), error)),
+        }
+    }
+    let vetted = candidates.par_iter().enumerate().map(|(position, candidate)| {
+        let census = counts.iter().map(|(key, census)| (*key, &census[position])).collect();
+        vet::vet(&Record { candidate, census, changed_back: pool.changed_back(&candidate.examples) })
+    });
+    vetted.collect()
+}
+
+impl Summary {
+    fn add(&mut self, part: &Part<'_>) {
+        let name = &part.source.name;
+        self.repositories += 1;
+        self.commits += part.lessons.len();
+        for (reason, count) in part.lessons.iter().flat_map(|lesson| &lesson.skipped) {
+            *self.skipped.entry(*reason).or_default() += *count as usize;
+        }
+        if part.source.repository.is_shallow() {
+            self.warnings.push(format!(
+                "{name} is a shallow clone, so little can be learned; run `git fetch --unshallow` in it"
+            ));
+        }
+        let damaged = part.lessons.iter().filter(|lesson| lesson.is_damaged()).count();
+        if damaged > 0 {
+            self.warnings.push(format!("{name} lacks files of {damaged} commits, which were skipped; if it is a partial clone, clone it again without `--filter`"));
+        }
+        if let Some(error) = part.cache_error.get() {
+            self.warnings.push(format!(
+                "the cache for {name} could not be written, so the next run will read it all again: {error}"
+            ));
+        }
+    }
+}

@@ -1,0 +1,66 @@
+//! Pools the lessons of several repositories: a revert cancels, and a cherry-pick counts once.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::SkipReason;
+use crate::generalize::{Example, decisions};
+use crate::pair::{Lesson, Shape};
+
+/// Git abbreviates ids to no fewer digits.
+const SHORT_ID: usize = 7;
+
+pub(super) struct Pool<'h> {
+    /// Each distinct shape with its examples, in the order of the shapes.
+    pub shapes: Vec<(&'h Shape, Vec<Example<'h>>)>,
+    by_key: FxHashMap<u64, usize>,
+}
+
+impl<'h> Pool<'h> {
+    /// `parts` are the repositories' keys and lessons. What is left out is added to `skipped`.
+    pub fn new(parts: &[(&'h str, &'h [Lesson])], skipped: &mut BTreeMap<SkipReason, usize>) -> Self {
+        let mut lessons: Vec<(&str, &Lesson)> = parts
+            .iter()
+            .flat_map(|(key, lessons)| lessons.iter().map(move |lesson| (*key, lesson)))
+            .collect();
+        lessons.sort_by_key(|(key, lesson)| (lesson.time, &lesson.commit, *key));
+        let reverted: FxHashSet<&str> =
+            lessons.iter().filter_map(|(_, lesson)| lesson.reverts.as_ref()?.get(..SHORT_ID)).collect();
+
+        let mut first_made: FxHashMap<u64, (&str, &str)> = FxHashMap::default();
+        let mut shapes: BTreeMap<&Shape, Vec<Example<'h>>> = BTreeMap::new();
+        for (repository, lesson) in lessons {
+            if lesson.reverts.is_some() || reverted.contains(&lesson.commit[..SHORT_ID]) {
+                *skipped.entry(SkipReason::Reverted).or_default() += 1;
+                continue;
+            }
+            for pair in &lesson.pairs {
+                let here = (repository, lesson.commit.as_str());
+                match *first_made.entry(pair.id()).or_insert(here) == here {
+                    true => shapes.entry(&pair.shape).or_default().push(Example { repository, lesson, pair }),
+                    false => *skipped.entry(SkipReason::CherryPick).or_default() += 1,
+                }
+            }
+        }
+        let shapes = Vec::from_iter(shapes);
+        let by_key =
+            shapes.iter().enumerate().map(|(position, (shape, _))| (shape.key(), position)).collect();
+        Self { shapes, by_key }
+    }
+
+    /// How often someone decided on the opposite of these examples, in the same kind of code.
+    pub fn changed_back(&self, examples: &[Example<'_>]) -> usize {
+        let inverses: FxHashSet<u64> = examples.iter().filter_map(|example| example.pair.inverse).collect();
+        let opposite = inverses
+            .iter()
+            .filter_map(|key| self.by_key.get(key))
+            .flat_map(|&position| &self.shapes[position].1);
+        let first = examples[0].pair;
+        // Swapping two operands is its own inverse.
+        let is_opposite = |example: &&Example<'_>| {
+            example.pair.is_test == first.is_test && example.pair.shape != first.shape
+        };
+        decisions(opposite.filter(is_opposite))
+    }
+}

@@ -1,0 +1,258 @@
+//! One commit in, one [`Lesson`] out.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashSet;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::guard::guards;
+use super::holes::{Cut, Cutter};
+use super::narrow::{Edit, narrow};
+use super::{Lesson, Outcome, Pair, SkipReason, file_key, site_key};
+use crate::classify::{self, Footprint};
+use crate::history::{Change, Commit, Reader};
+use crate::java::{self, Item, Node, Outline, Unit};
+use crate::project::{Project, is_own_java, source_text};
+use crate::{PatchType, Profile};
+
+/// Larger commits tend to mix a fix with unrelated work (section 4.1.1).
+const PAPER_MAX_FILES: usize = 5;
+
+const MAX_SUBJECT_CHARS: usize = 100;
+
+pub(crate) fn extract(reader: &Reader<'_>, commit: &Commit, profile: Profile) -> Lesson {
+    let mut extraction = Extraction { profile, ..Extraction::default() };
+    if let Err(reason) = extraction.commit(reader, commit) {
+        extraction.skip(reason);
+    }
+    let subject = commit.message.lines().next().unwrap_or_default().trim();
+    extraction.footprint.guards = extraction.pairs.iter().filter(|pair| pair.shape.care.is_some()).count();
+    Lesson {
+        commit: commit.id.to_string(),
+        time: commit.time,
+        author: xxh3_64(commit.author.to_lowercase().as_bytes()),
+        subject: subject.chars().take(MAX_SUBJECT_CHARS).collect(),
+        patch_type: PatchType::of_commit(&commit.message, &extraction.footprint),
+        reverts: classify::reverted_commit(&commit.message),
+        pairs: extraction.pairs,
+        written: extraction.written,
+        skipped: extraction.skipped.into_iter().collect(),
+    }
+}
+
+#[derive(Default)]
+struct Extraction {
+    profile: Profile,
+    pairs: Vec<Pair>,
+    written: Vec<u32>,
+    skipped: BTreeMap<SkipReason, u32>,
+    footprint: Footprint,
+}
+
+/// One method as it was and as it became.
+struct Versions<'u, 'a, 'b> {
+    path: &'u str,
+    projects: &'u [Project<'u>; 2],
+    before: (&'u Unit<'a>, Node<'a>),
+    after: (&'u Unit<'b>, Node<'b>),
+}
+
+impl Extraction {
+    fn skip(&mut self, reason: SkipReason) {
+        *self.skipped.entry(reason).or_default() += 1;
+    }
+
+    fn commit(&mut self, reader: &Reader<'_>, commit: &Commit) -> Result<(), SkipReason> {
+        let is_paper = self.profile == Profile::Paper;
+        if commit.parents.len() > 1 {
+            return Err(SkipReason::Merge);
+        }
+        if is_paper && !classify::has_fix_keyword(&commit.message) {
+            return Err(SkipReason::NoFixKeyword);
+        }
+        let unreadable = |_| SkipReason::UnreadableCommit;
+        let parent = commit.parents.first().map(|&id| reader.commit(id)).transpose().map_err(unreadable)?;
+        let changes = reader.changes(parent.as_ref(), commit).map_err(unreadable)?;
+        if is_paper && changes.len() > PAPER_MAX_FILES {
+            return Err(SkipReason::TooManyFiles);
+        }
+        let projects = [reader.project(parent.as_ref().unwrap_or(commit)), reader.project(commit)];
+        for change in changes.iter().filter(|change| is_own_java(&change.path)) {
+            if let Err(reason) = self.file(reader, &projects, change) {
+                self.skip(reason);
+            }
+        }
+        Ok(())
+    }
+
+    fn file(
+        &mut self,
+        reader: &Reader<'_>,
+        projects: &[Project<'_>; 2],
+        change: &Change,
+    ) -> Result<(), SkipReason> {
+        let Some(after) = change.after else { return Ok(()) };
+        let after = source_text(reader.blob(after))?;
+        let before = change.before.map(|id| source_text(reader.blob(id))).transpose()?.unwrap_or_default();
+        let (before, after) = (Outline::new(&before), Outline::new(&after));
+
+        let (removed, added) = (absent_from(&before, &after), absent_from(&after, &before));
+        self.written.extend(added.iter().map(|item| item.hash as u32));
+        let (old, new): (Vec<_>, Vec<_>) =
+            same_methods((&before, &removed), (&after, &added)).into_iter().unzip();
+        self.footprint.count_file(
+            &change.path,
+            new.len(),
+            added.len() - new.len(),
+            removed.len() - old.len(),
+        );
+        if old.is_empty() {
+            return Ok(());
+        }
+
+        let ((old_text, old_starts), (new_text, new_starts)) = (before.excerpt(&old), after.excerpt(&new));
+        let (old_tree, new_tree) = (java::parse(old_text), java::parse(new_text));
+        let (old_unit, new_unit) = (Unit::new(&old_tree, &projects[0]), Unit::new(&new_tree, &projects[1]));
+        for (old, new) in old_starts.into_iter().zip(new_starts) {
+            match (old_tree.member_at(old), new_tree.member_at(new)) {
+                (Some(old), Some(new)) if !old.is_broken() && !new.is_broken() => {
+                    self.method(&Versions {
+                        path: &change.path,
+                        projects,
+                        before: (&old_unit, old),
+                        after: (&new_unit, new),
+                    });
+                }
+                _ => self.skip(SkipReason::SyntaxError),
+            }
+        }
+        Ok(())
+    }
+
+    fn method(&mut self, method: &Versions<'_, '_, '_>) {
+        let (before, after) = (method.before.0, method.after.0);
+        let edits = narrow(method.before.1, method.after.1);
+        let mut has_others = edits.has_others;
+        let mut pairs = Vec::new();
+        for edit in &edits.found {
+            if self.profile == Profile::Paper && only_inserts(edit) {
+                continue;
+            }
+            match method.pair_of_edit(edit) {
+                Ok(pair) => pairs.extend(pair),
+                Err(reason) => {
+                    has_others = true;
+                    self.skip(reason);
+                }
+            }
+        }
+        let is_alone = !has_others && pairs.windows(2).all(|two| two[0].shape == two[1].shape);
+        self.pairs.extend(pairs.into_iter().map(|pair| Pair { is_alone, ..pair }));
+
+        if self.profile == Profile::Paper {
+            return;
+        }
+        for guard in guards(method.before, method.after) {
+            let pair = Cutter::new(before, after).origin(guard.origin).and_then(|mut cut| {
+                cut.shape.care = Some(guard.care);
+                method.pair(cut, guard.origin)
+            });
+            match pair {
+                Ok(pair) => {
+                    self.pairs.push(Pair { asked: guard.asked.into_iter().map(Into::into).collect(), ..pair })
+                }
+                Err(reason) => self.skip(reason),
+            }
+        }
+    }
+}
+
+impl<'a, 'b> Versions<'_, 'a, 'b> {
+    /// `None` if nothing is left of the edit once incidental differences are set aside.
+    fn pair_of_edit(&self, edit: &Edit<'a, 'b>) -> Result<Option<Pair>, SkipReason> {
+        let cut = Cutter::new(self.before.0, self.after.0).edit(edit)?;
+        if cut.shape.defect == cut.shape.patch {
+            return Ok(None);
+        }
+        let (before, after) = match edit {
+            Edit::Replace { before, after } => (before, after),
+            Edit::Release { open: place, .. } | Edit::Handle { clause: place, .. } => {
+                return self.pair(cut, *place).map(Some);
+            }
+        };
+        let inverse = Cutter::new(self.after.0, self.before.0).replacement(after, before);
+        let outcome = match (self.before.0.type_of(before[0]), self.after.0.type_of(after[0])) {
+            _ if !before[0].is_expression() => Outcome::SameType,
+            (Some(was), Some(now)) if was.to_string() == now.to_string() => Outcome::SameType,
+            (_, Some(now)) => Outcome::NewType(now.to_string().into()),
+            (_, None) => Outcome::Unknown,
+        };
+        Ok(Some(Pair {
+            inverse: inverse.ok().map(|cut| cut.shape.key()),
+            outcome,
+            ..self.pair(cut, before[0])?
+        }))
+    }
+
+    fn pair(&self, cut: Cut<'a, 'b>, place: Node<'a>) -> Result<Pair, SkipReason> {
+        let slots = cut.slots(self.before.0, self.after.0)?;
+        let receivers =
+            slots.iter().filter(|slot| slot.is_receiver).filter_map(|slot| slot.declared.as_deref());
+        let named =
+            cut.shape.uses.iter().chain(&cut.shape.imports).map(|name| name.trim_start_matches("static "));
+        let is_internal = named
+            .chain(receivers)
+            .any(|class| self.projects.iter().any(|project| project.path_of_class(class).is_some()));
+        Ok(Pair {
+            site: site_key(self.path, place),
+            outcome: Outcome::SameType,
+            context: self.before.0.context_of(place),
+            shape: cut.shape,
+            slots,
+            inverse: None,
+            asked: Vec::new(),
+            module: self.projects[1].module_of(self.path).into(),
+            file: file_key(self.path),
+            is_test: java::is_test_path(self.path),
+            is_internal,
+            is_alone: true,
+        })
+    }
+}
+
+fn only_inserts(edit: &Edit<'_, '_>) -> bool {
+    let Edit::Replace { before, after } = edit else { return true };
+    let is_kept =
+        |old: &Node<'_>| after.iter().flat_map(|new| new.descendants()).any(|new| new.hash() == old.hash());
+    before.iter().all(|old| old.kind().is_statement() && is_kept(old))
+}
+
+/// The members of one file that the other does not have, token for token.
+fn absent_from<'o, 'a>(file: &'o Outline<'a>, other: &Outline<'_>) -> Vec<&'o Item<'a>> {
+    let present: FxHashSet<u64> = other.members().map(|item| item.hash).collect();
+    file.members().filter(|item| !present.contains(&item.hash)).collect()
+}
+
+/// Pairs each changed method with its earlier self: by signature, or by name if that is unique.
+fn same_methods<'o, 'a>(
+    before: (&Outline<'a>, &[&'o Item<'a>]),
+    after: (&Outline<'a>, &[&'o Item<'a>]),
+) -> Vec<(&'o Item<'a>, &'o Item<'a>)> {
+    let namesakes = |items: &[&'o Item<'a>], of: &Item<'_>| -> Vec<&'o Item<'a>> {
+        items
+            .iter()
+            .copied()
+            .filter(|item| item.is_code() && (item.name, item.class) == (of.name, of.class))
+            .collect()
+    };
+    let mut taken = FxHashSet::default();
+    let mut pair = |new: &'o Item<'a>| {
+        let candidates = namesakes(before.1, new);
+        let old = match candidates[..] {
+            [only] if namesakes(after.1, new).len() == 1 => only,
+            _ => *candidates.iter().find(|old| before.0.signature(old).eq(after.0.signature(new)))?,
+        };
+        taken.insert(before.0.range(old).start).then_some((old, new))
+    };
+    after.1.iter().filter(|new| new.is_code()).filter_map(|new| pair(new)).collect()
+}

@@ -1,0 +1,368 @@
+//! Turns an edit into a shape: what it carries over unchanged, and its variables, become holes.
+
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashSet;
+
+use super::narrow::Edit;
+use super::{Filler, Shape, SkipReason, Slot, is_hole};
+use crate::java::{Kind, Meaning, Node, Role, Unit, is_constant_name, print, words};
+
+/// Of either side, once its holes are cut. Larger shapes do not recur.
+const MAX_TOKENS: usize = 80;
+
+/// Of either side as written, to spare the work on edits that will be too large.
+const MAX_NODES: usize = 1500;
+
+/// A shape, and what each hole stands for.
+pub(super) struct Cut<'a, 'b> {
+    pub shape: Shape,
+    holes: Vec<Hole<'a, 'b>>,
+}
+
+struct Hole<'a, 'b> {
+    hash: u64,
+    before: Option<Node<'a>>,
+    after: Option<Node<'b>>,
+    filler: Filler,
+    /// A method that the defect calls on it.
+    call: Option<Node<'a>>,
+}
+
+pub(super) struct Cutter<'u, 'a, 'b> {
+    before: &'u Unit<'a>,
+    after: &'u Unit<'b>,
+    carried: FxHashSet<u64>,
+    holes: Vec<Hole<'a, 'b>>,
+    uses: BTreeSet<String>,
+    imports: BTreeSet<String>,
+    failure: Option<SkipReason>,
+}
+
+impl<'u, 'a, 'b> Cutter<'u, 'a, 'b> {
+    pub fn new(before: &'u Unit<'a>, after: &'u Unit<'b>) -> Self {
+        Self {
+            before,
+            after,
+            carried: FxHashSet::default(),
+            holes: Vec::new(),
+            uses: BTreeSet::new(),
+            imports: BTreeSet::new(),
+            failure: None,
+        }
+    }
+
+    pub fn edit(mut self, edit: &Edit<'a, 'b>) -> Result<Cut<'a, 'b>, SkipReason> {
+        let (defect, patch) = match edit {
+            Edit::Replace { before, after } => return self.replacement(before, after),
+            Edit::Release { open, close } => {
+                let subject = close.parts().next().and_then(|call| call.child(Role::Object));
+                let arguments = [open, close]
+                    .into_iter()
+                    .filter_map(|statement| statement.parts().next())
+                    .flat_map(Node::arguments);
+                self.carried.extend(subject.into_iter().chain(arguments).map(Node::hash));
+                let (open, body, close) = (self.defect(&[*open]), self.list(), self.defect(&[*close]));
+                self.imports = self.uses.clone();
+                (
+                    format!("{open}\n{body};\n{close}"),
+                    format!("{open}\ntry {{\n    {body};\n}} finally {{\n    {close}\n}}"),
+                )
+            }
+            Edit::Handle { clause, added } => {
+                let parameter = self.defect(&Vec::from_iter(clause.child_of_kind(Kind::CatchParameter)));
+                let body = self.list();
+                self.imports = self.uses.clone();
+                let added = self.patch(&[*added]);
+                (
+                    format!("catch ({parameter}) {{\n    {body};\n}}"),
+                    format!("catch ({parameter}) {{\n    {added}\n    {body};\n}}"),
+                )
+            }
+        };
+        self.finish(defect, patch)
+    }
+
+    pub fn replacement(mut self, before: &[Node<'a>], after: &[Node<'b>]) -> Result<Cut<'a, 'b>, SkipReason> {
+        if size(before).max(size(after)) > MAX_NODES {
+            return Err(SkipReason::EditTooLarge);
+        }
+        self.carried = carried(before, after);
+        let (defect, patch) = (self.defect(before), self.patch(after));
+        self.finish(defect, patch)
+    }
+
+    /// A call whose result needs care, on any receiver and with any arguments.
+    pub fn origin(mut self, call: Node<'a>) -> Result<Cut<'a, 'b>, SkipReason> {
+        self.carried.extend(call.child(Role::Object).map(Node::hash));
+        let defect = print(&[call], &mut |node| match node.kind() {
+            Kind::Arguments => Some(format!("({})", self.list())),
+            Kind::ClassBody => Some(String::new()),
+            _ => self.defect_part(node, &[call]),
+        });
+        self.finish(defect.replace(" ($$", "($$"), String::new())
+    }
+
+    fn finish(self, defect: String, patch: String) -> Result<Cut<'a, 'b>, SkipReason> {
+        if let Some(reason) = self.failure {
+            return Err(reason);
+        }
+        if words(&defect).count().max(words(&patch).count()) > MAX_TOKENS {
+            return Err(SkipReason::EditTooLarge);
+        }
+        let shape = Shape {
+            defect,
+            patch,
+            care: None,
+            uses: Vec::from_iter(self.uses),
+            imports: Vec::from_iter(self.imports),
+        };
+        Ok(Cut { shape, holes: self.holes })
+    }
+
+    fn add(&mut self, hash: u64, filler: Filler) -> usize {
+        self.holes.push(Hole { hash, before: None, after: None, filler, call: None });
+        self.holes.len() - 1
+    }
+
+    fn find(&self, node: Node<'_>) -> Option<usize> {
+        self.holes.iter().position(|hole| hole.hash == node.hash())
+    }
+
+    fn list(&mut self) -> String {
+        format!("$${}", self.add(0, Filler::Syntax) + 1)
+    }
+
+    fn defect(&mut self, roots: &[Node<'a>]) -> String {
+        print(roots, &mut |node| self.defect_part(node, roots))
+    }
+
+    fn defect_part(&mut self, node: Node<'a>, roots: &[Node<'a>]) -> Option<String> {
+        if node.kind() == Kind::Modifiers {
+            return Some(String::new());
+        }
+        let is_open = roots.contains(&node) || node.parent_kind() == Kind::ExpressionStatement;
+        let is_cut = is_variable(self.before, node)
+            || is_created_with(node)
+            || self.carried.contains(&node.hash()) && can_be_carried(self.before, node);
+        if is_open || !is_cut {
+            match named_by(self.before, node) {
+                Ok(name) => self.uses.extend(name),
+                Err(reason) => self.failure = Some(reason),
+            }
+            return None;
+        }
+        let position = self.find(node).unwrap_or_else(|| self.add(node.hash(), filler(self.before, node)));
+        let hole = &mut self.holes[position];
+        (hole.before, hole.call) = (hole.before.or(Some(node)), hole.call.or(node.receiver_of()));
+        Some(spell(position, node))
+    }
+
+    fn patch(&mut self, roots: &[Node<'b>]) -> String {
+        print(roots, &mut |node| self.patch_part(node, roots))
+    }
+
+    fn patch_part(&mut self, node: Node<'b>, roots: &[Node<'b>]) -> Option<String> {
+        if node.kind() == Kind::Modifiers {
+            return Some(String::new());
+        }
+        let is_variable = is_variable(self.after, node);
+        let mut position = self.find(node).filter(|_| is_variable || can_be_carried(self.after, node));
+        if position.is_none() && is_created_with(node) {
+            // Moving to or from the diamond is incidental to the edit.
+            position = self.holes.iter().rposition(|hole| hole.before.is_some_and(is_created_with));
+        }
+        if position.is_none() && is_variable {
+            let filler = match self.after.variable(node) {
+                Some(variable) if roots.iter().any(|root| root.contains(variable.name)) => {
+                    Some(Filler::Declared(node.text().into()))
+                }
+                Some(variable) if variable.declaration.kind() == Kind::CatchParameter => Some(Filler::Caught),
+                _ => None,
+            };
+            self.failure = self.failure.or(filler.is_none().then_some(SkipReason::LocalNames));
+            position = filler.map(|filler| self.add(node.hash(), filler));
+        }
+        let Some(position) = position else {
+            match named_by(self.after, node) {
+                Ok(name) => self.imports.extend(name),
+                Err(reason) => self.failure = Some(reason),
+            }
+            return None;
+        };
+        self.holes[position].after.get_or_insert(node);
+        Some(spell(position, node))
+    }
+}
+
+impl<'a, 'b> Cut<'a, 'b> {
+    /// Resolves the holes' types, which may read other files.
+    pub fn slots(&self, before: &Unit<'a>, after: &Unit<'b>) -> Result<Vec<Slot>, SkipReason> {
+        let slot = |hole: &Hole<'a, 'b>| {
+            let is_value = hole.before.filter(|node| node.is_expression());
+            let declared =
+                is_value.and_then(|node| before.type_of(node)).filter(|declared| !declared.is("null"));
+            let now =
+                hole.after.filter(|_| hole.filler == Filler::Variable).and_then(|node| after.type_of(node));
+            if declared.as_ref().zip(now).is_some_and(|(was, now)| was.to_string() != now.to_string()) {
+                return Err(SkipReason::HalfAChange);
+            }
+            let general = declared.map(|declared| match hole.call {
+                Some(call) => before.declaring_type(&declared, call.name(), call.arguments().count()),
+                None => declared,
+            });
+            Ok(Slot {
+                filler: hole.filler.clone(),
+                declared: general.map(|general| general.to_string().into()),
+                is_receiver: hole.call.is_some() && is_value.is_some(),
+            })
+        };
+        self.holes.iter().map(slot).collect()
+    }
+}
+
+fn size(nodes: &[Node<'_>]) -> usize {
+    nodes.iter().map(|node| node.indices().len()).sum()
+}
+
+fn spell(position: usize, node: Node<'_>) -> String {
+    match node.kind() {
+        Kind::TypeArguments => format!("<${}>", position + 1),
+        _ => format!("${}", position + 1),
+    }
+}
+
+/// The hashes of the defect's parts that the patch repeats. A part stays open when something
+/// inside it is also used on its own, as `sb` is in `sb.deleteCharAt(sb.length() - 1)`.
+fn carried(before: &[Node<'_>], after: &[Node<'_>]) -> FxHashSet<u64> {
+    fn outermost<'t>(node: Node<'t>, carried: &FxHashSet<u64>, found: &mut Vec<Node<'t>>) {
+        match node.is_expression() && (carried.contains(&node.hash()) || node.kind() == Kind::Name) {
+            true => found.push(node),
+            false => node.children().for_each(|child| outermost(child, carried, found)),
+        }
+    }
+    let in_patch: FxHashSet<u64> = after.iter().flat_map(|root| root.descendants()).map(Node::hash).collect();
+    let inner = before.iter().flat_map(|root| root.descendants().skip(1));
+    let mut carried: FxHashSet<u64> = (inner.filter(|node| node.parent_kind() != Kind::ExpressionStatement))
+        .map(Node::hash)
+        .filter(|hash| in_patch.contains(hash))
+        .collect();
+    let declared = before
+        .iter()
+        .flat_map(|root| root.leaves())
+        .filter(|name| name.role() == Role::Name && name.parent_kind() == Kind::Declarator);
+    let mut separate: FxHashSet<u64> = declared.map(Node::hash).collect();
+    loop {
+        let mut parts = Vec::new();
+        before.iter().chain(after).for_each(|&root| outermost(root, &carried, &mut parts));
+        let is_class =
+            |part: &&Node<'_>| part.kind() == Kind::Name && part.text().starts_with(char::is_uppercase);
+        separate.extend(
+            parts
+                .iter()
+                .filter(|part| !part.kind().is_literal() && part.kind() != Kind::This && !is_class(part))
+                .map(|part| part.hash()),
+        );
+        let is_entangled = |part: &&Node<'_>| {
+            part.descendants().skip(1).any(|inner| inner.is_expression() && separate.contains(&inner.hash()))
+        };
+        let Some(entangled) = parts.iter().find(is_entangled) else { return carried };
+        carried.remove(&entangled.hash());
+    }
+}
+
+fn can_be_carried<'t>(unit: &Unit<'t>, node: Node<'t>) -> bool {
+    match node.kind() {
+        Kind::TypeArguments => true,
+        Kind::Null => false,
+        Kind::This => node.role() != Role::Object,
+        kind if kind.is_type() => matches!(
+            node.parent_kind(),
+            Kind::Local | Kind::Cast | Kind::NewArray | Kind::ForEach | Kind::ClassLiteral
+        ),
+        _ => {
+            node.is_expression()
+                && unit.class_of_qualifier(node).is_none()
+                && !is_package(node)
+                && !is_unknown_class(unit, node)
+        }
+    }
+}
+
+/// The type arguments of a `new`.
+fn is_created_with(node: Node<'_>) -> bool {
+    node.kind() == Kind::TypeArguments
+        && node.parent().is_some_and(|generic| generic.parent_kind() == Kind::New)
+}
+
+/// The start of a qualified name such as `java.util.Map`.
+fn is_package(node: Node<'_>) -> bool {
+    let longer = std::iter::successors(Some(node), |part| {
+        part.parent().filter(|outer| outer.kind() == Kind::FieldAccess)
+    });
+    node.leaves().all(|leaf| {
+        !leaf.text().starts_with(char::is_uppercase) && leaf.kind() != Kind::This && leaf.text() != "("
+    }) && longer
+        .skip(1)
+        .any(|part| part.name().starts_with(char::is_uppercase) && !is_constant_name(part.name()))
+}
+
+fn is_unknown_class<'t>(unit: &Unit<'t>, node: Node<'t>) -> bool {
+    node.kind() == Kind::Name
+        && node.text().starts_with(char::is_uppercase)
+        && !is_constant_name(node.text())
+        && unit.variable(node).is_none()
+}
+
+/// A local variable, a parameter, or a field that is not a constant.
+fn is_variable<'t>(unit: &Unit<'t>, node: Node<'t>) -> bool {
+    match node.kind() {
+        Kind::Name if node.is_expression() => {
+            !node.text().starts_with(char::is_uppercase) && !is_package(node)
+        }
+        Kind::Name => unit.variable(node).is_some_and(|variable| variable.name == node),
+        Kind::FieldAccess => node.child(Role::Object).is_some_and(|object| object.kind() == Kind::This),
+        Kind::This => node.role() != Role::Object,
+        _ => false,
+    }
+}
+
+fn filler<'t>(unit: &Unit<'t>, node: Node<'t>) -> Filler {
+    match node.kind() {
+        kind if kind.is_type() || kind == Kind::TypeArguments => Filler::Syntax,
+        _ if is_variable(unit, node) => Filler::Variable,
+        _ => Filler::of_value(node),
+    }
+}
+
+/// The import that a part which stays in the shape would need in another file.
+fn named_by<'t>(unit: &Unit<'t>, node: Node<'t>) -> Result<Option<String>, SkipReason> {
+    let statically = |member: &str| {
+        unit.static_import_of(member)
+            .map(|owner| Some(format!("static {owner}.{member}")))
+            .ok_or(SkipReason::LocalNames)
+    };
+    let class = || {
+        unit.class_named(node.text(), node)
+            .map(|class| Some(class.to_string()))
+            .ok_or(SkipReason::UnknownClass)
+    };
+    match node.kind() {
+        Kind::Name | Kind::TypeName if is_hole(node.text()) => Err(SkipReason::LocalNames),
+        Kind::This | Kind::Super => Err(SkipReason::LocalNames),
+        Kind::ClassBody => Err(SkipReason::EditTooLarge),
+        Kind::Call if node.child(Role::Object).is_none() => statically(node.name()),
+        Kind::Name if node.is_expression() && !is_package(node) => match unit.meaning(node) {
+            Meaning::Class(_) => class(),
+            Meaning::Unknown if !is_constant_name(node.text()) => Err(SkipReason::UnknownClass),
+            _ => statically(node.text()),
+        },
+        Kind::TypeName => {
+            let is_first = node.parent().is_none_or(|outer| {
+                outer.kind() != Kind::QualifiedType || outer.range().start == node.range().start
+            });
+            if is_first && node.text().starts_with(char::is_uppercase) { class() } else { Ok(None) }
+        }
+        _ => Ok(None),
+    }
+}

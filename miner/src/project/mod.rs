@@ -1,0 +1,197 @@
+//! A repository's files at one moment: its classes, modules and their Java levels.
+//!
+//! A class is found by its path, and read only when a type question reaches it. What a blob
+//! declares is remembered across commits, so a project at each commit of a history is cheap.
+
+mod folder;
+mod memo;
+mod snapshot;
+mod source;
+
+use std::cell::{OnceCell, RefCell};
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use smol_str::SmolStr;
+
+pub(crate) use folder::{FileId, Folder, is_relevant};
+pub(crate) use memo::Memo;
+pub use snapshot::Snapshot;
+pub(crate) use source::{decode, is_own_java, source_text};
+
+use crate::java::{self, BUILD_FILES, Classpath, Declarations, Outline, split_package};
+
+type List<'a> = Box<dyn Fn() -> Arc<Folder> + 'a>;
+type Read<'a> = Box<dyn Fn(&str, FileId) -> Option<Vec<u8>> + 'a>;
+
+struct Place {
+    parent: Option<usize>,
+    name: SmolStr,
+    folder: Arc<Folder>,
+}
+
+pub(crate) struct Project<'a> {
+    list: List<'a>,
+    read: Read<'a>,
+    memo: &'a Memo,
+    /// Every folder, parents first.
+    places: OnceCell<Vec<Place>>,
+    packages: RefCell<FxHashMap<SmolStr, Vec<usize>>>,
+}
+
+impl<'a> Project<'a> {
+    pub fn new(list: List<'a>, read: Read<'a>, memo: &'a Memo) -> Self {
+        Self { list, read, memo, places: OnceCell::new(), packages: RefCell::default() }
+    }
+
+    fn places(&self) -> &[Place] {
+        self.places.get_or_init(|| {
+            let mut places = vec![Place { parent: None, name: SmolStr::default(), folder: (self.list)() }];
+            let mut next = 0;
+            while let Some(folder) = places.get(next).map(|place| place.folder.clone()) {
+                let inner = folder.folders().map(|(name, inner)| Place {
+                    parent: Some(next),
+                    name: name.clone(),
+                    folder: inner.clone(),
+                });
+                places.extend(inner);
+                next += 1;
+            }
+            places
+        })
+    }
+
+    /// The names of a folder and of those above it, innermost first.
+    fn names(&self, place: usize) -> impl Iterator<Item = &str> {
+        let places = self.places();
+        let chain =
+            std::iter::successors(Some(&places[place]), |place| place.parent.map(|parent| &places[parent]));
+        chain.filter(|place| place.parent.is_some()).map(|place| place.name.as_str())
+    }
+
+    fn path(&self, place: usize, file: &str) -> String {
+        let mut parts: Vec<&str> = std::iter::once(file).chain(self.names(place)).collect();
+        parts.reverse();
+        parts.join("/")
+    }
+
+    /// The file of a top-level class. Shipped code wins over a test's copy.
+    fn locate(&self, package: &str, name: &str) -> Option<(usize, FileId)> {
+        let mut packages = self.packages.borrow_mut();
+        let folders = packages.entry(package.into()).or_insert_with(|| {
+            let last = java::simple_name(package);
+            let is_package = |&place: &usize| {
+                let mut names = self.names(place);
+                self.places()[place].name == last
+                    && package.rsplit('.').all(|part| names.next() == Some(part))
+            };
+            let mut found: Vec<usize> = (0..self.places().len()).filter(is_package).collect();
+            found.sort_by_cached_key(|&place| java::is_test_path(&self.path(place, "")));
+            found
+        });
+        folders.iter().find_map(|&place| Some((place, self.places()[place].folder.class_file(name)?)))
+    }
+
+    /// The path of the file that declares a class, if this project does.
+    pub fn path_of_class(&self, qualified: &str) -> Option<String> {
+        let (package, name) = split_package(qualified);
+        self.locate(package, name).map(|(place, _)| self.path(place, &format!("{name}.java")))
+    }
+
+    pub fn read(&self, path: &str, id: FileId) -> Option<Vec<u8>> {
+        (self.read)(path, id)
+    }
+
+    /// Every Java file under a folder, or under the root for `""`.
+    pub fn java_files(&self, under: &str) -> Vec<(String, FileId)> {
+        let mut found = Vec::new();
+        if let Some(folder) = self.places()[0].folder.descend(under) {
+            folder.collect_java(under, &mut found);
+        }
+        found
+    }
+
+    /// The folder above `src`, or else the nearest with a build file.
+    pub fn module_of<'p>(&self, path: &'p str) -> &'p str {
+        if path.starts_with("src/") {
+            return "";
+        }
+        let root = &self.places()[0].folder;
+        let has_build = |folder: &&str| {
+            root.descend(folder)
+                .is_some_and(|found| BUILD_FILES.iter().any(|name| found.file(name).is_some()))
+        };
+        path.find("/src/")
+            .map(|end| &path[..end])
+            .or_else(|| folders_above(path).find(has_build))
+            .unwrap_or_default()
+    }
+
+    /// The build files from a file's folder up to the root.
+    fn build_files(&self, path: &str) -> Vec<String> {
+        let root = &self.places()[0].folder;
+        let named = folders_above(path).flat_map(|folder| BUILD_FILES.iter().map(move |name| (folder, name)));
+        named
+            .filter_map(|(folder, name)| {
+                let path = if folder.is_empty() { (*name).to_owned() } else { format!("{folder}/{name}") };
+                self.read(&path, root.descend(folder)?.file(name)?).map(decode)
+            })
+            .collect()
+    }
+
+    pub fn java_level(&self, path: &str) -> u8 {
+        java::java_level(&self.build_files(path)).unwrap_or(java::CURRENT_LEVEL)
+    }
+
+    /// Whether the file at `path` could import a class. What its module imports already tells
+    /// the dependencies better than build files do, since those leave out transitive ones.
+    pub fn can_import(&self, path: &str, class: &str) -> bool {
+        let (module, is_test) = (self.module_of(path), java::is_test_path(path));
+        let home = self.path_of_class(class);
+        match &home {
+            None if class.starts_with("java.") => return true,
+            Some(home) if java::is_test_path(home) && !(is_test && self.module_of(home) == module) => {
+                return false;
+            }
+            Some(home) if self.module_of(home) == module || self.build_files(path).is_empty() => return true,
+            _ => {}
+        }
+        let proves = |import: &SmolStr| match &home {
+            Some(home) => {
+                self.path_of_class(import).is_some_and(|other| self.module_of(&other) == self.module_of(home))
+            }
+            None => import.strip_prefix(class).is_some_and(|rest| rest.is_empty() || rest.starts_with('.')),
+        };
+        (self.java_files(module).into_iter())
+            .filter(|(other, _)| self.module_of(other) == module && (is_test || !java::is_test_path(other)))
+            .any(|(other, id)| self.imports(&other, id).iter().any(proves))
+    }
+
+    fn imports(&self, path: &str, id: FileId) -> Arc<[SmolStr]> {
+        self.memo.imports.get_or(id, || {
+            let text = self.read(path, id).map(decode).unwrap_or_default();
+            Outline::new(&text).imports().map(SmolStr::from).collect()
+        })
+    }
+}
+
+impl Classpath for Project<'_> {
+    fn has(&self, package: &str, name: &str) -> bool {
+        !package.starts_with("java.") && self.locate(package, name).is_some()
+    }
+
+    fn find(&self, package: &str, name: &str) -> Option<Arc<Declarations>> {
+        let (place, id) = self.locate(package, name)?;
+        Some(self.memo.declarations.get_or(id, || {
+            let text = self
+                .read(&self.path(place, &format!("{name}.java")), id)
+                .and_then(|bytes| source::within_limit(bytes).ok());
+            Arc::new(text.as_deref().map(Declarations::of_source).unwrap_or_default())
+        }))
+    }
+}
+
+/// The folders that hold a file, innermost first, ending with `""` for the root.
+fn folders_above(path: &str) -> impl Iterator<Item = &str> {
+    path.rmatch_indices('/').map(|(end, _)| &path[..end]).chain([""])
+}

@@ -1,0 +1,63 @@
+//! A set of files to check: a commit, the index, or a folder on disk.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use xxhash_rust::xxh3::xxh3_128;
+
+use super::{FileId, Folder, Memo, Project, is_relevant};
+use crate::{CommitId, Error, Repository};
+
+/// The files of a project at one moment.
+pub struct Snapshot {
+    folder: Arc<Folder>,
+    store: Store,
+}
+
+enum Store {
+    Git(Box<Repository>),
+    Disk { root: PathBuf, memo: Box<Memo> },
+}
+
+impl Snapshot {
+    /// The files of a commit.
+    pub fn of_commit(repository: &Repository, commit: CommitId) -> Result<Self, Error> {
+        let reader = repository.reader();
+        Ok(Self {
+            folder: reader.root_folder(&reader.commit(commit)?),
+            store: Store::Git(Box::new(repository.clone())),
+        })
+    }
+
+    /// The files that are staged for the next commit.
+    pub fn of_index(repository: &Repository) -> Result<Self, Error> {
+        Ok(Self {
+            folder: Arc::new(repository.reader().staged()?),
+            store: Store::Git(Box::new(repository.clone())),
+        })
+    }
+
+    /// Files on disk, given by their paths below `root`, with `/` between folders.
+    pub fn of_files(root: &Path, paths: &[String]) -> Self {
+        let mut folder = Folder::default();
+        for path in paths.iter().filter(|path| is_relevant(path)) {
+            folder.add_file(path, FileId::new(&xxh3_128(path.as_bytes()).to_le_bytes()));
+        }
+        Self { folder: Arc::new(folder), store: Store::Disk { root: root.to_owned(), memo: Box::default() } }
+    }
+
+    /// Gives the calling thread a view of its own.
+    pub(crate) fn with_project<T>(&self, work: impl FnOnce(&Project<'_>) -> T) -> T {
+        match &self.store {
+            Store::Git(repository) => work(&repository.reader().project_of(self.folder.clone())),
+            Store::Disk { root, memo } => {
+                let read = Box::new(|path: &str, _| std::fs::read(root.join(path)).ok());
+                work(&Project::new(Box::new(|| self.folder.clone()), read, memo))
+            }
+        }
+    }
+
+    pub(crate) fn java_files(&self) -> Vec<(String, FileId)> {
+        self.with_project(|project| project.java_files(""))
+    }
+}

@@ -1,0 +1,26 @@
+//! Which files are the organization's own Java, and their text.
+
+use crate::SkipReason;
+use crate::java::{is_generated, is_vendored_path};
+
+/// Larger files are tables or generated code.
+const MAX_FILE_BYTES: usize = 2 << 20;
+
+pub(crate) fn is_own_java(path: &str) -> bool {
+    path.ends_with(".java") && !is_vendored_path(path)
+}
+
+/// Bytes that are not UTF-8 become U+FFFD, which matching ignores and rewriting avoids.
+pub(crate) fn decode(bytes: Vec<u8>) -> String {
+    String::from_utf8(bytes).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned())
+}
+
+pub(super) fn within_limit(bytes: Vec<u8>) -> Result<String, SkipReason> {
+    if bytes.len() > MAX_FILE_BYTES { Err(SkipReason::FileTooLarge) } else { Ok(decode(bytes)) }
+}
+
+/// The text of a file that is worth learning from or commenting on.
+pub(crate) fn source_text(bytes: Option<Vec<u8>>) -> Result<String, SkipReason> {
+    let text = within_limit(bytes.ok_or(SkipReason::MissingBlob)?)?;
+    if is_generated(&text) { Err(SkipReason::Generated) } else { Ok(text) }
+}

@@ -1,0 +1,62 @@
+//! Tries a patch out on a copy of the file.
+
+use super::{Place, Splice, apply, import_insertions};
+use crate::java::{self, Kind, Node, Problem, Role, Unit};
+use crate::matcher::{Side, Verdict, judge, match_at};
+use crate::template::Pattern;
+
+/// The problems that the patch would bring. `None` if it would fire on its own result, or if its
+/// effect on the rest of the method cannot be told.
+pub(super) fn new_problems(
+    place: &Place<'_, '_>,
+    pattern: &Pattern,
+    splice: &Splice,
+    imports: &[String],
+) -> Option<Vec<Problem>> {
+    let old = place.unit;
+    let mut splices = import_insertions(old.tree, imports);
+    let moved: usize = splices.iter().map(|insertion| insertion.text.len()).sum();
+    splices.push(splice.clone());
+    let tree = java::parse(apply(old.tree.text(), splices));
+    let new = Unit::new(&tree, place.project);
+
+    let written = splice.range.start + moved..splice.range.start + moved + splice.text.len();
+    let (before, after) = (old.tree.member_at(splice.range.start)?, tree.member_at(written.start)?);
+    let mut patched = after.descendants().filter(|node| written.contains(&node.range().start));
+    let fires = |node| {
+        match_at(&new, pattern, Side::Defect, node)
+            .is_some_and(|found| matches!(judge(&new, pattern, &found), Verdict::Defect(_)))
+    };
+    if after.is_broken() || patched.any(|node| fires(node) || escapes_with_new_type(old, before, &new, node))
+    {
+        return None;
+    }
+
+    let level = place.project.java_level(place.path);
+    let mut problems = java::problems(&new, after, level);
+    for known in java::problems(old, before, level) {
+        if let Some(position) = problems.iter().position(|problem| *problem == known) {
+            problems.remove(position);
+        }
+    }
+    Some(problems)
+}
+
+/// A variable whose type changed is passed on to code that may need the old one.
+fn escapes_with_new_type<'a, 'b>(old: &Unit<'a>, member: Node<'a>, new: &Unit<'b>, name: Node<'b>) -> bool {
+    let Some(variable) = new
+        .variable(name)
+        .filter(|variable| variable.name == name && variable.declaration.kind() == Kind::Local)
+    else {
+        return false;
+    };
+    let written = variable.declaration.child(Role::Type).map(Node::hash);
+    let mut namesakes =
+        member.leaves().filter(|other| other.hash() == name.hash()).filter_map(|other| old.variable(other));
+    let is_retyped = namesakes.any(|was| was.declaration.child(Role::Type).map(Node::hash) != written);
+    is_retyped
+        && new
+            .uses(variable)
+            .iter()
+            .any(|&place| place.role() != Role::Object && new.expected_type(place).is_none())
+}

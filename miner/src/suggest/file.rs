@@ -1,0 +1,164 @@
+//! The findings in one file, and the suggestions that come of them.
+
+use std::ops::Range;
+
+use super::lines::{Added, Lines, Span};
+use super::{ImportEdit, Reviewer, Suggestion};
+use crate::java::{self, Node, Tree, Unit};
+use crate::matcher::{Match, Verdict, judge};
+use crate::pair::{is_list_hole, site_key};
+use crate::project::Project;
+use crate::rewrite::{self, Place, Remedy, Splice};
+use crate::template::{atoms, hole_of};
+
+pub(super) struct Finding<'t> {
+    /// The position in the reviewer's index, which is the template's rank.
+    pub template: usize,
+    pub found: Match<'t>,
+    failing_use: Option<Node<'t>>,
+    /// The template may speak in this module, and the change wrote this code.
+    pub is_added: bool,
+}
+
+pub(super) struct Findings<'a, 't> {
+    reviewer: &'a Reviewer,
+    pub path: &'a str,
+    project: &'t Project<'t>,
+    unit: Unit<'t>,
+    lines: Lines<'t>,
+    added: Option<&'a Added>,
+    /// Best first.
+    pub all: Vec<Finding<'t>>,
+}
+
+impl<'a, 't> Findings<'a, 't> {
+    pub fn new(
+        reviewer: &'a Reviewer,
+        key: &str,
+        path: &'a str,
+        tree: &'t Tree,
+        project: &'t Project<'t>,
+        added: Option<&'a Added>,
+    ) -> Self {
+        let (unit, lines) = (Unit::new(tree, project), Lines::new(tree.text()));
+        let is_test = java::is_test_path(path);
+        let mut all = Vec::new();
+        for (position, _, found) in
+            reviewer.index.matches(&unit, |position| reviewer.template(position).is_for_tests() == is_test)
+        {
+            let template = reviewer.template(position);
+            let Verdict::Defect(failing_use) = judge(&unit, &template.pattern, &found) else { continue };
+            // Editing the statements inside a `catch` or a lock does not write the defect.
+            let atoms = atoms(&template.pattern.defect).into_iter().zip(&found.spans);
+            let mut own = atoms.filter(|(atom, _)| !hole_of(*atom).is_some_and(is_list_hole));
+            let is_added = template.scope.covers(key, project.module_of(path))
+                && added.is_none_or(|added| own.any(|(_, span)| added.first_in(lines.of(span)).is_some()));
+            all.push(Finding { template: position, found, failing_use, is_added });
+        }
+        all.sort_by_key(|finding| finding.template);
+        Self { reviewer, path, project, unit, lines, added, all }
+    }
+
+    /// Where several templates match one line, the best one whose patch fits speaks.
+    pub fn suggestions(&self, mut is_new: impl FnMut(&Finding<'t>) -> bool) -> Vec<Suggestion> {
+        let mut taken: Vec<Suggestion> = Vec::new();
+        for finding in self.all.iter().filter(|finding| finding.is_added && is_new(finding)) {
+            let is_free = |new: &Suggestion| {
+                taken.iter().all(|old| old.end_line < new.start_line || new.end_line < old.start_line)
+            };
+            let Some(mut suggestion) = self.suggestion(finding).filter(is_free) else { continue };
+            let twins = taken.iter().filter(|old| old.site == suggestion.site).count();
+            suggestion.fingerprint = format!("{:016x}", suggestion.site.wrapping_add(twins as u64));
+            taken.push(suggestion);
+        }
+        taken
+    }
+
+    fn suggestion(&self, finding: &Finding<'t>) -> Option<Suggestion> {
+        let template = self.reviewer.template(finding.template);
+        let place = Place { unit: &self.unit, project: self.project, path: self.path };
+        let (splice, example, imports, note) =
+            match rewrite::remedy(&place, &template.pattern, &finding.found)? {
+                Remedy::Patch { splice, imports } if self.can_offer(&splice.range) => {
+                    (Some(splice), None, imports, None)
+                }
+                Remedy::Patch { splice, imports } => {
+                    (None, Some(rewrite::standalone(self.text(), &splice)), imports, None)
+                }
+                Remedy::Advice { example, imports, note } => (None, Some(example), imports, note),
+            };
+        let lines = splice
+            .as_ref()
+            .map_or_else(|| self.advice_lines(&finding.found.range()), |splice| self.lines.of(&splice.range));
+        let used_on = finding
+            .failing_use
+            .map(|used| *self.lines.of(&used.range()).start())
+            .filter(|line| !lines.contains(line));
+        let used_on = used_on
+            .filter(|_| splice.is_none())
+            .map(|line| format!("Here the result is used on line {line}."));
+        Some(Suggestion {
+            template: template.id.clone(),
+            path: self.path.to_owned(),
+            start_line: *lines.start(),
+            end_line: *lines.end(),
+            original: self.rewritten(&lines, Vec::new()),
+            replacement: splice.as_ref().map(|splice| self.rewritten(&lines, vec![splice.clone()])),
+            example,
+            import_edit: splice.as_ref().and_then(|_| self.import_edit(&imports)),
+            imports,
+            title: template.title.clone(),
+            message: [Some(template.message.clone()), note, used_on]
+                .into_iter()
+                .flatten()
+                .collect::<Vec<_>>()
+                .join(" "),
+            patch_type: template.patch_type,
+            confidence: template.confidence,
+            fingerprint: String::new(),
+            rank: finding.template,
+            site: site_key(self.path, finding.found.nodes[0]),
+            splice,
+        })
+    }
+
+    fn text(&self) -> &'t str {
+        self.unit.tree.text()
+    }
+
+    /// Replacing whole lines needs them in one hunk, and free of bytes that could not be decoded.
+    fn can_offer(&self, range: &Range<usize>) -> bool {
+        let lines = self.lines.of(range);
+        !self.text()[self.lines.bytes(&lines)].contains(char::REPLACEMENT_CHARACTER)
+            && self.added.is_none_or(|added| added.shows(lines))
+    }
+
+    fn advice_lines(&self, range: &Range<usize>) -> Span {
+        let lines = self.lines.of(range);
+        let first_added = self
+            .added
+            .filter(|added| !added.shows(lines.clone()))
+            .and_then(|added| added.first_in(lines.clone()));
+        first_added.map_or(lines, |line| line..=line)
+    }
+
+    /// Whole lines with splices applied, and with `\n` between them.
+    fn rewritten(&self, lines: &Span, mut splices: Vec<Splice>) -> String {
+        let bytes = self.lines.bytes(lines);
+        for splice in &mut splices {
+            splice.range = splice.range.start - bytes.start..splice.range.end - bytes.start;
+        }
+        rewrite::apply(&self.text()[bytes], splices).replace("\r\n", "\n")
+    }
+
+    /// All the imports together, before the line where the first belongs.
+    fn import_edit(&self, imports: &[String]) -> Option<ImportEdit> {
+        let insertions = rewrite::import_insertions(self.unit.tree, imports);
+        let at = insertions.first()?.range.clone();
+        let line = self.lines.of(&at);
+        let splices =
+            insertions.into_iter().map(|insertion| Splice { range: at.clone(), ..insertion }).collect();
+        self.can_offer(&at)
+            .then(|| ImportEdit { line: *line.start(), replacement: self.rewritten(&line, splices) })
+    }
+}

@@ -1,0 +1,200 @@
+//! Reviews code with a set of templates: find, render, rank.
+
+mod file;
+mod lines;
+mod novelty;
+mod suggestion;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+pub use suggestion::{ImportEdit, Suggestion, apply};
+
+use crate::history::Change;
+use crate::java;
+use crate::matcher::{Index, Side};
+use crate::project::{FileId, Project, is_own_java, source_text};
+use crate::{CommitId, Error, Repository, SkipReason, Snapshot, Template, TemplateSet};
+use file::Findings;
+use novelty::Novelty;
+
+/// Each thread lists the project once for this many files.
+const FILES_PER_TASK: usize = 64;
+
+/// What a review found.
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct Review {
+    /// Best first, and at most one for any line.
+    pub suggestions: Vec<Suggestion>,
+    /// The files that could not be reviewed, and why.
+    pub warnings: Vec<String>,
+}
+
+/// Matches the templates that speak. Build it once and share it between threads.
+pub struct Reviewer {
+    set: TemplateSet,
+    /// The position in the set of each pattern in the index, best first.
+    speaking: Vec<usize>,
+    index: Index,
+}
+
+impl Reviewer {
+    /// Indexes the templates that speak.
+    pub fn new(templates: TemplateSet) -> Self {
+        let all = templates.templates();
+        let mut speaking: Vec<usize> =
+            (0..all.len()).filter(|&position| all[position].state.speaks()).collect();
+        speaking.sort_by(|&a, &b| all[a].cmp_rank(&all[b]));
+        let index = Index::new(
+            speaking.iter().map(|&position| all[position].pattern.clone()).collect(),
+            &[Side::Defect],
+        );
+        Self { set: templates, speaking, index }
+    }
+
+    /// All the templates, speaking or not.
+    pub fn templates(&self) -> &TemplateSet {
+        &self.set
+    }
+
+    fn template(&self, indexed: usize) -> &Template {
+        &self.set.templates[self.speaking[indexed]]
+    }
+
+    /// Reviews the code that is new from `base` to `head`. For a pull request, `base` is the
+    /// merge base. `key` is the repository's key at mining.
+    pub fn review(
+        &self,
+        repository: &Repository,
+        key: &str,
+        base: CommitId,
+        head: CommitId,
+    ) -> Result<Review, Error> {
+        let reader = repository.reader();
+        let (base, head) = (reader.commit(base)?, reader.commit(head)?);
+        let changes = reader.changes(Some(&base), &head)?;
+        Ok(self
+            .review_changes(key, &changes, &reader.project(&base), &reader.project(&head), &|_| true)
+            .ranked())
+    }
+
+    /// Reviews the files of a snapshot whose paths `only` admits: the code that is new since
+    /// `base`, or all of it.
+    pub fn check(
+        &self,
+        key: &str,
+        base: Option<&Snapshot>,
+        head: &Snapshot,
+        only: &(dyn Fn(&str) -> bool + Sync),
+    ) -> Review {
+        let mut files = head.java_files();
+        let Some(base) = base else {
+            files.retain(|(path, _)| is_own_java(path) && only(path));
+            let check_all = |files: &[_]| head.with_project(|project| self.check_files(key, files, project));
+            return files
+                .par_chunks(FILES_PER_TASK)
+                .map(check_all)
+                .reduce(Review::default, Review::join)
+                .ranked();
+        };
+        let mut earlier: FxHashMap<String, _> = base.java_files().into_iter().collect();
+        let mut changes: Vec<Change> = files
+            .into_iter()
+            .map(|(path, id)| Change { before: earlier.remove(&path), after: Some(id), path })
+            .collect();
+        changes.extend(earlier.into_iter().map(|(path, id)| Change { path, before: Some(id), after: None }));
+        base.with_project(|before| {
+            head.with_project(|after| {
+                let read =
+                    |project: &Project<'_>, change: &Change, id: Option<_>| project.read(&change.path, id?);
+                changes.retain(|change| {
+                    change.before != change.after
+                        && read(before, change, change.before) != read(after, change, change.after)
+                });
+                self.review_changes(key, &changes, before, after, only).ranked()
+            })
+        })
+    }
+
+    pub(crate) fn check_files(&self, key: &str, files: &[(String, FileId)], project: &Project<'_>) -> Review {
+        let mut review = Review::default();
+        for (path, id) in files {
+            if let Some(text) = review.readable(path, project.read(path, *id)) {
+                let tree = java::parse(text);
+                review
+                    .suggestions
+                    .extend(Findings::new(self, key, path, &tree, project, None).suggestions(|_| true));
+            }
+        }
+        review
+    }
+
+    fn review_changes(
+        &self,
+        key: &str,
+        changes: &[Change],
+        before: &Project<'_>,
+        after: &Project<'_>,
+        only: &dyn Fn(&str) -> bool,
+    ) -> Review {
+        let mut review = Review::default();
+        let mut novelty = Novelty::new(self, key, changes, before);
+        let mut files = Vec::new();
+        for change in changes.iter().filter(|change| is_own_java(&change.path)) {
+            let Some(text) =
+                change.after.and_then(|id| review.readable(&change.path, after.read(&change.path, id)))
+            else {
+                continue;
+            };
+            let earlier = change.before.map_or(Some(String::new()), |id| {
+                review.readable(&change.path, before.read(&change.path, id))
+            });
+            if let Some(added) = earlier.map(|earlier| lines::Added::between(&earlier, &text)) {
+                files.push((change, text, added));
+            }
+        }
+        // Code that stayed in place must claim its earlier self before code that only looks alike.
+        let trees: Vec<_> =
+            files.into_iter().map(|(change, text, added)| (change, java::parse(text), added)).collect();
+        let found: Vec<_> = trees
+            .iter()
+            .map(|(change, tree, added)| Findings::new(self, key, &change.path, tree, after, Some(added)))
+            .collect();
+        for file in &found {
+            novelty.note_unchanged(file);
+        }
+        for file in found.into_iter().filter(|file| only(file.path)) {
+            review.suggestions.extend(file.suggestions(|finding| novelty.is_new(finding)));
+        }
+        review
+    }
+}
+
+impl Review {
+    fn readable(&mut self, path: &str, bytes: Option<Vec<u8>>) -> Option<String> {
+        let text = source_text(bytes);
+        match text {
+            Err(SkipReason::FileTooLarge) => {
+                self.warnings.push(format!("{path} is over 2 MiB, and was not reviewed"))
+            }
+            Err(SkipReason::MissingBlob) => {
+                self.warnings.push(format!("{path} is missing or unreadable, and was not reviewed"))
+            }
+            _ => {}
+        }
+        text.ok()
+    }
+
+    fn join(mut self, mut other: Self) -> Self {
+        self.suggestions.append(&mut other.suggestions);
+        self.warnings.append(&mut other.warnings);
+        self
+    }
+
+    fn ranked(mut self) -> Self {
+        self.suggestions
+            .sort_by(|a, b| (a.rank, &a.path, a.start_line).cmp(&(b.rank, &b.path, b.start_line)));
+        self
+    }
+}

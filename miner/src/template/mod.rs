@@ -1,0 +1,235 @@
+//! Templates: a rule, the evidence for it, and where it may speak.
+
+mod describe;
+mod evidence;
+mod file;
+mod pattern;
+mod rule;
+
+use std::cmp::Ordering;
+use std::collections::BTreeSet;
+use std::fmt;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+pub(crate) use describe::describe;
+pub use evidence::{Evidence, Fix};
+pub(crate) use file::KnownRepository;
+pub use file::TemplateSet;
+pub(crate) use pattern::{Pattern, atoms, hole_of};
+pub(crate) use rule::{Form, Hole, Rule};
+
+use crate::PatchType;
+
+/// Implements `Display` as the variant's name in lower case, as the template file spells it.
+macro_rules! display_as_name {
+    ($($name:ty),*) => {$(
+        impl fmt::Display for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.pad(&format!("{self:?}").to_lowercase())
+            }
+        }
+    )*};
+}
+
+display_as_name!(State, TemplateShape, ScopeLevel);
+
+/// Whether a template speaks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum State {
+    /// Makes suggestions.
+    Active,
+    /// Makes suggestions, ranked last.
+    Probation,
+    /// Listed, but too weak or too cosmetic to speak.
+    Shadow,
+    /// Silenced by people.
+    Retired,
+}
+
+impl State {
+    /// Whether templates in this state make suggestions.
+    pub fn speaks(self) -> bool {
+        matches!(self, Self::Active | Self::Probation)
+    }
+}
+
+/// What a template does to code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum TemplateShape {
+    /// Replaces an expression or statements.
+    Rewrite,
+    /// Adds a missing check.
+    Guard,
+    /// Puts statements in a try-with-resources, `finally` or lock.
+    Wrap,
+}
+
+/// How far a lesson carries.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ScopeLevel {
+    /// To the modules where it was learned.
+    Module,
+    /// To the repositories where it was learned.
+    Repository,
+    /// To every repository.
+    #[default]
+    Organization,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Scope {
+    pub level: ScopeLevel,
+    /// Repository keys, or `key:module` at the module level.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub within: BTreeSet<String>,
+}
+
+impl Scope {
+    pub fn place(repository: &str, module: &str) -> String {
+        format!("{repository}:{module}")
+    }
+
+    pub fn covers(&self, repository: &str, module: &str) -> bool {
+        match self.level {
+            ScopeLevel::Organization => true,
+            ScopeLevel::Repository => self.within.contains(repository),
+            ScopeLevel::Module => self.within.contains(&Self::place(repository, module)),
+        }
+    }
+}
+
+/// A defect pattern with its patch, learned from several fixes.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Template {
+    pub(crate) id: String,
+    pub(crate) title: String,
+    #[serde(default)]
+    pub(crate) message: String,
+    pub(crate) state: State,
+    #[serde(default)]
+    pub(crate) reason: String,
+    pub(crate) patch_type: PatchType,
+    pub(crate) confidence: f64,
+    #[serde(rename = "rule")]
+    pub(crate) pattern: Arc<Pattern>,
+    #[serde(default)]
+    pub(crate) scope: Scope,
+    #[serde(default)]
+    pub(crate) evidence: Evidence,
+}
+
+impl Template {
+    /// Derived from the rule, so the same rule has the same id in every run.
+    pub fn id(&self) -> &str {
+        &self.id
+    }
+
+    /// One line, with code between backticks.
+    pub fn title(&self) -> &str {
+        &self.title
+    }
+
+    /// What to change and why, with code between backticks.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+
+    /// Java with holes.
+    pub fn defect(&self) -> &str {
+        &self.pattern.rule.defect
+    }
+
+    /// Java with the defect's holes. For a guard whose remedy depends on the place, an example.
+    pub fn patch(&self) -> &str {
+        &self.pattern.shown_patch
+    }
+
+    /// Each hole that is restricted, with what it accepts in words.
+    pub fn holes(&self) -> Vec<(&str, String)> {
+        self.pattern.rule.holes.iter().map(|(name, hole)| (name.as_str(), hole.to_string())).collect()
+    }
+
+    /// Whether it applies to test code, which never shares a template with shipped code.
+    pub fn is_for_tests(&self) -> bool {
+        self.pattern.rule.for_tests
+    }
+
+    /// What it does to code.
+    pub fn shape(&self) -> TemplateShape {
+        self.pattern.shape()
+    }
+
+    /// What kind of improvement it makes.
+    pub fn patch_type(&self) -> PatchType {
+        self.patch_type
+    }
+
+    /// Whether it speaks.
+    pub fn state(&self) -> State {
+        self.state
+    }
+
+    /// Why it is in that state.
+    pub fn reason(&self) -> &str {
+        &self.reason
+    }
+
+    /// From 0 to 1. It ranks templates, and is not a probability.
+    pub fn confidence(&self) -> f64 {
+        self.confidence
+    }
+
+    /// How far it carries.
+    pub fn scope(&self) -> ScopeLevel {
+        self.scope.level
+    }
+
+    /// What speaks for and against it.
+    pub fn evidence(&self) -> &Evidence {
+        &self.evidence
+    }
+
+    /// Best first: by state, then confidence, then frequency.
+    pub(crate) fn cmp_rank(&self, other: &Self) -> Ordering {
+        let by_confidence = self.state.cmp(&other.state).then(other.confidence.total_cmp(&self.confidence));
+        by_confidence
+            .then((other.evidence.fixes.len(), &self.id).cmp(&(self.evidence.fixes.len(), &other.id)))
+    }
+
+    /// What to store a decision about this template against.
+    pub fn lineage(&self) -> Lineage {
+        Lineage {
+            id: self.id.clone(),
+            pairs: self.evidence.pairs.split_whitespace().map(str::to_owned).collect(),
+        }
+    }
+}
+
+/// A template's id and the pairs behind it, by which decisions follow it through later mining.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Lineage {
+    id: String,
+    pairs: BTreeSet<String>,
+}
+
+impl Lineage {
+    /// The id that the template had.
+    pub fn id(&self) -> &str {
+        &self.id
+    }
+
+    /// True for the same id, and for a template reshaped from the same pairs: one that shares at
+    /// least half of the smaller set.
+    pub fn continues_in(&self, template: &Template) -> bool {
+        let theirs = || template.evidence.pairs.split_whitespace();
+        let shared = theirs().filter(|pair| self.pairs.contains(*pair)).count();
+        self.id == template.id || shared > 0 && 2 * shared >= self.pairs.len().min(theirs().count())
+    }
+}

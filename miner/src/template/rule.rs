@@ -1,0 +1,100 @@
+//! What a template matches and writes, as it stands in the template file.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::java::flow::Care;
+use crate::pair::Shape;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Rule {
+    pub defect: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub patch: String,
+    /// In place of a patch: the defect is a call whose result must be this, and is not checked.
+    pub result_must_be: Option<Care>,
+    /// Earlier calls on the same object that proved not to be check enough.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub despite: BTreeSet<String>,
+    /// What the defect's names must mean, as in `import` lines.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub uses: Vec<String>,
+    /// What the patch's names mean.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub imports: Vec<String>,
+    /// The patch's type, where it is not the defect's.
+    pub new_type: Option<String>,
+    /// Where the type changes or is unknown: the uses of the result that the patch has suited.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub contexts: BTreeSet<String>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub for_tests: bool,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub holes: BTreeMap<String, Hole>,
+}
+
+/// What a hole accepts.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Hole {
+    /// Any of these or their subtypes. `java.lang.Object` admits every known type but arrays.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub types: BTreeSet<String>,
+    pub is: Option<Form>,
+    /// Only a call of this method.
+    pub calls: Option<String>,
+    /// The patch declares it as a new variable, under this name if that is free.
+    pub declares: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Form {
+    Literal,
+    /// A literal, a class literal, or a name in capitals.
+    Constant,
+    /// The exception of the enclosing `catch`.
+    Caught,
+}
+
+impl Hole {
+    /// The patch can fill it although the defect does not have it.
+    pub fn fills_itself(&self) -> bool {
+        self.is == Some(Form::Caught) || self.declares.is_some()
+    }
+}
+
+impl fmt::Display for Hole {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let form = match (self.is, &self.calls, &self.declares) {
+            (Some(Form::Literal), ..) => "a literal".to_owned(),
+            (Some(Form::Constant), ..) => "a constant".to_owned(),
+            (Some(Form::Caught), ..) => "the caught exception".to_owned(),
+            (_, Some(method), _) => format!("a call of {method}()"),
+            (_, _, Some(_)) => "a new variable".to_owned(),
+            _ => "any expression".to_owned(),
+        };
+        let types = Vec::from_iter(self.types.iter().map(String::as_str)).join(" or ");
+        if types.is_empty() { f.write_str(&form) } else { write!(f, "{form} of type {types}") }
+    }
+}
+
+impl Rule {
+    pub fn of_shape(shape: &Shape) -> Self {
+        let Shape { defect, patch, care, uses, imports } = shape.clone();
+        Self { defect, patch, result_must_be: care, uses, imports, ..Self::default() }
+    }
+
+    /// From the shape and the types that calls are made on. What more evidence tends to widen,
+    /// such as the types of arguments, is left out so that the id stays.
+    pub fn id(&self, receivers: &[&str]) -> String {
+        let Self { defect, patch, result_must_be: care, uses, imports, .. } = self.clone();
+        let shape = Shape { defect, patch, care, uses, imports }.key();
+        let identity = format!("{shape:x} {} {}", self.for_tests, receivers.join(" "));
+        format!("{:010x}", xxh3_64(identity.as_bytes()) >> 24)
+    }
+}

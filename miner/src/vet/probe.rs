@@ -1,0 +1,83 @@
+//! What the declarations of a repository and the JDK say about the API that a rule is about.
+
+use serde::{Deserialize, Serialize};
+
+use crate::java::{self, CURRENT_LEVEL, Node, Problem, Unit};
+use crate::project::Project;
+use crate::template::Pattern;
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Facts {
+    /// The defect uses something deprecated that the patch does not.
+    pub deprecated: bool,
+    /// The defect no longer compiles.
+    pub defect_is_gone: bool,
+    /// The patch no longer compiles, or is itself deprecated.
+    pub patch_is_gone: bool,
+    /// The call is annotated or documented as returning null.
+    pub nullable: bool,
+    /// The call returns what a container holds, so each container is its own case.
+    pub generic: bool,
+}
+
+impl Facts {
+    pub fn or(self, other: Self) -> Self {
+        Self {
+            deprecated: self.deprecated || other.deprecated,
+            defect_is_gone: self.defect_is_gone || other.defect_is_gone,
+            patch_is_gone: self.patch_is_gone || other.patch_is_gone,
+            nullable: self.nullable || other.nullable,
+            generic: self.generic || other.generic,
+        }
+    }
+
+    pub fn of_origin<'t>(unit: &Unit<'t>, call: Node<'t>) -> Self {
+        let callee = unit.callee(call);
+        Self {
+            nullable: callee.as_ref().is_some_and(|callee| callee.marks.nullable),
+            generic: callee.is_some_and(|callee| callee.is_generic),
+            ..Self::default()
+        }
+    }
+}
+
+/// Compiles each side in a method whose parameters are the holes.
+pub(super) fn probe(pattern: &Pattern, project: &Project<'_>) -> Facts {
+    let rule = &pattern.rule;
+    if pattern.patch.is_none() || pattern.defect.first().kind() == java::Kind::Catch {
+        return Facts::default();
+    }
+    let parameters = rule
+        .holes
+        .iter()
+        .filter(|(_, hole)| hole.types.len() == 1 && !hole.types.contains("java.lang.Object"));
+    let parameters = Vec::from_iter(
+        parameters.flat_map(|(name, hole)| hole.types.iter().map(move |only| format!("{only} {name}"))),
+    )
+    .join(", ");
+    let problems = |code: &str, imports: &[String]| {
+        let imports: String = imports.iter().map(|import| format!("import {import};")).collect();
+        let body = if pattern.defect.first().is_expression() {
+            format!("Object result = {code};")
+        } else {
+            code.to_owned()
+        };
+        let source = format!("{imports} class Probe {{ void probe({parameters}) {{ {body} }} }}");
+        let inside = source.len() - " } }".len();
+        let tree = java::parse(source);
+        let unit = Unit::new(&tree, project);
+        tree.member_at(inside).map(|member| java::problems(&unit, member, CURRENT_LEVEL)).unwrap_or_default()
+    };
+    let (defect, patch) = (problems(&rule.defect, &rule.uses), problems(&rule.patch, &rule.imports));
+    let has_own = |side: &[Problem], other: &[Problem], wanted: fn(&Problem) -> bool| {
+        side.iter().any(|problem| wanted(problem) && !other.contains(problem))
+    };
+    Facts {
+        deprecated: has_own(&defect, &patch, |problem| matches!(problem, Problem::Deprecated(_))),
+        defect_is_gone: has_own(&defect, &[], |problem| matches!(problem, Problem::NoSuchMember(_))),
+        patch_is_gone: has_own(&patch, &defect, |problem| {
+            matches!(problem, Problem::NoSuchMember(_) | Problem::Deprecated(_))
+        }),
+        ..Facts::default()
+    }
+}

@@ -1,0 +1,92 @@
+//! Adds a candidate's evidence up over a scope.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::census::{Census, Counts, week_of};
+use super::probe::Facts;
+use crate::PatchType;
+use crate::generalize::{Candidate, Example, decisions};
+use crate::template::Scope;
+
+/// Everything that is known about a candidate.
+pub(crate) struct Record<'a, 'h> {
+    pub candidate: &'a Candidate<'h>,
+    /// By repository key.
+    pub census: Vec<(&'a str, &'a Census)>,
+    /// Decisions that made the opposite edit.
+    pub changed_back: usize,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Tally {
+    pub fixed: usize,
+    pub decisions: usize,
+    pub people: usize,
+    /// People who made the edit in a commit that fixed a bug.
+    pub bug_fixers: usize,
+    /// Decisions in which the edit was all that changed in its method.
+    pub alone: usize,
+    pub left_alone: usize,
+    pub patched: usize,
+    /// Of the places left alone, those whose method changed after the second decision.
+    pub written_again: usize,
+    /// Likewise of the patched places.
+    pub written_right: usize,
+}
+
+impl Record<'_, '_> {
+    pub(super) fn facts(&self) -> Facts {
+        self.census.iter().fold(Facts::default(), |facts, (_, census)| facts.or(census.facts))
+    }
+
+    /// The type of most of its commits. An edit that comes along with features is upkeep.
+    pub(super) fn patch_type(&self) -> PatchType {
+        let commits: BTreeMap<&str, PatchType> = (self.candidate.examples.iter())
+            .map(|example| (example.lesson.commit.as_str(), example.lesson.patch_type))
+            .collect();
+        let has_majority =
+            |wanted: &PatchType| commits.values().filter(|each| *each == wanted).count() * 2 > commits.len();
+        [PatchType::Bug, PatchType::Performance, PatchType::Reliability]
+            .into_iter()
+            .find(has_majority)
+            .unwrap_or(PatchType::Maintenance)
+    }
+
+    pub(super) fn within(&self, scope: &Scope) -> Tally {
+        let all = self.candidate.examples.iter();
+        let examples: Vec<&Example<'_>> =
+            all.filter(|example| scope.covers(example.repository, &example.pair.module)).collect();
+        let people = |wanted: fn(&Example<'_>) -> bool| {
+            examples
+                .iter()
+                .filter(|example| wanted(example))
+                .map(|example| example.lesson.author)
+                .collect::<BTreeSet<_>>()
+                .len()
+        };
+        let second =
+            examples.iter().find(|example| decisions([examples[0], example]) > 1).or(examples.first());
+        let learned = second.map_or(i32::MAX, |example| week_of(example.lesson.time));
+        let count = |side: fn(&Census) -> &Counts, since: i32| -> usize {
+            let places = self
+                .census
+                .iter()
+                .flat_map(|(key, census)| side(census).iter().map(move |(place, count)| (key, place, count)));
+            places
+                .filter(|(key, (module, week), _)| *week >= since && scope.covers(key, module))
+                .map(|(.., count)| *count as usize)
+                .sum()
+        };
+        Tally {
+            fixed: examples.len(),
+            decisions: decisions(examples.iter().copied()),
+            people: people(|_| true),
+            bug_fixers: people(|example| example.lesson.patch_type == PatchType::Bug),
+            alone: decisions(examples.iter().copied().filter(|example| example.pair.is_alone)),
+            left_alone: count(|census| &census.standing, i32::MIN),
+            patched: count(|census| &census.patched, i32::MIN),
+            written_again: count(|census| &census.standing, learned.saturating_add(1)),
+            written_right: count(|census| &census.patched, learned.saturating_add(1)),
+        }
+    }
+}
