@@ -1,0 +1,149 @@
+//! `precfix check`
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use miner::{Error, Review, Reviewer, Snapshot, Suggestion};
+
+use super::learning::Supply;
+use super::output::{self, Format};
+use super::worktree::Worktree;
+use crate::problem::Problem;
+use crate::render::{count, terminal};
+
+/// A review has one suggestion a line, so a line with several takes several rounds.
+const MAX_FIX_ROUNDS: usize = 8;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Only these files and folders [default: the whole repository]
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// The repository [default: the one around the first PATH, or around this folder]
+    #[arg(long, value_name = "DIR")]
+    repo: Option<PathBuf>,
+    /// Only the lines added since the merge base with this revision, as the App would see them
+    #[arg(long, value_name = "REV")]
+    base: Option<String>,
+    /// Check this revision instead of the files on disk
+    #[arg(long, value_name = "REV")]
+    head: Option<String>,
+    /// Only the lines that are staged for the next commit
+    #[arg(long, conflicts_with = "head")]
+    staged: bool,
+    /// Apply the suggestions and add their imports; advice is printed as before
+    #[arg(long, conflicts_with_all = ["head", "staged"])]
+    fix: bool,
+    /// How to print the suggestions
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    #[command(flatten)]
+    supply: Supply,
+}
+
+pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
+    let tree =
+        Worktree::around(args.repo.as_ref().or(args.paths.first()).map_or(Path::new("."), PathBuf::as_path))?;
+    let paths = args.paths.iter().map(|path| tree.relative(path)).collect::<anyhow::Result<Vec<String>>>()?;
+    if args.fix && tree.is_bare() {
+        return Err(Problem::new("a bare repository has no files to fix", "run --fix in a checkout").into());
+    }
+    let (base, head) = (base(args, &tree)?, head(args, &tree)?);
+
+    let reviewer = Reviewer::new(args.supply.load(|| tree.repository())?);
+    let key = tree.git().and_then(|repository| reviewer.templates().recognize(repository));
+    if key.is_none() {
+        output::warning(
+            "the templates were not learned from this repository, so only those for the whole organization apply",
+        );
+    }
+    let only =
+        |path: &str| paths.is_empty() || paths.iter().any(|wanted| Path::new(path).starts_with(wanted));
+    let check = || reviewer.check(key.unwrap_or_default(), base.as_ref(), &head, &only);
+    let mut review = if args.fix { fix(&tree, check) } else { check() };
+
+    review.warnings.iter().for_each(|warning| output::warning(warning));
+    review.suggestions.sort_by(|a, b| (&a.path, a.start_line).cmp(&(&b.path, b.start_line)));
+    for suggestion in &review.suggestions {
+        match args.format {
+            Format::Text => output::print(
+                &(terminal::suggestion(suggestion, reviewer.templates().get(&suggestion.template)) + "\n"),
+            )?,
+            Format::Json => output::print_json(suggestion)?,
+        }
+    }
+    let fixable = review.suggestions.iter().filter(|suggestion| suggestion.replacement.is_some()).count();
+    output::note(&match review.suggestions.len() {
+        0 => "No suggestions.".to_owned(),
+        all if fixable == 0 || args.fix => format!("{}.", count(all, "suggestion", "suggestions")),
+        all => format!("{}; --fix applies {fixable}.", count(all, "suggestion", "suggestions")),
+    });
+    Ok(ExitCode::from(u8::from(!review.suggestions.is_empty())))
+}
+
+/// What to compare with; `None` to check whole files.
+fn base(args: &Args, tree: &Worktree) -> anyhow::Result<Option<Snapshot>> {
+    if args.base.is_none() && !args.staged {
+        return Ok(None);
+    }
+    let repository = tree.repository()?;
+    let head = match repository.resolve(args.head.as_deref().unwrap_or("HEAD")) {
+        // Everything that is staged for a first commit is new.
+        Err(Error::EmptyRepository(_)) if args.base.is_none() => return Ok(None),
+        head => head?,
+    };
+    let base =
+        args.base.as_ref().map_or(Ok(head), |base| repository.merge_base(repository.resolve(base)?, head))?;
+    Ok(Some(Snapshot::of_commit(&repository, base)?))
+}
+
+fn head(args: &Args, tree: &Worktree) -> anyhow::Result<Snapshot> {
+    if args.staged {
+        return Ok(Snapshot::of_index(&tree.repository()?)?);
+    }
+    let Some(revision) = args.head.as_deref().or(tree.is_bare().then_some("HEAD")) else {
+        return Ok(tree.snapshot());
+    };
+    let repository = tree.repository()?;
+    Ok(Snapshot::of_commit(&repository, repository.resolve(revision)?)?)
+}
+
+/// Applies what can be applied, and returns the review of what is left.
+fn fix(tree: &Worktree, check: impl Fn() -> Review) -> Review {
+    let (mut fixed, mut refused) = (BTreeSet::new(), BTreeSet::new());
+    let mut review = check();
+    for _ in 0..MAX_FIX_ROUNDS {
+        let mut by_file: BTreeMap<&String, Vec<&Suggestion>> = BTreeMap::new();
+        for suggestion in review
+            .suggestions
+            .iter()
+            .filter(|each| each.replacement.is_some() && !refused.contains(&each.path))
+        {
+            by_file.entry(&suggestion.path).or_default().push(suggestion);
+        }
+        if by_file.is_empty() {
+            break;
+        }
+        for (path, suggestions) in by_file {
+            match fix_file(&tree.root.join(path), &suggestions) {
+                Ok(()) => fixed.insert(path.clone()),
+                Err(error) => {
+                    output::warning(&format!("{path} was left as it is: {error:#}"));
+                    refused.insert(path.clone())
+                }
+            };
+        }
+        review = check();
+    }
+    output::note(&format!("Fixed {}.", count(fixed.len(), "file", "files")));
+    review
+}
+
+fn fix_file(path: &Path, suggestions: &[&Suggestion]) -> anyhow::Result<()> {
+    let text = String::from_utf8(std::fs::read(path)?)
+        .map_err(|_| anyhow::anyhow!("it is not UTF-8, so make the change by hand"))?;
+    let fixed = miner::apply(&text, suggestions)
+        .ok_or_else(|| anyhow::anyhow!("it changed during the check, so run it again"))?;
+    output::write_file(path, &fixed)
+}

@@ -1,0 +1,128 @@
+//! What the commands that mine have in common, and where the others get their templates.
+
+use std::fs;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+use etcetera::BaseStrategy;
+use jiff::Timestamp;
+use jiff::civil::Date;
+use jiff::tz::TimeZone;
+use miner::{Options, Profile, Repository, Source, TemplateSet};
+
+use super::{output, progress};
+use crate::problem::Problem;
+use crate::render::report;
+
+pub const DEFAULT_FILE: &str = "precfix-templates.toml";
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+pub enum ProfileName {
+    /// Every commit, with types and vetting
+    #[default]
+    Default,
+    /// The paper's recipe, as a baseline: small keyword commits, and no vetting
+    Paper,
+}
+
+/// What mining may use of the machine.
+#[derive(clap::Args)]
+pub struct Resources {
+    /// How many threads to use [default: one for each core]
+    #[arg(long, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+    /// Where to keep work for the next run [default: precfix in the user's cache folder]
+    #[arg(long, value_name = "DIR")]
+    cache: Option<PathBuf>,
+}
+
+impl Resources {
+    /// Also sizes the thread pool, so it is called once.
+    pub fn options(&self, profile: ProfileName, until: Option<Timestamp>) -> anyhow::Result<Options> {
+        rayon::ThreadPoolBuilder::new().num_threads(self.jobs.map_or(0, NonZeroUsize::get)).build_global()?;
+        let mut options = Options::default();
+        options.until = until;
+        options.cache = self.cache.clone().or_else(user_cache);
+        options.profile = match profile {
+            ProfileName::Default => Profile::Default,
+            ProfileName::Paper => Profile::Paper,
+        };
+        Ok(options)
+    }
+}
+
+/// The cache holds source code, so only its owner may enter.
+fn user_cache() -> Option<PathBuf> {
+    let folder = etcetera::choose_base_strategy().ok()?.cache_dir().join("precfix");
+    let mut builder = fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(&folder).ok().map(|()| folder)
+}
+
+/// A day means its start in UTC, so that a command gives the same result everywhere.
+pub fn parse_date(text: &str) -> Result<Timestamp, String> {
+    let day =
+        || TimeZone::UTC.to_timestamp(text.trim().replace(['/', '.'], "-").parse::<Date>().ok()?.into()).ok();
+    text.trim()
+        .parse()
+        .ok()
+        .or_else(day)
+        .ok_or_else(|| "write the date as year-month-day, such as 2024-03-01".to_owned())
+}
+
+/// Mines with a progress bar, and reports how it went.
+pub fn mine(sources: &[Source], options: &Options) -> anyhow::Result<TemplateSet> {
+    let mut mined = progress::with_bar(|progress| miner::mine(sources, options, progress));
+    let summary = &mut mined.summary;
+    let fatal = if summary.repositories == 0 { summary.failures.pop() } else { None };
+    summary.failures.iter().for_each(|(_, error)| output::warning(&format!("{error}; going on without it")));
+    summary.warnings.iter().for_each(|warning| output::warning(warning));
+    if let Some((_, error)) = fatal {
+        return Err(error.into());
+    }
+    output::note(&report::mining(summary));
+    Ok(mined.templates)
+}
+
+pub fn read_templates(path: &Path) -> anyhow::Result<TemplateSet> {
+    let unreadable = || {
+        Problem::new(
+            format!("cannot read the template file {}", path.display()),
+            "give a file that `precfix mine` wrote",
+        )
+    };
+    let text = fs::read_to_string(path).with_context(unreadable)?;
+    TemplateSet::parse(&text).with_context(|| format!("cannot use the template file {}", path.display()))
+}
+
+/// Where templates come from, for the commands that only use them.
+#[derive(clap::Args)]
+pub struct Supply {
+    /// The template file [default: ./precfix-templates.toml, or else learned from the repository]
+    #[arg(long, value_name = "FILE")]
+    templates: Option<PathBuf>,
+    #[command(flatten)]
+    resources: Resources,
+}
+
+impl Supply {
+    /// `repository` is called only if there is no file to read.
+    pub fn load(
+        &self,
+        repository: impl FnOnce() -> anyhow::Result<Repository>,
+    ) -> anyhow::Result<TemplateSet> {
+        let options = self.resources.options(ProfileName::Default, None)?;
+        if let Some(path) = &self.templates {
+            return read_templates(path);
+        }
+        if Path::new(DEFAULT_FILE).exists() {
+            output::note(&format!("Using the templates in {DEFAULT_FILE}."));
+            return read_templates(Path::new(DEFAULT_FILE));
+        }
+        let source = Source::of_clone(repository()?)?;
+        output::note("Learning from this repository's history; the next run will reuse this work.");
+        mine(&[source], &options)
+    }
+}

@@ -1,0 +1,35 @@
+//! `precfix mine`
+
+use std::path::PathBuf;
+
+use super::learning::{self, DEFAULT_FILE, ProfileName, Resources, parse_date};
+use super::{output, sources};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A checkout, a bare repository, a folder of them, or a git URL
+    #[arg(required = true, value_name = "REPO")]
+    repositories: Vec<PathBuf>,
+    /// Where to write the templates
+    #[arg(long, value_name = "FILE", default_value = DEFAULT_FILE)]
+    out: PathBuf,
+    /// Learn only from commits before this day
+    #[arg(long, value_name = "DATE", value_parser = parse_date)]
+    until: Option<jiff::Timestamp>,
+    /// The recipe to mine by
+    #[arg(long, value_enum, default_value_t)]
+    profile: ProfileName,
+    #[command(flatten)]
+    resources: Resources,
+}
+
+pub fn run(args: &Args) -> anyhow::Result<()> {
+    let options = args.resources.options(args.profile, args.until)?;
+    let templates = learning::mine(&sources::open_all(&args.repositories)?, &options)?;
+    output::write_file(&args.out, &templates.to_toml())?;
+    output::note(&format!(
+        "Wrote {0}. See it with `precfix templates list --templates {0}`.",
+        args.out.display()
+    ));
+    Ok(())
+}

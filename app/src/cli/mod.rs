@@ -1,0 +1,56 @@
+//! The command line: a file for each subcommand.
+
+mod check;
+mod learning;
+mod mine;
+mod output;
+mod progress;
+mod replay;
+mod sources;
+mod templates;
+mod worktree;
+
+use std::io;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// Learns fix templates from your Java history, and suggests them on new code.
+#[derive(Parser)]
+#[command(name = "precfix", version, after_help = "Start with `precfix check` in a Java checkout.")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Suggest fixes in a checkout, or on the lines that a branch adds
+    Check(check::Args),
+    /// Learn templates from the history of one organization's repositories
+    Mine(mine::Args),
+    /// Learn from the history before a date, and review every commit since
+    Replay(replay::Args),
+    /// Look at what was learned
+    #[command(subcommand)]
+    Templates(templates::Command),
+}
+
+/// Runs the command that the process's arguments name.
+pub fn run() -> ExitCode {
+    let done = |()| ExitCode::SUCCESS;
+    let result = match Cli::parse().command {
+        Command::Check(args) => check::run(&args),
+        Command::Mine(args) => mine::run(&args).map(done),
+        Command::Replay(args) => replay::run(&args).map(done),
+        Command::Templates(command) => templates::run(&command).map(done),
+    };
+    result.unwrap_or_else(|error| {
+        // A reader such as `head` has seen all that it wants.
+        if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
+            return ExitCode::SUCCESS;
+        }
+        output::error(&error);
+        ExitCode::from(2)
+    })
+}

@@ -1,0 +1,64 @@
+//! Results go to standard output, and everything else to standard error.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use anyhow::Context;
+use serde::Serialize;
+
+use crate::problem::Problem;
+use crate::render::terminal::{BOLD, RED, YELLOW, plain};
+
+#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
+pub enum Format {
+    #[default]
+    Text,
+    /// One JSON object on each line
+    Json,
+}
+
+pub fn print(text: &str) -> io::Result<()> {
+    anstream::stdout().write_all(text.as_bytes())
+}
+
+pub fn print_json(value: &impl Serialize) -> anyhow::Result<()> {
+    Ok(writeln!(io::stdout(), "{}", serde_json::to_string(value)?)?)
+}
+
+/// With standard error closed there is nobody left to tell.
+pub fn note(text: &str) {
+    let _ = writeln!(anstream::stderr(), "{}", text.trim_end());
+}
+
+pub fn warning(text: &str) {
+    note(&format!("{YELLOW}warning{YELLOW:#}: {}", plain(text)));
+}
+
+pub fn error(error: &anyhow::Error) {
+    note(&format!("{RED}error{RED:#}: {}", plain(&format!("{error:#}"))));
+    let from_miner = error.downcast_ref::<miner::Error>().and_then(miner::Error::help);
+    if let Some(help) = error.downcast_ref::<Problem>().map(|problem| problem.help).or(from_miner) {
+        note(&format!("{BOLD}help{BOLD:#}: {help}"));
+    }
+}
+
+/// Replaces a file in one step and keeps its mode, so that an interruption loses nothing.
+pub fn write_file(path: &Path, text: &str) -> anyhow::Result<()> {
+    let write = || -> io::Result<()> {
+        // A new file has nothing to lose, and a device such as /dev/stdout must not be replaced.
+        if !path.is_file() {
+            return std::fs::write(path, text);
+        }
+        let real = path.canonicalize()?;
+        let mut file = tempfile::NamedTempFile::new_in(real.parent().unwrap_or(&real))?;
+        file.write_all(text.as_bytes())?;
+        file.as_file().set_permissions(real.metadata()?.permissions())?;
+        file.persist(real).map(drop).map_err(|failed| failed.error)
+    };
+    write().with_context(|| {
+        Problem::new(
+            format!("cannot write {}", path.display()),
+            "check that its folder exists and that you may write there",
+        )
+    })
+}

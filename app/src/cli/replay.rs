@@ -1,0 +1,84 @@
+//! `precfix replay`
+
+use std::path::PathBuf;
+
+use miner::{Replayed, Reviewer};
+
+use super::learning::{self, ProfileName, Resources, parse_date};
+use super::output::{self, Format};
+use super::{progress, sources};
+use crate::render::terminal::{self, DIM, plain};
+use crate::render::{count, report};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A checkout, a bare repository, a folder of them, or a git URL
+    #[arg(required = true, value_name = "REPO")]
+    repositories: Vec<PathBuf>,
+    /// Learn from the commits before this day, and review the rest
+    #[arg(long, value_name = "DATE", value_parser = parse_date)]
+    since: jiff::Timestamp,
+    /// The recipe to mine by
+    #[arg(long, value_enum, default_value_t)]
+    profile: ProfileName,
+    /// Try these templates instead of learning any, such as ones that you have edited
+    #[arg(long, value_name = "FILE", conflicts_with = "profile")]
+    templates: Option<PathBuf>,
+    /// How to print the suggestions
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    #[command(flatten)]
+    resources: Resources,
+}
+
+pub fn run(args: &Args) -> anyhow::Result<()> {
+    let options = args.resources.options(args.profile, Some(args.since))?;
+    let sources = sources::open_all(&args.repositories)?;
+    let reviewer = Reviewer::new(match &args.templates {
+        Some(path) => learning::read_templates(path)?,
+        None => learning::mine(&sources, &options)?,
+    });
+
+    let mut replays = Vec::new();
+    for source in &sources {
+        match progress::with_bar(|progress| miner::replay(&reviewer, source, args.since, &options, progress))
+        {
+            Ok(replay) => {
+                replay.suggestions.iter().try_for_each(|replayed| print(replayed, &reviewer, args.format))?;
+                replays.push(replay);
+            }
+            Err(error) => output::warning(&format!("{error}; going on without it")),
+        }
+    }
+    let incomplete: usize = replays.iter().map(|replay| replay.incomplete).sum();
+    if incomplete > 0 {
+        output::warning(&format!(
+            "files of {} are missing from the clones, and were not reviewed",
+            count(incomplete, "commit", "commits")
+        ));
+    }
+    let report = report::replay(&replays, reviewer.templates());
+    match args.format {
+        Format::Text => output::print(&report)?,
+        Format::Json => output::note(&report),
+    }
+    Ok(())
+}
+
+fn print(replayed: &Replayed, reviewer: &Reviewer, format: Format) -> anyhow::Result<()> {
+    if format == Format::Json {
+        return output::print_json(replayed);
+    }
+    let adopted = replayed
+        .adopted_in
+        .as_ref()
+        .map(|commit| format!(", and you made this change yourselves in {}", &commit[..10]));
+    let suggestion =
+        terminal::suggestion(&replayed.suggestion, reviewer.templates().get(&replayed.suggestion.template));
+    Ok(output::print(&format!(
+        "{DIM}On {}@{}{}:{DIM:#}\n{suggestion}\n",
+        plain(&replayed.repo),
+        &replayed.commit[..10],
+        adopted.unwrap_or_default()
+    ))?)
+}

@@ -1,0 +1,90 @@
+//! `precfix templates`
+
+use std::path::Path;
+
+use miner::{Template, TemplateSet};
+use serde_json::{Value, json};
+
+use super::learning::Supply;
+use super::output::{self, Format};
+use super::worktree::Worktree;
+use crate::problem::Problem;
+use crate::render::terminal;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// List the templates, best first
+    List(Args),
+    /// Show one template with its evidence
+    Show {
+        /// Its id, or the start of it
+        id: String,
+        #[command(flatten)]
+        args: Args,
+    },
+}
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// How to print them
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    #[command(flatten)]
+    supply: Supply,
+}
+
+pub fn run(command: &Command) -> anyhow::Result<()> {
+    let (Command::List(args) | Command::Show { args, .. }) = command;
+    let set = args.supply.load(|| Worktree::around(Path::new("."))?.repository())?;
+    match (command, args.format) {
+        (Command::List(_), Format::Text) => {
+            Ok(output::print(&terminal::template_table(set.templates().iter()))?)
+        }
+        (Command::List(_), Format::Json) => {
+            set.templates().iter().try_for_each(|template| output::print_json(&to_json(template)))
+        }
+        (Command::Show { id, .. }, Format::Text) => {
+            Ok(output::print(&terminal::template(find(&set, id)?, &set))?)
+        }
+        (Command::Show { id, .. }, Format::Json) => output::print_json(&to_json(find(&set, id)?)),
+    }
+}
+
+fn find<'a>(set: &'a TemplateSet, id: &str) -> Result<&'a Template, Problem> {
+    let mut found = set.templates().iter().filter(|template| template.id().starts_with(id));
+    match (set.get(id), found.next(), found.next()) {
+        (Some(template), ..) | (_, Some(template), None) => Ok(template),
+        (_, None, _) => Err(Problem::new(
+            format!("no template has the id `{id}`"),
+            "`precfix templates list` shows the ids",
+        )),
+        _ => Err(Problem::new(
+            format!("several templates have an id that starts with `{id}`"),
+            "give more of the id",
+        )),
+    }
+}
+
+fn to_json(template: &Template) -> Value {
+    let evidence = template.evidence();
+    json!({
+        "id": template.id(),
+        "title": template.title(),
+        "defect": template.defect(),
+        "patch": template.patch(),
+        "shape": template.shape(),
+        "patch_type": template.patch_type(),
+        "support": evidence.fixes.len(),
+        "confidence": template.confidence(),
+        "scope": template.scope(),
+        "for_tests": template.is_for_tests(),
+        "state": template.state(),
+        "reason": template.reason(),
+        "people": evidence.people,
+        "places": evidence.places,
+        "left_alone": evidence.left_alone,
+        "written_again": evidence.written_again,
+        "patched": evidence.patched,
+        "changed_back": evidence.changed_back,
+    })
+}

@@ -1,0 +1,80 @@
+//! The folder that `check` works in: a checkout, a bare repository, or plain files.
+
+use std::path::{Path, PathBuf};
+
+use miner::{Error, Repository, Snapshot};
+
+use crate::problem::Problem;
+
+pub struct Worktree {
+    pub root: PathBuf,
+    git: Option<Repository>,
+}
+
+impl Worktree {
+    /// The repository that holds `path`, or else the folder that seems to be its project.
+    pub fn around(path: &Path) -> anyhow::Result<Self> {
+        let path = real(path)?;
+        for folder in path.ancestors().filter(|folder| folder.is_dir()) {
+            match Repository::open(folder) {
+                Ok(repository) => return Ok(Self { root: folder.to_owned(), git: Some(repository) }),
+                Err(Error::NotARepository(_)) => {}
+                Err(error) => return Err(error.into()),
+            }
+        }
+        let current = real(Path::new("."))
+            .ok()
+            .filter(|current| path.starts_with(current) && current.parent().is_some());
+        let own = path.ancestors().find(|folder| folder.is_dir()).unwrap_or(&path);
+        Ok(Self { root: current.unwrap_or_else(|| own.to_owned()), git: None })
+    }
+
+    pub fn git(&self) -> Option<&Repository> {
+        self.git.as_ref()
+    }
+
+    pub fn repository(&self) -> anyhow::Result<Repository> {
+        let help = "run it in a checkout or name one with --repo; files outside one need --templates, and no revisions";
+        Ok(self.git.clone().ok_or_else(|| {
+            Problem::new(format!("{} is not in a git repository", self.root.display()), help)
+        })?)
+    }
+
+    pub fn is_bare(&self) -> bool {
+        self.git.is_some() && !self.root.join(".git").exists()
+    }
+
+    /// A path as git spells it. One that is not there from here is tried from the root.
+    pub fn relative(&self, path: &Path) -> anyhow::Result<String> {
+        let full = match real(path).ok().filter(|full| full.starts_with(&self.root)) {
+            Some(full) => full,
+            None if self.is_bare() => self.root.join(path),
+            None => real(&self.root.join(path)).or_else(|_| real(path))?,
+        };
+        let outside = || {
+            Problem::new(
+                format!("{} is outside {}", path.display(), self.root.display()),
+                "check one repository at a time",
+            )
+        };
+        Ok(self.spell(&full).ok_or_else(outside)?)
+    }
+
+    fn spell(&self, full: &Path) -> Option<String> {
+        let parts = full.strip_prefix(&self.root).ok()?.iter().map(|part| part.to_string_lossy());
+        Some(parts.collect::<Vec<_>>().join("/"))
+    }
+
+    /// The files on disk, without those that git ignores and without other repositories.
+    pub fn snapshot(&self) -> Snapshot {
+        let walk = ignore::WalkBuilder::new(&self.root)
+            .filter_entry(|entry| entry.depth() == 0 || !entry.path().join(".git").exists())
+            .build();
+        let files = walk.flatten().filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()));
+        Snapshot::of_files(&self.root, &Vec::from_iter(files.filter_map(|entry| self.spell(entry.path()))))
+    }
+}
+
+fn real(path: &Path) -> Result<PathBuf, Error> {
+    path.canonicalize().map_err(|_| Error::MissingPath(path.to_owned()))
+}
