@@ -9,6 +9,7 @@
 mod classify;
 mod cluster;
 mod error;
+pub mod feedback;
 mod generalize;
 mod history;
 mod java;
