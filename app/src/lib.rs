@@ -3,6 +3,7 @@
 //! This is a library only so that the demo can run the real server.
 
 mod cli;
+mod mirror;
 mod problem;
 mod render;
 

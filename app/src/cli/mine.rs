@@ -25,7 +25,8 @@ pub struct Args {
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let options = args.resources.options(args.profile, args.until)?;
-    let templates = learning::mine(&sources::open_all(&args.repositories)?, &options)?;
+    let templates =
+        learning::mine(&sources::open_all(&args.repositories, options.cache.as_deref())?, &options)?;
     output::write_file(&args.out, &templates.to_toml())?;
     output::note(&format!(
         "Wrote {0}. See it with `precfix templates list --templates {0}`.",

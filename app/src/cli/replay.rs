@@ -33,7 +33,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let options = args.resources.options(args.profile, Some(args.since))?;
-    let sources = sources::open_all(&args.repositories)?;
+    let sources = sources::open_all(&args.repositories, options.cache.as_deref())?;
     let reviewer = Reviewer::new(match &args.templates {
         Some(path) => learning::read_templates(path)?,
         None => learning::mine(&sources, &options)?,

@@ -2,14 +2,18 @@
 
 use std::path::{Path, PathBuf};
 
+use anyhow::Context;
 use miner::{Error, Repository, Source};
+use sha2::{Digest, Sha256};
 
 use super::output;
+use crate::mirror::{self, Mirror};
+use crate::problem::Problem;
 
 /// One bad argument among several is reported and passed over; if none is left, that is an error.
-pub fn open_all(arguments: &[PathBuf]) -> anyhow::Result<Vec<Source>> {
+pub fn open_all(arguments: &[PathBuf], cache: Option<&Path>) -> anyhow::Result<Vec<Source>> {
     let (mut sources, mut failures) = (Vec::new(), Vec::new());
-    for found in arguments.iter().flat_map(|argument| repositories(argument)) {
+    for found in arguments.iter().flat_map(|argument| repositories(argument, cache)) {
         match found.and_then(|repository| Ok(Source::of_clone(repository)?)) {
             Ok(source) => sources.push(source),
             Err(error) => failures.push(error),
@@ -20,7 +24,10 @@ pub fn open_all(arguments: &[PathBuf]) -> anyhow::Result<Vec<Source>> {
     last.map_or(Ok(sources), Err)
 }
 
-fn repositories(argument: &Path) -> Vec<anyhow::Result<Repository>> {
+fn repositories(argument: &Path, cache: Option<&Path>) -> Vec<anyhow::Result<Repository>> {
+    if let Some(url) = argument.to_str().filter(|text| is_url(text) && !argument.exists()) {
+        return vec![fetch(url, cache)];
+    }
     // The real name of `.` is the one to show.
     let path = argument.canonicalize().unwrap_or_else(|_| argument.to_owned());
     let opened = Repository::open(&path);
@@ -42,4 +49,31 @@ fn repositories(argument: &Path) -> Vec<anyhow::Result<Repository>> {
         }
     }
     vec![opened.map_err(Into::into)]
+}
+
+/// `scheme://…`, or ssh's short form `user@host:path`.
+fn is_url(text: &str) -> bool {
+    text.contains("://")
+        || text.split_once(':').is_some_and(|(host, _)| host.contains('@') && !host.contains('/'))
+}
+
+/// Clones or updates the URL's mirror in the cache.
+fn fetch(url: &str, cache: Option<&Path>) -> anyhow::Result<Repository> {
+    let shown = mirror::without_credentials(url)?;
+    let cache = cache.with_context(|| {
+        Problem::new(format!("there is no cache folder to clone {shown} into"), "name one with --cache")
+    })?;
+    // The hash keeps namesakes apart; the name is for people.
+    let name = Path::new(&shown).file_stem().unwrap_or("repository".as_ref());
+    let dir = cache.join("mirrors").join(hex::encode(&Sha256::digest(&shown)[..8])).join(name);
+
+    output::note(&format!("Fetching {shown}"));
+    let mirror = Mirror { url: url.to_owned(), dir, token: None };
+    mirror.update().with_context(|| {
+        Problem::new(
+            format!("cannot fetch {shown}"),
+            "check that `git clone` can read it, or give the path of a clone",
+        )
+    })?;
+    Ok(Repository::open(&mirror.dir)?)
 }

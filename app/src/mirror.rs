@@ -1,0 +1,139 @@
+//! Bare copies of remote repositories. The only user of git transport.
+//!
+//! A token travels in a header that is configured in memory. In the URL it would be written to
+//! disk, and gix refuses to hand credentials from a callback to a server on plain HTTP.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicBool;
+
+use anyhow::Context;
+use base64::prelude::{BASE64_STANDARD, Engine};
+use gix::progress::Discard;
+use gix::remote::{Direction, fetch::Tags};
+use miner::CommitId;
+use secrecy::{ExposeSecret, SecretString};
+
+/// Holds the remote's default branch, whatever it is called there. `HEAD` points here.
+const DEFAULT_BRANCH: &str = "refs/heads/main";
+
+// All pull requests share two refs, so that negotiating a fetch does not slow down as they
+// accumulate. Their commits stay readable because nothing collects garbage in a mirror.
+const PULL_BASE: &str = "refs/review/base";
+const PULL_HEAD: &str = "refs/review/head";
+
+/// A remote repository and the folder that mirrors it. Every method blocks.
+pub struct Mirror {
+    pub url: String,
+    pub dir: PathBuf,
+    /// Without one, the user's own git configuration and credential helpers apply.
+    pub token: Option<SecretString>,
+}
+
+/// The two sides of a pull request, as the remote had them.
+pub struct PullTips {
+    pub base: CommitId,
+    pub head: CommitId,
+}
+
+impl Mirror {
+    /// Clones or updates the default branch, as `HEAD`. An empty remote gives an empty mirror.
+    pub fn update(&self) -> anyhow::Result<()> {
+        self.fetch([("HEAD", DEFAULT_BRANCH)]).map(drop)
+    }
+
+    /// Fetches a pull request, even one from a fork, and the branch that it targets.
+    pub fn fetch_pull(&self, number: u64, base_branch: &str) -> anyhow::Result<PullTips> {
+        let base_ref = format!("refs/heads/{base_branch}");
+        let head_ref = format!("refs/pull/{number}/head");
+        let [base, head] = self.fetch([(&base_ref, PULL_BASE), (&head_ref, PULL_HEAD)])?;
+        Ok(PullTips {
+            base: base.with_context(|| format!("the remote has no {base_ref}"))?,
+            head: head.with_context(|| format!("the remote has no {head_ref} yet"))?,
+        })
+    }
+
+    /// Fetches each `(remote, local)` ref and returns its commit, if the remote has one.
+    fn fetch<const N: usize>(&self, refs: [(&str, &str); N]) -> anyhow::Result<[Option<CommitId>; N]> {
+        let _lock = self.lock().with_context(|| format!("locking {}", self.dir.display()))?;
+        if !self.dir.exists() {
+            create(&self.dir, &self.url).with_context(|| format!("creating {}", self.dir.display()))?;
+        }
+        for (_, local) in refs {
+            // Under our lock, git's own can only be the remains of a killed process.
+            fs::remove_file(self.dir.join(format!("{local}.lock"))).ok();
+        }
+
+        let repository = gix::open_opts(&self.dir, self.open_options())?;
+        let refspecs = refs.map(|(remote, local)| format!("+{remote}:{local}"));
+        let remote = repository
+            .remote_at(self.url.as_str())?
+            .with_refspecs(refspecs.iter().map(String::as_str), Direction::Fetch)?
+            .with_fetch_tags(Tags::None);
+        let mut connection = remote.connect(Direction::Fetch)?;
+        if self.token.is_some() {
+            // A refused token would otherwise lead to a password prompt on the server's terminal.
+            connection.set_credentials(|_| Ok(None));
+        }
+        let fetch = connection.prepare_fetch(Discard, Default::default())?;
+
+        let tips = refs.map(|(remote, _)| {
+            let mut sources = fetch.ref_map().mappings.iter().map(|mapping| &mapping.remote);
+            let source = sources.find(|source| source.as_name().is_some_and(|name| name == remote))?;
+            source.as_id()?.to_string().parse().ok()
+        });
+        if tips.iter().any(Option::is_some) {
+            fetch.receive(Discard, &AtomicBool::new(false))?;
+        }
+        Ok(tips)
+    }
+
+    /// Keeps other threads and processes from fetching until the file is dropped.
+    fn lock(&self) -> std::io::Result<File> {
+        if let Some(parent) = self.dir.parent() {
+            fs::create_dir_all(parent)?;
+        }
+        let file = File::create(self.dir.with_added_extension("lock"))?;
+        file.lock()?;
+        Ok(file)
+    }
+
+    fn open_options(&self) -> gix::open::Options {
+        let Some(token) = &self.token else {
+            return gix::open::Options::default();
+        };
+        let basic = BASE64_STANDARD.encode(format!("x-access-token:{}", token.expose_secret()));
+        // Isolated, so that no `insteadOf` of the server's user can send the token elsewhere.
+        gix::open::Options::isolated()
+            .config_overrides([format!("http.extraHeader=Authorization: Basic {basic}")])
+    }
+}
+
+/// The URL in a form that is safe to show and to store.
+pub fn without_credentials(url: &str) -> anyhow::Result<String> {
+    // The parser's own error would quote the URL.
+    let mut url = gix::url::parse(url).ok().context("a repository's URL is malformed")?;
+    url.set_password(None);
+    if url.scheme != gix::url::Scheme::Ssh {
+        // Over HTTP, a token can stand in the user's place.
+        url.set_user(None);
+    }
+    Ok(url.to_bstring().to_string())
+}
+
+/// Initializes beside `dir` and renames, so that a crash leaves no half-made repository there.
+fn create(dir: &Path, url: &str) -> anyhow::Result<()> {
+    let draft = dir.with_added_extension("new");
+    if draft.exists() {
+        fs::remove_dir_all(&draft)?;
+    }
+    let (kind, options) = (gix::create::Kind::Bare, gix::open::Options::isolated());
+    gix::ThreadSafeRepository::init_opts(&draft, kind, Default::default(), options)?;
+    fs::write(draft.join("HEAD"), format!("ref: {DEFAULT_BRANCH}\n"))?;
+
+    // Fetches never read the origin, but the miner recognizes clones of one repository by it.
+    let mut origin = gix::config::File::default();
+    origin.set_raw_value("remote.origin.url", without_credentials(url)?.as_str())?;
+    origin.write_to(&mut File::options().append(true).open(draft.join("config"))?)?;
+    Ok(fs::rename(draft, dir)?)
+}
