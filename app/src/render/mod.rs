@@ -1,5 +1,7 @@
 //! Turns results into text for people. Nothing here reads or writes anything.
 
+pub mod comment;
+mod markdown;
 pub mod report;
 pub mod terminal;
 
