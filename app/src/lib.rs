@@ -3,8 +3,13 @@
 //! This is a library only so that the demo can run the real server.
 
 mod cli;
+mod config;
+mod github;
+mod jobs;
 mod mirror;
 mod problem;
 mod render;
+mod store;
+mod web;
 
 pub use cli::run;

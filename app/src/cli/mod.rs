@@ -6,6 +6,7 @@ mod mine;
 mod output;
 mod progress;
 mod replay;
+mod serve;
 mod sources;
 mod templates;
 mod worktree;
@@ -14,6 +15,8 @@ use std::io;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
+
+use crate::config::Settings;
 
 /// Learns fix templates from your Java history, and suggests them on new code.
 #[derive(Parser)]
@@ -31,6 +34,8 @@ enum Command {
     Mine(mine::Args),
     /// Learn from the history before a date, and review every commit since
     Replay(replay::Args),
+    /// Run the GitHub App
+    Serve(Settings),
     /// Look at what was learned
     #[command(subcommand)]
     Templates(templates::Command),
@@ -43,6 +48,7 @@ pub fn run() -> ExitCode {
         Command::Check(args) => check::run(&args),
         Command::Mine(args) => mine::run(&args).map(done),
         Command::Replay(args) => replay::run(&args).map(done),
+        Command::Serve(settings) => serve::run(settings).map(done),
         Command::Templates(command) => templates::run(&command).map(done),
     };
     result.unwrap_or_else(|error| {

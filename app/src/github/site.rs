@@ -1,0 +1,92 @@
+//! Where things are on github.com or on an Enterprise Server.
+
+use std::fmt;
+use std::str::FromStr;
+
+use url::{Host, Url};
+
+const GITHUB_COM: &str = "https://github.com";
+
+/// The web address of a GitHub, without a final slash.
+#[derive(Clone, Debug)]
+pub struct Site(String);
+
+impl Site {
+    pub fn git_url(&self, full_name: &str) -> String {
+        format!("{self}/{full_name}.git")
+    }
+
+    pub fn commit_url(&self, full_name: &str, commit: &str) -> String {
+        format!("{self}/{full_name}/commit/{commit}")
+    }
+
+    pub(super) fn rest_base(&self) -> String {
+        self.api("/api/v3")
+    }
+
+    /// The address that `/graphql` is under.
+    pub(super) fn graphql_base(&self) -> String {
+        self.api("/api")
+    }
+
+    fn api(&self, enterprise_path: &str) -> String {
+        match self.0.as_str() {
+            GITHUB_COM => "https://api.github.com".to_owned(),
+            enterprise => format!("{enterprise}{enterprise_path}"),
+        }
+    }
+}
+
+impl FromStr for Site {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let url = Url::parse(text).map_err(|error| format!("{error}; write it like {GITHUB_COM}"))?;
+        let loopback = match url.host() {
+            Some(Host::Domain(name)) => name == "localhost",
+            Some(Host::Ipv4(address)) => address.is_loopback(),
+            Some(Host::Ipv6(address)) => address.is_loopback(),
+            None => false,
+        };
+        if url.scheme() != "https" && !(url.scheme() == "http" && loopback) {
+            return Err("tokens would travel unencrypted; use https://".to_owned());
+        }
+        let origin = url.origin().ascii_serialization();
+        if url.as_str().trim_end_matches('/') != origin {
+            return Err(format!("give the web address alone, like {origin}"));
+        }
+        Ok(Self(origin))
+    }
+}
+
+impl fmt::Display for Site {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_github_com_has_an_api_host_of_its_own() {
+        let public: Site = "https://GitHub.com/".parse().unwrap();
+        assert_eq!(public.rest_base(), "https://api.github.com");
+        assert_eq!(public.graphql_base(), "https://api.github.com");
+
+        let enterprise: Site = "https://git.example.com:8443".parse().unwrap();
+        assert_eq!(enterprise.rest_base(), "https://git.example.com:8443/api/v3");
+        assert_eq!(enterprise.graphql_base(), "https://git.example.com:8443/api");
+    }
+
+    #[test]
+    fn plain_http_is_for_loopback_and_paths_are_refused() {
+        for good in ["http://127.0.0.1:1", "http://localhost", "http://[::1]:1"] {
+            assert!(good.parse::<Site>().is_ok(), "{good}");
+        }
+        for bad in ["http://git.example.com", "github.com", "https://git.example.com/api/v3"] {
+            assert!(bad.parse::<Site>().is_err(), "{bad}");
+        }
+    }
+}

@@ -1,0 +1,114 @@
+//! The jobs that are not done yet.
+//!
+//! A job is its own key, so ten pushes queue one mining. Asking for a job while it runs gives its
+//! entry a new ticket, which the running job then fails to settle, and so it runs again.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::jobs::Job;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Entry {
+    pub job: Job,
+    pub failures: u32,
+    /// None while it waits for mining.
+    pub due: Option<Timestamp>,
+    /// Rises with every request.
+    ticket: u64,
+}
+
+pub struct Queue {
+    db: sled::Db,
+    tree: sled::Tree,
+}
+
+impl Queue {
+    pub(super) fn open(db: &sled::Db) -> anyhow::Result<Self> {
+        Ok(Self { db: db.clone(), tree: db.open_tree("jobs")? })
+    }
+
+    /// Makes the job due now, and ensures that a run starts after this call.
+    pub fn push(&self, job: Job) -> anyhow::Result<()> {
+        self.tree.insert(serde_json::to_vec(&job)?, serde_json::to_vec(&self.entry_for(job)?)?)?;
+        Ok(())
+    }
+
+    /// Queues the job unless it is queued, running or backing off.
+    pub fn ensure(&self, job: Job) -> anyhow::Result<()> {
+        self.swap(job, None, Some(&self.entry_for(job)?))
+    }
+
+    /// Oldest request first.
+    pub fn entries(&self) -> anyhow::Result<Vec<Entry>> {
+        let entries = self.tree.iter().values().map(|value| Ok(serde_json::from_slice(&value?)?));
+        let mut entries: Vec<Entry> = entries.collect::<anyhow::Result<_>>()?;
+        entries.sort_by_key(|entry| entry.ticket);
+        Ok(entries)
+    }
+
+    /// Removes the entry, unless its job was pushed again since.
+    pub fn remove(&self, entry: &Entry) -> anyhow::Result<()> {
+        self.swap(entry.job, Some(entry), None)
+    }
+
+    /// Changes the entry, unless its job was pushed again since.
+    pub fn reschedule(&self, entry: &Entry, due: Option<Timestamp>, failures: u32) -> anyhow::Result<()> {
+        self.swap(entry.job, Some(entry), Some(&Entry { due, failures, ..*entry }))
+    }
+
+    fn entry_for(&self, job: Job) -> anyhow::Result<Entry> {
+        Ok(Entry { job, failures: 0, due: Some(Timestamp::now()), ticket: self.db.generate_id()? })
+    }
+
+    fn swap(&self, job: Job, old: Option<&Entry>, new: Option<&Entry>) -> anyhow::Result<()> {
+        let encode = |entry: Option<&Entry>| entry.map(serde_json::to_vec).transpose();
+        let _lost_to_a_newer_request =
+            self.tree.compare_and_swap(serde_json::to_vec(&job)?, encode(old)?, encode(new)?)?;
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::github::InstallationId;
+    use crate::jobs::Task;
+
+    const MINE: Job = Job { installation: InstallationId(1), task: Task::Mine };
+
+    fn queue() -> Queue {
+        Queue::open(&sled::Config::new().temporary(true).open().unwrap()).unwrap()
+    }
+
+    fn only(queue: &Queue) -> Entry {
+        let [entry] = queue.entries().unwrap().try_into().unwrap();
+        entry
+    }
+
+    #[test]
+    fn requests_during_a_run_cause_one_more_run() {
+        let queue = queue();
+        queue.push(MINE).unwrap();
+        let running = only(&queue);
+
+        queue.push(MINE).unwrap();
+        queue.push(MINE).unwrap();
+        queue.remove(&running).unwrap();
+
+        queue.remove(&only(&queue)).unwrap();
+        assert!(queue.entries().unwrap().is_empty());
+    }
+
+    #[test]
+    fn ensuring_a_job_keeps_its_backoff() {
+        let queue = queue();
+        queue.ensure(MINE).unwrap();
+        queue.reschedule(&only(&queue), Some(Timestamp::MAX), 3).unwrap();
+
+        queue.ensure(MINE).unwrap();
+
+        let entry = only(&queue);
+        assert_eq!((entry.due, entry.failures), (Some(Timestamp::MAX), 3));
+    }
+}
