@@ -1,0 +1,198 @@
+//! What Precfix posts on a pull request, and when it keeps quiet.
+
+use crate::harness::github::{Comment, Fault};
+use crate::harness::sample::{self, DEFAULT_CHARSET, NULL_UNSAFE_EQUALS, UNCHECKED_LISTING};
+use crate::harness::world::{ACME, Visibility, propose};
+use crate::scenario::{shop_that_fixed, unsafe_equals, world};
+
+#[test]
+fn a_repeated_mistake_gets_its_fix_the_precedents_and_a_way_to_vote() {
+    let world = world();
+    let shop = world.create_repo(ACME, "shop", Visibility::Private);
+    let fixes = NULL_UNSAFE_EQUALS.teach(&shop);
+    world.install(ACME);
+
+    let comment = world.only_comment(&world.open_pull(&shop, &unsafe_equals()));
+
+    assert_eq!(comment.path, "src/main/java/com/acme/RefundDesk.java");
+    assert_eq!((comment.start_line, comment.line), (None, 5));
+    assert_eq!(comment.suggestion(), Some(r#"        return "admin".equals(clerk);"#));
+    comment.assert_says("3 commits");
+    for fix in fixes {
+        comment.assert_says(&format!("({}/acme/shop/commit/{fix})", world.github.url));
+    }
+    comment.assert_says("👎");
+    assert_eq!(world.requests_to("/reviews"), 1);
+}
+
+#[test]
+fn a_clean_pull_request_gets_no_review() {
+    let (world, shop) = shop_that_fixed(&[&NULL_UNSAFE_EQUALS]);
+
+    world.assert_silent(&world.open_pull(&shop, &[NULL_UNSAFE_EQUALS.avoided_in("RefundDesk", "clerk")]));
+
+    assert_eq!(world.requests_to("/reviews"), 0);
+}
+
+#[test]
+fn a_needed_import_is_named_and_offered_beside_the_fix() {
+    let (world, shop) = shop_that_fixed(&[&DEFAULT_CHARSET]);
+    let file = DEFAULT_CHARSET.made_in("ReceiptPrinter", "receipt");
+    let pull = world.open_pull(&shop, std::slice::from_ref(&file));
+
+    let [fix, import] = world.new_comments(&pull).try_into().unwrap();
+
+    fix.assert_says("This needs `import java.nio.charset.StandardCharsets;`");
+    let mut lines: Vec<_> = file.1.lines().collect();
+    for comment in [&fix, &import] {
+        lines[comment.line as usize - 1] = comment.suggestion().unwrap();
+    }
+    assert_eq!(lines.join("\n") + "\n", DEFAULT_CHARSET.avoided_in("ReceiptPrinter", "receipt").1);
+}
+
+#[test]
+fn an_import_outside_the_diff_is_only_named() {
+    let (world, shop) = shop_that_fixed(&[&DEFAULT_CHARSET]);
+    let (path, source) = DEFAULT_CHARSET.made_in("ReceiptPrinter", "receipt");
+    let long = source.replace("public class", &("// Far from the imports.\n".repeat(9) + "public class"));
+    let before = long.replace("receipt.getBytes()", "null");
+    world.push_to_main(&shop, "dara", "Add receipts", &[(path.clone(), before)]);
+
+    let comment = world.only_comment(&world.open_pull(&shop, &[(path, long)]));
+
+    comment.assert_says("This needs `import java.nio.charset.StandardCharsets;`");
+}
+
+#[test]
+fn advice_shows_an_example_and_has_no_apply_button() {
+    let (world, shop) = shop_that_fixed(&[&UNCHECKED_LISTING]);
+
+    let comment =
+        world.only_comment(&world.open_pull(&shop, &[UNCHECKED_LISTING.made_in("BackupReport", "backups")]));
+
+    assert_eq!(comment.suggestion(), None);
+    comment.assert_says("```java\n");
+    comment.assert_says("== null");
+}
+
+#[test]
+fn a_fix_across_lines_replaces_them_all_even_with_crlf() {
+    let (world, shop) = shop_that_fixed(&[&NULL_UNSAFE_EQUALS]);
+    let [(path, source)] = unsafe_equals();
+    let source = source.replace("clerk.equals", "clerk\n            .equals").replace('\n', "\r\n");
+
+    let comment = world.only_comment(&world.open_pull(&shop, &[(path, source)]));
+
+    assert_eq!((comment.start_line, comment.line), (Some(5), 6));
+    assert_eq!(comment.suggestion(), Some("        return \"admin\"\n            .equals(clerk);"));
+}
+
+#[test]
+fn a_pull_request_opened_during_the_first_mining_is_reviewed_when_it_ends() {
+    let world = world();
+    let shop = world.create_repo(ACME, "shop", Visibility::Private);
+    NULL_UNSAFE_EQUALS.teach(&shop);
+    world.inject("shop.git", Fault::Stall);
+    world.install(ACME);
+
+    let pull = world.open_pull(&shop, &unsafe_equals());
+    world.server.wait_until("the review waits", || world.server.log().contains("waiting for mining"));
+    world.github.state().faults.clear();
+
+    assert!(world.only_comment(&pull).suggestion().is_some());
+}
+
+#[test]
+fn a_push_to_the_default_branch_teaches() {
+    let world = world();
+    let shop = world.create_repo(ACME, "shop", Visibility::Private);
+    sample::begin(&shop);
+    world.install(ACME);
+    world.assert_silent(&world.open_pull(&shop, &unsafe_equals()));
+
+    NULL_UNSAFE_EQUALS.teach(&shop);
+    world.push_to_main(&shop, "ana", "Release", &[]);
+    world.server.finish("mine");
+
+    assert!(world.only_comment(&world.open_pull(&shop, &unsafe_equals())).suggestion().is_some());
+}
+
+#[test]
+fn a_finding_is_not_repeated_after_a_redelivery_a_rebase_or_its_deletion() {
+    let (world, shop) = shop_that_fixed(&[&NULL_UNSAFE_EQUALS]);
+    let pull = world.open_pull(&shop, &unsafe_equals());
+    let first = world.only_comment(&pull);
+
+    world.announce(&pull, "opened");
+    world.assert_silent(&pull);
+
+    let [(path, source)] = unsafe_equals();
+    let moved_down = (path, format!("// Refunds.\n{source}"));
+    world.push_to_main(&shop, "ana", "Release", &[]);
+    world.force_push(&pull, std::slice::from_ref(&moved_down));
+    world.assert_silent(&pull);
+
+    world.github.state().comment(first.id).deleted = true;
+    world.force_push(&pull, &[moved_down, NULL_UNSAFE_EQUALS.made_in("GiftCards", "holder")]);
+    assert!(world.only_comment(&pull).path.ends_with("GiftCards.java"));
+}
+
+#[test]
+fn a_person_who_quotes_our_marker_does_not_silence_us() {
+    let (world, shop) = shop_that_fixed(&[&NULL_UNSAFE_EQUALS]);
+    let ours = world.only_comment(&world.open_pull(&shop, &unsafe_equals()));
+    let pull = world.create_pull(&shop, "main", &propose(&shop, &unsafe_equals()));
+
+    world.github.state().add_comment(Comment { author: "dara".into(), pull: pull.number, ..ours.clone() });
+    world.announce(&pull, "opened");
+
+    assert_eq!(world.only_comment(&pull).body, ours.body);
+}
+
+#[test]
+fn a_file_without_a_patch_does_not_cost_the_others_their_review() {
+    let (world, shop) = shop_that_fixed(&[&NULL_UNSAFE_EQUALS]);
+    let huge = NULL_UNSAFE_EQUALS.made_in("Huge", "who");
+    world.github.state().oversized.insert(huge.0.clone());
+    // These sort first, and push the Java files onto the second page.
+    let mut files: Vec<_> = (0..100).map(|n| (format!("docs/{n}.md"), format!("Page {n}\n"))).collect();
+    files.push(huge);
+    files.extend(unsafe_equals());
+
+    let comment = world.only_comment(&world.open_pull(&shop, &files));
+
+    assert!(comment.path.ends_with("RefundDesk.java"));
+}
+
+#[test]
+fn a_flood_is_cut_to_ten_and_the_rest_does_not_trickle_in() {
+    let (world, shop) = shop_that_fixed(&[&NULL_UNSAFE_EQUALS]);
+    let files: Vec<_> =
+        (0..12).map(|n| NULL_UNSAFE_EQUALS.made_in(&format!("Desk{n}"), &format!("clerk{n}"))).collect();
+    let pull = world.open_pull(&shop, &files);
+
+    let comments = world.new_comments(&pull);
+    assert_eq!(comments.len(), 10);
+    assert!(comments[0].summary.contains("2 more"), "{}", comments[0].summary);
+
+    world.announce(&pull, "synchronize");
+    world.assert_silent(&pull);
+}
+
+#[test]
+fn only_an_open_pull_request_that_is_no_draft_is_reviewed() {
+    let (world, shop) = shop_that_fixed(&[&NULL_UNSAFE_EQUALS]);
+    let pull = world.create_pull(&shop, "main", &propose(&shop, &unsafe_equals()));
+
+    world.edit(&pull, |pull| pull.draft = true);
+    world.announce(&pull, "opened");
+    world.assert_silent(&pull);
+
+    world.edit(&pull, |pull| (pull.draft, pull.open) = (false, false));
+    world.announce(&pull, "ready_for_review");
+    world.assert_silent(&pull);
+
+    world.edit(&pull, |pull| pull.open = true);
+    world.announce(&pull, "reopened");
+    assert!(world.only_comment(&pull).suggestion().is_some());
+}

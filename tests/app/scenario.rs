@@ -1,0 +1,72 @@
+//! The openings and expectations that scenarios share.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use crate::harness::git::File;
+use crate::harness::github::Comment;
+use crate::harness::sample::{Mistake, NULL_UNSAFE_EQUALS};
+use crate::harness::world::{ACME, PullRequest, Repo, Visibility, World};
+
+pub fn precfix() -> &'static Path {
+    Path::new(env!("CARGO_BIN_EXE_precfix"))
+}
+
+/// A server that is installed nowhere yet.
+pub fn world() -> World {
+    World::new(precfix(), Duration::from_secs(120))
+}
+
+/// An installation with one private repository, whose history has been mined.
+pub fn shop_that_fixed(mistakes: &[&Mistake]) -> (World, Repo) {
+    let world = world();
+    let shop = world.create_repo(ACME, "shop", Visibility::Private);
+    for mistake in mistakes {
+        mistake.teach(&shop);
+    }
+    world.install(ACME);
+    world.server.finish("mine");
+    (world, shop)
+}
+
+/// A new class that makes the mistake of [`NULL_UNSAFE_EQUALS`] on line 5.
+pub fn unsafe_equals() -> [File; 1] {
+    [NULL_UNSAFE_EQUALS.made_in("RefundDesk", "clerk")]
+}
+
+/// Every file under `dir`, with its content.
+pub fn files_under(dir: &Path) -> Vec<(PathBuf, Vec<u8>)> {
+    let walk = ignore::WalkBuilder::new(dir).standard_filters(false).sort_by_file_path(Path::cmp).build();
+    let files = walk.map(|entry| entry.unwrap().into_path()).filter(|path| path.is_file());
+    files.map(|path| (path.clone(), std::fs::read(path).unwrap())).collect()
+}
+
+impl World {
+    #[track_caller]
+    pub fn only_comment(&self, pull: &PullRequest) -> Comment {
+        let [comment] = self.new_comments(pull).try_into().expect("exactly one new comment");
+        comment
+    }
+
+    #[track_caller]
+    pub fn assert_silent(&self, pull: &PullRequest) {
+        let comments = self.new_comments(pull);
+        assert!(comments.is_empty(), "expected silence, got {comments:#?}");
+    }
+
+    pub fn requests_to(&self, part: &str) -> usize {
+        self.github.state().requests.iter().filter(|path| path.contains(part)).count()
+    }
+}
+
+impl Comment {
+    /// What the apply button would put in place of the commented lines.
+    pub fn suggestion(&self) -> Option<&str> {
+        Some(self.body.split_once("```suggestion\n")?.1.split_once("\n```")?.0)
+    }
+
+    #[track_caller]
+    pub fn assert_says(&self, text: &str) {
+        assert!(self.body.contains(text), "expected {text:?} in:\n{}", self.body);
+    }
+}

@@ -1,0 +1,96 @@
+//! A stateful GitHub Enterprise Server on loopback.
+//!
+//! It refuses what GitHub is documented or reported to refuse, and shares no code with the client
+//! that it checks. Webhooks are sent by [`World`](super::world::World), which plays the people.
+
+mod auth;
+mod diff;
+mod faults;
+mod graphql;
+mod rest;
+mod review;
+mod state;
+mod transport;
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use axum::response::{IntoResponse, Response};
+use axum::routing::{get, post};
+use axum::{Json, Router, middleware};
+use http::StatusCode;
+use serde_json::{Value, json};
+use tokio::runtime::Runtime;
+
+pub use auth::{APP_ID, Key};
+pub use faults::Fault;
+pub use state::{BOT, Comment, Pull, Repository, State, Thumb};
+
+pub struct FakeGitHub {
+    pub url: String,
+    state: Shared,
+    _runtime: Runtime,
+}
+
+impl FakeGitHub {
+    pub fn start(key: &Key) -> Self {
+        let runtime =
+            tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build().unwrap();
+        let listener = runtime.block_on(tokio::net::TcpListener::bind("127.0.0.1:0")).unwrap();
+        let url = format!("http://{}", listener.local_addr().unwrap());
+        let state = Shared(Arc::new(Mutex::new(State::new(&url, key))));
+
+        let repository = Router::new()
+            .route("/pulls/{number}", get(rest::pull))
+            .route("/pulls/{number}/files", get(rest::files))
+            .route("/pulls/{number}/comments", get(rest::comments))
+            .route("/pulls/{number}/reviews", post(review::create))
+            .route("/collaborators/{login}/permission", get(rest::permission));
+        let router = Router::new()
+            .route("/api/v3/app", get(auth::app))
+            .route("/api/v3/app/installations/{id}/access_tokens", post(auth::create_token))
+            .route("/api/v3/installation/repositories", get(rest::repositories))
+            .nest("/api/v3/repos/{owner}/{name}", repository)
+            .route("/api/graphql", post(graphql::query))
+            .route("/{owner}/{name}/info/refs", get(transport::advertise))
+            .route("/{owner}/{name}/git-upload-pack", post(transport::upload_pack))
+            .layer(middleware::from_fn_with_state(state.clone(), faults::inject))
+            .with_state(state.clone());
+        runtime.spawn(async { axum::serve(listener, router).await });
+        Self { url, state, _runtime: runtime }
+    }
+
+    pub fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock()
+    }
+}
+
+#[derive(Clone)]
+struct Shared(Arc<Mutex<State>>);
+
+impl Shared {
+    fn lock(&self) -> MutexGuard<'_, State> {
+        // A failed assertion must not be buried under the panics of later requests.
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// An error in GitHub's shape.
+struct Refusal(StatusCode, Value);
+
+impl Refusal {
+    fn new(status: StatusCode, message: &str) -> Self {
+        Self(status, json!({ "message": message }))
+    }
+
+    fn not_found() -> Self {
+        Self::new(StatusCode::NOT_FOUND, "Not Found")
+    }
+}
+
+impl IntoResponse for Refusal {
+    fn into_response(self) -> Response {
+        (self.0, Json(self.1)).into_response()
+    }
+}
+
+type Answer<T = Json<Value>> = Result<T, Refusal>;

@@ -1,0 +1,217 @@
+//! What people do on GitHub, and the webhooks that follow.
+//!
+//! A comment that nobody examined, or a review that GitHub refused, fails the scenario when its
+//! world is dropped.
+
+use std::cell::RefCell;
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use super::git::{File, Git};
+use super::github::{BOT, Comment, FakeGitHub, Fault, Pull, Repository, Thumb};
+use super::server::{KEY, Launch, Server, WEBHOOK_SECRET};
+
+pub const MAINTAINERS: [&str; 3] = ["ana", "bo", "chen"];
+
+/// An organization, and its installation of the App.
+#[derive(Clone, Copy)]
+pub struct Org {
+    pub login: &'static str,
+    pub installation: u64,
+}
+
+pub const ACME: Org = Org { login: "acme", installation: 1 };
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Visibility {
+    Public,
+    Private,
+}
+
+#[derive(Clone)]
+pub struct Repo {
+    pub id: u64,
+    pub org: Org,
+    pub full_name: String,
+    pub git: Git,
+}
+
+pub struct PullRequest {
+    pub repo: Repo,
+    pub number: u64,
+}
+
+pub struct World {
+    pub server: Server,
+    pub github: FakeGitHub,
+    pub launch: Launch,
+    examined: RefCell<HashSet<u64>>,
+    home: TempDir,
+}
+
+impl World {
+    /// `program serve` must run the App.
+    pub fn new(program: &Path, patience: Duration) -> Self {
+        let home = TempDir::with_prefix("precfix-").unwrap();
+        let github = FakeGitHub::start(&KEY);
+        github.state().maintainers.extend(MAINTAINERS.map(String::from));
+        let launch = Launch {
+            program: program.into(),
+            home: home.path().into(),
+            github_url: github.url.clone(),
+            patience,
+        };
+        Self { server: Server::start(&launch), github, launch, examined: RefCell::default(), home }
+    }
+
+    pub fn create_repo(&self, org: Org, name: &str, visibility: Visibility) -> Repo {
+        self.host(org, name, visibility, Git::init(&self.next_git_dir()))
+    }
+
+    /// Hosts an existing repository without changing it.
+    pub fn import_repo(&self, org: Org, name: &str, original: &Path) -> anyhow::Result<Repo> {
+        Ok(self.host(org, name, Visibility::Public, Git::borrow(original, &self.next_git_dir())?))
+    }
+
+    pub fn install(&self, org: Org) {
+        self.github.state().installations.insert(org.installation);
+        self.deliver(org, "installation", json!({ "action": "created" }));
+    }
+
+    pub fn uninstall(&self, org: Org) {
+        self.github.state().installations.remove(&org.installation);
+        self.deliver(org, "installation", json!({ "action": "deleted" }));
+    }
+
+    pub fn push_to_main(&self, repo: &Repo, author: &str, message: &str, files: &[File]) {
+        let after = repo.git.commit("main", repo.git.tip("main").as_deref(), author, message, files);
+        self.deliver(
+            repo.org,
+            "push",
+            json!({ "ref": "refs/heads/main", "after": after, "repository": payload(repo) }),
+        );
+    }
+
+    /// Opens a pull request that adds or replaces `files` on `main`.
+    pub fn open_pull(&self, repo: &Repo, files: &[File]) -> PullRequest {
+        let pull = self.create_pull(repo, "main", &propose(repo, files));
+        self.announce(&pull, "opened");
+        pull
+    }
+
+    /// Sends no webhook.
+    pub fn create_pull(&self, repo: &Repo, base_branch: &str, head: &str) -> PullRequest {
+        let number = self.github.state().repository(repo.id).pulls.len() as u64 + 1;
+        repo.git.run(&["update-ref", &format!("refs/pull/{number}/head"), head]);
+        let pull = Pull { base_branch: base_branch.into(), head: head.into(), open: true, draft: false };
+        self.github.state().repository(repo.id).pulls.insert(number, pull);
+        PullRequest { repo: repo.clone(), number }
+    }
+
+    /// Replaces the pull request with one commit on the present `main`.
+    pub fn force_push(&self, pull: &PullRequest, files: &[File]) {
+        let head = propose(&pull.repo, files);
+        pull.repo.git.run(&["update-ref", &format!("refs/pull/{}/head", pull.number), &head]);
+        self.edit(pull, |pull| pull.head = head);
+        self.announce(pull, "synchronize");
+    }
+
+    pub fn edit(&self, pull: &PullRequest, change: impl FnOnce(&mut Pull)) {
+        change(self.github.state().repository(pull.repo.id).pulls.get_mut(&pull.number).unwrap());
+    }
+
+    pub fn announce(&self, pull: &PullRequest, action: &str) {
+        let event = json!({ "action": action, "pull_request": { "number": pull.number }, "repository": payload(&pull.repo) });
+        self.deliver(pull.repo.org, "pull_request", event);
+    }
+
+    /// The App's comments that are new since the last look, once it has finished reviewing.
+    #[must_use]
+    pub fn new_comments(&self, pull: &PullRequest) -> Vec<Comment> {
+        self.server.finish("review");
+        let mut comments = self.unexamined();
+        comments.retain(|comment| (comment.repository, comment.pull) == (pull.repo.id, pull.number));
+        self.examined.borrow_mut().extend(comments.iter().map(|comment| comment.id));
+        comments
+    }
+
+    pub fn react(&self, comment: &Comment, thumb: Thumb, people: &[&str]) {
+        let reactions = people.iter().map(|person| (person.to_string(), thumb));
+        self.github.state().comment(comment.id).reactions.extend(reactions);
+    }
+
+    /// Makes GitHub misbehave for requests whose path contains `part`.
+    pub fn inject(&self, part: &str, fault: Fault) {
+        self.github.state().faults.push((part.to_owned(), fault));
+    }
+
+    /// Kills the server, runs `meanwhile`, and starts it again.
+    pub fn restart(&mut self, meanwhile: impl FnOnce(&Self)) {
+        self.server.kill();
+        meanwhile(self);
+        self.server = Server::start(&self.launch);
+    }
+
+    fn deliver(&self, org: Org, event: &str, mut payload: Value) {
+        payload["installation"] = json!({ "id": org.installation });
+        assert_eq!(self.server.deliver(event, &payload, WEBHOOK_SECRET), 202, "{event} was not accepted");
+    }
+
+    fn next_git_dir(&self) -> PathBuf {
+        self.home.path().join(format!("github/{}.git", self.github.state().repositories.len()))
+    }
+
+    fn host(&self, org: Org, name: &str, visibility: Visibility, git: Git) -> Repo {
+        let repositories = &mut self.github.state().repositories;
+        let repo = Repo {
+            id: 1000 + repositories.len() as u64,
+            org,
+            full_name: format!("{}/{name}", org.login),
+            git,
+        };
+        repositories.push(Repository {
+            id: repo.id,
+            installation: org.installation,
+            full_name: repo.full_name.clone(),
+            private: visibility == Visibility::Private,
+            git: repo.git.clone(),
+            pulls: HashMap::new(),
+        });
+        repo
+    }
+
+    fn unexamined(&self) -> Vec<Comment> {
+        let (state, examined) = (self.github.state(), self.examined.borrow());
+        state
+            .comments
+            .iter()
+            .filter(|comment| comment.author == BOT && !examined.contains(&comment.id))
+            .cloned()
+            .collect()
+    }
+}
+
+impl Drop for World {
+    fn drop(&mut self) {
+        if !std::thread::panicking() {
+            let (unexamined, refused) = (self.unexamined(), self.github.state().refused_reviews.clone());
+            assert!(unexamined.is_empty(), "nobody examined {unexamined:#?}");
+            assert!(refused.is_empty(), "GitHub refused reviews: {refused:?}");
+        }
+    }
+}
+
+/// A commit on top of `main` that no branch has.
+pub fn propose(repo: &Repo, files: &[File]) -> String {
+    let head = repo.git.commit("proposal", repo.git.tip("main").as_deref(), "dara", "Add a feature", files);
+    repo.git.run(&["update-ref", "-d", "refs/heads/proposal"]);
+    head
+}
+
+fn payload(repo: &Repo) -> Value {
+    json!({ "id": repo.id, "full_name": repo.full_name, "default_branch": "main" })
+}
