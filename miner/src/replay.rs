@@ -42,7 +42,7 @@ pub struct Replay {
     pub incomplete: usize,
 }
 
-/// Reviews each commit that reached a repository's branch from `since` on. For a fair test, the
+/// Reviews each commit of a repository that was made from `since` on. For a fair test, the
 /// reviewer's templates are mined with [`Options::until`] set to the same moment.
 pub fn replay(
     reviewer: &Reviewer,
@@ -56,7 +56,9 @@ pub fn replay(
         reader.last_before(source.head, since.as_second())?.map(|cut| reader.history(cut)).transpose()?;
     let learned: FxHashSet<_> = learned.into_iter().flatten().map(|commit| commit.id).collect();
     let mut later = reader.history(source.head)?;
-    later.retain(|commit| commit.parents.len() == 1 && !learned.contains(&commit.id));
+    later.retain(|commit| {
+        commit.parents.len() == 1 && commit.time >= since.as_second() && !learned.contains(&commit.id)
+    });
 
     // What people really changed is read in full, whichever profile is on trial.
     let (lessons, _) =

@@ -15,8 +15,12 @@ use similarity::Features;
 
 use crate::pair::Shape;
 
-/// DBSCAN's minimum number of points, counted in commits: what happened once is no pattern.
-const MIN_WEIGHT: usize = 2;
+/// One distinct shape.
+pub(crate) struct Point<'a> {
+    pub shape: &'a Shape,
+    /// The identical pairs that were collapsed into it are a neighbourhood by themselves.
+    pub is_dense: bool,
+}
 
 #[derive(Debug, PartialEq)]
 pub(crate) struct Cluster {
@@ -24,17 +28,16 @@ pub(crate) struct Cluster {
     pub members: Vec<(usize, Vec<usize>)>,
 }
 
-/// Each shape comes with the number of commits that made it. Noise is left out.
-pub(crate) fn cluster(shapes: &[(&Shape, usize)]) -> Vec<Cluster> {
-    let features: Vec<Features> = shapes.par_iter().map(|(shape, _)| Features::of(shape)).collect();
+/// DBSCAN with a minimum of two points, since what happened once is no pattern. Noise is left out.
+pub(crate) fn cluster(points: &[Point<'_>]) -> Vec<Cluster> {
+    let features: Vec<Features> = points.par_iter().map(|point| Features::of(point.shape)).collect();
     let mut neighbours = neighbours::find(&features);
-    let is_core: Vec<bool> = (neighbours.iter().zip(shapes))
-        .map(|(near, (_, own))| own + near.iter().map(|&other| shapes[other].1).sum::<usize>() >= MIN_WEIGHT)
-        .collect();
+    let is_core: Vec<bool> =
+        points.iter().zip(&neighbours).map(|(point, near)| point.is_dense || !near.is_empty()).collect();
 
-    let mut assigned = vec![false; shapes.len()];
+    let mut assigned = vec![false; points.len()];
     let mut clusters = Vec::new();
-    for seed in (0..shapes.len()).filter(|&seed| is_core[seed]) {
+    for seed in (0..points.len()).filter(|&seed| is_core[seed]) {
         let mut pending = vec![seed];
         let mut members = Vec::new();
         while let Some(point) = pending.pop() {
@@ -62,7 +65,12 @@ mod tests {
         };
         let shapes: Vec<(Shape, usize)> =
             edits.iter().map(|(defect, patch, weight)| (shape(defect, patch), *weight)).collect();
-        let found = cluster(&shapes.iter().map(|(shape, weight)| (shape, *weight)).collect::<Vec<_>>());
+        let found = cluster(
+            &shapes
+                .iter()
+                .map(|(shape, commits)| Point { shape, is_dense: *commits > 1 })
+                .collect::<Vec<_>>(),
+        );
         found
             .into_iter()
             .map(|cluster| cluster.members.into_iter().map(|(index, _)| index).collect())

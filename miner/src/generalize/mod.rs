@@ -11,14 +11,19 @@ mod restrict;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use xxhash_rust::xxh3::xxh3_64;
+
 use crate::Profile;
 use crate::cluster::Cluster;
 use crate::pair::{Lesson, Pair, Shape, Slot};
-use crate::template::Pattern;
+use crate::template::{Effect, Pattern, Rule};
 
 /// One fix could be an accident, and so could several in one file.
 const MIN_DECISIONS: usize = 2;
 const MIN_FILES: usize = 2;
+
+/// A single decision is worth vetting if it was carried out in this many files.
+const SWEEP_FILES: usize = 3;
 
 /// Farther neighbours add few general shapes that the nearest do not.
 const MERGED_NEIGHBOURS: usize = 3;
@@ -38,6 +43,32 @@ pub(crate) fn decisions<'a, 'h: 'a>(examples: impl IntoIterator<Item = &'a Examp
     let made =
         examples.into_iter().map(|example| (example.lesson.author, example.lesson.time / SECONDS_PER_DAY));
     made.collect::<BTreeSet<_>>().len()
+}
+
+/// Whether an edit was made often enough to be a pattern by that alone.
+pub(crate) fn recurs(examples: &[Example<'_>], profile: Profile) -> bool {
+    let files = examples.iter().map(|example| example.pair.file).collect::<BTreeSet<_>>().len();
+    let is_repeated = decisions(examples) >= MIN_DECISIONS;
+    match profile {
+        Profile::Paper => is_repeated,
+        Profile::Default => is_repeated && files >= MIN_FILES || files >= SWEEP_FILES,
+    }
+}
+
+/// Whether a shape is worth vetting without neighbours.
+pub(crate) fn stands_alone(shape: &Shape, examples: &[Example<'_>], profile: Profile) -> bool {
+    let members = examples.iter().map(|&example| Member { example, slots: example.pair.slots.clone() });
+    recurs(examples, profile) || !candidates(shape, members, profile).is_empty()
+}
+
+/// A rare edit can still be vetted where the present code holds further evidence: each caller
+/// that checks a result, each place that has a harmless form, or a deprecation.
+fn has_other_evidence(pattern: &Pattern, examples: &[Example<'_>]) -> bool {
+    let effect = Effect::of(pattern, false);
+    let is_replacement =
+        effect != Effect::ChangesLogic && examples.iter().any(|example| example.pair.was_deprecated);
+    is_replacement
+        || !pattern.rule.for_tests && (effect.is_right_anywhere() || matches!(effect, Effect::Cares(_)))
 }
 
 /// A template that has not been vetted.
@@ -95,7 +126,7 @@ fn candidates<'h>(
     let is_typed = profile == Profile::Default;
     let mut groups: BTreeMap<(bool, Vec<String>), Vec<Member<'h>>> = BTreeMap::new();
     for member in members {
-        let receivers = member.slots.iter().filter(|slot| slot.is_receiver && is_typed);
+        let receivers = member.slots.iter().filter(|slot| slot.is_subject && is_typed);
         // With a receiver of unknown type, the pair cannot say what it is a lesson about.
         if let Some(receivers) = receivers.map(|slot| slot.declared.as_deref().map(str::to_owned)).collect() {
             groups.entry((member.example.pair.is_test, receivers)).or_default().push(member);
@@ -104,14 +135,32 @@ fn candidates<'h>(
     let candidate = |((for_tests, receivers), members): ((bool, Vec<String>), Vec<Member<'h>>)| {
         let members = restrict::without_outliers(members);
         let mut examples: Vec<Example<'h>> = members.iter().map(|member| member.example).collect();
-        let files: BTreeSet<u64> = examples.iter().map(|example| example.pair.file).collect();
-        if decisions(&examples) < MIN_DECISIONS || is_typed && files.len() < MIN_FILES {
+        let is_rare = !recurs(&examples, profile);
+        let is_plain = |example: &Example<'_>| example.pair.is_alone || example.pair.was_deprecated;
+        if is_rare && !(is_typed && examples.iter().any(is_plain)) {
             return None;
         }
         examples.sort_by_key(|example| (example.lesson.time, &example.lesson.commit, example.pair.site));
-        let rule = crate::template::Rule { for_tests, ..restrict::rule(shape, &members, is_typed) };
-        let id = rule.id(&Vec::from_iter(receivers.iter().map(String::as_str)));
-        Some(Candidate { id, pattern: Arc::new(Pattern::try_from(rule).ok()?), examples })
+        let rule = Rule { for_tests, ..restrict::rule(shape, &members, is_typed) };
+        let mut pattern = Pattern::try_from(restrict::tightened(rule.clone(), &members)).ok()?;
+        // What the examples happen to share is no condition for an edit that is right anywhere.
+        if is_typed && let Ok(loose) = Pattern::try_from(restrict::loosened(rule)) {
+            let effect = Effect::of(&loose, false);
+            let is_deprecated = is_rare && examples.iter().any(|example| example.pair.was_deprecated);
+            if effect == Effect::of(&pattern, false) && (effect.is_right_anywhere() || is_deprecated) {
+                pattern = loose;
+            }
+        }
+        let candidate =
+            Candidate { id: id(shape, for_tests, &receivers), pattern: Arc::new(pattern), examples };
+        (!is_rare || has_other_evidence(&candidate.pattern, &candidate.examples)).then_some(candidate)
     };
     groups.into_iter().filter_map(candidate).collect()
+}
+
+/// From the shape and the types that calls are made on. What more examples tend to loosen, such
+/// as the restrictions on arguments, is left out so that the id stays.
+fn id(shape: &Shape, for_tests: bool, receivers: &[String]) -> String {
+    let identity = format!("{:x} {for_tests} {}", shape.key(), receivers.join(" "));
+    format!("{:010x}", xxh3_64(identity.as_bytes()) >> 24)
 }

@@ -26,21 +26,46 @@ pub(super) fn without_outliers(mut members: Vec<Member<'_>>) -> Vec<Member<'_>> 
     members
 }
 
+/// Everything that the examples have in common: a literal that never varies is no hole at all.
+pub(super) fn tightened(mut rule: Rule, members: &[Member<'_>]) -> Rule {
+    for (position, first) in members[0].slots.iter().enumerate() {
+        if let Filler::Literal(text) = &first.filler
+            && members.iter().all(|member| member.slots[position].filler == first.filler)
+        {
+            let name = format!("${}", position + 1);
+            fill(&mut rule, &name, text);
+            rule.holes.remove(&name);
+        }
+    }
+    rule
+}
+
+/// Only types, and the constants that the patch calls a method on.
+pub(super) fn loosened(mut rule: Rule) -> Rule {
+    for (name, hole) in &mut rule.holes {
+        hole.calls = None;
+        if hole.is != Some(Form::Caught) {
+            hole.is = hole
+                .is
+                .filter(|_| rule.patch.starts_with(&format!("{name}.")) && !rule.defect.starts_with(name))
+                .and(Some(Form::Constant));
+        }
+    }
+    rule.holes.retain(|_, hole| *hole != Hole::default());
+    rule
+}
+
 pub(super) fn rule(shape: &Shape, members: &[Member<'_>], is_typed: bool) -> Rule {
     let mut rule = Rule::of_shape(shape);
     for position in 0..members[0].slots.len() {
         let slots: Vec<&Slot> = members.iter().map(|member| &member.slots[position]).collect();
         let name = format!("${}", position + 1);
         let same = slots.iter().all(|slot| slot.filler == slots[0].filler).then_some(&slots[0].filler);
-        if let Some(Filler::Literal(text)) = same {
-            fill(&mut rule, &name, text);
-            continue;
-        }
         let hole = Hole {
             types: if is_typed { types(&slots) } else { BTreeSet::new() },
             is: form(&slots),
             calls: match same {
-                Some(Filler::Call(method)) if !slots[0].is_receiver => Some(method.to_string()),
+                Some(Filler::Call(method)) if !slots[0].is_subject => Some(method.to_string()),
                 _ => None,
             },
             declares: match &slots[0].filler {

@@ -26,6 +26,8 @@ pub(crate) struct Marks {
     pub is_static: bool,
     pub deprecated: bool,
     pub nullable: bool,
+    /// Its body closes something, perhaps what it is given.
+    pub closes: bool,
     /// The Java release that brought it, or 0.
     pub since: u8,
 }
@@ -214,11 +216,13 @@ fn method(node: Node<'_>, visibility: Visibility) -> Member {
     let parameters: Vec<Node<'_>> = (node.child(Role::Parameters).into_iter().flat_map(Node::parts))
         .filter(|parameter| matches!(parameter.kind(), Kind::Parameter | Kind::Varargs))
         .collect();
+    let stated = marks(node, visibility);
     Member {
         name: if node.kind() == Kind::Constructor { CONSTRUCTOR } else { node.name() }.into(),
         varargs: parameters.last().is_some_and(|last| last.kind() == Kind::Varargs),
         parameters: Some(parameters.iter().map(|&parameter| declared_type(parameter, parameter)).collect()),
         type_parameters: type_parameters(node),
+        marks: Marks { nullable: stated.nullable || returns_null(node), closes: closes(node), ..stated },
         throws: node
             .child_of_kind(Kind::Throws)
             .into_iter()
@@ -227,4 +231,20 @@ fn method(node: Node<'_>, visibility: Visibility) -> Member {
             .collect(),
         ..field(node, node, visibility)
     }
+}
+
+fn returns_null(method: Node<'_>) -> bool {
+    let is_own = |exit: &Node<'_>| {
+        exit.ancestors().find(|outer| matches!(outer.kind(), Kind::Method | Kind::Lambda)) == Some(method)
+    };
+    let nulls =
+        method.descendants().filter(|node| node.kind() == Kind::Null && node.parent_kind() == Kind::Return);
+    nulls.into_iter().any(|null| is_own(&null))
+}
+
+fn closes(method: Node<'_>) -> bool {
+    let mut inside = method.child(Role::Body).into_iter().flat_map(Node::descendants);
+    inside.any(|node| {
+        node.kind() == Kind::Resource || node.kind() == Kind::Call && node.name().starts_with("close")
+    })
 }

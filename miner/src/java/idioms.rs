@@ -13,10 +13,10 @@ pub(crate) fn is_constant_name(name: &str) -> bool {
     name.starts_with(char::is_uppercase) && !name.contains(char::is_lowercase)
 }
 
-/// Tests, and the samples and benchmarks that are written to the same relaxed standard.
+/// Tests, and the samples, snippets and benchmarks that are written to the same relaxed standard.
 pub(crate) fn is_test_path(path: &str) -> bool {
     static FOLDER: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?i)(^|[/_-])(tests?|testing|testfixtures|itest|it|jmh|benchmarks?|demos?|examples?|samples?)([/_-]|$)|[a-z](?-i:Tests?)(/|$)")
+        Regex::new(r"(?i)(^|[/_-])(tests?|testing|testfixtures|itest|it|jmh|benchmarks?|demos?|examples?|samples?|docs)([/_-]|$)|[a-z](?-i:Tests?)(/|$)")
             .expect("a valid pattern")
     });
     let (folders, file) = path.rsplit_once('/').unwrap_or(("", path));
@@ -49,13 +49,17 @@ pub(crate) fn is_vendored_path(path: &str) -> bool {
 pub(crate) fn is_generated(text: &str) -> bool {
     static NOTICE: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(concat!(
-            r"(?m)^\s*@(javax?\.[a-z.]+)?Generated\b|@generated\b|DO NOT EDIT",
-            r"|(?i-u:(auto-?generated|automatically generated|(file|code|class) (was |is )?generated) (by|from|with|using) )",
-            r"|(?m:^\s*(//|/?\*+)\s*Generated (by|By|from))",
+            r"(?-u)@(javax?\.[a-z.]+)?[Gg]enerated\b|DO NOT EDIT|(//|/?\*)[ \t]*Generated ([Bb]y|from)",
+            r"|(?i:(auto-?generated|automatically generated|(file|code|class) (was |is )?generated) (by|from|with|using) )",
         ))
         .expect("a valid pattern")
     });
-    NOTICE.is_match(&text[..text.floor_char_boundary(HEADER_BYTES)])
+    let header = &text[..text.floor_char_boundary(HEADER_BYTES)];
+    // A notice inside the class is about one of its members, or about what the class does.
+    let body =
+        ["\npublic ", "\nclass ", "\nfinal class "].iter().filter_map(|start| header.find(start)).min();
+    let header = &header[..body.unwrap_or(header.len())];
+    (header.contains("enerated") || header.contains("DO NOT")) && NOTICE.is_match(header)
 }
 
 /// Logging and assertions, which the paper drops from pairs (section 4.1.1, step 6).

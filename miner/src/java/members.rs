@@ -31,6 +31,11 @@ pub(crate) struct Callee {
 }
 
 impl Callee {
+    /// The JDK documents the methods that return null, so silence there is a promise.
+    pub fn is_never_null(&self) -> bool {
+        self.owner.starts_with("java.") && !self.marks.nullable && !self.is_generic
+    }
+
     /// The parameter that the argument at `position` fills.
     pub fn parameter(&self, position: usize) -> Option<Type> {
         match self.varargs && position + 1 >= self.parameters.len() {
@@ -157,6 +162,28 @@ impl<'t> Unit<'t> {
                 .find(|member| member.name == name && member.parameters.is_none())?;
             Some(self.instantiate(&class, instance, field, &[]))
         })
+    }
+
+    /// The call is to an overload whose last argument stands in for a missing value.
+    pub(super) fn takes_default(&self, call: Node<'t>) -> bool {
+        let last = call.arguments().skip(1).last().and_then(|argument| self.type_of(argument));
+        let (Some(last), Some(callee), Some(receiver)) = (last, self.callee(call), self.receiver_type(call))
+        else {
+            return false;
+        };
+        let has_shorter = |class: ClassRef| {
+            let is_shorter = |member: &Member| {
+                member.parameters.as_ref().is_some_and(|others| others.len() + 1 == callee.parameters.len())
+            };
+            class.get().members.iter().any(|member| member.name == call.name() && is_shorter(member))
+        };
+        last.name == callee.result.name
+            && self
+                .hierarchy(&receiver)
+                .types
+                .iter()
+                .filter_map(|each| self.class(&each.name))
+                .any(has_shorter)
     }
 
     /// What `close()` throws on a resource of this type.
@@ -287,7 +314,8 @@ impl<'t> Unit<'t> {
                 .map(|parameter| self.resolve_in(class, instance, parameter, &open))
                 .collect(),
             result: self.resolve_in(class, instance, &member.result, &inferred),
-            is_generic: own.type_parameters.contains(&member.result.name),
+            is_generic: own.type_parameters.contains(&member.result.name)
+                || member.type_parameters.contains(&member.result.name),
             throws: member
                 .throws
                 .iter()

@@ -28,7 +28,7 @@ pub(crate) use idioms::{
 };
 pub(crate) use lex::{has_comment, words};
 pub(crate) use outline::{Item, Outline};
-pub(crate) use parse::{Fragment, parse};
+pub(crate) use parse::{Fragment, parse, parse_some};
 pub(crate) use precedence::needs_parentheses;
 pub(crate) use print::print;
 pub(crate) use problems::{Problem, problems};

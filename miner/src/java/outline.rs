@@ -164,9 +164,23 @@ impl<'a> Outline<'a> {
         self.tokens[item.tokens.start].start..self.tokens[item.tokens.end - 1].end
     }
 
+    /// The bytes between the braces of a method's body, if its callers need nothing from it.
+    pub(super) fn inside(&self, item: &Item<'_>) -> Option<Range<usize>> {
+        let close = item.tokens.end - 1;
+        (item.is_code() && self.byte(close) == b'}' && self.gist(item) == "{}")
+            .then(|| self.tokens[item.body].end..self.tokens[close].start)
+    }
+
     /// The words before the body, which tell overloads apart.
     pub fn signature(&self, item: &Item<'_>) -> impl Iterator<Item = &'a str> {
         (item.tokens.start..item.body).map(|at| self.word(at))
+    }
+
+    /// An item's name, and the others in a list such as `int a, b;`.
+    fn names(&self, item: &Item<'a>) -> impl Iterator<Item = &'a str> {
+        let is_list = item.part == Part::Field && self.byte(item.body.saturating_sub(1)) != b')';
+        let listed = (item.tokens.start..item.body).filter(move |&at| is_list && self.byte(at + 1) == b',');
+        listed.map(|at| self.word(at)).chain([item.name])
     }
 
     /// The fully qualified names after `import`, with a last part of `*` for a wildcard.
@@ -196,7 +210,9 @@ impl<'a> Outline<'a> {
             .map(|item| match item.part {
                 Part::Import => false,
                 Part::Frame => true,
-                Part::Field | Part::Code => mentioned.contains(item.name) || position(item).is_some(),
+                Part::Field | Part::Code => {
+                    self.names(item).any(|name| mentioned.contains(name)) || position(item).is_some()
+                }
             })
             .collect();
         for (item, _) in self.items.iter().zip(&kept).filter(|(_, kept)| **kept) {
@@ -217,16 +233,41 @@ impl<'a> Outline<'a> {
         (out, starts)
     }
 
+    /// A stand-in for a body, with the two things that its callers need to know.
+    fn gist(&self, item: &Item<'_>) -> String {
+        let closes = |at: usize| {
+            self.byte(at + 1) == b'(' && (self.word(at) == "try" || self.word(at).starts_with("close"))
+        };
+        let closing = if (item.body..item.tokens.end).any(closes) { "close();" } else { "" };
+        format!("{{{closing}{}}}", if self.returns_null(item) { "return null;" } else { "" })
+    }
+
+    fn returns_null(&self, item: &Item<'_>) -> bool {
+        let nulls = (item.body + 1..item.tokens.end)
+            .filter(|&at| self.word(at) == "null" && self.word(at - 1) == "return");
+        // Inside a lambda or an inner class, it would be another function's `return`.
+        let mut nested =
+            (item.body..item.tokens.end).filter(|&at| self.byte(at) == b'{' && self.opens_function(at));
+        let first_nested = nested.next().unwrap_or(item.tokens.end);
+        nulls
+            .into_iter()
+            .any(|at| self.byte(at + 1) == b';' && (at < first_nested || at + 3 == item.tokens.end))
+    }
+
+    fn opens_function(&self, brace: usize) -> bool {
+        self.byte(brace.saturating_sub(2)) == b'-' || matches!(self.word(brace + 1), "@" | "public")
+    }
+
     fn write(&self, item: &Item<'_>, whole: bool, out: &mut String) {
         let cut = !whole && item.body < item.tokens.end;
         let end = if cut { item.body } else { item.tokens.end };
         if end > item.tokens.start {
             out.push_str(&self.text[self.tokens[item.tokens.start].start..self.tokens[end - 1].end]);
         }
-        out.push_str(match (cut, item.part) {
-            (true, Part::Code) => " {}\n",
-            (true, _) => ";\n",
-            (false, _) => "\n",
+        out.push_str(&match (cut, item.part) {
+            (true, Part::Code) => format!(" {}\n", self.gist(item)),
+            (true, _) => ";\n".to_owned(),
+            (false, _) => "\n".to_owned(),
         });
     }
 }

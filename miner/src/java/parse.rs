@@ -1,11 +1,13 @@
 //! Source text to [`Tree`], through tree-sitter.
 
 use std::cell::RefCell;
+use std::ops::Range;
 use std::sync::LazyLock;
 
-use tree_sitter::{Language, Parser, TreeCursor};
+use tree_sitter::{Language, Parser, Point, TreeCursor};
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::Outline;
 use super::tree::{Entry, Kind, Node, Role, Tree};
 
 /// Deeper code becomes a syntax error, so that walking a tree can never overflow the stack.
@@ -41,9 +43,32 @@ thread_local! {
 
 /// Parses a file. Syntax errors stay in the tree, and mark the nodes above them as broken.
 pub(crate) fn parse(text: String) -> Tree {
-    let parsed = PARSER
-        .with_borrow_mut(|parser| parser.parse(&text, None))
-        .expect("a parser with a language and no deadline returns a tree");
+    parse_ranges(text, &[])
+}
+
+/// Parses a file as if the methods whose bytes `is_wanted` refuses were empty. Offsets stay.
+pub(crate) fn parse_some(text: String, is_wanted: impl Fn(&Range<usize>) -> bool) -> Tree {
+    let outline = Outline::new(&text);
+    let unwanted = outline
+        .members()
+        .filter(|item| !is_wanted(&outline.range(item)))
+        .filter_map(|item| outline.inside(item));
+    let (mut ranges, mut start) = (Vec::new(), 0);
+    for gap in unwanted.chain(std::iter::once(text.len()..text.len())) {
+        // Nothing here reads rows and columns.
+        let (start_point, end_point) = (Point::default(), Point::default());
+        ranges.push(tree_sitter::Range { start_byte: start, end_byte: gap.start, start_point, end_point });
+        start = gap.end;
+    }
+    parse_ranges(text, &ranges)
+}
+
+/// No ranges means the whole text.
+fn parse_ranges(text: String, ranges: &[tree_sitter::Range]) -> Tree {
+    let parsed = PARSER.with_borrow_mut(|parser| {
+        parser.set_included_ranges(ranges).expect("members do not overlap");
+        parser.parse(&text, None).expect("a parser with a language and no deadline returns a tree")
+    });
     let mut entries = Vec::with_capacity(text.len() / 8);
     convert(&mut parsed.walk(), text.as_bytes(), 0, 0, &mut entries);
     Tree { text, entries }

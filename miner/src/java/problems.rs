@@ -157,7 +157,12 @@ fn type_problem<'t>(unit: &Unit<'t>, node: Node<'t>) -> Option<Problem> {
         return None;
     }
     let expected = unit.expected_type(node)?;
-    (unit.is_assignable(&unit.type_of(node)?, &expected) == Some(false))
+    let actual = unit.type_of(node)?;
+    // A wildcard reads as its bound here. That error would be there before the patch too.
+    let arguments = unit.as_supertype(&actual, &expected.name).map(|seen| seen.arguments).unwrap_or_default();
+    let differs =
+        arguments.iter().zip(&expected.arguments).any(|(a, b)| a.name != b.name && !a.is("?") && !b.is("?"));
+    (differs || unit.is_assignable(&actual, &expected) == Some(false))
         .then(|| Problem::WrongType(expected.to_string()))
 }
 

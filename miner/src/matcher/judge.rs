@@ -1,13 +1,26 @@
 //! Whether code that matches a defect pattern really has the defect.
 
+use super::purpose::{has_point, is_in_doubt};
 use super::{Match, Side, match_at};
 use crate::TemplateShape;
 use crate::java::flow::{self, Status};
-use crate::java::{Kind, Node, Role, Type, Unit, simple_name};
+use crate::java::{Kind, Node, Role, Type, Unit, is_assertion, simple_name};
 use crate::template::{Pattern, hole_of};
 
 /// How far above a match its patch may start.
 const MAX_WRAPPING: usize = 6;
+
+/// Annotations and suppressed warnings by which an author says "I know".
+const EXEMPTING: [&str; 8] = [
+    "Deprecated",
+    "deprecation",
+    "removal",
+    "resource",
+    "null",
+    "NullAway",
+    "ConstantConditions",
+    "DataFlowIssue",
+];
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Verdict<'t> {
@@ -27,6 +40,9 @@ pub(crate) fn judge<'t>(unit: &Unit<'t>, pattern: &Pattern, found: &Match<'t>) -
     if let Some(care) = pattern.rule.result_must_be {
         return match flow::status(unit, first, care) {
             Status::Taken => Verdict::Fixed,
+            Status::Neglected { at, .. } if is_waived(at) || !is_in_doubt(unit, care, first) => {
+                Verdict::Irrelevant
+            }
             Status::Neglected { at, asked }
                 if asked.iter().all(|call| pattern.rule.despite.contains(*call)) =>
             {
@@ -37,7 +53,7 @@ pub(crate) fn judge<'t>(unit: &Unit<'t>, pattern: &Pattern, found: &Match<'t>) -
     }
     if has_fix(unit, pattern, found) {
         Verdict::Fixed
-    } else if suits_context(unit, pattern, first) {
+    } else if suits_context(unit, pattern, first) && has_point(unit, pattern, first) {
         Verdict::Defect(None)
     } else {
         Verdict::Irrelevant
@@ -53,7 +69,7 @@ fn is_exempt<'t>(unit: &Unit<'t>, pattern: &Pattern, site: Node<'t>) -> bool {
     };
     let is_deprecated = |owner: Node<'_>| {
         let modifiers = owner.child_of_kind(Kind::Modifiers).into_iter().flat_map(Node::leaves);
-        modifiers.into_iter().any(|word| matches!(word.text(), "Deprecated" | "\"deprecation\""))
+        modifiers.into_iter().any(|word| EXEMPTING.contains(&word.text().trim_matches('"')))
     };
     let sides = || pattern.defect.nodes().chain(pattern.patch.iter().flat_map(|patch| patch.nodes()));
     let defines_a_call = |owner: Node<'_>| {
@@ -74,8 +90,17 @@ fn is_exempt<'t>(unit: &Unit<'t>, pattern: &Pattern, site: Node<'t>) -> bool {
             import.split('.').any(|part| part == owner.name()) || simple_name(import) == owner.name()
         })
     };
-    owners().any(|owner| is_deprecated(owner) || defines_a_call(owner))
+    // What an assertion expects is its author's business.
+    let is_asserted = pattern.rule.for_tests && site.ancestors().any(is_assertion);
+    is_asserted
+        || is_waived(site)
+        || owners().any(|owner| is_deprecated(owner) || defines_a_call(owner))
         || owners().any(declares_remedy) && unit.enclosing_types(site).iter().any(is_remedy)
+}
+
+/// The author has already told another checker that this line is as meant.
+fn is_waived(node: Node<'_>) -> bool {
+    node.source()[node.range().start..].lines().next().is_some_and(|rest| rest.contains("NOSONAR"))
 }
 
 /// Methods that every class defines for itself.
@@ -152,7 +177,9 @@ fn suits_context<'t>(unit: &Unit<'t>, pattern: &Pattern, site: Node<'t>) -> bool
     let can_be = |needed: Option<Type>| {
         let both = rule.new_type.as_deref().map(Type::from_erased).zip(needed);
         both.is_some_and(|(new, needed)| {
-            !needed.is("java.lang.Object") && unit.is_assignable(&new, &needed) == Some(true)
+            !needed.is("java.lang.Object")
+                && new.is_primitive() == needed.is_primitive()
+                && unit.is_assignable(&new, &needed) == Some(true)
         })
     };
     rule.contexts.is_empty()

@@ -4,16 +4,18 @@
 //! however many templates there are. Vetting, `check`, `replay` and the App all come through here.
 
 mod judge;
+mod purpose;
 mod structure;
 
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use smol_str::SmolStr;
 
 pub(crate) use judge::{Verdict, judge};
 pub(crate) use structure::{Match, Side, match_at};
 
-use crate::java::{Fragment, Kind, Node, Role, Unit};
+use crate::java::{Fragment, Kind, Node, Role, Unit, words};
 use crate::template::{Pattern, atoms, hole_of};
 
 struct Entry {
@@ -28,14 +30,19 @@ struct Entry {
 pub(crate) struct Index {
     patterns: Vec<Arc<Pattern>>,
     by_token: FxHashMap<u64, Vec<Entry>>,
+    /// How each indexed token starts for the quick lexer, which splits operators.
+    words: FxHashSet<SmolStr>,
 }
 
 impl Index {
     pub fn new(patterns: Vec<Arc<Pattern>>, sides: &[Side]) -> Self {
         let mut by_token: FxHashMap<u64, Vec<Entry>> = FxHashMap::default();
+        let mut first_words = FxHashSet::default();
         for (position, pattern) in patterns.iter().enumerate() {
             for &side in sides {
                 let Some((token, depth, offset)) = side.of(pattern).and_then(anchor) else { continue };
+                first_words
+                    .extend(words(token.text()).next().filter(|_| side == Side::Defect).map(SmolStr::new));
                 by_token.entry(token.hash()).or_default().push(Entry {
                     pattern: position,
                     side,
@@ -44,19 +51,28 @@ impl Index {
                 });
             }
         }
-        Self { patterns, by_token }
+        Self { patterns, by_token, words: first_words }
+    }
+
+    /// False if no defect can have its indexed token in this code, which spares parsing it.
+    pub fn may_match(&self, code: &str) -> bool {
+        words(code).any(|word| self.words.contains(word))
     }
 
     /// Every match of the patterns that `wanted` admits, by their position in the index.
     pub fn matches<'t>(
         &self,
         unit: &Unit<'t>,
-        wanted: impl Fn(usize) -> bool,
+        wanted: impl Fn(usize, Side) -> bool,
     ) -> Vec<(usize, Side, Match<'t>)> {
         let (mut found, mut seen) = (Vec::new(), FxHashSet::default());
         for token in unit.tree.root().leaves() {
-            for entry in
-                self.by_token.get(&token.hash()).into_iter().flatten().filter(|entry| wanted(entry.pattern))
+            for entry in self
+                .by_token
+                .get(&token.hash())
+                .into_iter()
+                .flatten()
+                .filter(|entry| wanted(entry.pattern, entry.side))
             {
                 let root = std::iter::once(token).chain(token.ancestors()).nth(entry.depth);
                 let first = root.and_then(|root| preceding_sibling(root, entry.offset));

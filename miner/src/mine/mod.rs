@@ -16,8 +16,8 @@ use xxhash_rust::xxh3::xxh3_64;
 
 pub(crate) use part::lessons;
 
-use crate::cluster::cluster;
-use crate::generalize::{Candidate, decisions, generalize};
+use crate::cluster::{Point, cluster};
+use crate::generalize::{Candidate, generalize, stands_alone};
 use crate::vet::{self, Census, Record};
 use crate::{CommitId, Error, Repository, SkipReason, Template, TemplateSet};
 use part::Part;
@@ -219,8 +219,11 @@ fn learn(
     let pool = Pool::new(&lessons, &mut summary.skipped);
     summary.pairs = pool.shapes.iter().map(|(_, examples)| examples.len()).sum();
 
-    let clusters =
-        cluster(&Vec::from_iter(pool.shapes.iter().map(|(shape, examples)| (*shape, decisions(examples)))));
+    let points = pool
+        .shapes
+        .par_iter()
+        .map(|(shape, examples)| Point { shape, is_dense: stands_alone(shape, examples, options.profile) });
+    let clusters = cluster(&points.collect::<Vec<_>>());
     let meter = Meter::start(Stage::Clustering, "", clusters.len(), progress);
     let yields: Vec<Vec<Candidate<'_>>> = clusters
         .par_iter()
@@ -246,9 +249,15 @@ fn learn(
             Err(error) => summary.failures.push((part.source.name.clone(), error)),
         }
     }
+    let rivals = vet::rival_places(&candidates);
     let vetted = candidates.par_iter().enumerate().map(|(position, candidate)| {
         let census = counts.iter().map(|(key, census)| (*key, &census[position])).collect();
-        vet::vet(&Record { candidate, census, changed_back: pool.changed_back(&candidate.examples) })
+        vet::vet(&Record {
+            candidate,
+            census,
+            changed_back: pool.changed_back(&candidate.examples),
+            rival_places: rivals[position],
+        })
     });
     vetted.collect()
 }

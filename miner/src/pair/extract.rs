@@ -11,7 +11,7 @@ use super::narrow::{Edit, narrow};
 use super::{Lesson, Outcome, Pair, SkipReason, file_key, site_key};
 use crate::classify::{self, Footprint};
 use crate::history::{Change, Commit, Reader};
-use crate::java::{self, Item, Node, Outline, Unit};
+use crate::java::{self, Item, Kind, Node, Outline, Unit};
 use crate::project::{Project, is_own_java, source_text};
 use crate::{PatchType, Profile};
 
@@ -55,6 +55,8 @@ struct Versions<'u, 'a, 'b> {
     projects: &'u [Project<'u>; 2],
     before: (&'u Unit<'a>, Node<'a>),
     after: (&'u Unit<'b>, Node<'b>),
+    /// The old file among the new classes, which may deprecate what it uses.
+    in_hindsight: &'u Unit<'a>,
 }
 
 impl Extraction {
@@ -113,6 +115,7 @@ impl Extraction {
         let ((old_text, old_starts), (new_text, new_starts)) = (before.excerpt(&old), after.excerpt(&new));
         let (old_tree, new_tree) = (java::parse(old_text), java::parse(new_text));
         let (old_unit, new_unit) = (Unit::new(&old_tree, &projects[0]), Unit::new(&new_tree, &projects[1]));
+        let in_hindsight = Unit::new(&old_tree, &projects[1]);
         for (old, new) in old_starts.into_iter().zip(new_starts) {
             match (old_tree.member_at(old), new_tree.member_at(new)) {
                 (Some(old), Some(new)) if !old.is_broken() && !new.is_broken() => {
@@ -121,6 +124,7 @@ impl Extraction {
                         projects,
                         before: (&old_unit, old),
                         after: (&new_unit, new),
+                        in_hindsight: &in_hindsight,
                     });
                 }
                 _ => self.skip(SkipReason::SyntaxError),
@@ -187,9 +191,20 @@ impl<'a, 'b> Versions<'_, 'a, 'b> {
             (_, Some(now)) => Outcome::NewType(now.to_string().into()),
             (_, None) => Outcome::Unknown,
         };
+        let is_gone = |node: &Node<'a>| {
+            after.iter().flat_map(|root| root.descendants()).all(|kept| kept.hash() != node.hash())
+        };
+        let mut used = before
+            .iter()
+            .flat_map(|root| root.descendants())
+            .filter(|node| node.kind().is_invocation() || node.kind() == Kind::FieldAccess);
+        let was_deprecated = used.any(|node| {
+            is_gone(&node) && self.in_hindsight.callee(node).is_some_and(|callee| callee.marks.deprecated)
+        });
         Ok(Some(Pair {
             inverse: inverse.ok().map(|cut| cut.shape.key()),
             outcome,
+            was_deprecated,
             ..self.pair(cut, before[0])?
         }))
     }
@@ -197,7 +212,7 @@ impl<'a, 'b> Versions<'_, 'a, 'b> {
     fn pair(&self, cut: Cut<'a, 'b>, place: Node<'a>) -> Result<Pair, SkipReason> {
         let slots = cut.slots(self.before.0, self.after.0)?;
         let receivers =
-            slots.iter().filter(|slot| slot.is_receiver).filter_map(|slot| slot.declared.as_deref());
+            slots.iter().filter(|slot| slot.is_subject).filter_map(|slot| slot.declared.as_deref());
         let named =
             cut.shape.uses.iter().chain(&cut.shape.imports).map(|name| name.trim_start_matches("static "));
         let is_internal = named
@@ -215,6 +230,7 @@ impl<'a, 'b> Versions<'_, 'a, 'b> {
             file: file_key(self.path),
             is_test: java::is_test_path(self.path),
             is_internal,
+            was_deprecated: false,
             is_alone: true,
         })
     }

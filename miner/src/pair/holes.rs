@@ -177,7 +177,13 @@ impl<'u, 'a, 'b> Cutter<'u, 'a, 'b> {
                 Some(variable) if roots.iter().any(|root| root.contains(variable.name)) => {
                     Some(Filler::Declared(node.text().into()))
                 }
-                Some(variable) if variable.declaration.kind() == Kind::CatchParameter => Some(Filler::Caught),
+                // Beside another exception it would be that one, renamed.
+                Some(variable)
+                    if variable.declaration.kind() == Kind::CatchParameter
+                        && !self.holes.iter().any(|hole| hole.before.is_some_and(is_caught)) =>
+                {
+                    Some(Filler::Caught)
+                }
                 _ => None,
             };
             self.failure = self.failure.or(filler.is_none().then_some(SkipReason::LocalNames));
@@ -214,7 +220,9 @@ impl<'a, 'b> Cut<'a, 'b> {
             Ok(Slot {
                 filler: hole.filler.clone(),
                 declared: general.map(|general| general.to_string().into()),
-                is_receiver: hole.call.is_some() && is_value.is_some(),
+                is_subject: is_value.is_some_and(|value| {
+                    hole.call.is_some() || matches!(value.parent().map_or("", Node::operator), "==" | "!=")
+                }),
             })
         };
         self.holes.iter().map(slot).collect()
@@ -260,7 +268,12 @@ fn carried(before: &[Node<'_>], after: &[Node<'_>]) -> FxHashSet<u64> {
         separate.extend(
             parts
                 .iter()
-                .filter(|part| !part.kind().is_literal() && part.kind() != Kind::This && !is_class(part))
+                .filter(|part| {
+                    !part.kind().is_literal()
+                        && part.kind() != Kind::This
+                        && !is_class(part)
+                        && !is_caught(**part)
+                })
                 .map(|part| part.hash()),
         );
         let is_entangled = |part: &&Node<'_>| {
@@ -269,6 +282,14 @@ fn carried(before: &[Node<'_>], after: &[Node<'_>]) -> FxHashSet<u64> {
         let Some(entangled) = parts.iter().find(is_entangled) else { return carried };
         carried.remove(&entangled.hash());
     }
+}
+
+/// A message that quotes the caught exception is still just a message.
+fn is_caught(name: Node<'_>) -> bool {
+    let mut parameters = name.ancestors().filter_map(|outer| {
+        outer.child_of_kind(Kind::CatchParameter).filter(|_| outer.kind() == Kind::Catch)
+    });
+    parameters.any(|parameter| parameter.name() == name.text())
 }
 
 fn can_be_carried<'t>(unit: &Unit<'t>, node: Node<'t>) -> bool {

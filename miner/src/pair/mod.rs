@@ -69,6 +69,8 @@ pub(crate) struct Pair {
     pub is_test: bool,
     /// It names a class of its own repository.
     pub is_internal: bool,
+    /// The defect used something deprecated, by this commit or before it.
+    pub was_deprecated: bool,
     /// No different edit was made in the same method.
     pub is_alone: bool,
 }
@@ -103,8 +105,9 @@ pub(crate) enum Outcome {
 pub(crate) struct Slot {
     pub filler: Filler,
     pub declared: Option<SmolStr>,
-    /// The defect calls a method on it. Its type is then the most general that has the method.
-    pub is_receiver: bool,
+    /// The defect compares it or calls a method on it, so its type decides what the code means.
+    /// For a call, that type is the most general one that has the method.
+    pub is_subject: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -136,6 +139,6 @@ impl Filler {
 
 impl Slot {
     pub fn untyped(filler: Filler) -> Self {
-        Self { filler, declared: None, is_receiver: false }
+        Self { filler, declared: None, is_subject: false }
     }
 }

@@ -103,13 +103,7 @@ impl<'a, 'b> Edits<'a, 'b> {
             return true;
         }
         let stands_alone = match a.kind() {
-            Kind::Call
-            | Kind::New
-            | Kind::NewArray
-            | Kind::Binary
-            | Kind::Unary
-            | Kind::Ternary
-            | Kind::Cast => true,
+            Kind::Call | Kind::New | Kind::Binary | Kind::Unary | Kind::Ternary | Kind::Cast => true,
             Kind::FieldAccess => is_constant_name(a.name()),
             _ => false,
         };

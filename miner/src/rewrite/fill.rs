@@ -96,12 +96,16 @@ pub(super) fn fill<'t>(unit: &Unit<'t>, pattern: &Pattern, found: &Match<'t>) ->
     Some(Filled { keeps_comments: !(0..old.len()).any(loses_comment), splice: Splice { range, text: out } })
 }
 
-/// For each atom of the patch, the defect's atom that it keeps.
+/// For each atom of the patch, the defect's atom that it keeps or renames.
 fn partners(old: &[Node<'_>], new: &[Node<'_>]) -> Vec<Option<usize>> {
     let hashes = |atoms: &[Node<'_>]| Vec::from_iter(atoms.iter().map(|atom| atom.hash()));
     let mut kept = vec![None; new.len()];
     for operation in capture_diff_slices(Algorithm::Myers, &hashes(old), &hashes(new)) {
-        if let (DiffTag::Equal, from, to) = operation.as_tag_tuple() {
+        let (tag, from, to) = operation.as_tag_tuple();
+        let is_renamed = || {
+            from.len() == 1 && to.len() == 1 && hole_of(old[from.start]).or(hole_of(new[to.start])).is_none()
+        };
+        if tag == DiffTag::Equal || is_renamed() {
             to.zip(from).for_each(|(to, from)| kept[to] = Some(from));
         }
     }

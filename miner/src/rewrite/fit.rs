@@ -17,10 +17,10 @@ pub(super) fn new_problems(
     let mut splices = import_insertions(old.tree, imports);
     let moved: usize = splices.iter().map(|insertion| insertion.text.len()).sum();
     splices.push(splice.clone());
-    let tree = java::parse(apply(old.tree.text(), splices));
+    let written = splice.range.start + moved..splice.range.start + moved + splice.text.len();
+    let tree = java::parse_some(apply(old.tree.text(), splices), |member| member.contains(&written.start));
     let new = Unit::new(&tree, place.project);
 
-    let written = splice.range.start + moved..splice.range.start + moved + splice.text.len();
     let (before, after) = (old.tree.member_at(splice.range.start)?, tree.member_at(written.start)?);
     let mut patched = after.descendants().filter(|node| written.contains(&node.range().start));
     let fires = |node| {

@@ -2,22 +2,23 @@
 
 use std::ops::Range;
 
-use super::lines::{Added, Lines, Span};
+use super::lines::{Lines, Span, Touched};
 use super::{ImportEdit, Reviewer, Suggestion};
 use crate::java::{self, Node, Tree, Unit};
-use crate::matcher::{Match, Verdict, judge};
+use crate::matcher::{Match, Side, Verdict, judge};
 use crate::pair::{is_list_hole, site_key};
 use crate::project::Project;
 use crate::rewrite::{self, Place, Remedy, Splice};
 use crate::template::{atoms, hole_of};
+
+/// This many places in one file are a style, and not a slip.
+const THROUGHOUT: usize = 4;
 
 pub(super) struct Finding<'t> {
     /// The position in the reviewer's index, which is the template's rank.
     pub template: usize,
     pub found: Match<'t>,
     failing_use: Option<Node<'t>>,
-    /// The template may speak in this module, and the change wrote this code.
-    pub is_added: bool,
 }
 
 pub(super) struct Findings<'a, 't> {
@@ -26,7 +27,7 @@ pub(super) struct Findings<'a, 't> {
     project: &'t Project<'t>,
     unit: Unit<'t>,
     lines: Lines<'t>,
-    added: Option<&'a Added>,
+    added: Option<&'a Touched>,
     /// Best first.
     pub all: Vec<Finding<'t>>,
 }
@@ -38,31 +39,58 @@ impl<'a, 't> Findings<'a, 't> {
         path: &'a str,
         tree: &'t Tree,
         project: &'t Project<'t>,
-        added: Option<&'a Added>,
+        added: Option<&'a Touched>,
     ) -> Self {
         let (unit, lines) = (Unit::new(tree, project), Lines::new(tree.text()));
         let is_test = java::is_test_path(path);
         let mut all = Vec::new();
-        for (position, _, found) in
-            reviewer.index.matches(&unit, |position| reviewer.template(position).is_for_tests() == is_test)
-        {
+        for (position, _, found) in reviewer.index.matches(&unit, |position, side| {
+            side == Side::Defect && reviewer.template(position).is_for_tests() == is_test
+        }) {
             let template = reviewer.template(position);
-            let Verdict::Defect(failing_use) = judge(&unit, &template.pattern, &found) else { continue };
             // Editing the statements inside a `catch` or a lock does not write the defect.
             let atoms = atoms(&template.pattern.defect).into_iter().zip(&found.spans);
             let mut own = atoms.filter(|(atom, _)| !hole_of(*atom).is_some_and(is_list_hole));
-            let is_added = template.scope.covers(key, project.module_of(path))
-                && added.is_none_or(|added| own.any(|(_, span)| added.first_in(lines.of(span)).is_some()));
-            all.push(Finding { template: position, found, failing_use, is_added });
+            let is_touched =
+                added.is_none_or(|added| own.any(|(_, span)| added.first_in(lines.of(span)).is_some()));
+            if is_touched
+                && template.scope.covers(key, project.module_of(path))
+                && let Verdict::Defect(failing_use) = judge(&unit, &template.pattern, &found)
+            {
+                all.push(Finding { template: position, found, failing_use });
+            }
         }
         all.sort_by_key(|finding| finding.template);
         Self { reviewer, path, project, unit, lines, added, all }
     }
 
+    /// Whether a finding goes against a preference that this file plainly does not share: it had
+    /// the old form already, uses it throughout, or had the new form in this very method.
+    pub fn is_authors_choice(&self, finding: &Finding<'t>, earlier: &str) -> bool {
+        let template = self.reviewer.template(finding.template);
+        if !template.is_preference() {
+            return false;
+        }
+        let tree = java::parse(earlier.to_owned());
+        let unit = Unit::new(&tree, self.project);
+        let method = finding.found.nodes[0].member().map(Node::name);
+        let had_it =
+            self.reviewer.index.matches(&unit, |position, _| position == finding.template).into_iter().any(
+                |(_, side, found)| match side {
+                    Side::Defect => matches!(judge(&unit, &template.pattern, &found), Verdict::Defect(_)),
+                    Side::Patch => {
+                        found.nodes[0].member().map(Node::name) == method
+                            && !self.text().contains(&earlier[found.range()])
+                    }
+                },
+            );
+        had_it || self.all.iter().filter(|other| other.template == finding.template).count() >= THROUGHOUT
+    }
+
     /// Where several templates match one line, the best one whose patch fits speaks.
     pub fn suggestions(&self, mut is_new: impl FnMut(&Finding<'t>) -> bool) -> Vec<Suggestion> {
         let mut taken: Vec<Suggestion> = Vec::new();
-        for finding in self.all.iter().filter(|finding| finding.is_added && is_new(finding)) {
+        for finding in self.all.iter().filter(|finding| is_new(finding)) {
             let is_free = |new: &Suggestion| {
                 taken.iter().all(|old| old.end_line < new.start_line || new.end_line < old.start_line)
             };

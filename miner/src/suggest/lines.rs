@@ -1,8 +1,10 @@
-//! Line numbers, and which lines a change added.
+//! Line numbers, and which lines a change touched.
 
 use std::ops::{Range, RangeInclusive};
 
 use similar::{Algorithm, DiffTag, capture_diff_slices};
+
+use crate::java::{self, Tree};
 
 /// GitHub shows this many lines around a change, and takes comments on them.
 const CONTEXT: u32 = 3;
@@ -38,26 +40,49 @@ impl<'a> Lines<'a> {
     }
 }
 
-pub(super) struct Added(Vec<Range<u32>>);
+/// The lines that a change removed from a file, or those that it added.
+pub(super) struct Touched(Vec<Range<u32>>);
 
-impl Added {
-    pub fn between(before: &str, after: &str) -> Self {
+impl Touched {
+    /// The removed lines and the added ones.
+    pub fn between(before: &str, after: &str) -> (Self, Self) {
         let (before, after) = (Vec::from_iter(before.lines()), Vec::from_iter(after.lines()));
-        let operations = capture_diff_slices(Algorithm::Myers, &before, &after)
-            .into_iter()
-            .map(|operation| operation.as_tag_tuple());
-        let added = operations.filter(|(tag, ..)| matches!(tag, DiffTag::Insert | DiffTag::Replace));
-        Self(added.map(|(_, _, lines)| lines.start as u32 + 1..lines.end as u32 + 1).collect())
+        let operations = capture_diff_slices(Algorithm::Myers, &before, &after);
+        let changed =
+            || operations.iter().map(|each| each.as_tag_tuple()).filter(|(tag, ..)| *tag != DiffTag::Equal);
+        let numbered =
+            |lines: Range<usize>| (!lines.is_empty()).then(|| lines.start as u32 + 1..lines.end as u32 + 1);
+        (
+            Self(changed().filter_map(|(_, old, _)| numbered(old)).collect()),
+            Self(changed().filter_map(|(_, _, new)| numbered(new)).collect()),
+        )
     }
 
-    pub fn first_in(&self, mut lines: Span) -> Option<u32> {
-        lines.find(|line| self.0.iter().any(|added| added.contains(line)))
+    /// Parses only the methods with a touched line.
+    pub fn parse(&self, text: String) -> Tree {
+        let lines = Lines::new(&text);
+        java::parse_some(text.clone(), |member| self.first_in(lines.of(member)).is_some())
+    }
+
+    /// The text of each hunk, one line at a time, so that it can start inside a comment.
+    pub fn hunks<'t>(&self, text: &'t str) -> impl Iterator<Item = &'t str> {
+        (1..).zip(text.lines()).filter(|(number, _)| self.shows(*number..=*number)).map(|(_, line)| line)
+    }
+
+    fn ending_after(&self, line: u32) -> Option<&Range<u32>> {
+        self.0.get(self.0.partition_point(|range| range.end <= line))
+    }
+
+    pub fn first_in(&self, lines: Span) -> Option<u32> {
+        self.ending_after(*lines.start())
+            .map(|range| range.start.max(*lines.start()))
+            .filter(|line| lines.contains(line))
     }
 
     /// Whether the lines all lie in one hunk.
     pub fn shows(&self, mut lines: Span) -> bool {
         lines.all(|line| {
-            self.0.iter().any(|added| added.start <= line + CONTEXT && line < added.end + CONTEXT)
+            self.ending_after(line.saturating_sub(CONTEXT)).is_some_and(|range| range.start <= line + CONTEXT)
         })
     }
 }

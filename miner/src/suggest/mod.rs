@@ -16,7 +16,8 @@ use crate::matcher::{Index, Side};
 use crate::project::{FileId, Project, is_own_java, source_text};
 use crate::{CommitId, Error, Repository, SkipReason, Snapshot, Template, TemplateSet};
 use file::Findings;
-use novelty::Novelty;
+use lines::Touched;
+use novelty::{Earlier, Novelty};
 
 /// Each thread lists the project once for this many files.
 const FILES_PER_TASK: usize = 64;
@@ -48,7 +49,7 @@ impl Reviewer {
         speaking.sort_by(|&a, &b| all[a].cmp_rank(&all[b]));
         let index = Index::new(
             speaking.iter().map(|&position| all[position].pattern.clone()).collect(),
-            &[Side::Defect],
+            &[Side::Defect, Side::Patch],
         );
         Self { set: templates, speaking, index }
     }
@@ -139,33 +140,31 @@ impl Reviewer {
         only: &dyn Fn(&str) -> bool,
     ) -> Review {
         let mut review = Review::default();
-        let mut novelty = Novelty::new(self, key, changes, before);
-        let mut files = Vec::new();
-        for change in changes.iter().filter(|change| is_own_java(&change.path)) {
-            let Some(text) =
-                change.after.and_then(|id| review.readable(&change.path, after.read(&change.path, id)))
-            else {
+        let (mut earlier, mut later) = (Vec::new(), Vec::new());
+        for Change { path, before: old, after: new } in
+            changes.iter().filter(|change| is_own_java(&change.path))
+        {
+            let mut read = |project: &Project<'_>, id: Option<FileId>| {
+                id.map_or(Some(String::new()), |id| review.readable(path, project.read(path, id)))
+            };
+            let Some((old, new)) = read(after, *new).and_then(|new| Some((read(before, *old)?, new))) else {
                 continue;
             };
-            let earlier = change.before.map_or(Some(String::new()), |id| {
-                review.readable(&change.path, before.read(&change.path, id))
-            });
-            if let Some(added) = earlier.map(|earlier| lines::Added::between(&earlier, &text)) {
-                files.push((change, text, added));
+            let (removed, added) = Touched::between(&old, &new);
+            if only(path) && added.hunks(&new).any(|line| self.index.may_match(line)) {
+                later.push((path, old.clone(), new, added));
+            }
+            if removed.hunks(&old).any(|line| self.index.may_match(line)) {
+                earlier.push(Earlier { path, text: old, removed });
             }
         }
-        // Code that stayed in place must claim its earlier self before code that only looks alike.
-        let trees: Vec<_> =
-            files.into_iter().map(|(change, text, added)| (change, java::parse(text), added)).collect();
-        let found: Vec<_> = trees
-            .iter()
-            .map(|(change, tree, added)| Findings::new(self, key, &change.path, tree, after, Some(added)))
-            .collect();
-        for file in &found {
-            novelty.note_unchanged(file);
-        }
-        for file in found.into_iter().filter(|file| only(file.path)) {
-            review.suggestions.extend(file.suggestions(|finding| novelty.is_new(finding)));
+        let mut novelty = Novelty::new(self, key, before, earlier);
+        for (path, old, text, added) in later {
+            let tree = added.parse(text);
+            let findings = Findings::new(self, key, path, &tree, after, Some(&added));
+            review.suggestions.extend(findings.suggestions(|finding| {
+                novelty.is_new(finding) && !findings.is_authors_choice(finding, &old)
+            }));
         }
         review
     }

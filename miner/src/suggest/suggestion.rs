@@ -85,6 +85,9 @@ pub fn apply(text: &str, suggestions: &[&Suggestion]) -> Option<String> {
             imports.extend(suggestion.imports.iter().cloned());
         }
     }
-    splices.extend(rewrite::import_insertions(&java::parse(text.to_owned()), &Vec::from_iter(imports)));
+    splices.extend(rewrite::import_insertions(
+        &java::parse_some(text.to_owned(), |_| false),
+        &Vec::from_iter(imports),
+    ));
     Some(rewrite::apply(text, splices))
 }

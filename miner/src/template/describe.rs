@@ -1,25 +1,68 @@
 //! Says in plain words what a pattern changes.
 
-use super::{Form, Pattern, TemplateShape, hole_of};
+use super::{Effect, Evidence, Pattern, Saving, TemplateShape, hole_of};
 use crate::java::flow::Care;
 use crate::java::{Fragment, Kind, Node, Role, print, simple_name};
 
 /// Longer code in a title reads as a token dump.
 const MAX_CODE_CHARS: usize = 70;
 
-pub(crate) struct Description {
-    pub title: String,
-    /// What goes wrong without the patch, where the edit alone tells.
-    pub consequence: Option<String>,
+pub(crate) fn title(pattern: &Pattern, effect: Effect) -> String {
+    let words = Words { pattern };
+    let old = pattern.defect.first();
+    let last_call = |side: &Fragment| {
+        side.nodes().filter(|node| node.kind() == Kind::Call).last().map(|call| words.callee(call))
+    };
+    match (effect, &pattern.patch) {
+        (Effect::Cares(Care::LongEnough), _) => {
+            format!("{} can return fewer elements than are read", words.callee(old))
+        }
+        (Effect::Cares(Care::Found), _) => format!("{} returns -1 when there is no match", words.callee(old)),
+        (Effect::Cares(Care::Present), _) => format!("{} can return an empty `Optional`", words.callee(old)),
+        (Effect::Cares(Care::Closed), _) => {
+            format!("{} opens a resource that is not always closed", words.callee(old))
+        }
+        (_, None) => format!("{} can return null", words.callee(old)),
+        (Effect::Releases, Some(patch)) => {
+            format!("Call {} in a `finally` block", last_call(patch).unwrap_or_default())
+        }
+        (Effect::KeepsCause, _) => format!("Pass the caught exception to {} as its cause", words.callee(old)),
+        (Effect::NullSafe, _) => format!("Call {} on the constant", code(&format!("{}()", old.name()))),
+        (_, Some(patch)) => words.replacement(patch),
+    }
 }
 
-pub(crate) fn describe(pattern: &Pattern) -> Description {
-    let words = Words { pattern };
-    let Some(patch) = &pattern.patch else { return words.care() };
-    let (title, consequence) = words
-        .known_repair(patch)
-        .map_or_else(|| (words.replacement(patch), None), |(title, why)| (title, Some(why)));
-    Description { title, consequence }
+/// Why the change is worth making.
+pub(crate) fn explain(pattern: &Pattern, effect: Effect, evidence: &Evidence) -> String {
+    let Evidence { patched, left_alone, .. } = evidence;
+    let habit = |what: &str| match *patched > evidence.places {
+        true => format!(" {patched} of {} such places in this code base {what}.", patched + left_alone),
+        false => String::new(),
+    };
+    let checked = || habit("check it");
+    match effect {
+        Effect::Cares(Care::NotNull) => format!("Using the result then throws a `NullPointerException`, so check it first.{}", checked()),
+        Effect::Cares(Care::LongEnough) => format!("Reading past the end throws an `IndexOutOfBoundsException`, so check the size first.{}", checked()),
+        Effect::Cares(Care::Found) => format!("As a position, -1 throws or gives the wrong part, so check it first.{}", checked()),
+        Effect::Cares(Care::Present) => format!("`get()` then throws a `NoSuchElementException`, so check for a value first.{}", checked()),
+        Effect::Cares(Care::Closed) => "It leaks unless every path closes it, including those that throw. A try-with-resources statement does that.".to_owned(),
+        Effect::Releases => "If the code before it throws, it is never reached.".to_owned(),
+        Effect::KeepsCause => "Without it, the stack trace of the original failure is lost.".to_owned(),
+        Effect::Handles if pattern.rule.uses.iter().any(|caught| caught.contains("Interrupted")) => {
+            "Catching it clears the thread's interrupt flag, so the callers never learn that they were asked to stop.".to_owned()
+        }
+        Effect::Handles => format!("Earlier fixes added this step where it was missing.{}", habit("have it")),
+        Effect::NullSafe => "A null then compares as false, where it now throws a `NullPointerException`.".to_owned(),
+        Effect::NamesDefault(default) => format!("Without it, the result depends on the default {default} of the machine."),
+        Effect::LeavesDeprecated => "The old form is deprecated, and this is what earlier changes replaced it with.".to_owned(),
+        Effect::Saves(Saving::Boxing) => "The value is needed as a primitive, so boxing it first is wasted work.".to_owned(),
+        Effect::Saves(Saving::Lookup) => "The constant needs no lookup by name, which is slower and can fail at run time.".to_owned(),
+        Effect::Saves(Saving::Object) => "It gives the same result without building a temporary object first.".to_owned(),
+        Effect::Saves(Saving::Locking) => "No other thread can reach it, so locking on every call is wasted work.".to_owned(),
+        Effect::Adopts => format!("One call does all of this, and earlier changes moved to it.{}", habit("use it")),
+        Effect::Swaps => format!("This code base has been moving to the new form.{}", habit("use it")),
+        Effect::ChangesLogic | Effect::Cosmetic => "Earlier fixes made this same change to code like this.".to_owned(),
+    }
 }
 
 struct Words<'p> {
@@ -57,96 +100,29 @@ impl Words<'_> {
         })
     }
 
-    /// Code with each hole named after its type.
+    /// Code with each receiver named after its type, and letters for the other holes.
     fn sketch(&self, nodes: &[Node<'_>]) -> String {
         code(&print(nodes, &mut |node| {
-            hole_of(node)?;
-            let name = self.type_of_hole(node).filter(|name| {
-                name.starts_with(char::is_uppercase) && name.is_ascii() && !name.ends_with(']')
-            });
-            Some(match name {
-                _ if node.kind() == Kind::TypeArguments => "<>".to_owned(),
-                _ if node.kind() == Kind::TypeName => "T".to_owned(),
-                Some(name) => {
+            let hole = hole_of(node)?;
+            let receives =
+                self.pattern.defect.leaves().any(|leaf| leaf.text() == hole && leaf.receiver_of().is_some());
+            Some(match (node.kind(), self.type_of_hole(node).filter(|_| receives)) {
+                (Kind::TypeArguments, _) => "<>".to_owned(),
+                (Kind::TypeName, _) => "T".to_owned(),
+                (_, Some("Class")) => "type".to_owned(),
+                (_, Some("Appendable")) => "builder".to_owned(),
+                (_, Some(name)) if name.bytes().all(|byte| byte.is_ascii_alphanumeric()) => {
                     let capitals = name.chars().take_while(char::is_ascii_uppercase).count();
                     let lowered =
-                        if capitals == 1 || capitals == name.len() { capitals } else { capitals - 1 };
+                        if capitals <= 1 || capitals == name.len() { capitals } else { capitals - 1 };
                     name[..lowered].to_lowercase() + &name[lowered..]
                 }
-                None => "…".to_owned(),
+                _ => char::from(
+                    b'a' + (hole.trim_start_matches('$').parse::<u8>().unwrap_or(1).saturating_sub(1)) % 26,
+                )
+                .to_string(),
             })
         }))
-    }
-
-    fn care(&self) -> Description {
-        let call = self.callee(self.pattern.defect.first());
-        let (title, consequence) = match self.pattern.rule.result_must_be {
-            Some(Care::LongEnough) => (
-                format!("{call} can return fewer elements than are read"),
-                "Reading past the end throws an `IndexOutOfBoundsException`, so check the size first.",
-            ),
-            Some(Care::Found) => (
-                format!("{call} returns -1 when there is no match"),
-                "Using -1 as a position throws an `IndexOutOfBoundsException`, so check it first.",
-            ),
-            Some(Care::Present) => (
-                format!("{call} can return an empty `Optional`"),
-                "`get()` then throws a `NoSuchElementException`, so check for a value first.",
-            ),
-            Some(Care::Closed) => (
-                format!("{call} opens a resource that is not always closed"),
-                "It leaks unless every path closes it, including those that throw. A try-with-resources statement does that.",
-            ),
-            Some(Care::NotNull) | None => (
-                format!("{call} can return null"),
-                "Using the result then throws a `NullPointerException`, so check it first.",
-            ),
-        };
-        Description { title, consequence: Some(consequence.to_owned()) }
-    }
-
-    /// Edits whose structure gives their purpose away.
-    fn known_repair(&self, patch: &Fragment) -> Option<(String, String)> {
-        let (old, new) = (self.pattern.defect.first(), patch.first());
-        if let Some(cleanup) = patch
-            .nodes()
-            .find(|node| node.kind() == Kind::Finally)
-            .filter(|_| self.pattern.shape() == TemplateShape::Wrap)
-        {
-            let call = self.callee(cleanup.descendants().find(|node| node.kind() == Kind::Call)?);
-            return Some((
-                format!("Call {call} in a `finally` block"),
-                format!("If the code before it throws, {call} is never reached."),
-            ));
-        }
-        let passes = |form: Form| {
-            patch.leaves().any(|leaf| {
-                self.pattern.rule.holes.get(leaf.text()).is_some_and(|hole| hole.is == Some(form))
-            })
-        };
-        if passes(Form::Caught) {
-            return Some((
-                "Pass the caught exception on as the cause".to_owned(),
-                "Without it, the stack trace of the original failure is lost.".to_owned(),
-            ));
-        }
-        let receiver = |call: Node<'_>| call.child(Role::Object).map(Node::hash);
-        let is_swap = old.name() == new.name()
-            && old.name().starts_with("equals")
-            && receiver(new) == old.arguments().next().map(Node::hash);
-        if is_swap
-            && (passes(Form::Constant)
-                || passes(Form::Literal)
-                || new.child(Role::Object).is_some_and(Node::is_constant))
-        {
-            let title = format!("Call {} on the constant", code(&format!("{}()", old.name())));
-            return Some((
-                title,
-                "The comparison is then false for null, where it now throws a `NullPointerException`."
-                    .to_owned(),
-            ));
-        }
-        None
     }
 
     fn replacement(&self, patch: &Fragment) -> String {
@@ -186,8 +162,13 @@ impl Words<'_> {
                 return format!("Pass {} to {}", self.sketch(&[*extra]), self.callee(old));
             }
         }
+        // A constant in the defect is part of what is wrong, as in `set(null)`.
+        let is_particular =
+            old.is_expression() && old.descendants().any(|node| node.is_expression() && node.is_constant());
         match (&added[..], &removed[..]) {
-            ([new], [old]) => format!("Use {} instead of {}", self.callee(*new), self.callee(*old)),
+            ([new], [old]) if !is_particular => {
+                format!("Use {} instead of {}", self.callee(*new), self.callee(*old))
+            }
             ([new], _) if !old.is_expression() => format!("Use {} for these steps", self.callee(*new)),
             _ => format!(
                 "Use {} instead of {}",

@@ -20,6 +20,9 @@ pub struct Evidence {
     pub patched: usize,
     /// How many times someone made the opposite edit.
     pub changed_back: usize,
+    /// Whether the defect uses something deprecated.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub deprecated: bool,
     /// The commits that made the fix, newest first.
     pub fixes: Vec<Fix>,
     /// The ids of the earliest pairs, between spaces.

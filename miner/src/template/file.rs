@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::Template;
+use super::{Fix, Template};
 use crate::history::Identity;
 use crate::{Error, Repository};
 
@@ -112,6 +112,12 @@ impl TemplateSet {
     /// The name of the repository with this key.
     pub fn repository_name(&self, key: &str) -> Option<&str> {
         self.repositories.iter().find(|known| known.key == key).map(|known| known.name.as_str())
+    }
+
+    /// The web address of a fix, if its repository had an origin and lays commits out as GitHub does.
+    pub fn address_of(&self, fix: &Fix) -> Option<String> {
+        let origin = self.repositories.iter().find(|known| known.key == fix.repository)?.origin.as_ref()?;
+        Some(format!("https://{origin}/commit/{}", fix.commit))
     }
 
     /// The key under which these templates know a clone: by its root commits, then by its origin.

@@ -1,6 +1,7 @@
 //! Templates: a rule, the evidence for it, and where it may speak.
 
 mod describe;
+mod effect;
 mod evidence;
 mod file;
 mod pattern;
@@ -13,7 +14,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use describe::describe;
+pub(crate) use describe::{explain, title};
+pub(crate) use effect::{Effect, Saving};
 pub use evidence::{Evidence, Fix};
 pub(crate) use file::KnownRepository;
 pub use file::TemplateSet;
@@ -194,6 +196,17 @@ impl Template {
     /// What speaks for and against it.
     pub fn evidence(&self) -> &Evidence {
         &self.evidence
+    }
+
+    /// It prefers one working form to another, and mends nothing.
+    pub(crate) fn is_preference(&self) -> bool {
+        let is_mending = matches!(self.patch_type, PatchType::Bug | PatchType::Reliability);
+        !is_mending
+            && !self.evidence.deprecated
+            && matches!(
+                Effect::of(&self.pattern, false),
+                Effect::Adopts | Effect::Swaps | Effect::Saves(Saving::Object)
+            )
     }
 
     /// Best first: by state, then confidence, then frequency.

@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::xxh3_64;
 
 use crate::java::flow::Care;
 use crate::pair::Shape;
@@ -87,14 +86,5 @@ impl Rule {
     pub fn of_shape(shape: &Shape) -> Self {
         let Shape { defect, patch, care, uses, imports } = shape.clone();
         Self { defect, patch, result_must_be: care, uses, imports, ..Self::default() }
-    }
-
-    /// From the shape and the types that calls are made on. What more evidence tends to widen,
-    /// such as the types of arguments, is left out so that the id stays.
-    pub fn id(&self, receivers: &[&str]) -> String {
-        let Self { defect, patch, result_must_be: care, uses, imports, .. } = self.clone();
-        let shape = Shape { defect, patch, care, uses, imports }.key();
-        let identity = format!("{shape:x} {} {}", self.for_tests, receivers.join(" "));
-        format!("{:010x}", xxh3_64(identity.as_bytes()) >> 24)
     }
 }

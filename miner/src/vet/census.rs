@@ -106,7 +106,8 @@ impl Survey<'_> {
             outline.members().map(|item| (outline.range(item).end, item.hash)).collect();
         let (module, is_test) = (SmolStr::new(project.module_of(path)), java::is_test_path(path));
 
-        let matches = self.index.matches(&unit, |position| self.patterns[position].rule.for_tests == is_test);
+        let matches =
+            self.index.matches(&unit, |position, _| self.patterns[position].rule.for_tests == is_test);
         let mut sightings = Vec::new();
         for (position, side, found) in matches {
             let pattern = &self.patterns[position];

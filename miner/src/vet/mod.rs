@@ -2,7 +2,7 @@
 //! size of one organization, what recurs is not yet what is right.
 
 mod census;
-mod effect;
+
 mod policy;
 mod probe;
 mod tally;
@@ -13,24 +13,24 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
 pub(crate) use census::{Census, take_census};
-pub(crate) use tally::Record;
+pub(crate) use tally::{Record, rival_places};
 
 use crate::generalize::Candidate;
-use crate::template::{Scope, describe};
+use crate::template::{Effect, Scope, explain, title};
 use crate::{Evidence, Fix, PatchType, State, Template};
+use tally::Tally;
 
 /// The earliest pairs never change as history grows, and this many tell a lineage well enough.
 const LINEAGE_PAIRS: usize = 24;
 
 /// The paper's templates: all of them speak, ranked by frequency.
 pub(crate) fn unvetted(candidate: &Candidate<'_>) -> Template {
-    let description = describe(&candidate.pattern);
-    let evidence = support(candidate);
+    let (effect, evidence) = (Effect::of(&candidate.pattern, false), support(candidate));
     let commits = evidence.fixes.len() as f64;
     Template {
         id: candidate.id.clone(),
-        title: description.title,
-        message: description.consequence.unwrap_or_else(|| "Earlier fixes made this same change.".to_owned()),
+        title: title(&candidate.pattern, effect),
+        message: explain(&candidate.pattern, effect, &evidence),
         state: State::Active,
         reason: "not vetted".to_owned(),
         patch_type: PatchType::Bug,
@@ -42,26 +42,29 @@ pub(crate) fn unvetted(candidate: &Candidate<'_>) -> Template {
 }
 
 pub(crate) fn vet(record: &Record<'_, '_>) -> Template {
-    let effect = effect::Effect::of(&record.candidate.pattern, record.facts());
-    let ruling = policy::rule_on(record, effect);
-    let plain = unvetted(record.candidate);
-    let tally = record.within(&ruling.scope);
-    let description = describe(&record.candidate.pattern);
+    let Candidate { id, pattern, .. } = record.candidate;
+    let effect = Effect::of(pattern, record.facts().deprecated);
+    let policy::Ruling { state, reason, confidence, scope } = policy::rule_on(record, effect);
+    let Tally { left_alone, written_again, patched, .. } = record.within(&scope);
+    let evidence = Evidence {
+        left_alone,
+        written_again,
+        patched,
+        changed_back: record.changed_back,
+        deprecated: effect == Effect::LeavesDeprecated,
+        ..support(record.candidate)
+    };
     Template {
-        message: description.consequence.unwrap_or_else(|| effect.explanation().to_owned()),
-        state: ruling.state,
-        reason: ruling.reason,
+        id: id.clone(),
+        title: title(pattern, effect),
+        message: explain(pattern, effect, &evidence),
+        state,
+        reason,
         patch_type: effect.patch_type().unwrap_or_else(|| record.patch_type()),
-        confidence: round(ruling.confidence),
-        scope: ruling.scope,
-        evidence: Evidence {
-            left_alone: tally.left_alone,
-            written_again: tally.written_again,
-            patched: tally.patched,
-            changed_back: record.changed_back,
-            ..plain.evidence
-        },
-        ..plain
+        confidence: round(confidence),
+        pattern: pattern.clone(),
+        scope,
+        evidence,
     }
 }
 

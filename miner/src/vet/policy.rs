@@ -1,22 +1,223 @@
-use super::{Record, effect::Effect};
-use crate::{State, template::Scope};
+//! Decides from the evidence whether a template speaks, where, and how confidently.
+//!
+//! The thresholds were set by replaying real histories; docs/quality.md has the result.
+
+use std::collections::BTreeSet;
+
+use super::Record;
+use super::probe::Facts;
+use super::tally::Tally;
+use crate::java::flow::Care;
+use crate::template::{Effect, Scope};
+use crate::{Profile, ScopeLevel, State, generalize};
+
 pub(super) struct Ruling {
     pub state: State,
     pub reason: String,
     pub confidence: f64,
     pub scope: Scope,
 }
-pub(super) fn rule_on(record: &Record<'_, '_>, _: Effect) -> Ruling {
-    let t = record.within(&Scope::default());
-    let r = t.fixed as f64 / (t.fixed + t.left_alone) as f64;
-    Ruling {
-        state: if r >= 0.25 { State::Active } else { State::Shadow },
-        reason: format!(
-            "{t:?} {:?} internal: {}",
-            record.facts(),
-            record.candidate.examples.iter().all(|e| e.pair.is_internal)
-        ),
-        confidence: r,
-        scope: Scope::default(),
+
+/// Either way with the reason, in words that follow the state.
+type Finding = Result<String, String>;
+
+pub(super) fn rule_on(record: &Record<'_, '_>, effect: Effect) -> Ruling {
+    let case = Case { record, effect, facts: record.facts() };
+    let mut scope = case.widest_scope();
+    let mut finding = case.weigh(&scope);
+    // Among many repositories some always happen to check a result, which proves nothing.
+    // Containers are the exception: there the repository's habit is all the evidence there is.
+    let may_narrow = (case.facts.generic || !matches!(effect, Effect::Cares(_)))
+        && (finding.is_err() || case.is_disputed());
+    match may_narrow.then(|| case.narrower_scope()).flatten() {
+        // What is right wherever it applies was only noticed in one place first.
+        Some((_, reason)) if effect.is_right_anywhere() => finding = Ok(reason),
+        Some((narrower, reason)) => (scope, finding) = (narrower, Ok(reason)),
+        None => {}
     }
+    let tally = record.within(&scope);
+    let strength = case.agreement(&tally) * tally.decisions as f64 / (tally.decisions as f64 + 1.0);
+    match finding {
+        Ok(reason) => Ruling {
+            state: State::Active,
+            reason,
+            confidence: case.floor() + (1.0 - case.floor()) * strength,
+            scope,
+        },
+        Err(reason) => Ruling { state: State::Shadow, reason, confidence: 0.45 * strength, scope },
+    }
+}
+
+struct Case<'a> {
+    record: &'a Record<'a, 'a>,
+    effect: Effect,
+    facts: Facts,
+}
+
+fn share(part: usize, rest: usize) -> f64 {
+    part as f64 / (part + rest).max(1) as f64
+}
+
+impl Case<'_> {
+    /// The least confidence of an active template: what prevents a failure is said first.
+    fn floor(&self) -> f64 {
+        match self.effect {
+            Effect::Cares(_)
+            | Effect::Releases
+            | Effect::NamesDefault(_)
+            | Effect::Handles
+            | Effect::KeepsCause => 0.7,
+            Effect::LeavesDeprecated | Effect::NullSafe => 0.6,
+            _ => 0.5,
+        }
+    }
+
+    fn agreement(&self, tally: &Tally) -> f64 {
+        match self.effect {
+            Effect::Adopts | Effect::Swaps | Effect::ChangesLogic | Effect::Cosmetic => {
+                share(tally.fixed, tally.left_alone)
+            }
+            _ => share(tally.patched.max(tally.fixed), tally.left_alone),
+        }
+    }
+
+    fn places(&self, level: ScopeLevel) -> BTreeSet<String> {
+        let examples = self.record.candidate.examples.iter();
+        examples
+            .map(|example| match level {
+                ScopeLevel::Module => Scope::place(example.repository, &example.pair.module),
+                _ => example.repository.to_owned(),
+            })
+            .collect()
+    }
+
+    /// A lesson about a repository's own classes stays there, unless their declarations state it:
+    /// then it holds for every user of those classes.
+    fn widest_scope(&self) -> Scope {
+        let is_internal = self.record.candidate.examples.iter().all(|example| example.pair.is_internal);
+        match is_internal && !self.facts.deprecated && !self.facts.nullable {
+            true => Scope { level: ScopeLevel::Repository, within: self.places(ScopeLevel::Repository) },
+            false => Scope::default(),
+        }
+    }
+
+    /// Some repository goes on with the old form, so a choice of API is not the organization's.
+    fn is_disputed(&self) -> bool {
+        let dissents = |key: &str| {
+            let tally = self
+                .record
+                .within(&Scope { level: ScopeLevel::Repository, within: BTreeSet::from([key.to_owned()]) });
+            tally.left_alone >= 3 && tally.left_alone > 2 * tally.fixed
+        };
+        !self.effect.is_right_anywhere() && self.record.census.iter().any(|(key, _)| dissents(key))
+    }
+
+    /// The repositories, or else the modules, whose own evidence is enough.
+    fn narrower_scope(&self) -> Option<(Scope, String)> {
+        [ScopeLevel::Repository, ScopeLevel::Module].into_iter().find_map(|level| {
+            let judged = self.places(level).into_iter().filter_map(|place| {
+                let scope = Scope { level, within: BTreeSet::from([place.clone()]) };
+                // Any edit looks thorough in a small enough module.
+                let is_telling = level == ScopeLevel::Repository || self.record.within(&scope).people >= 3;
+                Some((place, self.weigh(&scope).ok().filter(|_| is_telling)?))
+            });
+            let (within, reasons): (BTreeSet<String>, Vec<String>) = judged.unzip();
+            Some((Scope { level, within }, format!("in one {level}, {}", reasons.first()?)))
+        })
+    }
+
+    /// What speaks against it in any scope.
+    fn objection(&self) -> Option<&'static str> {
+        let candidate = self.record.candidate;
+        if self.facts.patch_is_gone {
+            Some("what the patch calls is gone or deprecated")
+        } else if self.facts.defect_is_gone {
+            Some("the old form no longer compiles")
+        } else if self.record.changed_back * 3 > generalize::decisions(&candidate.examples) {
+            Some("people also changed it back")
+        } else {
+            None
+        }
+    }
+
+    fn weigh(&self, scope: &Scope) -> Finding {
+        if let Some(objection) = self.objection() {
+            return Err(objection.to_owned());
+        }
+        let tally = self.record.within(scope);
+        let by_several = tally.bug_fixers >= 2 || tally.bug_fixes >= 3;
+        if by_several && tally.left_alone == 0 && tally.bug_fixes * 2 > tally.decisions {
+            return Ok("made in several bug fixes, and never left alone".to_owned());
+        }
+        if self.record.rival_places * 2 > self.record.candidate.examples.len() {
+            return Err("the same code was often changed in another way".to_owned());
+        }
+        if tally.alone * 3 < tally.decisions && !self.facts.deprecated {
+            return Err("it mostly came with other edits, so it may be half a change".to_owned());
+        }
+        if self.record.candidate.pattern.rule.for_tests
+            && !matches!(self.effect, Effect::LeavesDeprecated | Effect::Adopts | Effect::Swaps)
+        {
+            return Err("it matters little in tests".to_owned());
+        }
+        match self.effect {
+            Effect::Cosmetic => Err("cosmetic".to_owned()),
+            Effect::Cares(care) => self.weigh_care(care, &tally),
+            Effect::LeavesDeprecated => Ok("the old form is deprecated".to_owned()),
+            Effect::Adopts | Effect::Swaps => self.weigh_migration(&tally),
+            Effect::ChangesLogic => {
+                let done = share(tally.fixed, tally.left_alone);
+                let is_habit = tally.bug_fixers >= 3 && done >= 0.75
+                    || tally.people >= 4 && tally.alone >= 5 && done >= 0.5;
+                verdict(is_habit, &tally, "it changes what the code computes, which takes several people")
+            }
+            _ => {
+                let (followed, others) = (self.agreement(&tally), tally.patched.saturating_sub(tally.fixed));
+                let is_habit = match generalize::recurs(&self.record.candidate.examples, Profile::Default) {
+                    true => followed >= if tally.decisions >= 2 { 0.2 } else { 0.6 },
+                    false => followed >= 0.33 && others >= 3,
+                };
+                verdict(is_habit, &tally, "too few have followed")
+            }
+        }
+    }
+
+    fn weigh_migration(&self, tally: &Tally) -> Finding {
+        let done = share(tally.fixed, tally.left_alone);
+
+        let is_followed = tally.written_again * 3 <= tally.written_right * 2;
+        let is_habit = match self.effect {
+            Effect::Adopts => tally.decisions >= 2 && done >= 0.25 || tally.fixed >= 3 && done >= 0.75,
+            // While both APIs are in use, whoever picks the old one may have a reason.
+            _ => {
+                tally.decisions >= 3 && tally.left_alone == 0
+                    || tally.decisions >= 2 && tally.fixed >= 10 && done >= 0.85
+            }
+        };
+        verdict(is_habit && is_followed, tally, "the old form is still in use")
+    }
+
+    fn weigh_care(&self, care: Care, tally: &Tally) -> Finding {
+        let Facts { nullable, generic, holds_resource, .. } = self.facts;
+        let (taken, others) = (self.agreement(tally), tally.patched.saturating_sub(1));
+        let is_habit = match care {
+            // Reflection describes the program's own code, which its author knows.
+            Care::LongEnough if self.facts.reflective => false,
+            // Whether a container holds a key is known to its owner, and not to us.
+            Care::NotNull if generic => nullable && taken >= 0.95 && others >= 10,
+            Care::NotNull if nullable => taken >= 0.75 && others >= 2,
+            Care::Closed if holds_resource => taken >= 0.5 && (others >= 2 || tally.decisions >= 2),
+            Care::NotNull | Care::Closed => taken >= 0.8 && tally.people >= 2 && !self.facts.never_null,
+            Care::LongEnough | Care::Found | Care::Present => {
+                taken >= 0.9 && !generic && (tally.people >= 2 || others >= 10)
+            }
+        };
+        let counts = format!("{} callers take this care and {} do not", tally.patched, tally.left_alone);
+        if is_habit { Ok(counts) } else { Err(format!("too little to go on: {counts}")) }
+    }
+}
+
+fn verdict(is_habit: bool, tally: &Tally, doubt: &str) -> Finding {
+    let counts = format!("fixed in {} places and left alone in {}", tally.fixed, tally.left_alone);
+    if is_habit { Ok(counts) } else { Err(format!("{doubt}: {counts}")) }
 }

@@ -6,6 +6,9 @@ use crate::java::{self, CURRENT_LEVEL, Node, Problem, Unit};
 use crate::project::Project;
 use crate::template::Pattern;
 
+const RESOURCE_PACKAGES: [&str; 6] =
+    ["java.io.", "java.nio.", "java.net.", "java.sql.", "java.util.zip.", "java.util.jar."];
+
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Facts {
     /// The defect uses something deprecated that the patch does not.
@@ -14,10 +17,16 @@ pub(crate) struct Facts {
     pub defect_is_gone: bool,
     /// The patch no longer compiles, or is itself deprecated.
     pub patch_is_gone: bool,
-    /// The call is annotated or documented as returning null.
+    /// The call is annotated, documented or seen to return null.
     pub nullable: bool,
     /// The call returns what a container holds, so each container is its own case.
     pub generic: bool,
+    /// The JDK promises a value.
+    pub never_null: bool,
+    /// The call asks about a class, a method or a field.
+    pub reflective: bool,
+    /// The call opens one of the JDK's files, streams or connections.
+    pub holds_resource: bool,
 }
 
 impl Facts {
@@ -28,6 +37,9 @@ impl Facts {
             patch_is_gone: self.patch_is_gone || other.patch_is_gone,
             nullable: self.nullable || other.nullable,
             generic: self.generic || other.generic,
+            never_null: self.never_null || other.never_null,
+            reflective: self.reflective || other.reflective,
+            holds_resource: self.holds_resource || other.holds_resource,
         }
     }
 
@@ -35,7 +47,14 @@ impl Facts {
         let callee = unit.callee(call);
         Self {
             nullable: callee.as_ref().is_some_and(|callee| callee.marks.nullable),
-            generic: callee.is_some_and(|callee| callee.is_generic),
+            generic: callee.as_ref().is_some_and(|callee| callee.is_generic),
+            reflective: callee.as_ref().is_some_and(|callee| {
+                callee.owner.starts_with("java.lang.reflect.") || callee.owner == "java.lang.Class"
+            }),
+            never_null: callee.is_some_and(|callee| callee.is_never_null()),
+            holds_resource: unit.type_of(call).is_some_and(|opened| {
+                RESOURCE_PACKAGES.iter().any(|package| opened.name.starts_with(package))
+            }),
             ..Self::default()
         }
     }
@@ -55,6 +74,12 @@ pub(super) fn probe(pattern: &Pattern, project: &Project<'_>) -> Facts {
         parameters.flat_map(|(name, hole)| hole.types.iter().map(move |only| format!("{only} {name}"))),
     )
     .join(", ");
+    // Inside the package of the class in question, nothing is hidden that the examples could see.
+    let named = rule.uses.iter().chain(rule.holes.values().flat_map(|hole| &hole.types));
+    let mut own = named
+        .map(|name| name.trim_start_matches("static "))
+        .filter(|name| project.path_of_class(name).is_some());
+    let package = own.next().map_or("probe", |name| java::split_package(name).0);
     let problems = |code: &str, imports: &[String]| {
         let imports: String = imports.iter().map(|import| format!("import {import};")).collect();
         let body = if pattern.defect.first().is_expression() {
@@ -62,7 +87,8 @@ pub(super) fn probe(pattern: &Pattern, project: &Project<'_>) -> Facts {
         } else {
             code.to_owned()
         };
-        let source = format!("{imports} class Probe {{ void probe({parameters}) {{ {body} }} }}");
+        let source =
+            format!("package {package}; {imports} class Probe {{ void probe({parameters}) {{ {body} }} }}");
         let inside = source.len() - " } }".len();
         let tree = java::parse(source);
         let unit = Unit::new(&tree, project);

@@ -15,6 +15,8 @@ pub(crate) struct Record<'a, 'h> {
     pub census: Vec<(&'a str, &'a Census)>,
     /// Decisions that made the opposite edit.
     pub changed_back: usize,
+    /// The most places in which the same defect got one other patch.
+    pub rival_places: usize,
 }
 
 #[derive(Debug, Default)]
@@ -22,7 +24,8 @@ pub(super) struct Tally {
     pub fixed: usize,
     pub decisions: usize,
     pub people: usize,
-    /// People who made the edit in a commit that fixed a bug.
+    /// Decisions that fixed a bug, and the people who made them.
+    pub bug_fixes: usize,
     pub bug_fixers: usize,
     /// Decisions in which the edit was all that changed in its method.
     pub alone: usize,
@@ -82,6 +85,9 @@ impl Record<'_, '_> {
             decisions: decisions(examples.iter().copied()),
             people: people(|_| true),
             bug_fixers: people(|example| example.lesson.patch_type == PatchType::Bug),
+            bug_fixes: decisions(
+                examples.iter().copied().filter(|example| example.lesson.patch_type == PatchType::Bug),
+            ),
             alone: decisions(examples.iter().copied().filter(|example| example.pair.is_alone)),
             left_alone: count(|census| &census.standing, i32::MIN),
             patched: count(|census| &census.patched, i32::MIN),
@@ -89,4 +95,27 @@ impl Record<'_, '_> {
             written_right: count(|census| &census.patched, learned.saturating_add(1)),
         }
     }
+}
+
+/// For each candidate, the most places in which another one patched the same defect.
+pub(crate) fn rival_places(candidates: &[Candidate<'_>]) -> Vec<usize> {
+    let defect = |position: usize| {
+        let rule = &candidates[position].pattern.rule;
+        (
+            &rule.defect,
+            &rule.uses,
+            rule.result_must_be,
+            rule.for_tests,
+            rule.holes.get("$1").map(|hole| &hole.types),
+        )
+    };
+    let mut by_defect: BTreeMap<_, Vec<usize>> = BTreeMap::new();
+    (0..candidates.len()).for_each(|position| by_defect.entry(defect(position)).or_default().push(position));
+    let strongest = |position: usize| {
+        let others = by_defect[&defect(position)].iter().map(|&other| &candidates[other]);
+        let rivals =
+            others.filter(|other| other.pattern.rule.patch != candidates[position].pattern.rule.patch);
+        rivals.map(|rival| rival.examples.len()).max().unwrap_or(0)
+    };
+    (0..candidates.len()).map(strongest).collect()
 }

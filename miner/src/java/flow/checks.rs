@@ -1,51 +1,73 @@
 //! Whether a result is tested before the use that needs the test.
 
 use super::{Care, Status, carrier, holder, is_assigned, later_uses};
+use crate::java::scope::Variable;
 use crate::java::{Kind, Node, Role, Unit, is_assertion};
 
+/// With more statements than this, a catch-all was not written with one of them in mind.
+const SHORT_TRY: usize = 5;
+
 pub(super) fn status<'t>(unit: &Unit<'t>, origin: Node<'t>, care: Care) -> Status<'t> {
-    let value = carrier(origin);
-    if is_check(value, care) {
+    let Some(first) = first_use(unit, origin, care).filter(|_| can_need(unit, origin, care)) else {
+        return Status::Unneeded;
+    };
+    let Use::Risky(at) = first else { return Status::Taken };
+    // The same call may have been made before, just to test it.
+    let mut twins = earlier_nodes(origin).filter(|node| node.hash() == origin.hash());
+    if twins.any(|twin| matches!(first_use(unit, twin, care), Some(Use::Check))) {
         return Status::Taken;
     }
-    if is_risky_use(unit, value, care) {
-        // The same call may have been made before, just to test it.
-        let mut earlier = earlier_nodes(origin).filter(|node| node.hash() == origin.hash());
-        return match earlier.any(|twin| matches!(status(unit, twin, care), Status::Taken)) {
-            true => Status::Taken,
-            false => neglected(origin, value, care),
-        };
-    }
-    let Some(variable) = holder(unit, origin) else { return Status::Unneeded };
-    if value.parent().is_some_and(|assignment| is_check(carrier(assignment), care)) {
-        return Status::Taken;
-    }
-    for place in later_uses(unit, &variable, origin) {
-        if is_assigned(place) {
-            break;
+    neglected(origin, at, care)
+}
+
+/// Whether the call gives the kind of value that `care` is about.
+fn can_need<'t>(unit: &Unit<'t>, origin: Node<'t>, care: Care) -> bool {
+    let result = unit.type_of(origin);
+    origin.kind() == Kind::Call
+        && match care {
+            Care::Found => origin.name().to_ascii_lowercase().contains("indexof"),
+            Care::Present => result.is_some_and(|held| held.name.contains("Optional")),
+            Care::LongEnough => result.is_none_or(|value| {
+                value.dimensions > 0 || unit.as_supertype(&value, "java.util.List").is_some()
+            }),
+            Care::NotNull if unit.takes_default(origin) => false,
+            _ => result.is_none_or(|value| !value.is_primitive()),
         }
-        if is_check(carrier(place), care) {
-            return Status::Taken;
-        }
-        if is_risky_use(unit, carrier(place), care) {
-            let twin_checked = earlier_nodes(origin)
-                .any(|twin| twin.hash() == origin.hash() && is_check(carrier(twin), care));
-            return if twin_checked { Status::Taken } else { neglected(origin, place, care) };
-        }
-    }
-    Status::Unneeded
+}
+
+enum Use<'t> {
+    Check,
+    Risky(Node<'t>),
+}
+
+/// The first thing that is done with a result, of those that matter for `care`.
+fn first_use<'t>(unit: &Unit<'t>, origin: Node<'t>, care: Care) -> Option<Use<'t>> {
+    let classify = |place: Node<'t>| match carrier(place) {
+        value if is_check(value, care) => Some(Use::Check),
+        value => is_risky_use(unit, value, care).then_some(Use::Risky(place)),
+    };
+    classify(origin).or_else(|| {
+        let variable = holder(unit, origin)?;
+        let assignment = carrier(origin).parent().filter(|parent| parent.kind() == Kind::Assignment);
+        let later = later_uses(unit, &variable, origin)
+            .into_iter()
+            .filter(|place| !is_on_other_branch(origin, *place))
+            .take_while(|place| !is_assigned(*place));
+        assignment.into_iter().chain(later).find_map(classify)
+    })
+}
+
+/// Whether `place` is in the `else` of an `if` whose other branch holds `origin`, or another `case`.
+fn is_on_other_branch(origin: Node<'_>, place: Node<'_>) -> bool {
+    let mut branches = origin.ancestors().filter(|outer| {
+        outer.role() == Role::Then || matches!(outer.kind(), Kind::SwitchGroup | Kind::SwitchRule)
+    });
+    branches
+        .any(|branch| !branch.contains(place) && branch.parent().is_some_and(|choice| choice.contains(place)))
 }
 
 fn neglected<'t>(origin: Node<'t>, at: Node<'t>, care: Care) -> Status<'t> {
-    let handlers = at.ancestors().filter(|outer| outer.kind() == Kind::Try).flat_map(Node::parts);
-    let mut caught =
-        handlers.filter_map(|clause| clause.child_of_kind(Kind::CatchParameter)).flat_map(Node::leaves);
-    let expected = match care {
-        Care::NotNull => "NullPointerException",
-        Care::Present => "NoSuchElementException",
-        _ => "IndexOutOfBoundsException",
-    };
-    if caught.any(|name| name.text().ends_with(expected)) {
+    if is_caught(at, care) {
         return Status::Taken;
     }
     let subjects: Vec<u64> = origin
@@ -79,6 +101,25 @@ fn neglected<'t>(origin: Node<'t>, at: Node<'t>, care: Care) -> Status<'t> {
     Status::Neglected { at, asked }
 }
 
+/// The failure is caught by name, or by a catch-all around little else.
+fn is_caught(at: Node<'_>, care: Care) -> bool {
+    let failure = match care {
+        Care::NotNull => "NullPointerException",
+        Care::Present => "NoSuchElementException",
+        _ => "IndexOutOfBoundsException",
+    };
+    at.ancestors().filter(|body| body.role() == Role::Body && body.parent_kind() == Kind::Try).any(|body| {
+        let is_short = body.descendants().filter(|node| node.kind().is_statement()).count() <= SHORT_TRY;
+        let clauses = body.parent().into_iter().flat_map(Node::parts);
+        let mut caught =
+            clauses.filter_map(|clause| clause.child_of_kind(Kind::CatchParameter)).flat_map(Node::leaves);
+        caught.any(|name| {
+            name.text().ends_with(failure)
+                || is_short && matches!(name.text(), "Exception" | "RuntimeException" | "Throwable")
+        })
+    })
+}
+
 fn names_a_class(object: Node<'_>) -> bool {
     object.kind() == Kind::Name
         && object.text().starts_with(char::is_uppercase)
@@ -95,6 +136,42 @@ fn earlier_nodes(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
 pub(crate) fn is_tested_before(expression: Node<'_>, place: Node<'_>) -> bool {
     earlier_nodes(place)
         .any(|node| node.hash() == expression.hash() && node.is_expression() && is_in_test(node))
+}
+
+/// Whether there is reason to think that a value can be null: it comes from a call that returns
+/// null, or from outside the method, and nothing else in the method tests it or relies on it.
+pub(crate) fn may_be_null<'t>(unit: &Unit<'t>, value: Node<'t>) -> bool {
+    let is_nullable = |source: Node<'t>| {
+        let call = source.child(Role::Value).filter(|_| source.kind() == Kind::Cast).unwrap_or(source);
+        call.kind() == Kind::Call && unit.callee(call).is_some_and(|callee| callee.marks.nullable)
+    };
+    let is_relied_on = |other: Node<'t>| {
+        let is_compared =
+            other.receiver_of().or(other.passed_to()).is_some_and(|call| call.name().starts_with("equals"));
+        let is_used = other.role() == Role::Object || other.passed_to().is_some() || is_in_test(other);
+        other != value
+            && other.hash() == value.hash()
+            && other.is_expression()
+            && is_used
+            && (other.index() < value.index() || !is_compared)
+    };
+    let comes_from_outside =
+        |variable: &Variable<'t>| match (variable.declaration.kind(), variable.initializer()) {
+            (_, Some(source)) => is_nullable(source),
+            (Kind::Field, None) => variable.declaration.leaves().all(|word| word.text() != "final"),
+            (Kind::Parameter, None) => {
+                let modifiers =
+                    variable.name.member().and_then(|method| method.child_of_kind(Kind::Modifiers));
+                !modifiers
+                    .into_iter()
+                    .flat_map(Node::leaves)
+                    .any(|word| matches!(word.text(), "private" | "protected"))
+            }
+            _ => false,
+        };
+    let is_open =
+        is_nullable(value.without_parentheses()) || unit.variable(value).is_some_and(comes_from_outside);
+    is_open && !value.member().into_iter().flat_map(Node::descendants).any(is_relied_on)
 }
 
 /// Part of a condition, a boolean expression or an assertion.
@@ -156,7 +233,7 @@ fn is_risky_use<'t>(unit: &Unit<'t>, value: Node<'t>, care: Care) -> bool {
         }
         Care::LongEnough => {
             let position = match called {
-                "get" | "charAt" => parent.arguments().next(),
+                "get" => parent.arguments().next(),
                 _ => parent.child(Role::Index).filter(|_| value.role() == Role::Object),
             };
             // `split` gives at least one part for any text but a row of separators.
@@ -170,9 +247,7 @@ fn is_risky_use<'t>(unit: &Unit<'t>, value: Node<'t>, care: Care) -> bool {
             value.role() == Role::Index
                 || value.passed_to().is_some_and(|call| matches!(call.name(), "substring" | "charAt" | "get"))
         }
-        Care::Present => {
-            called == "get" && unit.type_of(value).is_some_and(|held| held.name.contains("Optional"))
-        }
+        Care::Present => called == "get",
         Care::Closed => false,
     }
 }

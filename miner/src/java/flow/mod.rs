@@ -9,6 +9,7 @@ mod resources;
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use checks::{is_tested_before, may_be_null};
 pub(crate) use resources::closing_run;
 
 use super::scope::Variable;
@@ -34,19 +35,20 @@ pub(crate) enum Care {
 impl Care {
     pub const ALL: [Self; 5] = [Self::NotNull, Self::LongEnough, Self::Found, Self::Present, Self::Closed];
 
-    /// Whether a token could be part of giving this care, which lets extraction skip most methods.
-    pub fn is_hinted_by(self, token: &str) -> bool {
+    /// Whether a node could be part of giving this care, which lets extraction skip most methods.
+    pub fn is_hinted_by(self, node: Node<'_>) -> bool {
+        let token = if node.is_leaf() { node.text() } else { "" };
         match self {
             Self::NotNull => {
-                token == "null"
-                    || token.contains("Null")
-                    || token.contains("Empty")
-                    || token.contains("Blank")
+                token == "null" || ["Null", "Empty", "Blank"].iter().any(|part| token.contains(part))
             }
             Self::LongEnough => matches!(token, "length" | "size") || token.contains("Empty"),
-            Self::Found => matches!(token, "<" | ">" | ">=" | "<=" | "==" | "!="),
+            Self::Found => matches!(node.operator(), "<" | ">" | ">=" | "<=" | "==" | "!="),
             Self::Present => token == "isPresent" || token == "isEmpty",
-            Self::Closed => matches!(token, "try" | "finally"),
+            // A resource counts twice, so that it outweighs the `finally` that it replaces.
+            Self::Closed => {
+                matches!(node.kind(), Kind::Finally | Kind::Resource) || node.role() == Role::Resources
+            }
         }
     }
 
@@ -91,8 +93,6 @@ pub(crate) fn status<'t>(unit: &Unit<'t>, origin: Node<'t>, care: Care) -> Statu
         _ => checks::status(unit, origin, care),
     }
 }
-
-pub(crate) use checks::is_tested_before;
 
 /// The outermost expression with the same value: past parentheses and casts.
 pub(crate) fn carrier(node: Node<'_>) -> Node<'_> {

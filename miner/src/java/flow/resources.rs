@@ -6,16 +6,30 @@ use crate::java::{Kind, Node, Role, Type, Unit};
 /// Closing these frees nothing.
 const IN_MEMORY: [&str; 4] = ["ByteArray", "StringReader", "StringWriter", "CharArray"];
 
-/// Methods that read or write a stream and leave it open, unlike those that keep it.
+/// Methods that read or write a stream, and do not keep it.
 const BORROWING_VERBS: [&str; 8] =
-    ["load", "read", "copy", "toString", "toByteArray", "write", "store", "transferTo"];
+    ["load", "store", "toString", "toByteArray", "read", "copy", "write", "transferTo"];
+
+/// Of those, the ones that libraries leave open. Their parsers and copiers often close a stream.
+const OPEN_IN_LIBRARIES: usize = 4;
 
 pub(super) fn status<'t>(unit: &Unit<'t>, origin: Node<'t>) -> Status<'t> {
     // A wrapper around another resource is judged where that one is opened.
     let wraps = origin.arguments().any(|argument| {
         is_closeable(unit, argument) || argument.kind() == Kind::Call && unit.type_of(argument).is_none()
     });
-    if wraps || IN_MEMORY.iter().any(|name| origin.callee_name().contains(name)) {
+    // A connection's stream or a file's channel is closed with its owner.
+    let is_part = origin.name().starts_with("get")
+        && origin.child(Role::Object).is_some_and(|owner| is_closeable(unit, owner));
+    let is_resource =
+        is_closeable(unit, origin) || unit.type_of(origin).is_none() && carrier(origin).passed_to().is_none();
+    let is_stored = || unit.callee(origin).is_some_and(|callee| callee.is_generic);
+    if wraps
+        || is_part
+        || !is_resource
+        || is_stored()
+        || IN_MEMORY.iter().any(|name| origin.callee_name().contains(name))
+    {
         return Status::Unneeded;
     }
     follow(unit, origin)
@@ -32,9 +46,14 @@ fn wrapper<'t>(unit: &Unit<'t>, value: Node<'t>) -> Option<Node<'t>> {
     carrier(value).passed_to().filter(|outer| outer.kind() == Kind::New && is_closeable(unit, *outer))
 }
 
-fn is_borrowed(value: Node<'_>) -> bool {
-    value.passed_to().is_some_and(|call| {
-        call.kind() == Kind::Call && BORROWING_VERBS.iter().any(|verb| call.name().starts_with(verb))
+fn is_borrowed<'t>(unit: &Unit<'t>, value: Node<'t>) -> bool {
+    value.passed_to().filter(|call| call.kind() == Kind::Call).is_some_and(|call| {
+        let verbs = match unit.callee(call) {
+            Some(callee) if callee.marks.closes => &[],
+            Some(_) => &BORROWING_VERBS[..],
+            None => &BORROWING_VERBS[..OPEN_IN_LIBRARIES],
+        };
+        verbs.iter().any(|verb| call.name().starts_with(verb))
     })
 }
 
@@ -53,7 +72,7 @@ fn follow<'t>(unit: &Unit<'t>, opened: Node<'t>) -> Status<'t> {
         return Status::Taken;
     }
     let Some(variable) = holder(unit, opened) else {
-        return if is_borrowed(value) { neglected(value) } else { Status::Unneeded };
+        return if is_borrowed(unit, value) { neglected(value) } else { Status::Unneeded };
     };
     let uses = later_uses(unit, &variable, opened);
     let is_protected = |place: &Node<'_>| {
@@ -79,7 +98,7 @@ fn follow<'t>(unit: &Unit<'t>, opened: Node<'t>) -> Status<'t> {
             None if is_closing(place) || matches!(place.parent().map_or("", Node::operator), "==" | "!=") => {
             }
             None if place.role() == Role::Object
-                || is_borrowed(place)
+                || is_borrowed(unit, place)
                 || uses.iter().copied().any(is_closing) =>
             {
                 leak = leak.or(Some(place))

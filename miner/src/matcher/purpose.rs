@@ -1,0 +1,96 @@
+//! Whether a patch would achieve at one place what it achieved in its examples.
+
+use crate::java::flow::{self, Care};
+use crate::java::{Fragment, Kind, Node, Role, Type, Unit};
+use crate::template::{Effect, Form, Pattern, Saving};
+
+pub(super) fn has_point<'t>(unit: &Unit<'t>, pattern: &Pattern, site: Node<'t>) -> bool {
+    let Some(patch) = &pattern.patch else { return true };
+    let needs_catch = pattern.rule.holes.values().any(|hole| hole.is == Some(Form::Caught));
+    let doubles_negation =
+        patch.first().operator() == "!" && site.parent().is_some_and(|outer| outer.operator() == "!");
+    if needs_catch && enclosing_catch(site).is_none()
+        || doubles_negation
+        || splits_arithmetic(unit, &pattern.defect, patch, site)
+    {
+        return false;
+    }
+    match Effect::of(pattern, false) {
+        Effect::NullSafe => {
+            site.child(Role::Object).is_some_and(|receiver| flow::may_be_null(unit, receiver))
+        }
+        Effect::Saves(Saving::Boxing) => is_needed_as_primitive(unit, site),
+        Effect::KeepsCause => enclosing_catch(site).is_some_and(|clause| !rejects_input(unit, clause)),
+        Effect::Handles => should_tell_caller(site),
+        Effect::Adopts | Effect::Swaps => !has_both_forms(pattern, site),
+        _ => true,
+    }
+}
+
+/// False where the author of a call can know its result: a fixed position, a fixed class, or a
+/// fixed key in a container of the program's own.
+pub(super) fn is_in_doubt<'t>(unit: &Unit<'t>, care: Care, call: Node<'t>) -> bool {
+    let is_fixed = |argument: Node<'t>| {
+        argument.kind() == Kind::Integer
+            || argument.descendants().any(|node| node.kind() == Kind::ClassLiteral)
+            || argument.is_constant() && unit.callee(call).is_some_and(|callee| callee.is_generic)
+    };
+    care != Care::NotNull || call.arguments().next().is_none() || !call.arguments().all(is_fixed)
+}
+
+fn within_function(site: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    site.ancestors().take_while(|outer| !matches!(outer.kind(), Kind::Lambda | Kind::ClassBody))
+}
+
+fn enclosing_catch(site: Node<'_>) -> Option<Node<'_>> {
+    within_function(site).find(|outer| outer.kind() == Kind::Catch)
+}
+
+/// Taking a sum apart is right for text only.
+fn splits_arithmetic<'t>(unit: &Unit<'t>, defect: &Fragment, patch: &Fragment, site: Node<'t>) -> bool {
+    let is_sum = |node: &Node<'_>| node.kind() == Kind::Binary && node.operator() == "+";
+    let is_text = |sum: Node<'t>| unit.type_of(sum).is_some_and(|found| found.is("java.lang.String"));
+    defect.nodes().filter(is_sum).count() > patch.nodes().filter(is_sum).count()
+        && !site.descendants().filter(is_sum).all(is_text)
+}
+
+fn is_needed_as_primitive<'t>(unit: &Unit<'t>, site: Node<'t>) -> bool {
+    let is_operand = site
+        .parent()
+        .is_some_and(|outer| matches!(outer.operator(), "-" | "*" | "/" | "%" | "<" | ">" | "<=" | ">="));
+    is_operand
+        || site.parent_kind() != Kind::Ternary
+            && unit.expected_type(site).is_some_and(|needed| needed.is_primitive())
+}
+
+/// A caught unchecked exception says that a value was malformed, which the new message says better.
+fn rejects_input<'t>(unit: &Unit<'t>, clause: Node<'t>) -> bool {
+    let caught = clause
+        .child_of_kind(Kind::CatchParameter)
+        .and_then(|parameter| unit.type_of(parameter.child(Role::Name)?));
+    caught.is_some_and(|caught| {
+        unit.is_assignable(&caught, &Type::named("java.lang.RuntimeException")) == Some(true)
+    })
+}
+
+/// Whether a `catch` hands control back to a caller who could want to know.
+fn should_tell_caller(clause: Node<'_>) -> bool {
+    let function = clause.ancestors().find(|outer| matches!(outer.kind(), Kind::Lambda | Kind::Method));
+    let is_task = function
+        .is_some_and(|function| function.kind() == Kind::Lambda || matches!(function.name(), "run" | "main"));
+    let leaves = clause
+        .descendants()
+        .any(|node| matches!(node.kind(), Kind::Return | Kind::Throw) || node.text() == "break");
+    // A loop that goes on is retrying, and the added step could make it spin.
+    let retries = !leaves && within_function(clause).any(|outer| outer.kind().is_loop());
+    !is_task && !retries && !clause.text().to_lowercase().contains("ignore")
+}
+
+/// Both forms in one statement are there on purpose.
+fn has_both_forms(pattern: &Pattern, site: Node<'_>) -> bool {
+    let statement = site.ancestors().find(|outer| outer.kind() == Kind::ExpressionStatement);
+    let others = || statement.into_iter().flat_map(Node::descendants).filter(|other| !site.contains(*other));
+    pattern.added_calls().iter().any(|call| {
+        others().any(|other| other.kind() == call.kind() && other.callee_name() == call.callee_name())
+    })
+}

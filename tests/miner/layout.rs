@@ -1,0 +1,111 @@
+//! The rewriter keeps precedence, indentation, comments and every byte outside the match.
+
+use crate::shop::{SITE, Shop, class};
+
+#[test]
+fn precedence_survives_inside_and_around_the_patch() {
+    let shop = Shop::rewriting("Math.twice($1)", "$1 * 2");
+    shop.check_fix("int n = Math.twice(1 + 2);", "int n = (1 + 2) * 2;");
+    shop.check_fix("int n = 8 / Math.twice(3);", "int n = 8 / (3 * 2);");
+    shop.check_fix("int n = Math.twice(-3) + 1;", "int n = -3 * 2 + 1;");
+
+    let shop = Shop::rewriting("Objects.toString($1)", "$1.toString()");
+    shop.check_fix("Objects.toString((Object) text);", "((Object) text).toString();");
+}
+
+#[test]
+fn a_chain_over_several_lines_keeps_its_breaks_and_comments() {
+    Shop::rewriting("$1.stream().sorted().findFirst()", "$1.stream().sorted().findAny()").check_fix(
+        "names.stream() // all of them\n        .sorted()\n        .findFirst();",
+        "names.stream() // all of them\n        .sorted()\n        .findAny();",
+    );
+}
+
+#[test]
+fn a_comment_that_would_be_lost_turns_the_patch_into_advice() {
+    let advice = Shop::rewriting("$1.size() == 0", "$1.isEmpty()")
+        .advice("boolean none = names.size() /* cheap */ == 0;");
+    assert_eq!(advice.example.as_deref(), Some("names.isEmpty()"));
+}
+
+#[test]
+fn tabs_and_crlf_are_followed() {
+    let shop = Shop::rewriting("$1.unlock();", "if ($1 != null) {\n    $1.unlock();\n}");
+    let dos = |body: &str| class("Site", body).replace("    ", "\t").replace('\n', "\r\n");
+    assert_eq!(
+        shop.fixed_file(SITE, &dos("lock.unlock();")),
+        dos("if (lock != null) {\n    lock.unlock();\n}")
+    );
+
+    let suggestion = shop.check_file(SITE, &dos("lock.unlock();")).remove(0);
+    assert_eq!(suggestion.replacement.unwrap(), "\t\tif (lock != null) {\n\t\t\tlock.unlock();\n\t\t}");
+}
+
+#[test]
+fn an_if_never_captures_a_dangling_else() {
+    Shop::rewriting("$1.unlock();", "if ($1 != null) $1.unlock();")
+        .check_silent("if (text == null) lock.unlock(); else return;");
+}
+
+#[test]
+fn an_effect_is_neither_repeated_nor_dropped() {
+    let shop = Shop::rewriting("$1.trim()", "$1 == null ? null : $1.trim()");
+    shop.check_fix(
+        "other = dir.getParent().trim();",
+        "other = dir.getParent() == null ? null : dir.getParent().trim();",
+    );
+    shop.check_silent("other = names.iterator().next().trim();");
+}
+
+#[test]
+fn imports_join_their_group() {
+    let shop = Shop::with_rule(
+        "defect = '$1.getBytes()'\npatch = '$1.getBytes(StandardCharsets.UTF_8)'\nimports = ['java.nio.charset.StandardCharsets']",
+    );
+    let file = |head: &str, argument: &str| {
+        format!("{head}class Site {{ byte[] f(String s) {{ return s.getBytes({argument}); }} }}")
+    };
+    let import = "import java.nio.charset.StandardCharsets;\n";
+    for (before, after) in [
+        (
+            "import a.B;\n\nimport java.io.File;\nimport java.util.List;\n".to_owned(),
+            format!("import a.B;\n\nimport java.io.File;\n{import}import java.util.List;\n"),
+        ),
+        ("package shop;\n\n".to_owned(), format!("package shop;\n\n{import}\n")),
+        ("\u{feff}".to_owned(), format!("\u{feff}{import}")),
+        ("import java.nio.charset.*;\n".to_owned(), "import java.nio.charset.*;\n".to_owned()),
+    ] {
+        assert_eq!(shop.fixed_file(SITE, &file(&before, "")), file(&after, "StandardCharsets.UTF_8"));
+    }
+}
+
+/// Invariant: a suggestion changes no byte outside its match, and does not fire on its result.
+#[test]
+fn only_the_match_changes_whatever_surrounds_it() {
+    let shop = Shop::rewriting("$1.trim()", "$1.strip()");
+    let mut random = fastrand::Rng::with_seed(7);
+    let mut pick = |options: &[&'static str]| options[random.usize(..options.len())];
+    for _ in 0..40 {
+        let gaps = ["", " ", "\t", "\n   ", "\r\n", " /* é */ ", " // 注\n"];
+        let receiver =
+            pick(&["text", "(text + other)", "names.get(0)", "\"a.trim\"", "((String) map.get(text))"]);
+        let code = format!(
+            "{}{receiver}{}.{}NAME{}({}){}",
+            pick(&gaps),
+            pick(&gaps),
+            pick(&gaps),
+            pick(&gaps),
+            pick(&gaps),
+            pick(&gaps)
+        );
+        let body = pick(&[
+            "sb.append(CODE);",
+            "other = CODE + 1;",
+            "Runnable r = () -> CODE.length();",
+            "if (CODE == null) return;",
+        ])
+        .replace("CODE", &code);
+        let file = |name: &str| class("Site", "BODY").replace("BODY", &body.replace("NAME", name));
+        assert_eq!(shop.fixed_file(SITE, &file("trim")), file("strip"));
+    }
+}

@@ -1,0 +1,13 @@
+//! The miner through its public interface: Java in, Java out.
+
+mod fit;
+mod guards;
+mod history;
+mod layout;
+mod paper;
+mod replay;
+mod repo;
+mod review;
+mod shop;
+mod template_file;
+mod vetting;
