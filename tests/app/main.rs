@@ -1,5 +1,6 @@
 //! Scenarios that drive the real `precfix` binary.
 
+mod cli;
 mod demo;
 mod faults;
 #[path = "../harness/mod.rs"]

@@ -8,7 +8,7 @@ use super::learning::{self, ProfileName, Resources, parse_date};
 use super::output::{self, Format};
 use super::{progress, sources};
 use crate::render::terminal::{self, DIM, plain};
-use crate::render::{count, report};
+use crate::render::{comment, count, report};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -65,16 +65,27 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     Ok(())
 }
 
+#[derive(serde::Serialize)]
+struct Line<'a> {
+    #[serde(flatten)]
+    replayed: &'a Replayed,
+    /// The Markdown that the App would post.
+    comment: Option<String>,
+}
+
 fn print(replayed: &Replayed, reviewer: &Reviewer, format: Format) -> anyhow::Result<()> {
+    let template = reviewer.templates().get(&replayed.suggestion.template);
     if format == Format::Json {
-        return output::print_json(replayed);
+        let comment = template.map(|template| {
+            comment::body(&replayed.suggestion, template, |fix| reviewer.templates().address_of(fix))
+        });
+        return output::print_json(&Line { replayed, comment });
     }
     let adopted = replayed
         .adopted_in
         .as_ref()
         .map(|commit| format!(", and you made this change yourselves in {}", &commit[..10]));
-    let suggestion =
-        terminal::suggestion(&replayed.suggestion, reviewer.templates().get(&replayed.suggestion.template));
+    let suggestion = terminal::suggestion(&replayed.suggestion, template);
     Ok(output::print(&format!(
         "{DIM}On {}@{}{}:{DIM:#}\n{suggestion}\n",
         plain(&replayed.repo),
