@@ -28,6 +28,8 @@ public class JdkFacts {
     static final Set<String> LEFT_OUT = Set.of("UnicodeBlock", "UnicodeScript", "DatabaseMetaData");
     static final Pattern SINCE = Pattern.compile("@since\\s+(?:JDK ?)?(?:1\\.)?(\\d+)");
     static final Pattern RETURNS = Pattern.compile("(?s)@return(.*?)(?:\\n\\s*@|$)");
+    static final Pattern SAYS_NULL = Pattern.compile(
+        "(?i)(?:this|the)\\s+method\\s+(?:returns|(?:may|will)\\s+return)\\s+(?:\\{@code |<code>)?null|null(?:\\}|</code>)?\\s+is\\s+returned");
     static final Pattern NEVER_NULL = Pattern.compile("(?:never|non-|not)\\s*(?:be\\s*)?(?:\\{@code |<code>)?null");
 
     public static void main(String[] args) throws Exception {
@@ -121,14 +123,19 @@ public class JdkFacts {
         Matcher since = SINCE.matcher(doc);
         if (since.find() && Integer.parseInt(since.group(1)) > 5) marks.append("@Since(" + since.group(1) + ") ");
         if (modifiers.toString().contains("@Deprecated")) marks.append("@Deprecated ");
-        Matcher returns = RETURNS.matcher(doc);
         if (path.getLeaf() instanceof MethodTree method && !(method.getReturnType() instanceof PrimitiveTypeTree)
-            && returns.find() && returns.group(1).matches("(?s).*\\bnull\\b.*") && !NEVER_NULL.matcher(returns.group(1)).find()) {
+            && canReturnNull(doc)) {
             marks.append("@Nullable ");
         }
         if (modifiers.getFlags().contains(Modifier.PROTECTED)) marks.append("protected ");
         if (modifiers.getFlags().contains(Modifier.STATIC) && !(path.getLeaf() instanceof ClassTree)) marks.append("static ");
         return marks.toString();
+    }
+
+    static boolean canReturnNull(String doc) {
+        Matcher returns = RETURNS.matcher(doc);
+        if (!returns.find() || NEVER_NULL.matcher(returns.group(1)).find()) return false;
+        return returns.group(1).matches("(?s).*\\bnull\\b.*") || SAYS_NULL.matcher(doc).find();
     }
 
     static String list(String open, List<? extends Tree> items, String close) {

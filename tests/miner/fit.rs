@@ -162,3 +162,10 @@ fn type_arguments_must_fit_too() {
     );
     shop.check_silent("Call call = null;\nList<String> all = call.tags();");
 }
+
+#[test]
+fn a_collection_that_is_modified_does_not_become_unmodifiable() {
+    let shop = Shop::rewriting("Arrays.asList($1, $2)", "List.of($1, $2)");
+    shop.check_fix("names = Arrays.asList(text, other);", "names = List.of(text, other);");
+    shop.check_silent("List<String> both = Arrays.asList(text, other);\nCollections.sort(both);");
+}

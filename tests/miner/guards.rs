@@ -79,7 +79,9 @@ fn bounds_are_learned_like_null_checks() {
         &format!("{parts}\nother = parts[1];"),
         &format!("{parts}\nif (parts.length < 2) return;\nother = parts[1];"),
     );
-    shop.advice("sb.append(other.split(\",\")[2]);");
+    assert!(
+        shop.advice("sb.append(other.split(\",\")[2]);").example.unwrap().contains("if (result.length <= 2)")
+    );
     shop.check_silent("sb.append(other.split(\",\")[0]);");
 
     let at = "int at = text.indexOf('=');";
@@ -177,4 +179,37 @@ fn a_helper_that_closes_its_argument_takes_the_resource_over() {
 fn a_repeated_call_does_not_make_the_analysis_explode() {
     let calls = "dir.listFiles().clone();\n".repeat(60);
     assert_eq!(listing_shop().check_file(SITE, &class("Site", &calls)).len(), 60);
+}
+
+#[test]
+fn a_statement_that_does_more_than_close_is_never_deleted() {
+    let shop = closing_shop();
+    shop.check_silent("InputStream in = new FileInputStream(dir);\nin.skip(4);\nBox.copyAndClose(in, out);");
+    shop.repo.write(
+        &path_of("Parser"),
+        "package shop; class Parser { Object in; void readLater(Object s) { in = s; } }",
+    );
+    shop.check_silent("InputStream in = new FileInputStream(dir);\nin.read();\nnew Parser().readLater(in);");
+}
+
+#[test]
+fn a_release_that_cannot_simply_move_becomes_advice() {
+    let shop = Shop::rewriting(
+        "$1.lock();\n$$2;\n$1.unlock();",
+        "$1.lock();\ntry {\n    $$2;\n} finally {\n    $1.unlock();\n}",
+    );
+    for body in [
+        "lock.lock();\nif (names.isEmpty()) { lock.unlock(); return; }\nlock.unlock();",
+        "lock.lock();\nint size = names.size();\nlock.unlock();\nsb.append(size);",
+        "try { lock.lock();\nString text = names.get(0);\nlock.unlock();\nsb.append(text); } catch (Error e) {}",
+    ] {
+        assert!(shop.advice(body).example.unwrap().ends_with("} finally {\n    lock.unlock();\n}"));
+    }
+}
+
+#[test]
+fn handing_a_result_to_the_jdk_can_be_the_use_that_fails() {
+    let shop = listing_shop();
+    shop.advice("Arrays.asList(dir.listFiles());");
+    shop.advice("File[] all = dir.listFiles();\nArrays.sort(all);");
 }

@@ -109,3 +109,15 @@ fn only_the_match_changes_whatever_surrounds_it() {
         assert_eq!(shop.fixed_file(SITE, &file("trim")), file("strip"));
     }
 }
+
+#[test]
+fn an_operators_spacing_does_not_pass_to_a_comma() {
+    Shop::rewriting("$1 == $2", "Objects.equals($1, $2)")
+        .check_fix("boolean same = text == other;", "boolean same = Objects.equals(text, other);");
+}
+
+#[test]
+fn two_places_on_one_line_are_one_suggestion() {
+    Shop::rewriting("$1.trim()", "$1.strip()")
+        .check_fix("names.add(text.trim() + other.trim());", "names.add(text.strip() + other.strip());");
+}

@@ -3,7 +3,7 @@
 use miner::{Options, PatchType, ScopeLevel, State, Template};
 
 use crate::repo::{Repo, mine};
-use crate::shop::{Shop, class, path_of};
+use crate::shop::{SITE, Shop, class, path_of};
 
 const MIGRATION: (&str, &str) =
     ("List<File> all = new LinkedList<>();", "List<File> all = new ArrayList<>();");
@@ -170,20 +170,31 @@ fn a_jdk_lesson_carries_over_and_an_internal_one_does_not() {
 
 #[test]
 fn a_migration_keeps_to_the_repository_or_module_that_made_it() {
+    let (before, after) = ("Json.write(text);", "Codec.write(text);");
     let (mut moved, mut stayed) = (Repo::new("moved"), Repo::new("stayed"));
-    moved.polish_thrice(MIGRATION);
-    stayed.leave_alone(MIGRATION.0, 20);
+    let with_libraries = |body: &str| {
+        class("Site", body).replace("import java.io.*;", "import java.io.*; import a.Json; import b.Codec;")
+    };
+    let paths = |folder: &str, count: usize| {
+        Vec::from_iter((0..count).map(|number| format!("{folder}{}", path_of(&format!("Part{number}")))))
+    };
+    paths("", 3).iter().for_each(|path| moved.write(path, with_libraries(before)));
+    moved.commit("ana", "Add the shop");
+    for (path, person) in paths("", 3).iter().zip(["ana", "bo", "chen"]) {
+        moved.write(path, with_libraries(after));
+        moved.commit(person, "Move to the codec");
+    }
+    paths("", 20).iter().for_each(|path| stayed.write(path, with_libraries(before)));
+    stayed.commit("dara", "Add the rest");
     assert_eq!(only(&[&moved]).scope(), ScopeLevel::Organization);
     assert_eq!(only(&[&moved, &stayed]).scope(), ScopeLevel::Repository);
 
-    (0..20).for_each(|number| {
-        moved.write(&format!("legacy/{}", path_of(&format!("Old{number}"))), class("Old", MIGRATION.0))
-    });
+    paths("legacy/", 20).iter().for_each(|path| moved.write(path, with_libraries(before)));
     moved.commit("dara", "Import the legacy module");
     let shop = Shop::mined(moved);
     assert_eq!(shop.only_template().scope(), ScopeLevel::Module);
-    shop.check_fix(MIGRATION.0, MIGRATION.1);
-    assert!(shop.check_file("legacy/src/main/java/shop/Site.java", &class("Site", MIGRATION.0)).is_empty());
+    assert_eq!(shop.fixed_file(SITE, &with_libraries(before)), with_libraries(after));
+    assert!(shop.check_file(&format!("legacy/{SITE}"), &with_libraries(before)).is_empty());
 }
 
 #[test]
@@ -269,4 +280,30 @@ fn a_null_check_is_not_asked_for_where_the_author_knows_the_answer() {
     shop.check_silent("map.get(\"fixed\").trim();");
     shop.check_silent("try { map.get(text).trim(); } catch (Exception e) { return; }");
     shop.check_silent("String s = text;\nif (dir.exists()) { s = map.get(other); } else { s.trim(); }");
+}
+
+#[test]
+fn a_helper_may_take_a_narrower_type_than_the_calls_that_it_replaces() {
+    let mut repo = Repo::new("shop");
+    repo.write(
+        &path_of("Texts"),
+        "package shop; class Texts { static boolean isVoid(String s) { return true; } }",
+    );
+    repo.polish_thrice((
+        "boolean none = text == null || text.isEmpty();",
+        "boolean none = Texts.isVoid(text);",
+    ));
+    let shop = Shop::mined(repo);
+    shop.check_fix("if (other == null || other.isEmpty()) return;", "if (Texts.isVoid(other)) return;");
+    shop.check_silent("if (sb == null || sb.isEmpty()) return;");
+}
+
+#[test]
+fn one_fix_on_each_of_three_types_is_a_lesson_about_those_types() {
+    let code = |kind: &str, test: &str| format!("{kind} a = null, b = null;\nboolean same = {test};");
+    let fixes =
+        ["Long", "Integer", "String"].map(|kind| (code(kind, "a == b"), code(kind, "Objects.equals(a, b)")));
+    let shop = Shop::learning(&fixes.each_ref().map(|(before, after)| (before.as_str(), after.as_str())));
+    shop.check_fix(&fixes[0].0, &fixes[0].1);
+    shop.check_silent(&code("File", "a == b"));
 }

@@ -1,7 +1,7 @@
 //! What the commands that mine have in common, and where the others get their templates.
 
 use std::fs;
-use std::num::NonZeroUsize;
+
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
@@ -30,8 +30,8 @@ pub enum ProfileName {
 #[derive(clap::Args)]
 pub struct Resources {
     /// How many threads to use [default: one for each core]
-    #[arg(long, value_name = "N")]
-    jobs: Option<NonZeroUsize>,
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    jobs: Option<u16>,
     /// Where to keep work for the next run [default: precfix in the user's cache folder]
     #[arg(long, value_name = "DIR")]
     cache: Option<PathBuf>,
@@ -40,7 +40,7 @@ pub struct Resources {
 impl Resources {
     /// Also sizes the thread pool, so it is called once.
     pub fn options(&self, profile: ProfileName, until: Option<Timestamp>) -> anyhow::Result<Options> {
-        rayon::ThreadPoolBuilder::new().num_threads(self.jobs.map_or(0, NonZeroUsize::get)).build_global()?;
+        rayon::ThreadPoolBuilder::new().num_threads(self.jobs.map_or(0, usize::from)).build_global()?;
         let mut options = Options::default();
         options.until = until;
         options.cache = self.cache.clone().or_else(user_cache);

@@ -24,6 +24,10 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
+    // Mining can take minutes, and a mistyped folder should not wait for them.
+    if args.out.parent().is_some_and(|folder| !folder.as_os_str().is_empty() && !folder.is_dir()) {
+        return Err(output::unwritable(&args.out).into());
+    }
     let options = args.resources.options(args.profile, args.until)?;
     let templates =
         learning::mine(&sources::open_all(&args.repositories, options.cache.as_deref())?, &options)?;

@@ -55,10 +55,12 @@ pub fn write_file(path: &Path, text: &str) -> anyhow::Result<()> {
         file.as_file().set_permissions(real.metadata()?.permissions())?;
         file.persist(real).map(drop).map_err(|failed| failed.error)
     };
-    write().with_context(|| {
-        Problem::new(
-            format!("cannot write {}", path.display()),
-            "check that its folder exists and that you may write there",
-        )
-    })
+    write().with_context(|| unwritable(path))
+}
+
+pub fn unwritable(path: &Path) -> Problem {
+    Problem::new(
+        format!("cannot write {}", path.display()),
+        "check that its folder exists and that you may write there",
+    )
 }

@@ -57,6 +57,9 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
             count(incomplete, "commit", "commits")
         ));
     }
+    if replays.iter().all(|replay| replay.commits == 0) {
+        output::warning("no commit follows that date, so nothing was reviewed; choose an earlier one");
+    }
     let report = report::replay(&replays, reviewer.templates());
     match args.format {
         Format::Text => output::print(&report)?,

@@ -18,6 +18,7 @@ pub enum Command {
     /// Show one template with its evidence
     Show {
         /// Its id, or the start of it
+        #[arg(value_parser = clap::builder::NonEmptyStringValueParser::new())]
         id: String,
         #[command(flatten)]
         args: Args,

@@ -15,7 +15,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::Profile;
 use crate::cluster::Cluster;
-use crate::pair::{Lesson, Pair, Shape, Slot};
+use crate::pair::{Lesson, Pair, Shape, Slot, is_hole};
 use crate::template::{Effect, Pattern, Rule};
 
 /// One fix could be an accident, and so could several in one file.
@@ -24,6 +24,12 @@ const MIN_FILES: usize = 2;
 
 /// A single decision is worth vetting if it was carried out in this many files.
 const SWEEP_FILES: usize = 3;
+
+/// Fixes that agree in all but their types make a candidate for those types from this many on.
+const POOLED_DECISIONS: usize = 3;
+
+/// What was seen once and is longer than this will not be seen again.
+const MAX_RARE_BYTES: usize = 80;
 
 /// Farther neighbours add few general shapes that the nearest do not.
 const MERGED_NEIGHBOURS: usize = 3;
@@ -65,10 +71,17 @@ pub(crate) fn stands_alone(shape: &Shape, examples: &[Example<'_>], profile: Pro
 /// that checks a result, each place that has a harmless form, or a deprecation.
 fn has_other_evidence(pattern: &Pattern, examples: &[Example<'_>]) -> bool {
     let effect = Effect::of(pattern, false);
-    let is_replacement =
-        effect != Effect::ChangesLogic && examples.iter().any(|example| example.pair.was_deprecated);
+    // One example is a replacement only if it hands all its inputs on, and has some.
+    let has_inputs =
+        pattern.defect.leaves().any(|leaf| is_hole(leaf.text())) && pattern.defect.first().is_expression();
+    let is_replacement = has_inputs
+        && effect != Effect::ChangesLogic
+        && examples.iter().any(|example| example.pair.was_deprecated);
     is_replacement
-        || !pattern.rule.for_tests && (effect.is_right_anywhere() || matches!(effect, Effect::Cares(_)))
+        || !pattern.rule.for_tests
+            && (effect.is_right_anywhere()
+                || matches!(effect, Effect::Cares(_))
+                || pattern.names_an_idiom(effect))
 }
 
 /// A template that has not been vetted.
@@ -80,6 +93,7 @@ pub(crate) struct Candidate<'h> {
 }
 
 /// An example, with what fills the holes of the shape that it is counted under.
+#[derive(Clone)]
 struct Member<'h> {
     example: Example<'h>,
     slots: Vec<Slot>,
@@ -132,12 +146,25 @@ fn candidates<'h>(
             groups.entry((member.example.pair.is_test, receivers)).or_default().push(member);
         }
     }
+    // One fix each on a `Long`, an `Integer` and a `String` is still one lesson.
+    for for_tests in [false, true] {
+        let examples = |members: &[Member<'h>]| Vec::from_iter(members.iter().map(|member| member.example));
+        let alike =
+            || groups.iter().filter(|((tests, _), _)| *tests == for_tests).map(|(_, members)| members);
+        let pooled: Vec<Member<'h>> = alike().flatten().cloned().collect();
+        if shape.care.is_none()
+            && decisions(&examples(&pooled)) >= POOLED_DECISIONS
+            && alike().all(|members| !recurs(&examples(members), profile))
+        {
+            groups.retain(|(tests, _), _| *tests != for_tests);
+            groups.insert((for_tests, Vec::new()), pooled);
+        }
+    }
     let candidate = |((for_tests, receivers), members): ((bool, Vec<String>), Vec<Member<'h>>)| {
         let members = restrict::without_outliers(members);
         let mut examples: Vec<Example<'h>> = members.iter().map(|member| member.example).collect();
         let is_rare = !recurs(&examples, profile);
-        let is_plain = |example: &Example<'_>| example.pair.is_alone || example.pair.was_deprecated;
-        if is_rare && !(is_typed && examples.iter().any(is_plain)) {
+        if is_rare && !(is_typed && shape.defect.len() <= MAX_RARE_BYTES) {
             return None;
         }
         examples.sort_by_key(|example| (example.lesson.time, &example.lesson.commit, example.pair.site));

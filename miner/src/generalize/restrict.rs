@@ -104,7 +104,7 @@ fn form(slots: &[&Slot]) -> Option<Form> {
 fn types(slots: &[&Slot]) -> BTreeSet<String> {
     let mut seen: BTreeSet<String> =
         slots.iter().filter_map(|slot| slot.declared.as_deref()).map(str::to_owned).collect();
-    if seen.len() > MAX_LISTED_TYPES {
+    if seen.len() > MAX_LISTED_TYPES && !slots[0].is_subject {
         seen.retain(|name| name.ends_with("[]"));
         seen.insert("java.lang.Object".to_owned());
     }

@@ -82,11 +82,9 @@ pub(crate) fn is_incidental(statement: Node<'_>) -> bool {
 }
 
 fn is_logger(call: Node<'_>) -> bool {
-    let receiver = call.child(Role::Object).map_or("", |object| match object.kind() {
-        Kind::Name => object.text(),
-        _ => object.name(),
-    });
-    receiver.to_ascii_lowercase().contains("log")
+    let mut names =
+        call.child(Role::Object).into_iter().flat_map(Node::leaves).filter(|leaf| leaf.kind() == Kind::Name);
+    names.any(|name| name.text().to_ascii_lowercase().contains("log"))
 }
 
 fn is_logging(call: Node<'_>) -> bool {

@@ -13,6 +13,8 @@ pub(crate) enum Problem {
     Syntax,
     UnknownName(String),
     DuplicateName(String),
+    /// A field is used where a local of its name could be meant, as after a change of scope.
+    AmbiguousName(String),
     NoSuchMember(String),
     Inaccessible(String),
     Deprecated(String),
@@ -90,7 +92,11 @@ fn name_problem<'t>(unit: &Unit<'t>, name: Node<'t>) -> Option<Problem> {
         Meaning::Unknown if unit.static_import_of(name.text()).is_none() => {
             Some(Problem::UnknownName(text()))
         }
-        Meaning::Variable(variable) if !variable.is_field() => {
+        Meaning::Field(_) if has_local_namesake(name) => Some(Problem::AmbiguousName(text())),
+        Meaning::Variable(variable) if variable.is_field() => {
+            has_local_namesake(name).then(|| Problem::AmbiguousName(text()))
+        }
+        Meaning::Variable(variable) => {
             let captured = name.ancestors().any(|outer| {
                 matches!(outer.kind(), Kind::Lambda | Kind::ClassBody) && !outer.contains(variable.name)
             });
@@ -102,6 +108,12 @@ fn name_problem<'t>(unit: &Unit<'t>, name: Node<'t>) -> Option<Problem> {
         }
         _ => None,
     }
+}
+
+fn has_local_namesake(name: Node<'_>) -> bool {
+    name.member().into_iter().flat_map(Node::leaves).any(|other| {
+        other.hash() == name.hash() && other.parent_kind() == Kind::Declarator && !other.is_expression()
+    })
 }
 
 fn class_problem<'t>(unit: &Unit<'t>, name: &str, at: Node<'t>, level: u8) -> Option<Problem> {

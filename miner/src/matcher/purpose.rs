@@ -20,22 +20,32 @@ pub(super) fn has_point<'t>(unit: &Unit<'t>, pattern: &Pattern, site: Node<'t>) 
             site.child(Role::Object).is_some_and(|receiver| flow::may_be_null(unit, receiver))
         }
         Effect::Saves(Saving::Boxing) => is_needed_as_primitive(unit, site),
-        Effect::KeepsCause => enclosing_catch(site).is_some_and(|clause| !rejects_input(unit, clause)),
+        Effect::KeepsCause => enclosing_catch(site).is_some_and(|clause| !rejects_input(unit, clause, site)),
         Effect::Handles => should_tell_caller(site),
-        Effect::Adopts | Effect::Swaps => !has_both_forms(pattern, site),
+        Effect::Adopts | Effect::Swaps => {
+            !has_both_forms(pattern, site) && !freezes_what_changes(unit, patch, site)
+        }
         _ => true,
     }
 }
 
-/// False where the author of a call can know its result: a fixed position, a fixed class, or a
-/// fixed key in a container of the program's own.
+/// False where the author of a call can know its result: a fixed position or class, a fixed key
+/// in a container, or a container that the method filled itself.
 pub(super) fn is_in_doubt<'t>(unit: &Unit<'t>, care: Care, call: Node<'t>) -> bool {
+    let is_container = || unit.callee(call).is_some_and(|callee| callee.is_generic);
     let is_fixed = |argument: Node<'t>| {
         argument.kind() == Kind::Integer
             || argument.descendants().any(|node| node.kind() == Kind::ClassLiteral)
-            || argument.is_constant() && unit.callee(call).is_some_and(|callee| callee.is_generic)
+            || argument.is_constant() && is_container()
     };
-    care != Care::NotNull || call.arguments().next().is_none() || !call.arguments().all(is_fixed)
+    let created = call
+        .child(Role::Object)
+        .and_then(|object| unit.variable(object))
+        .filter(|variable| !variable.is_field());
+    let is_own =
+        created.and_then(|variable| variable.initializer()).is_some_and(|value| value.kind() == Kind::New)
+            && is_container();
+    care != Care::NotNull || !is_own && (call.arguments().next().is_none() || !call.arguments().all(is_fixed))
 }
 
 fn within_function(site: Node<'_>) -> impl Iterator<Item = Node<'_>> {
@@ -63,21 +73,32 @@ fn is_needed_as_primitive<'t>(unit: &Unit<'t>, site: Node<'t>) -> bool {
             && unit.expected_type(site).is_some_and(|needed| needed.is_primitive())
 }
 
-/// A caught unchecked exception says that a value was malformed, which the new message says better.
-fn rejects_input<'t>(unit: &Unit<'t>, clause: Node<'t>) -> bool {
+/// A failure that only says that a value was malformed, which the new message says better.
+fn rejects_input<'t>(unit: &Unit<'t>, clause: Node<'t>, thrown: Node<'t>) -> bool {
     let caught = clause
         .child_of_kind(Kind::CatchParameter)
         .and_then(|parameter| unit.type_of(parameter.child(Role::Name)?));
+    let unchecked = Type::named("java.lang.RuntimeException");
     caught.is_some_and(|caught| {
-        unit.is_assignable(&caught, &Type::named("java.lang.RuntimeException")) == Some(true)
+        let is_catch_all = unit.is_assignable(&unchecked, &caught) == Some(true);
+        if is_catch_all {
+            thrown.callee_name() == "IllegalArgumentException"
+        } else {
+            unit.is_assignable(&caught, &unchecked) == Some(true)
+        }
     })
 }
 
 /// Whether a `catch` hands control back to a caller who could want to know.
 fn should_tell_caller(clause: Node<'_>) -> bool {
     let function = clause.ancestors().find(|outer| matches!(outer.kind(), Kind::Lambda | Kind::Method));
-    let is_task = function
-        .is_some_and(|function| function.kind() == Kind::Lambda || matches!(function.name(), "run" | "main"));
+    let is_task = function.is_some_and(|function| {
+        let takes_nothing =
+            function.child(Role::Parameters).is_some_and(|list| list.parts().next().is_none());
+        function.kind() == Kind::Lambda
+            || function.name() == "main"
+            || function.name() == "run" && takes_nothing
+    });
     let leaves = clause
         .descendants()
         .any(|node| matches!(node.kind(), Kind::Return | Kind::Throw) || node.text() == "break");
@@ -93,4 +114,20 @@ fn has_both_forms(pattern: &Pattern, site: Node<'_>) -> bool {
     pattern.added_calls().iter().any(|call| {
         others().any(|other| other.kind() == call.kind() && other.callee_name() == call.callee_name())
     })
+}
+
+/// The patch makes one of the JDK's unmodifiable collections, and the method goes on to modify it.
+fn freezes_what_changes<'t>(unit: &Unit<'t>, patch: &Fragment, site: Node<'t>) -> bool {
+    let starts = |name: &str, verbs: &[&str]| verbs.iter().any(|verb| name.starts_with(verb));
+    let modifies = |place: &Node<'t>| {
+        let call = place.receiver_of().or(place.passed_to());
+        call.is_some_and(|call| {
+            starts(
+                call.name(),
+                &["add", "put", "set", "remove", "replace", "clear", "sort", "shuffle", "reverse"],
+            )
+        })
+    };
+    starts(patch.first().name(), &["of", "copyOf", "singleton", "empty", "unmodifiable", "toList"])
+        && flow::holder(unit, site).is_some_and(|variable| unit.uses(&variable).iter().any(modifies))
 }

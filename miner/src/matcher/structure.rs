@@ -137,6 +137,8 @@ pub(crate) fn match_at<'t>(
     if fragment.is_single() {
         found.node(fragment.first(), first).then(|| found.nodes.push(first))?;
     } else {
+        // Most attempts end at the first statement, so the rest are listed only after it.
+        Match::default().node(fragment.first(), first).then_some(())?;
         let mut sites: Vec<Node<'t>> =
             std::iter::successors(Some(first), |node| node.next_sibling()).collect();
         let taken = found.sequence(&fragment.roots(), &sites, false)?;

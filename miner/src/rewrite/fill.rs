@@ -103,7 +103,11 @@ fn partners(old: &[Node<'_>], new: &[Node<'_>]) -> Vec<Option<usize>> {
     for operation in capture_diff_slices(Algorithm::Myers, &hashes(old), &hashes(new)) {
         let (tag, from, to) = operation.as_tag_tuple();
         let is_renamed = || {
-            from.len() == 1 && to.len() == 1 && hole_of(old[from.start]).or(hole_of(new[to.start])).is_none()
+            from.len() == 1
+                && to.len() == 1
+                && [old[from.start], new[to.start]]
+                    .iter()
+                    .all(|atom| atom.kind() != Kind::Token && hole_of(*atom).is_none())
         };
         if tag == DiffTag::Equal || is_renamed() {
             to.zip(from).for_each(|(to, from)| kept[to] = Some(from));

@@ -12,10 +12,10 @@ pub(crate) use imports::insertions as import_insertions;
 pub(crate) use layout::standalone;
 
 use crate::java::flow::{self, Care};
-use crate::java::{Node, Role, Unit};
+use crate::java::{Node, Problem, Role, Unit};
 use crate::matcher::Match;
 use crate::project::Project;
-use crate::template::Pattern;
+use crate::template::{Effect, Pattern};
 
 /// Text to put in place of a range of a file.
 #[derive(Clone, Debug)]
@@ -56,50 +56,71 @@ pub(crate) enum Remedy {
     },
 }
 
-/// `None` if the patch does not fit here.
-pub(crate) fn remedy<'t>(place: &Place<'_, 't>, pattern: &Pattern, found: &Match<'t>) -> Option<Remedy> {
+/// `None` if the patch does not fit here. `failing_use` is the use that lacks care, if any.
+pub(crate) fn remedy<'t>(
+    place: &Place<'_, 't>,
+    pattern: &Pattern,
+    found: &Match<'t>,
+    failing_use: Option<Node<'t>>,
+) -> Option<Remedy> {
     let first = found.nodes[0];
-    if let Some(care) = pattern.rule.result_must_be {
-        let closing = (care == Care::Closed).then(|| resource::close(place.unit, first)).flatten();
-        return Some(
-            match closing.filter(|splice| {
-                fit::new_problems(place, pattern, splice, &[]).is_some_and(|problems| problems.is_empty())
-            }) {
-                Some(splice) => Remedy::Patch { splice, imports: Vec::new() },
-                None => Remedy::Advice {
-                    example: example(place.unit, care, first),
-                    imports: Vec::new(),
-                    note: None,
-                },
-            },
-        );
-    }
-    let imports = imports::missing(place, &pattern.rule.imports, first)?;
-    let filled = fill::fill(place.unit, pattern, found)?;
-    let problems = fit::new_problems(place, pattern, &filled.splice, &imports)?;
-    let note = match problems.first() {
-        Some(_) => Some(
-            problems
-                .iter()
-                .map(|problem| problem.follow_up())
-                .collect::<Option<Vec<String>>>()?
-                .swap_remove(0),
-        ),
-        None if filled.keeps_comments => return Some(Remedy::Patch { splice: filled.splice, imports }),
-        None => None,
+    let advice = |example: String| Remedy::Advice { example, imports: Vec::new(), note: None };
+    let Some(care) = pattern.rule.result_must_be else {
+        // What must be released stays a defect, even where moving the statements is not enough.
+        let is_release = Effect::of(pattern, false) == Effect::Releases;
+        let patch = if is_release && releases_early(found) { None } else { patch(place, pattern, found) };
+        return patch.or_else(|| is_release.then(|| advice(release_example(found))));
     };
-    Some(Remedy::Advice { example: standalone(place.unit.tree.text(), &filled.splice), imports, note })
+    let closing = (care == Care::Closed).then(|| resource::close(place.unit, first)).flatten();
+    let fits = |splice: &Splice| {
+        fit::new_problems(place, pattern, splice, &[]).is_some_and(|problems| problems.is_empty())
+    };
+    Some(match closing.filter(fits) {
+        Some(splice) => Remedy::Patch { splice, imports: Vec::new() },
+        None => advice(care_example(place.unit, care, first, failing_use)),
+    })
 }
 
-fn example<'t>(unit: &Unit<'t>, care: Care, origin: Node<'t>) -> String {
+fn patch<'t>(place: &Place<'_, 't>, pattern: &Pattern, found: &Match<'t>) -> Option<Remedy> {
+    let imports = imports::missing(place, &pattern.rule.imports, found.nodes[0])?;
+    let filled = fill::fill(place.unit, pattern, found)?;
+    let problems = fit::new_problems(place, pattern, &filled.splice, &imports)?;
+    let notes: Vec<String> = problems.iter().map(Problem::follow_up).collect::<Option<_>>()?;
+    Some(match notes.into_iter().next() {
+        None if filled.keeps_comments => Remedy::Patch { splice: filled.splice, imports },
+        note => Remedy::Advice { example: standalone(place.unit.tree.text(), &filled.splice), imports, note },
+    })
+}
+
+/// Some path between the first statement and the last makes the last one too.
+fn releases_early(found: &Match<'_>) -> bool {
+    found.nodes.split_last().is_some_and(|(release, rest)| {
+        rest.iter().flat_map(|statement| statement.descendants()).any(|node| node.hash() == release.hash())
+    })
+}
+
+fn release_example(found: &Match<'_>) -> String {
+    let (acquire, release) = (found.nodes[0].text(), found.nodes[found.nodes.len() - 1].text());
+    format!("{acquire}\ntry {{\n    // everything in between\n}} finally {{\n    {release}\n}}")
+}
+
+fn care_example<'t>(unit: &Unit<'t>, care: Care, origin: Node<'t>, failing_use: Option<Node<'t>>) -> String {
+    let origin = if care == Care::Closed { flow::outermost(unit, origin) } else { origin };
     let variable = flow::holder(unit, origin);
-    let declared = variable
-        .as_ref()
-        .and_then(|variable| variable.declaration.child(Role::Type))
-        .map(|written| written.text().to_owned());
-    let known = unit.type_of(origin).map(|known| known.to_source());
-    let name = variable.as_ref().map(|variable| variable.name.text());
+    let written = variable.as_ref().and_then(|variable| variable.declaration.child(Role::Type));
+    let declared = written
+        .map(|written| written.text().to_owned())
+        .or_else(|| unit.type_of(origin).map(|known| known.to_source()));
     let value = if variable.is_some() { flow::carrier(origin) } else { origin };
     let call = standalone(unit.tree.text(), &Splice { range: value.range(), text: value.text().to_owned() });
-    care.example(&call, declared.or(known).as_deref(), name)
+    let access = failing_use.map(flow::carrier).and_then(Node::parent);
+    let position = access
+        .and_then(|access| access.child(Role::Index).or_else(|| access.arguments().next()))
+        .map(Node::text);
+    care.example(
+        &call,
+        declared.as_deref(),
+        variable.as_ref().map(|variable| variable.name.text()),
+        position.unwrap_or("0"),
+    )
 }

@@ -71,30 +71,36 @@ impl<'a, 't> Findings<'a, 't> {
         if !template.is_preference() {
             return false;
         }
+        if self.all.iter().filter(|other| other.template == finding.template).count() >= THROUGHOUT {
+            return true;
+        }
         let tree = java::parse(earlier.to_owned());
         let unit = Unit::new(&tree, self.project);
         let method = finding.found.nodes[0].member().map(Node::name);
-        let had_it =
-            self.reviewer.index.matches(&unit, |position, _| position == finding.template).into_iter().any(
-                |(_, side, found)| match side {
-                    Side::Defect => matches!(judge(&unit, &template.pattern, &found), Verdict::Defect(_)),
-                    Side::Patch => {
-                        found.nodes[0].member().map(Node::name) == method
-                            && !self.text().contains(&earlier[found.range()])
-                    }
-                },
-            );
-        had_it || self.all.iter().filter(|other| other.template == finding.template).count() >= THROUGHOUT
+
+        self.reviewer.index.matches(&unit, |position, _| position == finding.template).into_iter().any(
+            |(_, side, found)| match side {
+                Side::Defect => matches!(judge(&unit, &template.pattern, &found), Verdict::Defect(_)),
+                Side::Patch => {
+                    found.nodes[0].member().map(Node::name) == method
+                        && !self.text().contains(&earlier[found.range()])
+                }
+            },
+        )
     }
 
     /// Where several templates match one line, the best one whose patch fits speaks.
     pub fn suggestions(&self, mut is_new: impl FnMut(&Finding<'t>) -> bool) -> Vec<Suggestion> {
         let mut taken: Vec<Suggestion> = Vec::new();
         for finding in self.all.iter().filter(|finding| is_new(finding)) {
-            let is_free = |new: &Suggestion| {
-                taken.iter().all(|old| old.end_line < new.start_line || new.end_line < old.start_line)
-            };
-            let Some(mut suggestion) = self.suggestion(finding).filter(is_free) else { continue };
+            let Some(mut suggestion) = self.suggestion(finding) else { continue };
+            if let Some(neighbour) = taken
+                .iter_mut()
+                .find(|old| old.start_line <= suggestion.end_line && suggestion.start_line <= old.end_line)
+            {
+                self.absorb(neighbour, &suggestion);
+                continue;
+            }
             let twins = taken.iter().filter(|old| old.site == suggestion.site).count();
             suggestion.fingerprint = format!("{:016x}", suggestion.site.wrapping_add(twins as u64));
             taken.push(suggestion);
@@ -102,11 +108,26 @@ impl<'a, 't> Findings<'a, 't> {
         taken
     }
 
+    /// One template's patches on the same lines become one suggestion, which leaves none half done.
+    fn absorb(&self, kept: &mut Suggestion, other: &Suggestion) {
+        let lines = kept.start_line..=kept.end_line;
+        if let (Some(first), Some(second)) = (&mut kept.splice, &other.splice)
+            && kept.rank == other.rank
+            && lines == (other.start_line..=other.end_line)
+            && first.range.end <= second.range.start
+        {
+            first.text =
+                [&first.text, &self.text()[first.range.end..second.range.start], &second.text].concat();
+            first.range.end = second.range.end;
+            kept.replacement = Some(self.rewritten(&lines, vec![first.clone()]));
+        }
+    }
+
     fn suggestion(&self, finding: &Finding<'t>) -> Option<Suggestion> {
         let template = self.reviewer.template(finding.template);
         let place = Place { unit: &self.unit, project: self.project, path: self.path };
         let (splice, example, imports, note) =
-            match rewrite::remedy(&place, &template.pattern, &finding.found)? {
+            match rewrite::remedy(&place, &template.pattern, &finding.found, finding.failing_use)? {
                 Remedy::Patch { splice, imports } if self.can_offer(&splice.range) => {
                     (Some(splice), None, imports, None)
                 }

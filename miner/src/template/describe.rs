@@ -110,6 +110,7 @@ impl Words<'_> {
                 (Kind::TypeArguments, _) => "<>".to_owned(),
                 (Kind::TypeName, _) => "T".to_owned(),
                 (_, Some("Class")) => "type".to_owned(),
+                (_, Some("CharSequence")) => "text".to_owned(),
                 (_, Some("Appendable")) => "builder".to_owned(),
                 (_, Some(name)) if name.bytes().all(|byte| byte.is_ascii_alphanumeric()) => {
                     let capitals = name.chars().take_while(char::is_ascii_uppercase).count();

@@ -106,7 +106,10 @@ impl<'p> Edit<'p> {
     fn effect(&self, is_deprecated: bool) -> Effect {
         let pattern = self.pattern;
         if self.old.kind() == Kind::Catch {
-            Effect::Handles
+            // A step with arguments or of the organization's own says something about one place.
+            let is_general = self.pattern.is_about_jdk()
+                && self.patch.nodes().all(|node| node.passed_to().is_none() || node.kind() == Kind::Token);
+            if is_general { Effect::Handles } else { Effect::ChangesLogic }
         } else if pattern.shape() == TemplateShape::Wrap
             && count(self.patch, |node| node.kind() == Kind::Finally) > 0
         {
@@ -121,7 +124,8 @@ impl<'p> Edit<'p> {
             Effect::Cosmetic
         } else if let Some(saving) = self.saving() {
             Effect::Saves(saving)
-        } else if pattern.added_calls().is_empty() || self.changes_values() {
+        } else if pattern.added_calls().is_empty() || self.changes_values() || self.old.operator() == "+" {
+            // Two texts joined by a separator need not be the two that a helper is about.
             Effect::ChangesLogic
         } else if steps(self.patch) < steps(&pattern.defect) {
             Effect::Adopts
@@ -160,14 +164,6 @@ impl<'p> Edit<'p> {
             .any(|value| self.pattern.defect.nodes().all(|other| other.hash() != value.hash()))
     }
 
-    fn is_about_jdk(&self) -> bool {
-        let rule = &self.pattern.rule;
-        let receivers =
-            self.pattern.defect.nodes().filter(|node| node.receiver_of().is_some()).filter_map(hole_of);
-        let types = receivers.filter_map(|hole| rule.holes.get(hole)).flat_map(|hole| &hole.types);
-        rule.uses.iter().chain(&rule.imports).chain(types).all(|name| name.starts_with("java."))
-    }
-
     /// Edits that keep one call, and change what it is given.
     fn same_call(&self) -> Option<Effect> {
         let (old, new) = (self.old, self.new);
@@ -196,7 +192,7 @@ impl<'p> Edit<'p> {
         let class = added.child(Role::Object).map_or("", Node::text);
         let ambient = AMBIENT_DEFAULTS
             .iter()
-            .find(|(part, _)| class.contains(part) && added.is_constant() && self.is_about_jdk());
+            .find(|(part, _)| class.contains(part) && added.is_constant() && self.pattern.is_about_jdk());
         match (now.len().checked_sub(was.len())?, ambient) {
             (1, _) if old.kind() == Kind::New && self.is_form(added, Form::Caught) => {
                 Some(Effect::KeepsCause)
@@ -210,14 +206,14 @@ impl<'p> Edit<'p> {
         let (pattern, defect) = (self.pattern, &self.pattern.defect);
         // Only a local variable is known to stay in one thread.
         let locks = |names: &[String]| names.iter().any(|name| SYNCHRONIZED.contains(&name.as_str()));
-        if self.is_about_jdk()
+        if self.pattern.is_about_jdk()
             && self.old.kind() == Kind::Local
             && locks(&pattern.rule.uses)
             && !locks(&pattern.rule.imports)
         {
             return Some(Saving::Locking);
         }
-        if !self.is_about_jdk() || !self.old.kind().is_invocation() {
+        if !self.pattern.is_about_jdk() || !self.old.kind().is_invocation() {
             return None;
         }
         let is_string = |node: Node<'_>| node.kind() == Kind::String;
@@ -306,7 +302,7 @@ impl<'p> Edit<'p> {
         let bare = |node: Node<'p>| node.leaves().last().map_or("", Node::text).trim_matches(['"', '\'']);
         constants(&self.pattern.defect).zip(constants(self.patch)).all(|(was, now)| {
             bare(was) == bare(now)
-                || was.kind().is_literal() && !now.kind().is_literal() && !self.is_about_jdk()
+                || was.kind().is_literal() && !now.kind().is_literal() && !self.pattern.is_about_jdk()
         })
     }
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize, Serializer};
 
-use super::{Rule, TemplateShape};
+use super::{Effect, Rule, TemplateShape};
 use crate::java::flow::Care;
 use crate::java::{Fragment, Kind, Node, words};
 use crate::pair::{is_hole, is_list_hole};
@@ -13,6 +13,8 @@ pub(crate) enum Unsound {
     NotJava(&'static str),
     #[error("the defect is nothing but holes, so it would match everything")]
     OnlyHoles,
+    #[error("the defect starts with a list of statements, so it has no beginning")]
+    StartsWithList,
     #[error("the patch uses {0}, which the defect does not bind")]
     UnboundHole(String),
     #[error("there is a restriction on {0}, but no such hole")]
@@ -46,6 +48,9 @@ impl TryFrom<Rule> for Pattern {
 
     fn try_from(rule: Rule) -> Result<Self, Unsound> {
         let defect = Fragment::parse(&rule.defect).ok_or(Unsound::NotJava("defect"))?;
+        if hole_of(defect.first()).is_some_and(is_list_hole) {
+            return Err(Unsound::StartsWithList);
+        }
         if defect.leaves().all(|leaf| is_hole(leaf.text()) || leaf.text() == ";") {
             return Err(Unsound::OnlyHoles);
         }
@@ -59,7 +64,7 @@ impl TryFrom<Rule> for Pattern {
                 return Err(Unsound::NotACall);
             }
             return Ok(Self {
-                shown_patch: care.example(&rule.defect, None, None),
+                shown_patch: care.example(&rule.defect, None, None, "position"),
                 rule,
                 defect,
                 patch: None,
@@ -101,6 +106,34 @@ impl Pattern {
             }
             None => TemplateShape::Rewrite,
         }
+    }
+
+    /// The defect is a call or `new` with no holes.
+    pub fn is_bare_call(&self) -> bool {
+        self.defect.first().kind().is_invocation() && !self.defect.leaves().any(|leaf| is_hole(leaf.text()))
+    }
+
+    /// Every class that it names or makes a call on is the JDK's.
+    pub fn is_about_jdk(&self) -> bool {
+        let receivers = self.defect.nodes().filter(|node| node.receiver_of().is_some()).filter_map(hole_of);
+        let types = receivers.filter_map(|hole| self.rule.holes.get(hole)).flat_map(|hole| &hole.types);
+        self.rule.uses.iter().chain(&self.rule.imports).chain(types).all(|name| name.starts_with("java."))
+    }
+
+    /// The patch gives a helper class's name to a test that is spelled out with the JDK alone.
+    pub fn names_an_idiom(&self, effect: Effect) -> bool {
+        let is_jdk = self.rule.uses.is_empty()
+            && self
+                .rule
+                .holes
+                .values()
+                .flat_map(|hole| &hole.types)
+                .all(|name| name.starts_with("java.") || name.ends_with("[]"));
+        effect == Effect::Adopts
+            && is_jdk
+            && self.defect.first().kind() == Kind::Binary
+            && !self.rule.imports.is_empty()
+            && self.removed_calls().iter().all(|call| call.arguments().next().is_none())
     }
 
     /// The patch only adds code around the defect.

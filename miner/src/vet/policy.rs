@@ -25,10 +25,7 @@ pub(super) fn rule_on(record: &Record<'_, '_>, effect: Effect) -> Ruling {
     let case = Case { record, effect, facts: record.facts() };
     let mut scope = case.widest_scope();
     let mut finding = case.weigh(&scope);
-    // Among many repositories some always happen to check a result, which proves nothing.
-    // Containers are the exception: there the repository's habit is all the evidence there is.
-    let may_narrow = (case.facts.generic || !matches!(effect, Effect::Cares(_)))
-        && (finding.is_err() || case.is_disputed());
+    let may_narrow = case.can_be_local() && (finding.is_err() || case.is_disputed());
     match may_narrow.then(|| case.narrower_scope()).flatten() {
         // What is right wherever it applies was only noticed in one place first.
         Some((_, reason)) if effect.is_right_anywhere() => finding = Ok(reason),
@@ -101,6 +98,17 @@ impl Case<'_> {
         }
     }
 
+    /// Whether one repository's habit counts when the organization has none. Among many, some
+    /// always happen to check a result or to favour one JDK class, which proves nothing.
+    fn can_be_local(&self) -> bool {
+        match self.effect {
+            // For a container, the habit of its owners is all the evidence there is.
+            Effect::Cares(_) => self.facts.generic,
+            Effect::Swaps => !self.record.candidate.pattern.is_about_jdk(),
+            _ => true,
+        }
+    }
+
     /// Some repository goes on with the old form, so a choice of API is not the organization's.
     fn is_disputed(&self) -> bool {
         let dissents = |key: &str| {
@@ -146,29 +154,43 @@ impl Case<'_> {
         }
         let tally = self.record.within(scope);
         let by_several = tally.bug_fixers >= 2 || tally.bug_fixes >= 3;
-        if by_several && tally.left_alone == 0 && tally.bug_fixes * 2 > tally.decisions {
+        // A test changes along with the fix, without having had the bug.
+        let for_tests = self.record.candidate.pattern.rule.for_tests;
+        if by_several && !for_tests && tally.left_alone == 0 && tally.bug_fixes * 2 > tally.decisions {
             return Ok("made in several bug fixes, and never left alone".to_owned());
         }
-        if self.record.rival_places * 2 > self.record.candidate.examples.len() {
+        // Of two helpers, what a module can import decides; two successors leave a choice to make.
+        let is_choice =
+            matches!(self.effect, Effect::LeavesDeprecated | Effect::Swaps | Effect::ChangesLogic);
+        if is_choice && self.record.rival_places * 2 > self.record.candidate.examples.len() {
             return Err("the same code was often changed in another way".to_owned());
         }
-        if tally.alone * 3 < tally.decisions && !self.facts.deprecated {
+        if tally.alone * 3 < tally.decisions && !self.effect.is_right_anywhere() {
             return Err("it mostly came with other edits, so it may be half a change".to_owned());
         }
-        if self.record.candidate.pattern.rule.for_tests
-            && !matches!(self.effect, Effect::LeavesDeprecated | Effect::Adopts | Effect::Swaps)
-        {
+        if for_tests && !matches!(self.effect, Effect::LeavesDeprecated | Effect::Adopts | Effect::Swaps) {
             return Err("it matters little in tests".to_owned());
         }
         match self.effect {
             Effect::Cosmetic => Err("cosmetic".to_owned()),
             Effect::Cares(care) => self.weigh_care(care, &tally),
+            // Tests go on using a deprecated API for as long as it needs testing.
+            Effect::LeavesDeprecated if for_tests && self.agreement(&tally) < 0.5 => {
+                verdict(false, &tally, "tests still use the old form")
+            }
+            // With no input to carry over, one person's choice of a successor may suit one place only.
+            Effect::LeavesDeprecated if tally.people < 2 && self.record.candidate.pattern.is_bare_call() => {
+                verdict(false, &tally, "only one person chose this successor")
+            }
             Effect::LeavesDeprecated => Ok("the old form is deprecated".to_owned()),
             Effect::Adopts | Effect::Swaps => self.weigh_migration(&tally),
             Effect::ChangesLogic => {
                 let done = share(tally.fixed, tally.left_alone);
                 let is_habit = tally.bug_fixers >= 3 && done >= 0.75
-                    || tally.people >= 4 && tally.alone >= 5 && done >= 0.5;
+                    || tally.people >= 4
+                        && tally.alone >= 5
+                        && done >= 0.5
+                        && self.record.candidate.pattern.defect.first().kind().is_invocation();
                 verdict(is_habit, &tally, "it changes what the code computes, which takes several people")
             }
             _ => {
@@ -187,6 +209,13 @@ impl Case<'_> {
 
         let is_followed = tally.written_again * 3 <= tally.written_right * 2;
         let is_habit = match self.effect {
+            Effect::Adopts
+                if self.record.candidate.pattern.names_an_idiom(self.effect)
+                    && tally.patched >= tally.fixed + 5
+                    && share(tally.patched, tally.left_alone) >= 0.7 =>
+            {
+                true
+            }
             Effect::Adopts => tally.decisions >= 2 && done >= 0.25 || tally.fixed >= 3 && done >= 0.75,
             // While both APIs are in use, whoever picks the old one may have a reason.
             _ => {
@@ -205,9 +234,13 @@ impl Case<'_> {
             Care::LongEnough if self.facts.reflective => false,
             // Whether a container holds a key is known to its owner, and not to us.
             Care::NotNull if generic => nullable && taken >= 0.95 && others >= 10,
-            Care::NotNull if nullable => taken >= 0.75 && others >= 2,
+            Care::NotNull if self.facts.never_null && !nullable => false,
+            // A lookup can miss, whereas a getter is mostly null only in states that callers rule out.
+            Care::NotNull if self.facts.keyed && nullable => taken >= 0.7 && others >= 2,
+            Care::NotNull if self.facts.keyed => taken >= 0.8 && (others >= 4 || tally.people >= 2),
+            Care::NotNull => taken >= 0.8 && (nullable && tally.decisions >= 2 || tally.bug_fixers >= 2),
             Care::Closed if holds_resource => taken >= 0.5 && (others >= 2 || tally.decisions >= 2),
-            Care::NotNull | Care::Closed => taken >= 0.8 && tally.people >= 2 && !self.facts.never_null,
+            Care::Closed => taken >= 0.8 && (tally.people >= 2 || others >= 4),
             Care::LongEnough | Care::Found | Care::Present => {
                 taken >= 0.9 && !generic && (tally.people >= 2 || others >= 10)
             }

@@ -23,6 +23,8 @@ pub(crate) struct Facts {
     pub generic: bool,
     /// The JDK promises a value.
     pub never_null: bool,
+    /// The call takes arguments, so it looks something up.
+    pub keyed: bool,
     /// The call asks about a class, a method or a field.
     pub reflective: bool,
     /// The call opens one of the JDK's files, streams or connections.
@@ -38,6 +40,7 @@ impl Facts {
             nullable: self.nullable || other.nullable,
             generic: self.generic || other.generic,
             never_null: self.never_null || other.never_null,
+            keyed: self.keyed || other.keyed,
             reflective: self.reflective || other.reflective,
             holds_resource: self.holds_resource || other.holds_resource,
         }
@@ -51,6 +54,7 @@ impl Facts {
             reflective: callee.as_ref().is_some_and(|callee| {
                 callee.owner.starts_with("java.lang.reflect.") || callee.owner == "java.lang.Class"
             }),
+            keyed: call.arguments().next().is_some(),
             never_null: callee.is_some_and(|callee| callee.is_never_null()),
             holds_resource: unit.type_of(call).is_some_and(|opened| {
                 RESOURCE_PACKAGES.iter().any(|package| opened.name.starts_with(package))
@@ -60,20 +64,12 @@ impl Facts {
     }
 }
 
-/// Compiles each side in a method whose parameters are the holes.
+/// Compiles each side in a method whose parameters are the holes that it makes calls on.
 pub(super) fn probe(pattern: &Pattern, project: &Project<'_>) -> Facts {
     let rule = &pattern.rule;
     if pattern.patch.is_none() || pattern.defect.first().kind() == java::Kind::Catch {
         return Facts::default();
     }
-    let parameters = rule
-        .holes
-        .iter()
-        .filter(|(_, hole)| hole.types.len() == 1 && !hole.types.contains("java.lang.Object"));
-    let parameters = Vec::from_iter(
-        parameters.flat_map(|(name, hole)| hole.types.iter().map(move |only| format!("{only} {name}"))),
-    )
-    .join(", ");
     // Inside the package of the class in question, nothing is hidden that the examples could see.
     let named = rule.uses.iter().chain(rule.holes.values().flat_map(|hole| &hole.types));
     let mut own = named
@@ -81,6 +77,16 @@ pub(super) fn probe(pattern: &Pattern, project: &Project<'_>) -> Facts {
         .filter(|name| project.path_of_class(name).is_some());
     let package = own.next().map_or("probe", |name| java::split_package(name).0);
     let problems = |code: &str, imports: &[String]| {
+        // A hole's type may be wider than any example's, so arguments are left unknown.
+        let receivers = rule.holes.iter().filter(|(name, hole)| {
+            hole.types.len() == 1
+                && code.contains(&format!("{name}."))
+                && rule.defect.contains(&format!("{name}."))
+        });
+        let parameters = Vec::from_iter(
+            receivers.flat_map(|(name, hole)| hole.types.iter().map(move |only| format!("{only} {name}"))),
+        )
+        .join(", ");
         let imports: String = imports.iter().map(|import| format!("import {import};")).collect();
         let body = if pattern.defect.first().is_expression() {
             format!("Object result = {code};")

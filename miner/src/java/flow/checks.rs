@@ -159,7 +159,12 @@ pub(crate) fn may_be_null<'t>(unit: &Unit<'t>, value: Node<'t>) -> bool {
         |variable: &Variable<'t>| match (variable.declaration.kind(), variable.initializer()) {
             (_, Some(source)) => is_nullable(source),
             (Kind::Field, None) => variable.declaration.leaves().all(|word| word.text() != "final"),
-            (Kind::Parameter, None) => {
+            // A named constant is one of a fixed set, and so is what callers pass for it.
+            (Kind::Parameter, None)
+                if value
+                    .receiver_of()
+                    .is_some_and(|call| call.arguments().all(|other| other.kind().is_literal())) =>
+            {
                 let modifiers =
                     variable.name.member().and_then(|method| method.child_of_kind(Kind::Modifiers));
                 !modifiers
@@ -230,9 +235,11 @@ fn is_risky_use<'t>(unit: &Unit<'t>, value: Node<'t>, care: Care) -> bool {
             value.role() == Role::Object
                 || parent.kind() == Kind::ForEach && value.role() == Role::Value
                 || unboxed()
+                || is_refused_if_null(unit, value)
         }
         Care::LongEnough => {
             let position = match called {
+                "getFirst" | "getLast" => return true,
                 "get" => parent.arguments().next(),
                 _ => parent.child(Role::Index).filter(|_| value.role() == Role::Object),
             };
@@ -250,4 +257,35 @@ fn is_risky_use<'t>(unit: &Unit<'t>, value: Node<'t>, care: Care) -> bool {
         Care::Present => called == "get",
         Care::Closed => false,
     }
+}
+
+/// The value goes to a part of the JDK that parses, copies or opens what it is given.
+fn is_refused_if_null<'t>(unit: &Unit<'t>, value: Node<'t>) -> bool {
+    const CONSUMERS: [&str; 12] = [
+        "parseInt",
+        "parseLong",
+        "parseDouble",
+        "parse",
+        "forName",
+        "load",
+        "stream",
+        "addAll",
+        "putAll",
+        "sort",
+        "startsWith",
+        "endsWith",
+    ];
+    value
+        .passed_to()
+        .filter(|call| call.kind().is_invocation() && call.arguments().next() == Some(value))
+        .is_some_and(|call| {
+            let is_wrapper = call.kind() == Kind::New
+                && ["Reader", "Stream", "List", "Set", "Map"]
+                    .iter()
+                    .any(|end| call.callee_name().ends_with(end));
+            let spreads =
+                call.name() == "asList" && unit.type_of(value).is_some_and(|held| held.dimensions > 0);
+            (is_wrapper || spreads || CONSUMERS.contains(&call.name()))
+                && unit.callee(call).is_some_and(|callee| callee.owner.starts_with("java."))
+        })
 }

@@ -10,7 +10,7 @@ mod resources;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use checks::{is_tested_before, may_be_null};
-pub(crate) use resources::closing_run;
+pub(crate) use resources::{closing_run, outermost};
 
 use super::scope::Variable;
 use super::tree::{Kind, Node, Role};
@@ -53,7 +53,8 @@ impl Care {
     }
 
     /// Java that shows the care being taken of a call's result, which may have a variable already.
-    pub fn example(self, call: &str, declared: Option<&str>, name: Option<&str>) -> String {
+    /// `position` is the element that is read, where the care is about size.
+    pub fn example(self, call: &str, declared: Option<&str>, name: Option<&str>, position: &str) -> String {
         let declared = declared.unwrap_or("var");
         let name = name.unwrap_or(if self == Self::Closed { "resource" } else { "result" });
         let (test, case) = match self {
@@ -64,9 +65,9 @@ impl Care {
             Self::Found => (format!("{name} < 0"), "no match".to_owned()),
             Self::Present => (format!("!{name}.isPresent()"), "a missing value".to_owned()),
             Self::LongEnough if declared.ends_with("[]") => {
-                (format!("{name}.length <= index"), "too few elements".to_owned())
+                (format!("{name}.length <= {position}"), "too few elements".to_owned())
             }
-            Self::LongEnough => (format!("{name}.size() <= index"), "too few elements".to_owned()),
+            Self::LongEnough => (format!("{name}.size() <= {position}"), "too few elements".to_owned()),
         };
         format!(
             "{declared} {name} = {call};\nif ({test}) {{\n    // handle {case}: return, throw or use a default\n}}"

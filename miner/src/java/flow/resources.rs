@@ -46,10 +46,20 @@ fn wrapper<'t>(unit: &Unit<'t>, value: Node<'t>) -> Option<Node<'t>> {
     carrier(value).passed_to().filter(|outer| outer.kind() == Kind::New && is_closeable(unit, *outer))
 }
 
+/// The resource that `origin` ends up inside, or `origin` itself.
+pub(crate) fn outermost<'t>(unit: &Unit<'t>, origin: Node<'t>) -> Node<'t> {
+    wrapper(unit, origin).map_or(origin, |outer| outermost(unit, outer))
+}
+
 fn is_borrowed<'t>(unit: &Unit<'t>, value: Node<'t>) -> bool {
     value.passed_to().filter(|call| call.kind() == Kind::Call).is_some_and(|call| {
         let verbs = match unit.callee(call) {
-            Some(callee) if callee.marks.closes => &[],
+            // An object of the organization's own may keep the stream for later.
+            Some(callee)
+                if callee.marks.closes || !callee.marks.is_static && !callee.owner.starts_with("java.") =>
+            {
+                &[]
+            }
             Some(_) => &BORROWING_VERBS[..],
             None => &BORROWING_VERBS[..OPEN_IN_LIBRARIES],
         };
@@ -57,9 +67,13 @@ fn is_borrowed<'t>(unit: &Unit<'t>, value: Node<'t>) -> bool {
     })
 }
 
+/// `resource.close()`, or a helper that does nothing else.
 fn is_closing(place: Node<'_>) -> bool {
-    let call = place.receiver_of().or(place.passed_to());
-    call.is_some_and(|call| call.name().to_ascii_lowercase().contains("close"))
+    let helper = place.passed_to().filter(|call| call.arguments().count() == 1);
+    place
+        .receiver_of()
+        .or(helper)
+        .is_some_and(|call| matches!(call.name(), "close" | "closeQuietly" | "closeSilently" | "safeClose"))
 }
 
 fn follow<'t>(unit: &Unit<'t>, opened: Node<'t>) -> Status<'t> {
@@ -97,6 +111,12 @@ fn follow<'t>(unit: &Unit<'t>, opened: Node<'t>) -> Status<'t> {
             Some(other) => return other,
             None if is_closing(place) || matches!(place.parent().map_or("", Node::operator), "==" | "!=") => {
             }
+            None if place
+                .passed_to()
+                .is_some_and(|call| call.name().to_ascii_lowercase().contains("close")) =>
+            {
+                return Status::Unneeded;
+            }
             None if place.role() == Role::Object
                 || is_borrowed(unit, place)
                 || uses.iter().copied().any(is_closing) =>
@@ -119,7 +139,7 @@ pub(crate) struct ClosingRun<'t> {
 
 /// The run from a resource's declaration to its last use, if moving it into a block is safe.
 pub(crate) fn closing_run<'t>(unit: &Unit<'t>, origin: Node<'t>) -> Option<ClosingRun<'t>> {
-    let opened = std::iter::successors(Some(origin), |&inner| wrapper(unit, inner)).last()?;
+    let opened = outermost(unit, origin);
     let variable = holder(unit, opened)?;
     let declaration = variable.declaration;
     let alone = declaration.parts().filter(|part| part.kind() == Kind::Declarator).count() == 1;
@@ -144,7 +164,9 @@ pub(crate) fn closing_run<'t>(unit: &Unit<'t>, origin: Node<'t>) -> Option<Closi
                 inner.is_some_and(|inner| unit.uses(inner).last().is_some_and(|place| place.index() >= end))
             },
         );
-    let close = body.pop_if(|statement| is_closing(last) && statement.kind() == Kind::ExpressionStatement);
+    let close = body.pop_if(|statement| {
+        is_closing(last) && last.receiver_of().or(last.passed_to()).and_then(Node::parent) == Some(*statement)
+    });
     let closed_inside =
         uses.iter().any(|&place| is_closing(place) && close.is_none_or(|close| !close.contains(place)));
     (!outlives && !closed_inside && !body.is_empty()).then_some(ClosingRun { declaration, body, close })
