@@ -124,7 +124,7 @@ public class JdkFacts {
         if (since.find() && Integer.parseInt(since.group(1)) > 5) marks.append("@Since(" + since.group(1) + ") ");
         if (modifiers.toString().contains("@Deprecated")) marks.append("@Deprecated ");
         if (path.getLeaf() instanceof MethodTree method && !(method.getReturnType() instanceof PrimitiveTypeTree)
-            && canReturnNull(doc)) {
+            && !method.getName().toString().matches("valueOf|toString") && canReturnNull(doc)) {
             marks.append("@Nullable ");
         }
         if (modifiers.getFlags().contains(Modifier.PROTECTED)) marks.append("protected ");

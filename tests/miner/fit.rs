@@ -169,3 +169,10 @@ fn a_collection_that_is_modified_does_not_become_unmodifiable() {
     shop.check_fix("names = Arrays.asList(text, other);", "names = List.of(text, other);");
     shop.check_silent("List<String> both = Arrays.asList(text, other);\nCollections.sort(both);");
 }
+
+#[test]
+fn a_primitive_has_no_methods() {
+    let shop = Shop::rewriting("new Long($1)", "$1");
+    shop.check_fix("Long one = new Long(1L);", "Long one = 1L;");
+    shop.check_silent("new Long(dir.length()).hashCode();");
+}

@@ -139,3 +139,14 @@ fn a_mere_preference_yields_to_the_files_own_style() {
     assert_eq!(said("text.strip();", "text.trim();"), 0);
     assert_eq!(said("", &"text.trim();\n".repeat(4)), 0);
 }
+
+#[test]
+fn a_file_under_someone_elses_copyright_is_vendored() {
+    let shop = trimming();
+    let file = |holder: &str, body: &str| format!("/* Copyright (c) {holder}\n */\n{}", class("Site", body));
+    (2000..2016).for_each(|year| {
+        shop.repo.write(&path_of(&format!("Own{year}")), file(&format!("{year} The Shop"), ""))
+    });
+    assert_eq!(shop.check_file(&path_of("Site"), &file("2024 The Shop", "text.trim();")).len(), 1);
+    assert!(shop.check_file(&path_of("Site"), &file("2003 A Library", "text.trim();")).is_empty());
+}

@@ -307,3 +307,32 @@ fn one_fix_on_each_of_three_types_is_a_lesson_about_those_types() {
     shop.check_fix(&fixes[0].0, &fixes[0].1);
     shop.check_silent(&code("File", "a == b"));
 }
+
+#[test]
+fn where_unchecked_lookups_are_common_only_a_container_that_shrinks_is_suspect() {
+    let (careless, careful) =
+        ("map.get(text).trim();", "String found = map.get(text);\nif (found != null) found.trim();");
+    let mut repo = Repo::new("shop");
+    repo.fix_thrice(careless, careful);
+    repo.write_class(
+        "Careful",
+        &format!("{{ {careful} }}\n").replace("map.get(text)", "this.map.get(other)").repeat(20),
+    );
+    repo.leave_alone(careless, 3);
+    let shop = Shop::mined(repo);
+    shop.check_silent(careless);
+    shop.advice(&format!("{careless}\nmap.remove(other);"));
+}
+
+#[test]
+fn a_librarys_overloads_are_separate_lessons() {
+    let call = |argument: &str| {
+        format!("org.web.Request request = null;\nObject session = request.session({argument});")
+    };
+    let shop = Shop::learning_thrice(
+        &format!("{}\nsession.notify();", call("false")),
+        &format!("{}\nif (session != null) session.notify();", call("false")),
+    );
+    shop.advice(&format!("{}\nsession.wait();", call("false")));
+    shop.check_silent(&format!("{}\nsession.wait();", call("")));
+}

@@ -170,11 +170,13 @@ fn candidates<'h>(
         examples.sort_by_key(|example| (example.lesson.time, &example.lesson.commit, example.pair.site));
         let rule = Rule { for_tests, ..restrict::rule(shape, &members, is_typed) };
         let mut pattern = Pattern::try_from(restrict::tightened(rule.clone(), &members)).ok()?;
-        // What the examples happen to share is no condition for an edit that is right anywhere.
+        // What the examples happen to share is no condition for a guard, or an edit that is right anywhere.
         if is_typed && let Ok(loose) = Pattern::try_from(restrict::loosened(rule)) {
             let effect = Effect::of(&loose, false);
             let is_deprecated = is_rare && examples.iter().any(|example| example.pair.was_deprecated);
-            if effect == Effect::of(&pattern, false) && (effect.is_right_anywhere() || is_deprecated) {
+            if effect == Effect::of(&pattern, false)
+                && (effect.is_right_anywhere() || is_deprecated || shape.care.is_some())
+            {
                 pattern = loose;
             }
         }

@@ -62,6 +62,20 @@ pub(crate) fn is_generated(text: &str) -> bool {
     (header.contains("enerated") || header.contains("DO NOT")) && NOTICE.is_match(header)
 }
 
+/// Who a file's header says holds its copyright, in letters alone so that years do not matter.
+pub(crate) fn copyright_holder(text: &str) -> Option<String> {
+    let header = text[..text.floor_char_boundary(HEADER_BYTES)].split("\npackage ").next()?;
+    let notice = header
+        .split_once("Copyright ")?
+        .1
+        .lines()
+        .next()?
+        .to_lowercase()
+        .replace("(c)", "")
+        .replace("present", "");
+    Some(notice.matches(char::is_alphabetic).collect())
+}
+
 /// Logging and assertions, which the paper drops from pairs (section 4.1.1, step 6).
 pub(crate) fn is_incidental(statement: Node<'_>) -> bool {
     match statement.kind() {

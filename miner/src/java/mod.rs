@@ -24,7 +24,8 @@ mod unit;
 pub(crate) use build_file::{BUILD_FILES, CURRENT_LEVEL, java_level};
 pub(crate) use declarations::{Declarations, Import, Marks};
 pub(crate) use idioms::{
-    is_assertion, is_constant_name, is_generated, is_incidental, is_test_path, is_vendored_path,
+    copyright_holder, is_assertion, is_constant_name, is_generated, is_incidental, is_test_path,
+    is_vendored_path,
 };
 pub(crate) use lex::{has_comment, words};
 pub(crate) use outline::{Item, Outline};

@@ -144,7 +144,7 @@ fn member_problem<'t>(unit: &Unit<'t>, node: Node<'t>, level: u8) -> Option<Prob
     if let Some(problem) = through_class.as_ref().and_then(|class| class_problem(unit, class, node, level)) {
         return Some(problem);
     }
-    let Some(callee) = unit.callee(node) else {
+    let Some(callee) = unit.callee(node).filter(|_| !receiver.is_primitive()) else {
         let missing = match node.kind() {
             _ if receiver.is_primitive() => true,
             Kind::New => {

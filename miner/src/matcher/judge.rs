@@ -92,7 +92,7 @@ fn is_exempt<'t>(unit: &Unit<'t>, pattern: &Pattern, site: Node<'t>) -> bool {
         })
     };
     // What an assertion expects is its author's business.
-    let is_asserted = pattern.rule.for_tests && site.ancestors().any(is_assertion);
+    let is_asserted = site.ancestors().any(is_assertion);
     is_asserted
         || is_waived(site)
         || owners().any(|owner| is_deprecated(owner) || defines_a_call(owner))

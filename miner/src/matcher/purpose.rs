@@ -21,6 +21,11 @@ pub(super) fn has_point<'t>(unit: &Unit<'t>, pattern: &Pattern, site: Node<'t>) 
         }
         Effect::Saves(Saving::Boxing) => is_needed_as_primitive(unit, site),
         Effect::KeepsCause => enclosing_catch(site).is_some_and(|clause| !rejects_input(unit, clause, site)),
+        // One temporary string matters in a loop, and only if the patch leaves none.
+        Effect::Saves(Saving::Object) if pattern.defect.nodes().any(is_sum) => {
+            within_function(site).any(|outer| outer.kind().is_loop())
+                && sums(site.arguments().flat_map(Node::descendants)) == sums(pattern.defect.nodes())
+        }
         Effect::Handles => should_tell_caller(site),
         Effect::Adopts | Effect::Swaps => {
             !has_both_forms(pattern, site) && !freezes_what_changes(unit, patch, site)
@@ -32,7 +37,10 @@ pub(super) fn has_point<'t>(unit: &Unit<'t>, pattern: &Pattern, site: Node<'t>) 
 /// False where the author of a call can know its result: a fixed position or class, a fixed key
 /// in a container, or a container that the method filled itself.
 pub(super) fn is_in_doubt<'t>(unit: &Unit<'t>, care: Care, call: Node<'t>) -> bool {
-    let is_container = || unit.callee(call).is_some_and(|callee| callee.is_generic);
+    let is_map =
+        || unit.receiver_type(call).is_some_and(|owner| unit.as_supertype(&owner, "java.util.Map").is_some());
+    let is_container =
+        || call.name() == "get" || is_map() || unit.callee(call).is_some_and(|callee| callee.is_generic);
     let is_fixed = |argument: Node<'t>| {
         argument.kind() == Kind::Integer
             || argument.descendants().any(|node| node.kind() == Kind::ClassLiteral)
@@ -45,7 +53,13 @@ pub(super) fn is_in_doubt<'t>(unit: &Unit<'t>, care: Care, call: Node<'t>) -> bo
     let is_own =
         created.and_then(|variable| variable.initializer()).is_some_and(|value| value.kind() == Kind::New)
             && is_container();
-    care != Care::NotNull || !is_own && (call.arguments().next().is_none() || !call.arguments().all(is_fixed))
+    let is_about_own_class =
+        call.child(Role::Object).is_some_and(|object| object.kind() == Kind::ClassLiteral)
+            && call.arguments().next().is_none();
+    care != Care::NotNull
+        || !is_own
+            && !is_about_own_class
+            && (call.arguments().next().is_none() || !call.arguments().all(is_fixed))
 }
 
 fn within_function(site: Node<'_>) -> impl Iterator<Item = Node<'_>> {
@@ -56,12 +70,20 @@ fn enclosing_catch(site: Node<'_>) -> Option<Node<'_>> {
     within_function(site).find(|outer| outer.kind() == Kind::Catch)
 }
 
+fn is_sum(node: Node<'_>) -> bool {
+    node.kind() == Kind::Binary && node.operator() == "+"
+}
+
+fn sums<'t>(nodes: impl Iterator<Item = Node<'t>>) -> usize {
+    nodes.filter(|node| is_sum(*node)).count()
+}
+
 /// Taking a sum apart is right for text only.
 fn splits_arithmetic<'t>(unit: &Unit<'t>, defect: &Fragment, patch: &Fragment, site: Node<'t>) -> bool {
-    let is_sum = |node: &Node<'_>| node.kind() == Kind::Binary && node.operator() == "+";
-    let is_text = |sum: Node<'t>| unit.type_of(sum).is_some_and(|found| found.is("java.lang.String"));
-    defect.nodes().filter(is_sum).count() > patch.nodes().filter(is_sum).count()
-        && !site.descendants().filter(is_sum).all(is_text)
+    let is_number = |node: Node<'t>| {
+        is_sum(node) && !unit.type_of(node).is_some_and(|found| found.is("java.lang.String"))
+    };
+    sums(defect.nodes()) > sums(patch.nodes()) && site.descendants().any(is_number)
 }
 
 fn is_needed_as_primitive<'t>(unit: &Unit<'t>, site: Node<'t>) -> bool {
@@ -104,7 +126,9 @@ fn should_tell_caller(clause: Node<'_>) -> bool {
         .any(|node| matches!(node.kind(), Kind::Return | Kind::Throw) || node.text() == "break");
     // A loop that goes on is retrying, and the added step could make it spin.
     let retries = !leaves && within_function(clause).any(|outer| outer.kind().is_loop());
-    !is_task && !retries && !clause.text().to_lowercase().contains("ignore")
+    let is_meant = clause.text().to_lowercase().contains("ignore")
+        || clause.descendants().any(|call| call.kind() == Kind::Call && call.name().starts_with("interrupt"));
+    !is_task && !retries && !is_meant
 }
 
 /// Both forms in one statement are there on purpose.

@@ -92,11 +92,16 @@ impl<'u, 'a, 'b> Cutter<'u, 'a, 'b> {
         self.finish(defect, patch)
     }
 
-    /// A call whose result needs care, on any receiver and with any arguments.
+    /// A call whose result needs care, on any receiver.
     pub fn origin(mut self, call: Node<'a>) -> Result<Cut<'a, 'b>, SkipReason> {
         self.carried.extend(call.child(Role::Object).map(Node::hash));
+        // Without declarations, overloads cannot be taken to behave alike: `open(false)` may
+        // return null where `open()` does not.
+        let is_known = self.before.callee(call).is_some();
+        self.carried
+            .extend(call.arguments().filter(|argument| argument.kind() != Kind::Boolean).map(Node::hash));
         let defect = print(&[call], &mut |node| match node.kind() {
-            Kind::Arguments => Some(format!("({})", self.list())),
+            Kind::Arguments if is_known => Some(format!("({})", self.list())),
             Kind::ClassBody => Some(String::new()),
             _ => self.defect_part(node, &[call]),
         });

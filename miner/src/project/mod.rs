@@ -21,6 +21,9 @@ pub(crate) use source::{decode, is_own_java, source_text};
 
 use crate::java::{self, BUILD_FILES, Classpath, Declarations, Outline, split_package};
 
+/// Enough files to tell whether nearly all of a project has one copyright holder.
+const COPYRIGHT_SAMPLE: usize = 16;
+
 type List<'a> = Box<dyn Fn() -> Arc<Folder> + 'a>;
 type Read<'a> = Box<dyn Fn(&str, FileId) -> Option<Vec<u8>> + 'a>;
 
@@ -165,6 +168,20 @@ impl<'a> Project<'a> {
         (self.java_files(module).into_iter())
             .filter(|(other, _)| self.module_of(other) == module && (is_test || !java::is_test_path(other)))
             .any(|(other, id)| self.imports(&other, id).iter().any(proves))
+    }
+
+    /// Whether a file names another copyright holder than the project's files do, as one does that
+    /// was copied from a library.
+    pub fn is_copied_in(&self, text: &str) -> bool {
+        let Some(holder) = java::copyright_holder(text) else { return false };
+        let files = self.java_files("");
+        let sample = files.iter().step_by(files.len().div_ceil(COPYRIGHT_SAMPLE).max(1));
+        let holders = Vec::from_iter(
+            sample.filter_map(|(path, id)| java::copyright_holder(&decode(self.read(path, *id)?))),
+        );
+        let count = |name: &String| holders.iter().filter(|other| *other == name).count();
+        count(&holder) <= 1
+            && holders.iter().any(|other| count(other) >= (holders.len() * 3 / 4).max(COPYRIGHT_SAMPLE / 2))
     }
 
     fn imports(&self, path: &str, id: FileId) -> Arc<[SmolStr]> {

@@ -11,9 +11,6 @@ use crate::project::Project;
 use crate::rewrite::{self, Place, Remedy, Splice};
 use crate::template::{atoms, hole_of};
 
-/// This many places in one file are a style, and not a slip.
-const THROUGHOUT: usize = 4;
-
 pub(super) struct Finding<'t> {
     /// The position in the reviewer's index, which is the template's rank.
     pub template: usize,
@@ -22,10 +19,10 @@ pub(super) struct Finding<'t> {
 }
 
 pub(super) struct Findings<'a, 't> {
-    reviewer: &'a Reviewer,
-    pub path: &'a str,
-    project: &'t Project<'t>,
-    unit: Unit<'t>,
+    pub reviewer: &'a Reviewer,
+    path: &'a str,
+    pub project: &'t Project<'t>,
+    pub unit: Unit<'t>,
     lines: Lines<'t>,
     added: Option<&'a Touched>,
     /// Best first.
@@ -64,35 +61,13 @@ impl<'a, 't> Findings<'a, 't> {
         Self { reviewer, path, project, unit, lines, added, all }
     }
 
-    /// Whether a finding goes against a preference that this file plainly does not share: it had
-    /// the old form already, uses it throughout, or had the new form in this very method.
-    pub fn is_authors_choice(&self, finding: &Finding<'t>, earlier: &str) -> bool {
-        let template = self.reviewer.template(finding.template);
-        if !template.is_preference() {
-            return false;
-        }
-        if self.all.iter().filter(|other| other.template == finding.template).count() >= THROUGHOUT {
-            return true;
-        }
-        let tree = java::parse(earlier.to_owned());
-        let unit = Unit::new(&tree, self.project);
-        let method = finding.found.nodes[0].member().map(Node::name);
-
-        self.reviewer.index.matches(&unit, |position, _| position == finding.template).into_iter().any(
-            |(_, side, found)| match side {
-                Side::Defect => matches!(judge(&unit, &template.pattern, &found), Verdict::Defect(_)),
-                Side::Patch => {
-                    found.nodes[0].member().map(Node::name) == method
-                        && !self.text().contains(&earlier[found.range()])
-                }
-            },
-        )
-    }
-
     /// Where several templates match one line, the best one whose patch fits speaks.
     pub fn suggestions(&self, mut is_new: impl FnMut(&Finding<'t>) -> bool) -> Vec<Suggestion> {
         let mut taken: Vec<Suggestion> = Vec::new();
-        for finding in self.all.iter().filter(|finding| is_new(finding)) {
+        if !self.all.is_empty() && self.project.is_copied_in(self.text()) {
+            return taken;
+        }
+        for finding in self.all.iter().filter(|finding| is_new(finding) && !self.lacks_grounds(finding)) {
             let Some(mut suggestion) = self.suggestion(finding) else { continue };
             if let Some(neighbour) = taken
                 .iter_mut()
@@ -171,7 +146,7 @@ impl<'a, 't> Findings<'a, 't> {
         })
     }
 
-    fn text(&self) -> &'t str {
+    pub fn text(&self) -> &'t str {
         self.unit.tree.text()
     }
 

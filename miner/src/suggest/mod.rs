@@ -3,6 +3,7 @@
 mod file;
 mod lines;
 mod novelty;
+mod restraint;
 mod suggestion;
 
 use rayon::prelude::*;

@@ -124,7 +124,11 @@ impl<'p> Edit<'p> {
             Effect::Cosmetic
         } else if let Some(saving) = self.saving() {
             Effect::Saves(saving)
-        } else if pattern.added_calls().is_empty() || self.changes_values() || self.old.operator() == "+" {
+        } else if pattern.added_calls().is_empty()
+            || self.changes_values()
+            || self.old.operator() == "+"
+            || self.drops_flag()
+        {
             // Two texts joined by a separator need not be the two that a helper is about.
             Effect::ChangesLogic
         } else if steps(self.patch) < steps(&pattern.defect) {
@@ -151,6 +155,11 @@ impl<'p> Edit<'p> {
             .leaves()
             .filter(|leaf| hole_of(*leaf).is_some() && leaf.is_expression() && !is_declared(*leaf));
         inputs.into_iter().any(|input| self.patch.leaves().all(|leaf| leaf.hash() != input.hash()))
+    }
+
+    fn drops_flag(&self) -> bool {
+        let flags = |side| count(side, |node| node.kind() == Kind::Boolean && node.passed_to().is_some());
+        flags(self.patch) < flags(&self.pattern.defect)
     }
 
     /// The patch brings a constant of its own, or changes an operator.

@@ -23,6 +23,9 @@ pub struct Evidence {
     /// Whether the defect uses something deprecated.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub deprecated: bool,
+    /// Whether the defect's call is declared or seen to return null.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub nullable: bool,
     /// The commits that made the fix, newest first.
     pub fixes: Vec<Fix>,
     /// The ids of the earliest pairs, between spaces.

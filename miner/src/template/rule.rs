@@ -83,6 +83,10 @@ impl fmt::Display for Hole {
 }
 
 impl Rule {
+    pub fn is_about_null(&self) -> bool {
+        self.result_must_be == Some(Care::NotNull)
+    }
+
     pub fn of_shape(shape: &Shape) -> Self {
         let Shape { defect, patch, care, uses, imports } = shape.clone();
         Self { defect, patch, result_must_be: care, uses, imports, ..Self::default() }

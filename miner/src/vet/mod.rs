@@ -52,6 +52,7 @@ pub(crate) fn vet(record: &Record<'_, '_>) -> Template {
         patched,
         changed_back: record.changed_back,
         deprecated: effect == Effect::LeavesDeprecated,
+        nullable: pattern.rule.is_about_null() && record.facts().nullable,
         ..support(record.candidate)
     };
     Template {

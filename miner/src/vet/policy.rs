@@ -92,7 +92,9 @@ impl Case<'_> {
     /// then it holds for every user of those classes.
     fn widest_scope(&self) -> Scope {
         let is_internal = self.record.candidate.examples.iter().all(|example| example.pair.is_internal);
-        match is_internal && !self.facts.deprecated && !self.facts.nullable {
+        let is_declared =
+            self.facts.nullable || self.facts.deprecated && self.record.candidate.examples.len() > 1;
+        match is_internal && !is_declared {
             true => Scope { level: ScopeLevel::Repository, within: self.places(ScopeLevel::Repository) },
             false => Scope::default(),
         }
@@ -102,8 +104,7 @@ impl Case<'_> {
     /// always happen to check a result or to favour one JDK class, which proves nothing.
     fn can_be_local(&self) -> bool {
         match self.effect {
-            // For a container, the habit of its owners is all the evidence there is.
-            Effect::Cares(_) => self.facts.generic,
+            Effect::Cares(_) => false,
             Effect::Swaps => !self.record.candidate.pattern.is_about_jdk(),
             _ => true,
         }
@@ -165,10 +166,13 @@ impl Case<'_> {
         if is_choice && self.record.rival_places * 2 > self.record.candidate.examples.len() {
             return Err("the same code was often changed in another way".to_owned());
         }
-        if tally.alone * 3 < tally.decisions && !self.effect.is_right_anywhere() {
+        if tally.alone * 3 < tally.decisions
+            && !self.effect.is_right_anywhere()
+            && !self.record.candidate.pattern.names_an_idiom(self.effect)
+        {
             return Err("it mostly came with other edits, so it may be half a change".to_owned());
         }
-        if for_tests && !matches!(self.effect, Effect::LeavesDeprecated | Effect::Adopts | Effect::Swaps) {
+        if for_tests && !matches!(self.effect, Effect::LeavesDeprecated | Effect::Adopts) {
             return Err("it matters little in tests".to_owned());
         }
         match self.effect {
@@ -185,18 +189,21 @@ impl Case<'_> {
             Effect::LeavesDeprecated => Ok("the old form is deprecated".to_owned()),
             Effect::Adopts | Effect::Swaps => self.weigh_migration(&tally),
             Effect::ChangesLogic => {
-                let done = share(tally.fixed, tally.left_alone);
-                let is_habit = tally.bug_fixers >= 3 && done >= 0.75
-                    || tally.people >= 4
-                        && tally.alone >= 5
-                        && done >= 0.5
-                        && self.record.candidate.pattern.defect.first().kind().is_invocation();
-                verdict(is_habit, &tally, "it changes what the code computes, which takes several people")
+                let is_habit = tally.bug_fixers >= 3 && share(tally.fixed, tally.left_alone) >= 0.75;
+                verdict(
+                    is_habit,
+                    &tally,
+                    "it changes what the code computes, which takes bug fixes by several people",
+                )
             }
             _ => {
                 let (followed, others) = (self.agreement(&tally), tally.patched.saturating_sub(tally.fixed));
                 let is_habit = match generalize::recurs(&self.record.candidate.examples, Profile::Default) {
                     true => followed >= if tally.decisions >= 2 { 0.2 } else { 0.6 },
+                    // A forgotten default fails only on other machines, so few ever learn of it.
+                    false if matches!(self.effect, Effect::NamesDefault(_)) && others >= 5 => {
+                        followed >= 0.15
+                    }
                     false => followed >= 0.33 && others >= 3,
                 };
                 verdict(is_habit, &tally, "too few have followed")
@@ -212,9 +219,13 @@ impl Case<'_> {
             Effect::Adopts
                 if self.record.candidate.pattern.names_an_idiom(self.effect)
                     && tally.patched >= tally.fixed + 5
-                    && share(tally.patched, tally.left_alone) >= 0.7 =>
+                    && share(tally.patched, tally.left_alone) >= 0.6 =>
             {
                 true
+            }
+            // A shorter way to say it with the JDK is a matter of taste until several people agree.
+            Effect::Adopts if self.record.candidate.pattern.is_about_jdk() => {
+                tally.people >= 3 && done >= 0.5
             }
             Effect::Adopts => tally.decisions >= 2 && done >= 0.25 || tally.fixed >= 3 && done >= 0.75,
             // While both APIs are in use, whoever picks the old one may have a reason.
@@ -232,15 +243,17 @@ impl Case<'_> {
         let is_habit = match care {
             // Reflection describes the program's own code, which its author knows.
             Care::LongEnough if self.facts.reflective => false,
-            // Whether a container holds a key is known to its owner, and not to us.
-            Care::NotNull if generic => nullable && taken >= 0.95 && others >= 10,
+            // Owners often know what their container holds, so nearly all must check.
+            Care::NotNull if generic => {
+                nullable && taken >= if self.facts.keyed { 0.85 } else { 0.95 } && others >= 10
+            }
             Care::NotNull if self.facts.never_null && !nullable => false,
             // A lookup can miss, whereas a getter is mostly null only in states that callers rule out.
             Care::NotNull if self.facts.keyed && nullable => taken >= 0.7 && others >= 2,
             Care::NotNull if self.facts.keyed => taken >= 0.8 && (others >= 4 || tally.people >= 2),
             Care::NotNull => taken >= 0.8 && (nullable && tally.decisions >= 2 || tally.bug_fixers >= 2),
-            Care::Closed if holds_resource => taken >= 0.5 && (others >= 2 || tally.decisions >= 2),
-            Care::Closed => taken >= 0.8 && (tally.people >= 2 || others >= 4),
+            Care::Closed if holds_resource => taken >= 0.5 && others >= 1,
+            Care::Closed => taken >= 0.8 && tally.people >= 2,
             Care::LongEnough | Care::Found | Care::Present => {
                 taken >= 0.9 && !generic && (tally.people >= 2 || others >= 10)
             }

@@ -143,7 +143,10 @@ pub(crate) fn is_tested_before(expression: Node<'_>, place: Node<'_>) -> bool {
 pub(crate) fn may_be_null<'t>(unit: &Unit<'t>, value: Node<'t>) -> bool {
     let is_nullable = |source: Node<'t>| {
         let call = source.child(Role::Value).filter(|_| source.kind() == Kind::Cast).unwrap_or(source);
-        call.kind() == Kind::Call && unit.callee(call).is_some_and(|callee| callee.marks.nullable)
+        let is_by_position = call.arguments().any(|argument| argument.kind() == Kind::Integer);
+        call.kind() == Kind::Call
+            && !is_by_position
+            && unit.callee(call).is_some_and(|callee| callee.marks.nullable)
     };
     let is_relied_on = |other: Node<'t>| {
         let is_compared =
@@ -252,7 +255,10 @@ fn is_risky_use<'t>(unit: &Unit<'t>, value: Node<'t>, care: Care) -> bool {
         }
         Care::Found => {
             value.role() == Role::Index
-                || value.passed_to().is_some_and(|call| matches!(call.name(), "substring" | "charAt" | "get"))
+                || value.passed_to().is_some_and(|call| {
+                    matches!(call.name(), "substring" | "charAt" | "get")
+                        && unit.callee(call).is_some_and(|callee| callee.owner.starts_with("java."))
+                })
         }
         Care::Present => called == "get",
         Care::Closed => false,

@@ -1,0 +1,67 @@
+//! Reasons to say nothing about code that does match, which need the whole file or the change.
+
+use super::file::{Finding, Findings};
+use crate::java::{self, Node, Role, Unit, words};
+use crate::matcher::{Side, Verdict, judge};
+use crate::template::Effect;
+
+/// This many places in one file are a style, and not a slip.
+const THROUGHOUT: usize = 4;
+
+/// With this many unchecked lookups standing, some lookups are evidently known to be safe.
+const TOLERATED: usize = 3;
+
+impl<'t> Findings<'_, 't> {
+    /// Whether what the template rests on does not hold for this call.
+    pub(super) fn lacks_grounds(&self, finding: &Finding<'t>) -> bool {
+        let template = self.reviewer.template(finding.template);
+        let call = finding.found.nodes[0];
+        let Some(callee) = self.unit.callee(call).filter(|_| template.pattern.rule.is_about_null()) else {
+            return false;
+        };
+        // A key that was put stays, unless something takes it out again.
+        let only_grows = || {
+            call.child(Role::Object)
+                .and_then(|object| object.leaves().last())
+                .is_none_or(|name| !self.removes_from(name.text()))
+        };
+        template.evidence.nullable && !callee.marks.nullable
+            || callee.is_generic && template.evidence.left_alone >= TOLERATED && only_grows()
+    }
+
+    fn removes_from(&self, container: &str) -> bool {
+        let tokens = Vec::from_iter(words(self.text()));
+        tokens.windows(3).any(|call| {
+            call[0] == container
+                && call[1] == "."
+                && ["remove", "clear", "poll"].iter().any(|verb| call[2].starts_with(verb))
+        })
+    }
+
+    /// Whether a finding goes against a preference that this file plainly does not share: it uses
+    /// the old form throughout, had it already, or had the new form in this very method.
+    pub(super) fn is_authors_choice(&self, finding: &Finding<'t>, earlier: &str) -> bool {
+        let template = self.reviewer.template(finding.template);
+        if !template.is_preference() {
+            return false;
+        }
+        if self.all.iter().filter(|other| other.template == finding.template).count() >= THROUGHOUT {
+            return true;
+        }
+        let tree = java::parse(earlier.to_owned());
+        let unit = Unit::new(&tree, self.project);
+        let method = finding.found.nodes[0].member().map(Node::name);
+        // Spelling a test out is an oversight each time, and no style.
+        let can_be_style = !template.pattern.names_an_idiom(Effect::of(&template.pattern, false));
+        let matches = self.reviewer.index.matches(&unit, |position, _| position == finding.template);
+        matches.into_iter().any(|(_, side, found)| match side {
+            Side::Defect => {
+                can_be_style && matches!(judge(&unit, &template.pattern, &found), Verdict::Defect(_))
+            }
+            Side::Patch => {
+                found.nodes[0].member().map(Node::name) == method
+                    && !self.text().contains(&earlier[found.range()])
+            }
+        })
+    }
+}
