@@ -126,7 +126,13 @@ impl Trial<'_> {
     }
 
     fn foreseen(&self, position: usize, commit: &Commit) -> Result<Option<String>, Error> {
-        if self.lessons[position].pairs.is_empty() {
+        let speaking =
+            || self.reviewer.templates().templates().iter().filter(|template| template.state.speaks());
+        if !self.lessons[position]
+            .pairs
+            .iter()
+            .any(|pair| speaking().any(|template| is_patch_of(template, pair)))
+        {
             return Ok(None);
         }
         let reader = self.source.repository.reader();

@@ -5,7 +5,7 @@ use super::{Match, Side, match_at};
 use crate::TemplateShape;
 use crate::java::flow::{self, Status};
 use crate::java::{Kind, Node, Role, Type, Unit, is_assertion, simple_name};
-use crate::pair::is_list_hole;
+
 use crate::template::{Pattern, hole_of};
 
 /// How far above a match its patch may start.
@@ -148,7 +148,7 @@ fn has_fix<'t>(unit: &Unit<'t>, pattern: &Pattern, found: &Match<'t>) -> bool {
             tested.into_iter().any(|&subject| flow::is_tested_before(subject, first))
         }
         // A release that still stands after its statements is in no `finally`.
-        TemplateShape::Wrap if pattern.defect.nodes().filter_map(hole_of).any(is_list_hole) => false,
+        TemplateShape::Wrap if pattern.spans_statements() => false,
         TemplateShape::Wrap => {
             let around = first.ancestors().take_while(|outer| outer.kind() != Kind::Lambda);
             around.into_iter().any(|outer| {

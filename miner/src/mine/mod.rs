@@ -6,20 +6,23 @@
 mod cache;
 mod part;
 mod pool;
+mod progress;
+mod summary;
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;
 
 pub(crate) use part::lessons;
+pub(crate) use progress::Meter;
+pub use progress::{Progress, Stage};
+pub use summary::Summary;
 
 use crate::cluster::{Point, cluster};
 use crate::generalize::{Candidate, generalize, stands_alone};
 use crate::vet::{self, Census, Record};
-use crate::{CommitId, Error, Repository, SkipReason, Template, TemplateSet};
+use crate::{CommitId, Error, Repository, Template, TemplateSet};
 use part::Part;
 use pool::Pool;
 
@@ -83,57 +86,6 @@ impl Source {
     }
 }
 
-/// What is being worked on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Stage {
-    /// Extracting pairs from commits.
-    Reading,
-    /// Grouping pairs and generalizing the groups.
-    Clustering,
-    /// Counting defects and patches in files.
-    Vetting,
-    /// Reviewing the commits of a replay.
-    Reviewing,
-}
-
-/// How far a stage has come. Reports come from any thread.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct Progress<'a> {
-    /// What is being done.
-    pub stage: Stage,
-    /// The repository's name, or nothing for work on all of them.
-    pub repository: &'a str,
-    /// Commits, clusters or files done so far; 0 when the stage starts.
-    pub done: usize,
-    /// How many there are to do.
-    pub total: usize,
-}
-
-pub(crate) struct Meter<'a> {
-    start: Progress<'a>,
-    done: AtomicUsize,
-    report: &'a (dyn Fn(Progress<'_>) + Sync),
-}
-
-impl<'a> Meter<'a> {
-    pub fn start(
-        stage: Stage,
-        repository: &'a str,
-        total: usize,
-        report: &'a (dyn Fn(Progress<'_>) + Sync),
-    ) -> Self {
-        let start = Progress { stage, repository, done: 0, total };
-        report(start);
-        Self { start, done: AtomicUsize::new(0), report }
-    }
-
-    pub fn advance(&self) {
-        (self.report)(Progress { done: self.done.fetch_add(1, Ordering::Relaxed) + 1, ..self.start });
-    }
-}
-
 /// The result of mining.
 #[non_exhaustive]
 pub struct Mined {
@@ -141,32 +93,6 @@ pub struct Mined {
     pub templates: TemplateSet,
     /// How it went.
     pub summary: Summary,
-}
-
-/// What each stage made, and what was left out.
-#[derive(Debug, Default)]
-#[non_exhaustive]
-pub struct Summary {
-    /// Repositories mined.
-    pub repositories: usize,
-    /// Commits in their histories.
-    pub commits: usize,
-    /// Pairs extracted.
-    pub pairs: usize,
-    /// Clusters of pairs.
-    pub clusters: usize,
-    /// Clusters that yielded at least one template.
-    pub fruitful_clusters: usize,
-    /// Templates in any state.
-    pub templates: usize,
-    /// Templates that speak.
-    pub active: usize,
-    /// How much was left out, by reason.
-    pub skipped: BTreeMap<SkipReason, usize>,
-    /// The repositories that could not be mined, by name.
-    pub failures: Vec<(String, Error)>,
-    /// What limits the result, with its remedy.
-    pub warnings: Vec<String>,
 }
 
 /// Learns templates from repositories as one organization, on the current rayon pool.
@@ -260,29 +186,4 @@ fn learn(
         })
     });
     vetted.collect()
-}
-
-impl Summary {
-    fn add(&mut self, part: &Part<'_>) {
-        let name = &part.source.name;
-        self.repositories += 1;
-        self.commits += part.lessons.len();
-        for (reason, count) in part.lessons.iter().flat_map(|lesson| &lesson.skipped) {
-            *self.skipped.entry(*reason).or_default() += *count as usize;
-        }
-        if part.source.repository.is_shallow() {
-            self.warnings.push(format!(
-                "{name} is a shallow clone, so little can be learned; run `git fetch --unshallow` in it"
-            ));
-        }
-        let damaged = part.lessons.iter().filter(|lesson| lesson.is_damaged()).count();
-        if damaged > 0 {
-            self.warnings.push(format!("{name} lacks files of {damaged} commits, which were skipped; if it is a partial clone, clone it again without `--filter`"));
-        }
-        if let Some(error) = part.cache_error.get() {
-            self.warnings.push(format!(
-                "the cache for {name} could not be written, so the next run will read it all again: {error}"
-            ));
-        }
-    }
 }

@@ -8,6 +8,7 @@ mod extract;
 mod guard;
 mod holes;
 mod narrow;
+mod parts;
 mod shape;
 mod skip;
 

@@ -142,8 +142,11 @@ impl Words<'_> {
             );
         }
         if pattern.shape() == TemplateShape::Guard {
-            let condition =
-                new.child(Role::Condition).or(new.child(Role::Left)).unwrap_or(new).without_parentheses();
+            let added = new
+                .parts()
+                .find(|operand| operand.hash() != old.hash())
+                .filter(|_| new.kind() == Kind::Binary);
+            let condition = new.child(Role::Condition).or(added).unwrap_or(new).without_parentheses();
             return format!(
                 "Check {} before {}",
                 self.sketch(&[condition]),

@@ -105,16 +105,20 @@ fn steps(side: &Fragment) -> usize {
 impl<'p> Edit<'p> {
     fn effect(&self, is_deprecated: bool) -> Effect {
         let pattern = self.pattern;
+        // A helper in place of `a != null` tests more than that.
+        let is_one_comparison =
+            matches!(self.old.operator(), "==" | "!=") && pattern.removed_calls().is_empty();
         if self.old.kind() == Kind::Catch {
             // A step with arguments or of the organization's own says something about one place.
             let is_general = self.pattern.is_about_jdk()
                 && self.patch.nodes().all(|node| node.passed_to().is_none() || node.kind() == Kind::Token);
             if is_general { Effect::Handles } else { Effect::ChangesLogic }
-        } else if pattern.shape() == TemplateShape::Wrap
+        } else if pattern.spans_statements()
+            && pattern.shape() == TemplateShape::Wrap
             && count(self.patch, |node| node.kind() == Kind::Finally) > 0
         {
             Effect::Releases
-        } else if is_deprecated {
+        } else if is_deprecated && (hole_of(self.new).is_none() || self.old.kind() == Kind::New) {
             Effect::LeavesDeprecated
         } else if self.drops_input() || pattern.shape() != TemplateShape::Rewrite {
             Effect::ChangesLogic
@@ -131,7 +135,7 @@ impl<'p> Edit<'p> {
         {
             // Two texts joined by a separator need not be the two that a helper is about.
             Effect::ChangesLogic
-        } else if steps(self.patch) < steps(&pattern.defect) {
+        } else if steps(self.patch) < steps(&pattern.defect) && !is_one_comparison {
             Effect::Adopts
         } else if pattern.removed_calls().is_empty() {
             Effect::ChangesLogic
@@ -347,6 +351,23 @@ mod tests {
     }
 
     #[test]
+    fn a_helper_names_an_idiom_only_if_it_asks_the_same() {
+        let is_idiom = |defect: &str, patch: &str| {
+            let rule = Rule {
+                defect: defect.into(),
+                patch: patch.into(),
+                imports: vec!["shop.Texts".into()],
+                ..Rule::default()
+            };
+            Pattern::try_from(rule).unwrap().names_an_idiom(Effect::Adopts)
+        };
+        assert!(is_idiom("$1 == null || $1.isEmpty()", "Texts.isEmpty($1)"));
+        assert!(is_idiom("$1 == null || $1.trim().isEmpty()", "!Texts.hasText($1)"));
+        assert!(!is_idiom("$1 == null || $1.trim().isEmpty()", "Texts.isNotBlank($1)"));
+        assert!(!is_idiom("$1 == null || $1.isEmpty()", "Texts.isBlank($1)"));
+    }
+
+    #[test]
     fn other_words_for_the_same_are_cosmetic() {
         for (defect, patch) in [
             ("(String) $1.next()", "$1.next()"),
@@ -366,6 +387,7 @@ mod tests {
     fn other_values_and_conditions_are_local_logic() {
         for (defect, patch) in [
             ("$1 < $2", "$1 <= $2"),
+            ("$1 != null", "Lists.isNotEmpty($1)"),
             ("$1.await(100)", "$1.await(500)"),
             ("$1.f($2, $3)", "$1.g($2)"),
             ("$1.get($2)", "$1.getOrDefault($2, 0)"),

@@ -108,6 +108,11 @@ impl Pattern {
         }
     }
 
+    /// The defect has any statements between its first and its last.
+    pub fn spans_statements(&self) -> bool {
+        self.defect.roots().into_iter().filter_map(hole_of).any(is_list_hole)
+    }
+
     /// The defect is a call or `new` with no holes.
     pub fn is_bare_call(&self) -> bool {
         self.defect.first().kind().is_invocation() && !self.defect.leaves().any(|leaf| is_hole(leaf.text()))
@@ -120,19 +125,22 @@ impl Pattern {
         self.rule.uses.iter().chain(&self.rule.imports).chain(types).all(|name| name.starts_with("java."))
     }
 
-    /// The patch gives a helper class's name to a test that is spelled out with the JDK alone.
+    /// The defect spells out a test for null or emptiness with the JDK alone, and the patch calls
+    /// a helper whose name says the same.
     pub fn names_an_idiom(&self, effect: Effect) -> bool {
-        let is_jdk = self.rule.uses.is_empty()
-            && self
-                .rule
-                .holes
-                .values()
-                .flat_map(|hole| &hole.types)
-                .all(|name| name.starts_with("java.") || name.ends_with("[]"));
+        let rule = &self.rule;
+        let mut types = rule.holes.values().flat_map(|hole| &hole.types);
+        let is_jdk =
+            rule.uses.is_empty() && types.all(|name| name.starts_with("java.") || name.ends_with("[]"));
+        let says = |code: &str, parts: &[&str]| parts.iter().any(|part| code.contains(part));
+        let wants_content =
+            rule.patch.starts_with('!') != says(&rule.patch, &["Not", ".has", ".non", ".not"]);
         effect == Effect::Adopts
             && is_jdk
-            && self.defect.first().kind() == Kind::Binary
-            && !self.rule.imports.is_empty()
+            && !rule.imports.is_empty()
+            && rule.defect.contains("null")
+            && self.defect.first().operator() == if wants_content { "&&" } else { "||" }
+            && says(&rule.defect, &["trim", "Blank"]) == says(&rule.patch, &["Blank", "Text("])
             && self.removed_calls().iter().all(|call| call.arguments().next().is_none())
     }
 

@@ -8,7 +8,7 @@ use super::Record;
 use super::probe::Facts;
 use super::tally::Tally;
 use crate::java::flow::Care;
-use crate::template::{Effect, Scope};
+use crate::template::{Effect, Scope, hole_of};
 use crate::{Profile, ScopeLevel, State, generalize};
 
 pub(super) struct Ruling {
@@ -126,13 +126,26 @@ impl Case<'_> {
         [ScopeLevel::Repository, ScopeLevel::Module].into_iter().find_map(|level| {
             let judged = self.places(level).into_iter().filter_map(|place| {
                 let scope = Scope { level, within: BTreeSet::from([place.clone()]) };
-                // Any edit looks thorough in a small enough module.
-                let is_telling = level == ScopeLevel::Repository || self.record.within(&scope).people >= 3;
+                // Any edit looks thorough in a small enough module, or in one that has moved away.
+                let tally = self.record.within(&scope);
+                let is_telling = tally.patched > 0 && (level == ScopeLevel::Repository || tally.people >= 3);
                 Some((place, self.weigh(&scope).ok().filter(|_| is_telling)?))
             });
             let (within, reasons): (BTreeSet<String>, Vec<String>) = judged.unzip();
             Some((Scope { level, within }, format!("in one {level}, {}", reasons.first()?)))
         })
+    }
+
+    /// A patch that is only a hole leaves no trace to count.
+    fn is_extinct(&self) -> bool {
+        let leaves_trace =
+            self.record.candidate.pattern.patch.as_ref().is_none_or(|patch| hole_of(patch.first()).is_none());
+        leaves_trace
+            && self
+                .record
+                .census
+                .iter()
+                .all(|(_, census)| census.standing.is_empty() && census.patched.is_empty())
     }
 
     /// What speaks against it in any scope.
@@ -142,6 +155,8 @@ impl Case<'_> {
             Some("what the patch calls is gone or deprecated")
         } else if self.facts.defect_is_gone {
             Some("the old form no longer compiles")
+        } else if self.is_extinct() {
+            Some("neither form is in the code any more")
         } else if self.record.changed_back * 3 > generalize::decisions(&candidate.examples) {
             Some("people also changed it back")
         } else {
@@ -213,7 +228,6 @@ impl Case<'_> {
 
     fn weigh_migration(&self, tally: &Tally) -> Finding {
         let done = share(tally.fixed, tally.left_alone);
-
         let is_followed = tally.written_again * 3 <= tally.written_right * 2;
         let is_habit = match self.effect {
             Effect::Adopts

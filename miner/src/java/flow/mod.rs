@@ -5,11 +5,13 @@
 //! defect is cheaper than a wrong comment.
 
 mod checks;
+mod nullness;
 mod resources;
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use checks::{is_tested_before, may_be_null};
+pub(crate) use checks::is_tested_before;
+pub(crate) use nullness::may_be_null;
 pub(crate) use resources::{closing_run, outermost};
 
 use super::scope::Variable;
