@@ -4,16 +4,21 @@ use std::ops::Range;
 
 use super::{Repository, State};
 
-pub(super) struct ChangedFile {
+pub(super) struct ChangedFile<'a> {
     pub path: String,
-    pub patch: Option<String>,
+    /// Runs git, so it waits until the file is on the page that is asked for.
+    patch: Box<dyn Fn() -> Option<String> + 'a>,
 }
 
-impl ChangedFile {
+impl ChangedFile<'_> {
+    pub fn patch(&self) -> Option<String> {
+        (self.patch)()
+    }
+
     /// The head lines of each hunk.
     pub fn hunks(&self) -> Vec<Range<u64>> {
-        let headers =
-            self.patch.iter().flat_map(|patch| patch.lines()).filter(|line| line.starts_with("@@ "));
+        let patch = self.patch().unwrap_or_default();
+        let headers = patch.lines().filter(|line| line.starts_with("@@ "));
         let range = |header: &str| {
             let head_side = &header.split(' ').nth(2).unwrap()[1..];
             let (start, length) = head_side.split_once(',').unwrap_or((head_side, "1"));
@@ -24,14 +29,14 @@ impl ChangedFile {
     }
 }
 
-pub(super) fn changed_files(
-    state: &State,
-    repository: &Repository,
+pub(super) fn changed_files<'a>(
+    state: &'a State,
+    repository: &'a Repository,
     base_branch: &str,
     head: &str,
-) -> Vec<ChangedFile> {
+) -> Vec<ChangedFile<'a>> {
     let range = format!("refs/heads/{base_branch}...{head}");
-    let diff = |options: &[&str]| {
+    let diff = move |options: &[&str]| {
         let output =
             repository.git.try_run(&[&["--literal-pathspecs", "diff", &range], options].concat(), b"");
         output.map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
@@ -44,11 +49,16 @@ pub(super) fn changed_files(
     let mut files = Vec::new();
     let mut fields = listing.split_terminator('\0');
     while let Some(status) = fields.next() {
-        let paths: Vec<_> = fields.by_ref().take(if status.starts_with('R') { 2 } else { 1 }).collect();
-        let path = paths[paths.len() - 1].to_owned();
-        let text = diff(&[&["-M", "--"], &paths[..]].concat()).unwrap_or_default();
-        let patch = text.find("\n@@ ").map(|start| text[start + 1..].trim_end_matches('\n').to_owned());
-        files.push(ChangedFile { patch: patch.filter(|_| !state.oversized.contains(&path)), path });
+        let names = fields.by_ref().take(if status.starts_with('R') { 2 } else { 1 });
+        let paths: Vec<_> = names.map(str::to_owned).collect();
+        let path = paths[paths.len() - 1].clone();
+        let (diff, is_shown) = (diff.clone(), !state.oversized.contains(&path));
+        let patch = move || {
+            let options: Vec<_> = ["-M", "--"].into_iter().chain(paths.iter().map(String::as_str)).collect();
+            let text = diff(&options).ok().filter(|_| is_shown)?;
+            text.find("\n@@ ").map(|start| text[start + 1..].trim_end_matches('\n').to_owned())
+        };
+        files.push(ChangedFile { path, patch: Box::new(patch) });
     }
     files
 }

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::auth::AsInstallation;
-use super::diff::changed_files;
+use super::diff::{ChangedFile, changed_files};
 use super::{Answer, Shared};
 
 pub(super) type PullPath = Path<(String, String, u64)>;
@@ -53,14 +53,12 @@ pub(super) async fn files(
     let state = shared.lock();
     let repository = state.visible(installation, &owner, &name)?;
     let pull = repository.pull(number)?;
-    let items: Vec<_> = changed_files(&state, repository, &pull.base_branch, &pull.head)
-        .into_iter()
-        .map(|file| match file.patch {
-            Some(patch) => json!({ "filename": file.path, "patch": patch }),
-            None => json!({ "filename": file.path }),
-        })
-        .collect();
-    Ok(page(&state.url, &uri, &items, |page| json!(page)))
+    let files = changed_files(&state, repository, &pull.base_branch, &pull.head);
+    let describe = |file: &ChangedFile<'_>| match file.patch() {
+        Some(patch) => json!({ "filename": file.path, "patch": patch }),
+        None => json!({ "filename": file.path }),
+    };
+    Ok(page(&state.url, &uri, &files, |page| page.iter().map(describe).collect()))
 }
 
 pub(super) async fn comments(
@@ -95,7 +93,7 @@ pub(super) async fn permission(
 }
 
 /// 30 items unless more are asked for, 100 at most, and a `Link` to the rest.
-fn page(site: &str, uri: &Uri, items: &[Value], body: impl FnOnce(&[Value]) -> Value) -> Response {
+fn page<T>(site: &str, uri: &Uri, items: &[T], body: impl FnOnce(&[T]) -> Value) -> Response {
     #[derive(Deserialize)]
     struct Paging {
         per_page: Option<usize>,

@@ -42,12 +42,12 @@ pub(super) async fn create(
     let mut state = shared.lock();
     let repository = state.visible(installation, &owner, &name)?;
     let files = changed_files(&state, repository, &repository.pull(number)?.base_branch, &review.commit_id);
+    let misplaced = review.comments.iter().find_map(|draft| problem(draft, &files));
+    drop(files);
     let repository = repository.id;
 
     let problem = match review.event.as_str() {
-        "COMMENT" if !review.body.is_empty() => {
-            review.comments.iter().find_map(|draft| problem(draft, &files))
-        }
+        "COMMENT" if !review.body.is_empty() => misplaced,
         _ => Some("Expected a COMMENT review with a body"),
     };
     if let Some(problem) = problem {
@@ -73,7 +73,7 @@ pub(super) async fn create(
     Ok(Json(json!({ "id": state.comments.len(), "state": "COMMENTED" })))
 }
 
-fn problem(draft: &Draft, files: &[ChangedFile]) -> Option<&'static str> {
+fn problem(draft: &Draft, files: &[ChangedFile<'_>]) -> Option<&'static str> {
     let Some(file) = files.iter().find(|file| file.path == draft.path) else {
         return Some("Path could not be resolved");
     };
