@@ -336,3 +336,13 @@ fn a_librarys_overloads_are_separate_lessons() {
     shop.advice(&format!("{}\nsession.wait();", call("false")));
     shop.check_silent(&format!("{}\nsession.wait();", call("")));
 }
+
+#[test]
+fn a_jdk_deprecation_does_not_carry_over_to_a_repository_that_keeps_the_old_form() {
+    let (mut moved, mut stayed) = (Repo::new("moved"), Repo::new("stayed"));
+    moved.polish_thrice(("Object n = new Long(text);", "Object n = Long.valueOf(text);"));
+    stayed.leave_alone("Object n = new Long(text);", 1);
+    assert_eq!(only(&[&moved, &stayed]).scope(), ScopeLevel::Organization);
+    stayed.leave_alone("Object n = new Long(text);", 3);
+    assert_eq!(only(&[&moved, &stayed]).scope(), ScopeLevel::Repository);
+}

@@ -97,18 +97,17 @@ fn is_needed_as_primitive<'t>(unit: &Unit<'t>, site: Node<'t>) -> bool {
 
 /// A failure that only says that a value was malformed, which the new message says better.
 fn rejects_input<'t>(unit: &Unit<'t>, clause: Node<'t>, thrown: Node<'t>) -> bool {
-    let caught = clause
-        .child_of_kind(Kind::CatchParameter)
-        .and_then(|parameter| unit.type_of(parameter.child(Role::Name)?));
-    let unchecked = Type::named("java.lang.RuntimeException");
-    caught.is_some_and(|caught| {
-        let is_catch_all = unit.is_assignable(&unchecked, &caught) == Some(true);
-        if is_catch_all {
-            thrown.callee_name() == "IllegalArgumentException"
-        } else {
-            unit.is_assignable(&caught, &unchecked) == Some(true)
-        }
-    })
+    let Some(name) =
+        clause.child_of_kind(Kind::CatchParameter).and_then(|parameter| parameter.child(Role::Name))
+    else {
+        return false;
+    };
+    let (caught, unchecked) =
+        (unit.type_of(name).unwrap_or_else(Type::unknown), Type::named("java.lang.RuntimeException"));
+    let is_catch_all = unit.is_assignable(&unchecked, &caught) == Some(true);
+    let is_quoted = unit.variable(name).is_some_and(|variable| !unit.uses(variable).is_empty());
+    thrown.callee_name() == "IllegalArgumentException" && (is_catch_all || is_quoted)
+        || !is_catch_all && unit.is_assignable(&caught, &unchecked) == Some(true)
 }
 
 /// Whether a `catch` hands control back to a caller who could want to know.

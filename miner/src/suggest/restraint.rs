@@ -45,12 +45,22 @@ impl<'t> Findings<'_, 't> {
         if !template.is_preference() {
             return false;
         }
-        if self.all.iter().filter(|other| other.template == finding.template).count() >= THROUGHOUT {
+        // Concatenations of each length are separate templates, but one style.
+        let call = finding.found.nodes[0];
+        let places = match call.arguments().any(|argument| argument.operator() == "+") {
+            true => self
+                .text()
+                .lines()
+                .filter(|line| line.contains(call.callee_name()) && line.contains(" + "))
+                .count(),
+            false => self.all.iter().filter(|other| other.template == finding.template).count(),
+        };
+        if places >= THROUGHOUT {
             return true;
         }
         let tree = java::parse(earlier.to_owned());
         let unit = Unit::new(&tree, self.project);
-        let method = finding.found.nodes[0].member().map(Node::name);
+        let method = call.member().map(Node::name);
         // Spelling a test out is an oversight each time, and no style.
         let can_be_style = !template.pattern.names_an_idiom(Effect::of(&template.pattern, false));
         let matches = self.reviewer.index.matches(&unit, |position, _| position == finding.template);

@@ -28,7 +28,7 @@ pub(super) fn rule_on(record: &Record<'_, '_>, effect: Effect) -> Ruling {
     let may_narrow = case.can_be_local() && (finding.is_err() || case.is_disputed());
     match may_narrow.then(|| case.narrower_scope()).flatten() {
         // What is right wherever it applies was only noticed in one place first.
-        Some((_, reason)) if effect.is_right_anywhere() => finding = Ok(reason),
+        Some((_, reason)) if !case.is_optional() => finding = Ok(reason),
         Some((narrower, reason)) => (scope, finding) = (narrower, Ok(reason)),
         None => {}
     }
@@ -110,6 +110,13 @@ impl Case<'_> {
         }
     }
 
+    /// Whether a repository may reasonably keep the old form. The JDK hardly ever removes what it
+    /// deprecates, and code for an older release sees no warning.
+    fn is_optional(&self) -> bool {
+        !self.effect.is_right_anywhere()
+            || self.effect == Effect::LeavesDeprecated && self.record.candidate.pattern.is_about_jdk()
+    }
+
     /// Some repository goes on with the old form, so a choice of API is not the organization's.
     fn is_disputed(&self) -> bool {
         let dissents = |key: &str| {
@@ -118,7 +125,7 @@ impl Case<'_> {
                 .within(&Scope { level: ScopeLevel::Repository, within: BTreeSet::from([key.to_owned()]) });
             tally.left_alone >= 3 && tally.left_alone > 2 * tally.fixed
         };
-        !self.effect.is_right_anywhere() && self.record.census.iter().any(|(key, _)| dissents(key))
+        self.is_optional() && self.record.census.iter().any(|(key, _)| dissents(key))
     }
 
     /// The repositories, or else the modules, whose own evidence is enough.
@@ -256,7 +263,7 @@ impl Case<'_> {
         let (taken, others) = (self.agreement(tally), tally.patched.saturating_sub(1));
         let is_habit = match care {
             // Reflection describes the program's own code, which its author knows.
-            Care::LongEnough if self.facts.reflective => false,
+            Care::LongEnough | Care::NotNull if self.facts.reflective && !self.facts.keyed => false,
             // Owners often know what their container holds, so nearly all must check.
             Care::NotNull if generic => {
                 nullable && taken >= if self.facts.keyed { 0.85 } else { 0.95 } && others >= 10
