@@ -213,3 +213,10 @@ fn handing_a_result_to_the_jdk_can_be_the_use_that_fails() {
     shop.advice("Arrays.asList(dir.listFiles());");
     shop.advice("File[] all = dir.listFiles();\nArrays.sort(all);");
 }
+
+#[test]
+fn a_class_that_became_closeable_late_is_no_resource() {
+    let shop = Shop::with_rule("defect = 'new $1()'\nresult_must_be = 'closed'");
+    shop.advice("var socket = new java.net.Socket();\nint local = socket.getLocalPort();\nsb.append(local);");
+    shop.check_silent("var inflater = new java.util.zip.Inflater();\ninflater.reset();\ninflater.end();");
+}

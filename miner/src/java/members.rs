@@ -186,12 +186,12 @@ impl<'t> Unit<'t> {
                 .any(has_shorter)
     }
 
-    /// What `close()` throws on a resource of this type.
-    pub(super) fn thrown_by_close(&self, resource: &Type) -> Option<Vec<Type>> {
+    /// The `close()` of a resource of this type.
+    pub(super) fn close_of(&self, resource: &Type) -> Option<Callee> {
         self.hierarchy(resource).types.iter().find_map(|instance| {
             let class = self.class(&instance.name)?;
             let close = class.get().members.iter().find(|member| member.name == "close")?;
-            Some(self.instantiate(&class, instance, close, &[]).throws)
+            Some(self.instantiate(&class, instance, close, &[]))
         })
     }
 

@@ -190,7 +190,7 @@ fn thrown_by<'t>(unit: &Unit<'t>, node: Node<'t>) -> Option<Vec<Type>> {
         },
         Kind::Throw => vec![unit.type_of(node.parts().next()?)?],
         Kind::Resource => {
-            unit.thrown_by_close(&unit.type_of(node.child(Role::Name).or(node.parts().next())?)?)?
+            unit.close_of(&unit.type_of(node.child(Role::Name).or(node.parts().next())?)?)?.throws
         }
         _ => Vec::new(),
     };

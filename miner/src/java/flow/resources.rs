@@ -35,10 +35,14 @@ pub(super) fn status<'t>(unit: &Unit<'t>, origin: Node<'t>) -> Status<'t> {
     follow(unit, origin)
 }
 
+/// Classes that became closeable after Java 8, as executors did, are ended in other ways too.
 fn is_closeable<'t>(unit: &Unit<'t>, value: Node<'t>) -> bool {
     let closeable = Type::named("java.lang.AutoCloseable");
-    unit.type_of(value)
-        .is_some_and(|held| !held.is("null") && unit.is_assignable(&held, &closeable) == Some(true))
+    unit.type_of(value).is_some_and(|held| {
+        !held.is("null")
+            && unit.is_assignable(&held, &closeable) == Some(true)
+            && unit.close_of(&held).is_none_or(|close| close.marks.since <= 8)
+    })
 }
 
 /// The `new` that takes a resource over, as a `BufferedReader` does.
