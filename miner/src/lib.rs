@@ -13,6 +13,7 @@ pub mod feedback;
 mod generalize;
 mod history;
 mod java;
+mod kin;
 mod matcher;
 mod mine;
 mod pair;

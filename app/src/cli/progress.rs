@@ -15,6 +15,7 @@ pub fn with_bar<T>(work: impl FnOnce(&(dyn Fn(Progress<'_>) + Sync)) -> T) -> T 
             let (verb, unit) = match progress.stage {
                 Stage::Reading => ("Reading", "commits"),
                 Stage::Clustering => ("Clustering", "clusters"),
+                Stage::Surveying => ("Surveying", "files"),
                 Stage::Vetting => ("Vetting", "files"),
                 _ => ("Reviewing", "commits"),
             };

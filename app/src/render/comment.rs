@@ -50,12 +50,15 @@ fn import_statements(imports: &[String]) -> String {
 }
 
 fn precedent(evidence: &Evidence, link: impl Fn(&Fix) -> Option<String>) -> String {
-    let habit = format!(
-        "This organization made this change in {} ({}, {})",
-        count(evidence.fixes.len(), "commit", "commits"),
-        count(evidence.places, "place", "places"),
-        count(evidence.people, "person", "people"),
-    );
+    let habit = match evidence.by_analogy {
+        true => "This organization has made related changes to other calls".to_owned(),
+        false => format!(
+            "This organization made this change in {} ({}, {})",
+            count(evidence.fixes.len(), "commit", "commits"),
+            count(evidence.places, "place", "places"),
+            count(evidence.people, "person", "people"),
+        ),
+    };
     let linked = evidence.fixes.iter().filter_map(|fix| Some(list_item(fix, &link(fix)?)));
     let items: Vec<_> = linked.take(MAX_LINKS).collect();
     match items.len() {

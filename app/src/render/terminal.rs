@@ -93,7 +93,7 @@ pub fn template(template: &Template, set: &TemplateSet) -> String {
         ("scope", format!("{}, {code}", template.scope())),
         ("confidence", format!("{:.2}", template.confidence())),
         (
-            "fixed",
+            if evidence.by_analogy { "like calls" } else { "fixed" },
             format!(
                 "{} by {}",
                 count(evidence.places, "place", "places"),

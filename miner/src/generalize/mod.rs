@@ -189,7 +189,7 @@ fn candidates<'h>(
 
 /// From the shape and the types that calls are made on. What more examples tend to loosen, such
 /// as the restrictions on arguments, is left out so that the id stays.
-fn id(shape: &Shape, for_tests: bool, receivers: &[String]) -> String {
+pub(crate) fn id(shape: &Shape, for_tests: bool, receivers: &[String]) -> String {
     let identity = format!("{:x} {for_tests} {}", shape.key(), receivers.join(" "));
     format!("{:010x}", xxh3_64(identity.as_bytes()) >> 24)
 }

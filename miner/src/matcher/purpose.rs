@@ -4,6 +4,9 @@ use crate::java::flow::{self, Care};
 use crate::java::{Fragment, Kind, Node, Role, Type, Unit};
 use crate::template::{Effect, Form, Pattern, Saving};
 
+/// How the names of the system properties start that every JVM sets.
+const STANDARD_PROPERTIES: [&str; 6] = ["\"os.", "\"java.", "\"user.", "\"file.", "\"line.", "\"path."];
+
 pub(super) fn has_point<'t>(unit: &Unit<'t>, pattern: &Pattern, site: Node<'t>) -> bool {
     let Some(patch) = &pattern.patch else { return true };
     let needs_catch = pattern.rule.holes.values().any(|hole| hole.is == Some(Form::Caught));
@@ -56,8 +59,11 @@ pub(super) fn is_in_doubt<'t>(unit: &Unit<'t>, care: Care, call: Node<'t>) -> bo
     let is_about_own_class =
         call.child(Role::Object).is_some_and(|object| object.kind() == Kind::ClassLiteral)
             && call.arguments().next().is_none();
+    let is_always_set = call.name() == "getProperty"
+        && call.arguments().any(|key| STANDARD_PROPERTIES.iter().any(|start| key.text().starts_with(start)));
     care != Care::NotNull
         || !is_own
+            && !is_always_set
             && !is_about_own_class
             && (call.arguments().next().is_none() || !call.arguments().all(is_fixed))
 }

@@ -21,6 +21,7 @@ pub use summary::Summary;
 
 use crate::cluster::{Point, cluster};
 use crate::generalize::{Candidate, generalize, stands_alone};
+use crate::kin::{self, Kin};
 use crate::vet::{self, Census, Record};
 use crate::{CommitId, Error, Repository, Template, TemplateSet};
 use part::Part;
@@ -167,7 +168,12 @@ fn learn(
         return candidates.iter().map(vet::unvetted).collect();
     }
 
-    let patterns: Vec<_> = candidates.iter().map(|candidate| candidate.pattern.clone()).collect();
+    // A repository that cannot be surveyed cannot be counted either, and is reported then.
+    let surveys: Vec<_> = parts.iter().filter_map(|part| part.habits(options, progress).ok()).collect();
+    let kin = kin::kin(&surveys, &candidates);
+
+    let all = candidates.iter().chain(kin.iter().map(|each| &each.candidate));
+    let patterns: Vec<_> = all.map(|candidate| candidate.pattern.clone()).collect();
     let mut counts: Vec<(&str, Vec<Census>)> = Vec::new();
     for part in parts {
         match part.census(&patterns, options, progress) {
@@ -175,15 +181,21 @@ fn learn(
             Err(error) => summary.failures.push((part.source.name.clone(), error)),
         }
     }
+    let census = |position: usize| counts.iter().map(|(key, census)| (*key, &census[position])).collect();
     let rivals = vet::rival_places(&candidates);
     let vetted = candidates.par_iter().enumerate().map(|(position, candidate)| {
-        let census = counts.iter().map(|(key, census)| (*key, &census[position])).collect();
         vet::vet(&Record {
             candidate,
-            census,
+            census: census(position),
             changed_back: pool.changed_back(&candidate.examples),
             rival_places: rivals[position],
         })
     });
-    vetted.collect()
+    let mut templates: Vec<Template> = vetted.collect();
+    let carried = (candidates.len()..).zip(&kin).filter_map(|(position, Kin { candidate, precedent })| {
+        let record = Record { candidate, census: census(position), changed_back: 0, rival_places: 0 };
+        vet::vet_kin(&record, precedent)
+    });
+    kin::join(&mut templates, carried.collect());
+    templates
 }

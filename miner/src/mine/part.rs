@@ -11,6 +11,7 @@ use xxhash_rust::xxh3::Xxh3;
 use super::cache::CacheFile;
 use super::{Meter, Options, Progress, Source, Stage};
 use crate::history::Commit;
+use crate::kin::{Habits, survey};
 use crate::pair::{Lesson, extract};
 use crate::template::{KnownRepository, Pattern};
 use crate::vet::{Census, take_census};
@@ -65,6 +66,26 @@ impl<'s> Part<'s> {
             lessons,
             cache_error: cache_error.map_or_else(OnceLock::new, OnceLock::from),
         })
+    }
+
+    /// What its present code does right.
+    pub fn habits(
+        &self,
+        options: &Options,
+        progress: &(dyn Fn(Progress<'_>) + Sync),
+    ) -> Result<Habits, Error> {
+        let cache = CacheFile::new(options.cache.as_deref(), &self.source.key, "habits");
+        let head = self.head.to_string();
+        if let Some((_, habits)) = cache.load::<(String, Habits)>().into_iter().find(|(at, _)| *at == head) {
+            return Ok(habits);
+        }
+        let snapshot = Snapshot::of_commit(&self.source.repository, self.head)?;
+        let meter = Meter::start(Stage::Surveying, &self.source.name, snapshot.java_files().len(), progress);
+        let (habits, is_whole) = survey(&snapshot, &|| meter.advance());
+        if is_whole && let Err(error) = cache.replace(&[(&head, &habits)]) {
+            self.cache_error.get_or_init(|| error);
+        }
+        Ok(habits)
     }
 
     /// One census for each pattern. Only rules that are new since the last run at this head count.

@@ -10,6 +10,8 @@ pub enum Stage {
     Reading,
     /// Grouping pairs and generalizing the groups.
     Clustering,
+    /// Looking for what the present code does right.
+    Surveying,
     /// Counting defects and patches in files.
     Vetting,
     /// Reviewing the commits of a replay.

@@ -35,7 +35,7 @@ pub(crate) fn title(pattern: &Pattern, effect: Effect) -> String {
 /// Why the change is worth making.
 pub(crate) fn explain(pattern: &Pattern, effect: Effect, evidence: &Evidence) -> String {
     let Evidence { patched, left_alone, .. } = evidence;
-    let habit = |what: &str| match *patched > evidence.places {
+    let habit = |what: &str| match *patched > evidence.places || evidence.by_analogy {
         true => format!(" {patched} of {} such places in this code base {what}.", patched + left_alone),
         false => String::new(),
     };

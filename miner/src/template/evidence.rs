@@ -26,6 +26,10 @@ pub struct Evidence {
     /// Whether the defect's call is declared or seen to return null.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub nullable: bool,
+    /// Whether the fixes are of the same kind but about other calls, and only the present code
+    /// speaks for this one.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub by_analogy: bool,
     /// The commits that made the fix, newest first.
     pub fixes: Vec<Fix>,
     /// The ids of the earliest pairs, between spaces.

@@ -87,6 +87,14 @@ impl Rule {
         self.result_must_be == Some(Care::NotNull)
     }
 
+    /// The code that it is about, whatever it does to that code.
+    pub fn subject(&self) -> String {
+        let receiver =
+            self.holes.get("$1").filter(|_| self.defect.starts_with("$1.")).map(|hole| &hole.types);
+        let types = Vec::from_iter(receiver.into_iter().flatten().chain(&self.uses).map(String::as_str));
+        format!("{} {:?} {} {}", self.defect, self.result_must_be, self.for_tests, types.join(" "))
+    }
+
     pub fn of_shape(shape: &Shape) -> Self {
         let Shape { defect, patch, care, uses, imports } = shape.clone();
         Self { defect, patch, result_must_be: care, uses, imports, ..Self::default() }

@@ -1,8 +1,8 @@
 //! Weighs each candidate against the organization's code. The paper has no such stage: at the
 //! size of one organization, what recurs is not yet what is right.
 
+mod analogy;
 mod census;
-
 mod policy;
 mod probe;
 mod tally;
@@ -11,11 +11,12 @@ use std::collections::BTreeSet;
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
+use xxhash_rust::xxh3::xxh3_64;
 
 pub(crate) use census::{Census, take_census};
 pub(crate) use tally::{Record, rival_places};
 
-use crate::generalize::Candidate;
+use crate::generalize::{Candidate, Example};
 use crate::template::{Effect, Scope, explain, title};
 use crate::{Evidence, Fix, PatchType, State, Template};
 use tally::Tally;
@@ -25,7 +26,7 @@ const LINEAGE_PAIRS: usize = 24;
 
 /// The paper's templates: all of them speak, ranked by frequency.
 pub(crate) fn unvetted(candidate: &Candidate<'_>) -> Template {
-    let (effect, evidence) = (Effect::of(&candidate.pattern, false), support(candidate));
+    let (effect, evidence) = (Effect::of(&candidate.pattern, false), support(&candidate.examples));
     let commits = evidence.fixes.len() as f64;
     Template {
         id: candidate.id.clone(),
@@ -53,7 +54,7 @@ pub(crate) fn vet(record: &Record<'_, '_>) -> Template {
         changed_back: record.changed_back,
         deprecated: effect == Effect::LeavesDeprecated,
         nullable: pattern.rule.is_about_null() && record.facts().nullable,
-        ..support(record.candidate)
+        ..support(&record.candidate.examples)
     };
     Template {
         id: id.clone(),
@@ -69,13 +70,41 @@ pub(crate) fn vet(record: &Record<'_, '_>) -> Template {
     }
 }
 
+/// A template for a call that no fix was about. With too little behind it, it is not even listed.
+pub(crate) fn vet_kin(record: &Record<'_, '_>, precedent: &[Example<'_>]) -> Option<Template> {
+    let Candidate { id, pattern, .. } = record.candidate;
+    let (effect, scope) = (Effect::of(pattern, false), Scope::default());
+    let (reason, confidence) = analogy::weigh(record, effect)?;
+    let Tally { left_alone, patched, .. } = record.within(&scope);
+    let evidence = Evidence {
+        left_alone,
+        patched,
+        nullable: pattern.rule.is_about_null(),
+        by_analogy: true,
+        // Its precedent is shared with others, which must not inherit its votes.
+        pairs: format!("{:08x}", xxh3_64(pattern.rule.subject().as_bytes()) as u32),
+        ..support(precedent)
+    };
+    Some(Template {
+        id: id.clone(),
+        title: title(pattern, effect),
+        message: explain(pattern, effect, &evidence),
+        state: State::Active,
+        reason,
+        patch_type: effect.patch_type()?,
+        confidence: round(confidence),
+        pattern: pattern.clone(),
+        scope,
+        evidence,
+    })
+}
+
 /// Two digits keep the file stable when counts move a little.
 fn round(confidence: f64) -> f64 {
     (confidence * 100.0).round() / 100.0
 }
 
-fn support(candidate: &Candidate<'_>) -> Evidence {
-    let examples = &candidate.examples;
+fn support(examples: &[Example<'_>]) -> Evidence {
     let mut fixes: Vec<Fix> = (examples.iter().rev())
         .map(|example| Fix {
             repository: example.repository.to_owned(),

@@ -2,12 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::java::{self, CURRENT_LEVEL, Node, Problem, Unit};
+use crate::java::{self, CURRENT_LEVEL, Node, Problem, Unit, flow};
 use crate::project::Project;
 use crate::template::Pattern;
-
-const RESOURCE_PACKAGES: [&str; 6] =
-    ["java.io.", "java.nio.", "java.net.", "java.sql.", "java.util.zip.", "java.util.jar."];
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Facts {
@@ -56,9 +53,7 @@ impl Facts {
             }),
             keyed: call.arguments().next().is_some(),
             never_null: callee.is_some_and(|callee| callee.is_never_null()),
-            holds_resource: unit.type_of(call).is_some_and(|opened| {
-                RESOURCE_PACKAGES.iter().any(|package| opened.name.starts_with(package))
-            }),
+            holds_resource: flow::is_system_resource(unit, call),
             ..Self::default()
         }
     }

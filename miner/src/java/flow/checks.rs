@@ -49,6 +49,18 @@ fn first_use<'t>(unit: &Unit<'t>, origin: Node<'t>, care: Care) -> Option<Use<'t
     classify(origin).or_else(|| {
         let variable = holder(unit, origin)?;
         let assignment = carrier(origin).parent().filter(|parent| parent.kind() == Kind::Assignment);
+        // What a `for` loop assigns in its header, its condition sees next.
+        let repeated =
+            origin.ancestors().find(|outer| outer.kind().is_loop()).filter(|_| assignment.is_some());
+        let condition = repeated.and_then(|repeated| repeated.child(Role::Condition));
+        let is_tested_next = |place: &Node<'t>| {
+            condition.is_some_and(|condition| condition.contains(*place)) && is_check(*place, care)
+        };
+        let is_update =
+            origin.ancestors().any(|outer| outer.parent() == repeated && outer.role() != Role::Body);
+        if is_update && unit.uses(&variable).iter().any(is_tested_next) {
+            return Some(Use::Check);
+        }
         let later = later_uses(unit, &variable, origin)
             .into_iter()
             .filter(|place| !is_on_other_branch(origin, *place))

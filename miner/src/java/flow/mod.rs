@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use checks::is_tested_before;
 pub(crate) use nullness::may_be_null;
-pub(crate) use resources::{closing_run, outermost};
+pub(crate) use resources::{closing_run, is_system_resource, outermost};
 
 use super::scope::Variable;
 use super::tree::{Kind, Node, Role};

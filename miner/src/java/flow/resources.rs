@@ -13,6 +13,16 @@ const BORROWING_VERBS: [&str; 8] =
 /// Of those, the ones that libraries leave open. Their parsers and copiers often close a stream.
 const OPEN_IN_LIBRARIES: usize = 4;
 
+const SYSTEM_PACKAGES: [&str; 6] =
+    ["java.io.", "java.nio.", "java.net.", "java.sql.", "java.util.zip.", "java.util.jar."];
+
+/// Whether a value is one of the JDK's files, streams or connections.
+pub(crate) fn is_system_resource<'t>(unit: &Unit<'t>, value: Node<'t>) -> bool {
+    unit.type_of(value)
+        .is_some_and(|held| SYSTEM_PACKAGES.iter().any(|package| held.name.starts_with(package)))
+        && is_closeable(unit, value)
+}
+
 pub(super) fn status<'t>(unit: &Unit<'t>, origin: Node<'t>) -> Status<'t> {
     // A wrapper around another resource is judged where that one is opened.
     let wraps = origin.arguments().any(|argument| {

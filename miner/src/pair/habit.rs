@@ -1,0 +1,94 @@
+//! Reads a lesson from code that was right from the start: a result that is checked or closed, a
+//! cause that is passed on, a charset or locale that is named.
+
+use serde::{Deserialize, Serialize};
+
+use super::Shape;
+use super::holes::Cutter;
+use super::parts::is_caught;
+use crate::java::flow::{self, Care, Status};
+use crate::java::{Kind, Node, Role, Unit, simple_name, words};
+
+/// Any other charset or locale is a decision about one protocol or one audience.
+const NEUTRAL: [(&str, &str); 4] = [
+    ("java.nio.charset.StandardCharsets", "UTF_8"),
+    ("java.util.Locale", "ROOT"),
+    ("java.util.Locale", "ENGLISH"),
+    ("java.util.Locale", "US"),
+];
+
+/// The edit that would turn a careless call into the careful one that was seen.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct Habit {
+    pub shape: Shape,
+    /// The type of `$1`, if the call is made on an object.
+    pub receiver: Option<String>,
+    /// The types of the holes that follow.
+    pub arguments: Vec<String>,
+    /// The patch passes the caught exception, in a hole after those.
+    pub passes_cause: bool,
+}
+
+pub(crate) fn habit<'t>(unit: &Unit<'t>, call: Node<'t>) -> Option<Habit> {
+    added_argument(unit, call).or_else(|| care(unit, call))
+}
+
+/// The call on any receiver, with nothing asked of it yet.
+fn bare<'t>(unit: &Unit<'t>, call: Node<'t>) -> Option<Habit> {
+    let cut = Cutter::new(unit, unit).origin(call).ok()?;
+    let receiver = match cut.slots(unit, unit).ok()?.into_iter().find(|slot| slot.is_subject) {
+        Some(slot) => Some(slot.declared?.to_string()),
+        None => None,
+    };
+    Some(Habit { shape: cut.shape, receiver, arguments: Vec::new(), passes_cause: false })
+}
+
+fn care<'t>(unit: &Unit<'t>, call: Node<'t>) -> Option<Habit> {
+    let callee = unit.callee(call).filter(|callee| !callee.is_generic)?;
+    let care = match &callee.result {
+        _ if flow::is_system_resource(unit, call) => Care::Closed,
+        result if result.is("java.util.Optional") => Care::Present,
+        _ if callee.marks.nullable => Care::NotNull,
+        _ => return None,
+    };
+    let mut habit = matches!(flow::status(unit, call, care), Status::Taken).then(|| bare(unit, call))??;
+    habit.shape.care = Some(care);
+    Some(habit)
+}
+
+fn added_argument<'t>(unit: &Unit<'t>, call: Node<'t>) -> Option<Habit> {
+    let arguments = Vec::from_iter(call.arguments());
+    let (&last, kept) = arguments.split_last()?;
+    let passes_cause = call.kind() == Kind::New && call.parent_kind() == Kind::Throw && is_caught(last);
+    let neutral = NEUTRAL.iter().find(|(class, name)| {
+        last.kind() == Kind::FieldAccess
+            && last.name() == *name
+            && last.child(Role::Object).and_then(|owner| unit.class_of_qualifier(owner)).as_deref()
+                == Some(class)
+    });
+    if !passes_cause && neutral.is_none() || passes_cause && kept.is_empty() {
+        return None;
+    }
+
+    let Habit { mut shape, receiver, .. } = bare(unit, call)?;
+    let known = |argument: &Node<'t>| unit.type_of(*argument).filter(|found| !found.is("null"));
+    let arguments: Vec<String> =
+        kept.iter().map(|argument| Some(known(argument)?.to_string())).collect::<Option<_>>()?;
+    let mut holes = (1 + usize::from(receiver.is_some())..).map(|number| format!("${number}"));
+    let mut passed = Vec::from_iter(holes.by_ref().take(kept.len()));
+    let callee = shape.defect.split_once('(')?.0.to_owned();
+    shape.defect = format!("{callee}({})", passed.join(", "));
+    // Where the callee is unknown, its arguments have named classes that are holes now.
+    shape.uses.retain(|class| words(&callee).any(|word| word == simple_name(class)));
+    shape.imports = shape.uses.clone();
+    match neutral {
+        Some((class, name)) => {
+            passed.push(format!("{}.{name}", simple_name(class)));
+            shape.imports.push((*class).to_owned());
+            shape.imports.sort();
+        }
+        None => passed.extend(holes.next()),
+    }
+    shape.patch = format!("{callee}({})", passed.join(", "));
+    Some(Habit { shape, receiver, arguments, passes_cause })
+}

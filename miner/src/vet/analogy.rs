@@ -1,0 +1,30 @@
+//! Decides whether the present code alone is evidence enough for a call that no fix was about.
+
+use super::Record;
+use crate::java::flow::Care;
+use crate::template::{Effect, Scope};
+
+/// The reason for speaking, and the confidence: below that of a like lesson from history.
+pub(super) fn weigh(record: &Record<'_, '_>, effect: Effect) -> Option<(String, f64)> {
+    let (facts, tally) = (record.facts(), record.within(&Scope::default()));
+    let (right, careless) = (tally.patched, tally.left_alone);
+    let share = right as f64 / (right + careless).max(1) as f64;
+    let is_habit = match effect {
+        Effect::Cares(Care::NotNull) if facts.keyed => share >= 0.7,
+        // A getter is mostly null only in states that its callers rule out, but the JDK's own
+        // report the outside world: the end of a file, a missing message.
+        Effect::Cares(Care::NotNull) => {
+            record.candidate.pattern.is_about_jdk() && !facts.reflective && share >= 0.75 && right >= 10
+        }
+        Effect::Cares(Care::Present) => share >= 0.9 && right >= 5,
+        Effect::Cares(Care::Closed) | Effect::KeepsCause => share >= 0.5,
+        // A forgotten default fails only on other machines, so few ever learn of it.
+        Effect::NamesDefault(_) => share >= 0.15 && right >= 5,
+        _ => false,
+    };
+    let reason = format!(
+        "like calls were fixed, and this one is treated right in {right} places and not in {careless}"
+    );
+    let confidence = 0.5 + 0.2 * share * right as f64 / (right as f64 + 1.0);
+    (is_habit && !facts.patch_is_gone).then_some((reason, confidence))
+}
