@@ -49,6 +49,9 @@ fn an_existing_check_is_seen_in_any_form() {
         "File[] all;\nif ((all = dir.listFiles()) != null) all.clone();",
         "int n = Objects.requireNonNull(dir.listFiles()).length;",
         "if (dir.listFiles() != null) dir.listFiles().clone();",
+        "if (this.dir.listFiles() != null) dir.listFiles().clone();",
+        "if (this.dir.canRead()) dir.listFiles().clone();",
+        "for (File[] all = {}; all != null; all = dir.listFiles()) all.clone();",
         "try { dir.listFiles().clone(); } catch (NullPointerException gone) { return; }",
     ] {
         shop.check_silent(checked);

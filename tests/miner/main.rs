@@ -1,5 +1,6 @@
 //! The miner through its public interface: Java in, Java out.
 
+mod analogy;
 mod fit;
 mod guards;
 mod history;

@@ -83,14 +83,8 @@ fn rule(habit: &Habit) -> Rule {
 
 /// Empty unless history has enough fixes with this effect. Bug fixes come first, then small commits.
 fn precedent<'h>(effect: Effect, learned: &[Candidate<'h>]) -> Vec<Example<'h>> {
-    // Whoever took the trouble to name a charset in any call cares which one is used.
-    let names_the_same = |rule: &Rule| {
-        let mut added =
-            rule.imports.iter().filter(|class| class.starts_with("java.") && !rule.uses.contains(class));
-        matches!(effect, Effect::NamesDefault(default) if added.any(|class| class.to_lowercase().contains(default)))
-    };
     let is_alike = |Candidate { pattern, .. }: &&Candidate<'h>| {
-        !pattern.rule.for_tests && (Effect::of(pattern, false) == effect || names_the_same(&pattern.rule))
+        !pattern.rule.for_tests && Effect::of(pattern, false) == effect
     };
     let mut fixes: Vec<Example<'h>> =
         learned.iter().filter(is_alike).flat_map(|other| other.examples.iter().copied()).collect();

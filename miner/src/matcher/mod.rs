@@ -3,6 +3,7 @@
 //! Each pattern is indexed by its most telling token, so a file costs one lookup per token
 //! however many templates there are. Vetting, `check`, `replay` and the App all come through here.
 
+mod defaults;
 mod judge;
 mod purpose;
 mod structure;

@@ -1,7 +1,8 @@
 //! Whether a patch would achieve at one place what it achieved in its examples.
 
+use super::defaults;
 use crate::java::flow::{self, Care};
-use crate::java::{Fragment, Kind, Node, Role, Type, Unit};
+use crate::java::{Fragment, Kind, Node, Role, Type, Unit, simple_name};
 use crate::template::{Effect, Form, Pattern, Saving};
 
 /// How the names of the system properties start that every JVM sets.
@@ -29,6 +30,7 @@ pub(super) fn has_point<'t>(unit: &Unit<'t>, pattern: &Pattern, site: Node<'t>) 
             within_function(site).any(|outer| outer.kind().is_loop())
                 && sums(site.arguments().flat_map(Node::descendants)) == sums(pattern.defect.nodes())
         }
+        Effect::NamesDefault(_) => defaults::matters(unit, site),
         Effect::Handles => should_tell_caller(site),
         Effect::Adopts | Effect::Swaps => {
             !has_both_forms(pattern, site) && !freezes_what_changes(unit, patch, site)
@@ -101,7 +103,7 @@ fn is_needed_as_primitive<'t>(unit: &Unit<'t>, site: Node<'t>) -> bool {
             && unit.expected_type(site).is_some_and(|needed| needed.is_primitive())
 }
 
-/// A failure that only says that a value was malformed, which the new message says better.
+/// A failure that only says that a value was malformed or a name unknown, which the new message says better.
 fn rejects_input<'t>(unit: &Unit<'t>, clause: Node<'t>, thrown: Node<'t>) -> bool {
     let Some(name) =
         clause.child_of_kind(Kind::CatchParameter).and_then(|parameter| parameter.child(Role::Name))
@@ -112,7 +114,9 @@ fn rejects_input<'t>(unit: &Unit<'t>, clause: Node<'t>, thrown: Node<'t>) -> boo
         (unit.type_of(name).unwrap_or_else(Type::unknown), Type::named("java.lang.RuntimeException"));
     let is_catch_all = unit.is_assignable(&unchecked, &caught) == Some(true);
     let is_quoted = unit.variable(name).is_some_and(|variable| !unit.uses(variable).is_empty());
-    thrown.callee_name() == "IllegalArgumentException" && (is_catch_all || is_quoted)
+    simple_name(&caught.name).starts_with("NoSuch")
+        || caught.is("java.io.UnsupportedEncodingException")
+        || thrown.callee_name() == "IllegalArgumentException" && (is_catch_all || is_quoted)
         || !is_catch_all && unit.is_assignable(&caught, &unchecked) == Some(true)
 }
 

@@ -44,11 +44,12 @@ fn bare<'t>(unit: &Unit<'t>, call: Node<'t>) -> Option<Habit> {
 }
 
 fn care<'t>(unit: &Unit<'t>, call: Node<'t>) -> Option<Habit> {
-    let callee = unit.callee(call).filter(|callee| !callee.is_generic)?;
+    let callee = unit.callee(call)?;
     let care = match &callee.result {
         _ if flow::is_system_resource(unit, call) => Care::Closed,
         result if result.is("java.util.Optional") => Care::Present,
-        _ if callee.marks.nullable => Care::NotNull,
+        // What a container holds is each container's own case.
+        _ if callee.marks.nullable && !callee.is_generic => Care::NotNull,
         _ => return None,
     };
     let mut habit = matches!(flow::status(unit, call, care), Status::Taken).then(|| bare(unit, call))??;

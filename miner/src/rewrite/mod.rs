@@ -12,7 +12,7 @@ pub(crate) use imports::insertions as import_insertions;
 pub(crate) use layout::standalone;
 
 use crate::java::flow::{self, Care};
-use crate::java::{Node, Problem, Role, Unit};
+use crate::java::{Node, Problem, Role, Type, Unit};
 use crate::matcher::Match;
 use crate::project::Project;
 use crate::template::{Effect, Pattern};
@@ -108,7 +108,9 @@ fn care_example<'t>(unit: &Unit<'t>, care: Care, origin: Node<'t>, failing_use: 
     let origin = if care == Care::Closed { flow::outermost(unit, origin) } else { origin };
     let variable = flow::holder(unit, origin);
     let written = variable.as_ref().and_then(|variable| variable.declaration.child(Role::Type));
+    // A variable must be able to hold null to be tested for it.
     let declared = written
+        .filter(|written| care != Care::NotNull || !Type::named(written.text()).is_primitive())
         .map(|written| written.text().to_owned())
         .or_else(|| unit.type_of(origin).map(|known| known.to_source()));
     let value = if variable.is_some() { flow::carrier(origin) } else { origin };

@@ -1,6 +1,7 @@
 //! Reasons to say nothing about code that does match, which need the whole file or the change.
 
 use super::file::{Finding, Findings};
+use crate::Evidence;
 use crate::java::{self, Node, Role, Unit, words};
 use crate::matcher::{Side, Verdict, judge};
 use crate::template::Effect;
@@ -42,8 +43,26 @@ impl<'t> Findings<'_, 't> {
     /// the old form throughout, had it already, or had the new form in this very method.
     pub(super) fn is_authors_choice(&self, finding: &Finding<'t>, earlier: &str) -> bool {
         let template = self.reviewer.template(finding.template);
+        if matches!(Effect::of(&template.pattern, false), Effect::NamesDefault("locale")) {
+            // Keys that are folded here and looked up there must be folded alike.
+            let call = format!(".{}()", finding.found.nodes[0].name());
+            let in_change = self.all.iter().filter(|other| other.template == finding.template).count();
+            return earlier.contains(&call) && self.text().matches(&call).count() > in_change;
+        }
         if !template.is_preference() {
             return false;
+        }
+        // Where much of the code does without a helper, it is not worth an import.
+        let Evidence { patched, left_alone, .. } = template.evidence;
+        if left_alone * 9 > patched
+            && template
+                .pattern
+                .rule
+                .imports
+                .iter()
+                .any(|class| !class.starts_with("java.") && !self.text().contains(class.as_str()))
+        {
+            return true;
         }
         // Concatenations of each length are separate templates, but one style.
         let call = finding.found.nodes[0];

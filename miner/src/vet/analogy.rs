@@ -10,16 +10,16 @@ pub(super) fn weigh(record: &Record<'_, '_>, effect: Effect) -> Option<(String, 
     let (right, careless) = (tally.patched, tally.left_alone);
     let share = right as f64 / (right + careless).max(1) as f64;
     let is_habit = match effect {
-        Effect::Cares(Care::NotNull) if facts.keyed => share >= 0.7,
+        Effect::Cares(Care::NotNull) if facts.keyed => share >= 0.8,
         // A getter is mostly null only in states that its callers rule out, but the JDK's own
-        // report the outside world: the end of a file, a missing message.
+        // report the outside world: the end of a file, a missing folder.
         Effect::Cares(Care::NotNull) => {
-            record.candidate.pattern.is_about_jdk() && !facts.reflective && share >= 0.75 && right >= 10
+            record.candidate.pattern.is_about_jdk() && !facts.reflective && share >= 0.95 && right >= 10
         }
         Effect::Cares(Care::Present) => share >= 0.9 && right >= 5,
         Effect::Cares(Care::Closed) | Effect::KeepsCause => share >= 0.5,
         // A forgotten default fails only on other machines, so few ever learn of it.
-        Effect::NamesDefault(_) => share >= 0.15 && right >= 5,
+        Effect::NamesDefault(_) => share >= 0.1 && right >= 3,
         _ => false,
     };
     let reason = format!(

@@ -13,11 +13,21 @@ pub(super) fn status<'t>(unit: &Unit<'t>, origin: Node<'t>, care: Care) -> Statu
     };
     let Use::Risky(at) = first else { return Status::Taken };
     // The same call may have been made before, just to test it.
-    let mut twins = earlier_nodes(origin).filter(|node| node.hash() == origin.hash());
+    let mut twins = earlier_nodes(origin).filter(|node| {
+        node.kind() == Kind::Call && node.name() == origin.name() && meaning(*node) == meaning(origin)
+    });
     if twins.any(|twin| matches!(first_use(unit, twin, care), Some(Use::Check))) {
         return Status::Taken;
     }
     neglected(origin, at, care)
+}
+
+/// The same for code that differs only in saying `this.` before a field.
+fn meaning(node: Node<'_>) -> u64 {
+    let words = node
+        .leaves()
+        .filter(|leaf| leaf.text() != "." && (leaf.kind() != Kind::This || leaf.role() != Role::Object));
+    words.fold(0, |hash, word| hash.rotate_left(7) ^ word.hash())
 }
 
 /// Whether the call gives the kind of value that `care` is about.
@@ -86,22 +96,22 @@ fn neglected<'t>(origin: Node<'t>, at: Node<'t>, care: Care) -> Status<'t> {
         .child(Role::Object)
         .into_iter()
         .filter(|object| !names_a_class(*object))
-        .map(Node::hash)
+        .map(meaning)
         .collect();
     let keys: Vec<u64> = origin
         .arguments()
         .filter(|key| !key.kind().is_literal() || key.kind() == Kind::String)
-        .map(Node::hash)
+        .map(meaning)
         .collect();
     let mut asked: Vec<&str> = earlier_nodes(at)
-        .filter(|call| call.kind() == Kind::Call && *call != origin && call.hash() != origin.hash())
+        .filter(|call| call.kind() == Kind::Call && meaning(*call) != meaning(origin))
         .filter(|&call| {
             let same_subject = call
                 .child(Role::Object)
                 .into_iter()
                 .chain(call.arguments())
-                .any(|part| subjects.contains(&part.hash()));
-            let same_key = call.arguments().any(|argument| keys.contains(&argument.hash()));
+                .any(|part| subjects.contains(&meaning(part)));
+            let same_key = call.arguments().any(|argument| keys.contains(&meaning(argument)));
             let lists_keys = call.name().ends_with("keySet") || call.name().ends_with("Names");
             same_subject && (same_key || lists_keys || is_in_test(call))
                 || subjects.is_empty() && same_key && is_in_test(call)
@@ -113,7 +123,8 @@ fn neglected<'t>(origin: Node<'t>, at: Node<'t>, care: Care) -> Status<'t> {
     Status::Neglected { at, asked }
 }
 
-/// The failure is caught by name, or by a catch-all around little else.
+/// The failure is caught by name, or by a catch-all: around little else, or around parsing, where
+/// it is the usual way to refuse malformed text.
 fn is_caught(at: Node<'_>, care: Care) -> bool {
     let failure = match care {
         Care::NotNull => "NullPointerException",
@@ -121,13 +132,14 @@ fn is_caught(at: Node<'_>, care: Care) -> bool {
         _ => "IndexOutOfBoundsException",
     };
     at.ancestors().filter(|body| body.role() == Role::Body && body.parent_kind() == Kind::Try).any(|body| {
-        let is_short = body.descendants().filter(|node| node.kind().is_statement()).count() <= SHORT_TRY;
+        let is_meant = care != Care::NotNull
+            || body.descendants().filter(|node| node.kind().is_statement()).count() <= SHORT_TRY;
         let clauses = body.parent().into_iter().flat_map(Node::parts);
         let mut caught =
             clauses.filter_map(|clause| clause.child_of_kind(Kind::CatchParameter)).flat_map(Node::leaves);
         caught.any(|name| {
             name.text().ends_with(failure)
-                || is_short && matches!(name.text(), "Exception" | "RuntimeException" | "Throwable")
+                || is_meant && matches!(name.text(), "Exception" | "RuntimeException" | "Throwable")
         })
     })
 }

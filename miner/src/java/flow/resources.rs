@@ -28,8 +28,8 @@ pub(super) fn status<'t>(unit: &Unit<'t>, origin: Node<'t>) -> Status<'t> {
     let wraps = origin.arguments().any(|argument| {
         is_closeable(unit, argument) || argument.kind() == Kind::Call && unit.type_of(argument).is_none()
     });
-    // A connection's stream or a file's channel is closed with its owner.
-    let is_part = origin.name().starts_with("get")
+    // A connection's stream, a file's channel or a statement's rows are closed with their owner.
+    let is_part = (origin.name().starts_with("get") || origin.name() == "executeQuery")
         && origin.child(Role::Object).is_some_and(|owner| is_closeable(unit, owner));
     let is_resource =
         is_closeable(unit, origin) || unit.type_of(origin).is_none() && carrier(origin).passed_to().is_none();

@@ -1,0 +1,85 @@
+//! Lessons that carry over from the calls that were fixed to others that the code treats right.
+
+use crate::repo::Repo;
+use crate::shop::{Shop, path_of};
+
+fn rethrown(exception: &str, cause: &str) -> String {
+    format!("try {{ dir.createNewFile(); }} catch (IOException e) {{ throw new {exception}(text{cause}); }}")
+}
+
+/// `fixes` in its history, and `habit` in three classes that were never wrong.
+fn shop(fixes: &[(&str, &str)], habit: &str, careless: &[&str]) -> Shop {
+    let mut repo = Repo::new("shop");
+    repo.write(
+        &path_of("Stock"),
+        "package shop; class Stock { static String find(String key) { if (key.isEmpty()) return null; return key; } }",
+    );
+    for (number, body) in [habit; 3].iter().chain(careless).enumerate() {
+        repo.write_class(&format!("Habit{number}"), body);
+    }
+    repo.fix("Part", fixes);
+    Shop::mined(repo)
+}
+
+fn cause_shop(fixes: usize) -> Shop {
+    let (lost, kept) = (rethrown("IllegalStateException", ""), rethrown("IllegalStateException", ", e"));
+    shop(&vec![(lost.as_str(), kept.as_str()); fixes], &rethrown("RuntimeException", ", e"), &[])
+}
+
+#[test]
+fn a_lesson_reaches_a_like_call_only_if_history_has_taught_its_kind() {
+    let shop = cause_shop(2);
+    shop.check_fix(&rethrown("RuntimeException", ""), &rethrown("RuntimeException", ", e"));
+    shop.check_silent(&rethrown("SecurityException", ""));
+
+    cause_shop(1).check_silent(&rethrown("RuntimeException", ""));
+}
+
+#[test]
+fn it_shows_the_fixes_of_its_kind_but_does_not_share_their_fate() {
+    let shop = cause_shop(2);
+    let [taught, carried] = shop.reviewer().templates().templates() else { panic!("expected two templates") };
+
+    assert!(carried.evidence().by_analogy && !taught.evidence().by_analogy);
+    assert_eq!(carried.evidence().fixes, taught.evidence().fixes);
+    assert!(!taught.lineage().continues_in(carried) && !carried.lineage().continues_in(taught));
+}
+
+#[test]
+fn a_lookup_must_be_checked_where_nearly_all_its_callers_check_it() {
+    let fix = ("dir.listFiles().clone();", "File[] all = dir.listFiles();\nif (all != null) all.clone();");
+    let (checked, careless) =
+        ("String found = Stock.find(text);\nif (found != null) found.trim();", "Stock.find(other).trim();");
+
+    assert_eq!(shop(&[fix; 2], checked, &[]).advice(careless).title, "`Stock.find()` can return null");
+    shop(&[fix; 2], checked, &[careless]).check_silent(careless);
+}
+
+#[test]
+fn a_locale_carries_over_from_one_case_to_the_other() {
+    let fix = ("other = text.toUpperCase();", "other = text.toUpperCase(Locale.ROOT);");
+    let shop = shop(&[fix; 2], "other = text.toLowerCase(Locale.ROOT);", &[]);
+
+    shop.check_fix("names.add(other.toLowerCase());", "names.add(other.toLowerCase(Locale.ROOT));");
+}
+
+#[test]
+fn a_default_charset_is_left_where_it_cannot_matter_or_is_used_both_ways() {
+    let shop = Shop::with_rule(
+        "defect = '$1.getBytes()'\npatch = '$1.getBytes(StandardCharsets.UTF_8)'\nimports = ['java.nio.charset.StandardCharsets']",
+    );
+    assert_eq!(
+        shop.check_file(crate::shop::SITE, &crate::shop::class("Site", "byte[] raw = text.getBytes();"))
+            .len(),
+        1
+    );
+    for body in [
+        "byte[] raw = \"OK\".getBytes();",
+        "String reply = \"OK\";\nbyte[] raw = reply.getBytes();",
+        "byte[] raw = Base64.getDecoder().decode(text.getBytes());",
+        "byte[] raw = String.valueOf(names.size()).getBytes();",
+        "byte[] raw = text.getBytes();\nother = new String(raw);",
+    ] {
+        shop.check_silent(body);
+    }
+}
