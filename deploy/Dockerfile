@@ -5,6 +5,8 @@ COPY . .
 RUN cargo build --release --locked --bin precfix
 
 FROM debian:bookworm-slim
+# A pinned version would keep the certificates from being renewed.
+# hadolint ignore=DL3008
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends ca-certificates \
     && rm -rf /var/lib/apt/lists/* \

@@ -22,6 +22,9 @@ const DEFAULT_BRANCH: &str = "refs/heads/main";
 const PULL_BASE: &str = "refs/review/base";
 const PULL_HEAD: &str = "refs/review/head";
 
+/// Every pack slows reading down, so a mirror with more is cloned afresh.
+const MAX_PACKS: usize = 200;
+
 /// A remote repository and the folder that mirrors it. Every method blocks.
 pub struct Mirror {
     pub url: String,
@@ -32,29 +35,41 @@ pub struct Mirror {
 
 /// The two sides of a pull request, as the remote had them.
 pub struct PullTips {
-    pub base: CommitId,
+    /// None if that branch has been deleted.
+    pub base: Option<CommitId>,
     pub head: CommitId,
 }
 
 impl Mirror {
     /// Clones or updates the default branch, as `HEAD`. An empty remote gives an empty mirror.
     pub fn update(&self) -> anyhow::Result<()> {
+        // Each fetch adds a pack and an index, and nothing here can merge them.
+        if fs::read_dir(self.dir.join("objects/pack")).is_ok_and(|files| files.count() > 2 * MAX_PACKS) {
+            let _lock = self.lock()?;
+            let old = self.dir.with_added_extension("new");
+            fs::remove_dir_all(&old).ok();
+            fs::rename(&self.dir, &old)?;
+        }
         self.fetch([("HEAD", DEFAULT_BRANCH)]).map(drop)
     }
 
-    /// Fetches a pull request, even one from a fork, and the branch that it targets.
+    /// Fetches a pull request, even one from a fork, the branch that it targets, and the default one.
     pub fn fetch_pull(&self, number: u64, base_branch: &str) -> anyhow::Result<PullTips> {
         let base_ref = format!("refs/heads/{base_branch}");
         let head_ref = format!("refs/pull/{number}/head");
-        let [base, head] = self.fetch([(&base_ref, PULL_BASE), (&head_ref, PULL_HEAD)])?;
-        Ok(PullTips {
-            base: base.with_context(|| format!("the remote has no {base_ref}"))?,
-            head: head.with_context(|| format!("the remote has no {head_ref} yet"))?,
-        })
+        let refs = [(base_ref.as_str(), PULL_BASE), (&head_ref, PULL_HEAD), ("HEAD", DEFAULT_BRANCH)];
+        let [base, head, _] = self.fetch(refs)?;
+        Ok(PullTips { base, head: head.with_context(|| format!("the remote has no {head_ref} yet"))? })
     }
 
     /// Fetches each `(remote, local)` ref and returns its commit, if the remote has one.
     fn fetch<const N: usize>(&self, refs: [(&str, &str); N]) -> anyhow::Result<[Option<CommitId>; N]> {
+        // A mining makes hundreds of fetches, and would rarely get through them all at the first try.
+        let again = |error| if self.token.is_some() { self.fetch_once(refs) } else { Err(error) };
+        self.fetch_once(refs).or_else(again).or_else(again)
+    }
+
+    fn fetch_once<const N: usize>(&self, refs: [(&str, &str); N]) -> anyhow::Result<[Option<CommitId>; N]> {
         let _lock = self.lock().with_context(|| format!("locking {}", self.dir.display()))?;
         if !self.dir.exists() {
             create(&self.dir, &self.url).with_context(|| format!("creating {}", self.dir.display()))?;

@@ -140,7 +140,10 @@ impl Trial<'_> {
         let changes =
             reader.changes(Some(&parent), commit)?.into_iter().filter(|change| is_own_java(&change.path));
         let files: Vec<_> = changes.filter_map(|change| Some((change.path, change.before?))).collect();
-        let review = self.reviewer.check_files(&self.source.key, &files, &reader.project(&parent));
+        // Trying a patch out is what costs, so only the places that the commit edited are tried.
+        let is_edited = |site| self.lessons[position].pairs.iter().any(|pair| pair.site == site);
+        let review =
+            self.reviewer.check_files(&self.source.key, &files, &reader.project(&parent), &is_edited);
         Ok(review
             .suggestions
             .into_iter()

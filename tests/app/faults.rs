@@ -4,9 +4,8 @@ use std::fs;
 
 use serde_json::json;
 
-use crate::harness::github::{Comment, Fault, Thumb};
+use crate::harness::github::{Comment, Fault, Thumb, WEBHOOK_SECRET};
 use crate::harness::sample::{self, NULL_UNSAFE_EQUALS};
-use crate::harness::server::WEBHOOK_SECRET;
 use crate::harness::world::{ACME, MAINTAINERS, Visibility, propose};
 use crate::scenario::{shop_that_fixed, unsafe_equals, world};
 
@@ -17,7 +16,9 @@ fn a_review_that_was_created_despite_a_502_is_not_sent_again_and_takes_votes() {
     // A long discussion puts our comment on the second page.
     let remark =
         Comment { repository: shop.id, pull: pull.number, author: "bo".into(), ..Comment::default() };
-    (0..120).for_each(|_| world.github.state().add_comment(remark.clone()));
+    for _ in 0..120 {
+        world.github.state().add_comment(Comment { path: "README.md".into(), ..remark.clone() });
+    }
     world.inject("/reviews", Fault::FailAfterwards);
 
     world.announce(&pull, "opened");
@@ -30,10 +31,11 @@ fn a_review_that_was_created_despite_a_502_is_not_sent_again_and_takes_votes() {
 }
 
 #[test]
-fn a_review_is_tried_again_after_a_rate_limit_and_a_502() {
+fn a_review_is_tried_again_after_both_rate_limits_and_a_502() {
     let (world, shop) = shop_that_fixed(&[&NULL_UNSAFE_EQUALS]);
     world.inject("/reviews", Fault::RateLimit);
     world.inject("/reviews", Fault::Fail);
+    world.inject("/files", Fault::Exhausted);
 
     assert!(world.only_comment(&world.open_pull(&shop, &unsafe_equals())).suggestion().is_some());
 
@@ -70,7 +72,8 @@ fn a_mining_cut_short_by_sigterm_resumes_after_the_restart() {
     world.install(ACME);
     world.server.wait_until("it fetches", || world.requests_to("shop.git") > 0);
 
-    assert!(world.server.terminate().success());
+    world.server.signal_stop();
+    assert!(world.server.process.wait().unwrap().success());
     world.restart(|world| world.github.state().faults.clear());
 
     world.server.finish("mine");
@@ -107,7 +110,7 @@ fn a_pull_request_makes_up_for_a_missed_installation_webhook() {
 fn an_empty_and_an_unreachable_repository_do_not_stop_the_rest() {
     let world = world();
     world.create_repo(ACME, "empty", Visibility::Private);
-    sample::begin(&world.create_repo(ACME, "broken", Visibility::Private));
+    sample::DEFAULT_CHARSET.teach(&world.create_repo(ACME, "broken", Visibility::Private));
     world.inject("broken.git", Fault::Outage);
     let shop = world.create_repo(ACME, "shop", Visibility::Private);
     NULL_UNSAFE_EQUALS.teach(&shop);
@@ -131,4 +134,94 @@ fn a_delivery_needs_the_right_signature_and_may_be_large() {
 
     assert!(world.server.is_done_with("mine"));
     assert_eq!(world.server.get("/healthz"), "ok\n");
+}
+
+#[test]
+fn one_comment_that_github_refuses_does_not_cost_the_others() {
+    let (world, shop) = shop_that_fixed(&[&NULL_UNSAFE_EQUALS, &sample::UNCHECKED_LISTING]);
+    let [refused] = unsafe_equals();
+    world.github.state().unresolvable.insert(refused.0.clone());
+
+    let pull =
+        world.open_pull(&shop, &[refused, sample::UNCHECKED_LISTING.made_in("BackupReport", "backups")]);
+
+    assert!(world.only_comment(&pull).path.ends_with("BackupReport.java"));
+    assert_eq!(std::mem::take(&mut world.github.state().refused_reviews).len(), 2);
+}
+
+#[test]
+fn a_pending_review_left_by_a_failure_is_discarded() {
+    let (world, shop) = shop_that_fixed(&[&NULL_UNSAFE_EQUALS]);
+    let pull = world.create_pull(&shop, "main", &propose(&shop, &unsafe_equals()));
+    world.edit(&pull, |pull| pull.has_pending_review = true);
+
+    world.announce(&pull, "opened");
+
+    assert!(world.only_comment(&pull).suggestion().is_some());
+    assert_eq!(std::mem::take(&mut world.github.state().refused_reviews).len(), 1);
+}
+
+#[test]
+fn a_delivery_missed_while_the_server_was_down_is_asked_for() {
+    let (mut world, shop) = shop_that_fixed(&[&NULL_UNSAFE_EQUALS]);
+    let mut pull = None;
+
+    world.restart(|world| pull = Some(world.open_pull(&shop, &unsafe_equals())));
+
+    world.server.wait_until("it arrives", || world.github.state().deliveries.last().unwrap().status == 202);
+    assert!(world.only_comment(&pull.unwrap()).suggestion().is_some());
+}
+
+#[test]
+fn deliveries_out_of_order_review_the_latest_commit_once() {
+    let (world, shop) = shop_that_fixed(&[&NULL_UNSAFE_EQUALS]);
+    let pull = world.create_pull(&shop, "main", &propose(&shop, &unsafe_equals()));
+
+    world.force_push(&pull, &[NULL_UNSAFE_EQUALS.made_in("GiftCards", "holder")]);
+    world.announce(&pull, "closed");
+    world.announce(&pull, "opened");
+
+    assert!(world.only_comment(&pull).path.ends_with("GiftCards.java"));
+}
+
+#[test]
+fn a_pull_request_ref_that_lags_its_webhook_is_waited_for() {
+    let (world, shop) = shop_that_fixed(&[&NULL_UNSAFE_EQUALS]);
+    let head = propose(&shop, &unsafe_equals());
+    let pull = world.create_pull(&shop, "main", &shop.git.tip("main").unwrap());
+    world.edit(&pull, |pull| pull.head = head.clone());
+
+    world.announce(&pull, "synchronize");
+    world.server.wait_until("it notices", || world.server.log().contains("git has the pull request at"));
+    shop.git.run(&["update-ref", "refs/pull/1/head", &head]);
+
+    assert!(world.only_comment(&pull).suggestion().is_some());
+}
+
+#[test]
+fn a_damaged_store_is_rebuilt_from_the_plain_files_and_github() {
+    let (mut world, shop) = shop_that_fixed(&[&NULL_UNSAFE_EQUALS]);
+    let [first, second] = [(); 2].map(|()| world.only_comment(&world.open_pull(&shop, &unsafe_equals())));
+    world.react(&first, Thumb::Down, &["ana", "bo"]);
+    world.server.count_votes();
+    world.github.state().comment(first.id).deleted = true;
+    world.inject("/pulls/3", Fault::Stall);
+    let acknowledged = world.open_pull(&shop, &unsafe_equals());
+
+    world.restart(|world| {
+        world.github.state().faults.clear();
+        fs::write(
+            world.launch.data_dir().join("store/conf"),
+            "not what sled wrote, and long enough to be read",
+        )
+        .unwrap();
+    });
+
+    world.server.finish("recover");
+    assert!(world.server.log().contains("the store is damaged"));
+    assert!(world.only_comment(&acknowledged).suggestion().is_some());
+    // Two votes from the journal, and one on a comment that only GitHub still knew of.
+    world.react(&second, Thumb::Down, &["chen"]);
+    world.server.count_votes();
+    world.assert_silent(&world.open_pull(&shop, &unsafe_equals()));
 }

@@ -6,9 +6,7 @@ use crate::harness::github::{Fault, Thumb};
 use crate::harness::sample::{self, NULL_UNSAFE_EQUALS};
 use crate::harness::world::Visibility::{self, Private, Public};
 use crate::harness::world::{ACME, MAINTAINERS, Org, Repo, World};
-use crate::scenario::{files_under, shop_that_fixed, unsafe_equals, world};
-
-const GLOBEX: Org = Org { login: "globex", installation: 2 };
+use crate::scenario::{GLOBEX, files_under, shop_that_fixed, unsafe_equals, world};
 
 /// A repository that has the fix in its history.
 fn teacher(world: &World, org: Org, name: &str, visibility: Visibility) -> Repo {
@@ -60,11 +58,38 @@ fn a_repository_made_public_stops_hearing_private_lessons() {
     teacher(&world, ACME, "vault", Private);
     let sdk = pupil(&world, ACME, "sdk", Private);
     world.install(ACME);
-    assert!(world.only_comment(&world.open_pull(&sdk, &unsafe_equals())).suggestion().is_some());
+    let earlier = world.only_comment(&world.open_pull(&sdk, &unsafe_equals()));
 
     world.github.state().repository(sdk.id).private = false;
 
     world.assert_silent(&world.open_pull(&sdk, &unsafe_equals()));
+    world
+        .server
+        .wait_until("the earlier comment is withdrawn", || world.github.state().comment(earlier.id).deleted);
+}
+
+#[test]
+fn a_repository_made_public_keeps_the_comments_that_were_its_own_lessons() {
+    let (world, shop) = shop_that_fixed(&[&NULL_UNSAFE_EQUALS]);
+    let earlier = world.only_comment(&world.open_pull(&shop, &unsafe_equals()));
+
+    world.change_repo(&shop, "publicized", |shop| shop.private = false);
+
+    world.only_comment(&world.open_pull(&shop, &unsafe_equals())).assert_says("/acme/shop/commit/");
+    world.server.finish("withdraw");
+    assert!(!world.github.state().comment(earlier.id).deleted);
+}
+
+#[test]
+fn a_repository_can_keep_its_lessons_to_itself() {
+    let world = world();
+    let vault = teacher(&world, ACME, "vault", Private);
+    let billing = pupil(&world, ACME, "billing", Private);
+    crate::config::write(&vault, "share_lessons: false");
+    world.install(ACME);
+
+    world.assert_silent(&world.open_pull(&billing, &unsafe_equals()));
+    world.only_comment(&world.open_pull(&vault, &unsafe_equals())).assert_says("/acme/vault/commit/");
 }
 
 #[test]
@@ -107,7 +132,7 @@ fn source_text_and_commit_subjects_stay_text() {
 fn tokens_reach_neither_the_log_nor_the_disk() {
     let (mut world, shop) = shop_that_fixed(&[&NULL_UNSAFE_EQUALS]);
     // Error messages are where a token would slip out.
-    world.inject("shop.git", Fault::Fail);
+    (0..3).for_each(|_| world.inject("shop.git", Fault::Fail));
     assert!(world.only_comment(&world.open_pull(&shop, &unsafe_equals())).suggestion().is_some());
     world.server.kill();
 

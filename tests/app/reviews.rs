@@ -165,22 +165,68 @@ fn a_file_without_a_patch_does_not_cost_the_others_their_review() {
 }
 
 #[test]
-fn a_flood_is_cut_to_ten_and_the_rest_does_not_trickle_in() {
+fn repeats_of_one_template_are_folded_into_one_comment() {
     let (world, shop) = shop_that_fixed(&[&NULL_UNSAFE_EQUALS]);
     let files: Vec<_> =
-        (0..12).map(|n| NULL_UNSAFE_EQUALS.made_in(&format!("Desk{n}"), &format!("clerk{n}"))).collect();
+        (10..22).map(|n| NULL_UNSAFE_EQUALS.made_in(&format!("Desk{n}"), &format!("clerk{n}"))).collect();
     let pull = world.open_pull(&shop, &files);
 
-    let comments = world.new_comments(&pull);
-    assert_eq!(comments.len(), 10);
-    assert!(comments[0].summary.contains("2 more"), "{}", comments[0].summary);
+    let comment = world.only_comment(&pull);
+    comment.assert_says("11 other places:\n\n- `src/main/java/com/acme/Desk11.java:5`\n");
+    comment.assert_says("- and 1 more");
 
-    world.announce(&pull, "synchronize");
+    world.force_push(&pull, &files[1..]);
     world.assert_silent(&pull);
 }
 
 #[test]
-fn only_an_open_pull_request_that_is_no_draft_is_reviewed() {
+fn a_renamed_variable_or_file_is_not_a_new_finding() {
+    let (world, shop) = shop_that_fixed(&[&NULL_UNSAFE_EQUALS]);
+    let pull = world.open_pull(&shop, &unsafe_equals());
+    let comment = world.only_comment(&pull);
+
+    world.force_push(&pull, &[NULL_UNSAFE_EQUALS.made_in("RefundDesk", "cashier")]);
+    world.assert_silent(&pull);
+    world.force_push(&pull, &[NULL_UNSAFE_EQUALS.made_in("Refunds", "cashier")]);
+    world.assert_silent(&pull);
+
+    assert_eq!(world.github.state().comment(comment.id).body, comment.body);
+}
+
+#[test]
+fn a_change_of_base_is_reviewed_against_the_new_one() {
+    let (world, shop) = shop_that_fixed(&[&NULL_UNSAFE_EQUALS]);
+    let topic =
+        shop.git.commit("topic", shop.git.tip("main").as_deref(), "dara", "Add refunds", &unsafe_equals());
+    let head = shop.git.commit("more", Some(&topic), "dara", "Add notes", &[("NOTES".into(), "None".into())]);
+    let pull = world.create_pull(&shop, "topic", &head);
+    world.announce(&pull, "opened");
+    world.assert_silent(&pull);
+
+    world.edit(&pull, |pull| pull.base_branch = "main".into());
+    let edit = serde_json::json!({
+        "action": "edited", "changes": { "base": {} }, "pull_request": { "number": 1 }, "repository": { "id": shop.id },
+    });
+    world.deliver(ACME, "pull_request", edit);
+
+    assert!(world.only_comment(&pull).suggestion().is_some());
+}
+
+#[test]
+fn files_past_githubs_three_thousand_get_no_comment_and_cost_none() {
+    let (world, shop) = shop_that_fixed(&[&NULL_UNSAFE_EQUALS, &UNCHECKED_LISTING]);
+    let mut files: Vec<_> =
+        (0..3000).map(|n| (format!("src/main/java/com/acme/C{n}.bin"), n.to_string())).collect();
+    files.extend([
+        UNCHECKED_LISTING.made_in("BackupReport", "backups"),
+        NULL_UNSAFE_EQUALS.made_in("Zone", "who"),
+    ]);
+
+    assert!(world.only_comment(&world.open_pull(&shop, &files)).path.ends_with("BackupReport.java"));
+}
+
+#[test]
+fn only_an_open_pull_request_that_is_neither_a_draft_nor_a_bots_is_reviewed() {
     let (world, shop) = shop_that_fixed(&[&NULL_UNSAFE_EQUALS]);
     let pull = world.create_pull(&shop, "main", &propose(&shop, &unsafe_equals()));
 
@@ -192,7 +238,11 @@ fn only_an_open_pull_request_that_is_no_draft_is_reviewed() {
     world.announce(&pull, "ready_for_review");
     world.assert_silent(&pull);
 
-    world.edit(&pull, |pull| pull.open = true);
+    world.edit(&pull, |pull| (pull.open, pull.author) = (true, "updater[bot]".into()));
+    world.announce(&pull, "reopened");
+    world.assert_silent(&pull);
+
+    world.edit(&pull, |pull| pull.author = "dara".into());
     world.announce(&pull, "reopened");
     assert!(world.only_comment(&pull).suggestion().is_some());
 }

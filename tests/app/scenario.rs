@@ -6,7 +6,9 @@ use std::time::Duration;
 use crate::harness::git::File;
 use crate::harness::github::Comment;
 use crate::harness::sample::{Mistake, NULL_UNSAFE_EQUALS};
-use crate::harness::world::{ACME, PullRequest, Repo, Visibility, World};
+use crate::harness::world::{ACME, Org, PullRequest, Repo, Visibility, World};
+
+pub const GLOBEX: Org = Org { login: "globex", installation: 2 };
 
 pub fn precfix() -> &'static Path {
     Path::new(env!("CARGO_BIN_EXE_precfix"))
@@ -54,6 +56,19 @@ impl World {
         assert!(comments.is_empty(), "expected silence, got {comments:#?}");
     }
 
+    /// Runs a command with the server's settings. Returns its exit status, and all that it printed.
+    pub fn run(&self, arguments: &[&str]) -> (i32, String) {
+        let output = self.launch.command(arguments).output().unwrap();
+        (output.status.code().unwrap(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
+    }
+
+    pub fn is_mirrored(&self, repo: &Repo) -> bool {
+        self.launch
+            .data_dir()
+            .join(format!("installations/{}/mirrors/{}.git", repo.org.installation, repo.id))
+            .exists()
+    }
+
     pub fn requests_to(&self, part: &str) -> usize {
         self.github.state().requests.iter().filter(|path| path.contains(part)).count()
     }
@@ -63,6 +78,10 @@ impl Comment {
     /// What the apply button would put in place of the commented lines.
     pub fn suggestion(&self) -> Option<&str> {
         Some(self.body.split_once("```suggestion\n")?.1.split_once("\n```")?.0)
+    }
+
+    pub fn template(&self) -> &str {
+        self.body.rsplit_once(" template=").unwrap().1.split(' ').next().unwrap()
     }
 
     #[track_caller]

@@ -22,7 +22,7 @@ fn a_bad_key_is_explained() {
     let mut world = world();
     world.server.kill();
     let file = world.launch.home.join("other.pem");
-    let mut serve = world.launch.command();
+    let mut serve = world.launch.command(&["serve"]);
     serve.env("PRECFIX_PRIVATE_KEY_FILE", &file);
 
     assert_refused(&mut serve, "cannot read the private key", "PRECFIX_PRIVATE_KEY_FILE");
@@ -37,7 +37,7 @@ fn a_bad_key_is_explained() {
 #[test]
 fn missing_credentials_are_named() {
     let world = world();
-    let mut serve = world.launch.command();
+    let mut serve = world.launch.command(&["serve"]);
     serve.env_remove("PRECFIX_APP_ID").env("PRECFIX_WEBHOOK_SECRET", "");
 
     assert_refused(&mut serve, "PRECFIX_APP_ID, PRECFIX_WEBHOOK_SECRET not set", "docs/app.md");
@@ -47,7 +47,7 @@ fn missing_credentials_are_named() {
 fn a_second_server_cannot_share_the_data_folder() {
     let world = world();
 
-    assert_refused(&mut world.launch.command(), "is open in another process", "PRECFIX_DATA_DIR");
+    assert_refused(&mut world.launch.command(&["serve"]), "is open in another process", "PRECFIX_DATA_DIR");
 }
 
 #[test]

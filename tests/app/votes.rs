@@ -5,8 +5,8 @@ use std::fs;
 use crate::harness::github::Fault;
 use crate::harness::github::Thumb::{Down, Up};
 use crate::harness::sample::{NULL_UNSAFE_EQUALS, UNCHECKED_LISTING};
-use crate::harness::world::MAINTAINERS;
-use crate::scenario::{shop_that_fixed, unsafe_equals};
+use crate::harness::world::{ACME, MAINTAINERS, Visibility};
+use crate::scenario::{shop_that_fixed, unsafe_equals, world};
 
 #[test]
 fn three_maintainers_retire_one_template_for_good() {
@@ -92,15 +92,66 @@ fn a_voter_whose_access_cannot_be_checked_does_not_stop_the_count() {
 }
 
 #[test]
-fn a_damaged_retirement_file_holds_reviews_back_until_it_is_mended() {
+fn a_damaged_decision_file_holds_reviews_back_until_it_is_mended() {
     let (world, shop) = shop_that_fixed(&[&NULL_UNSAFE_EQUALS]);
-    let file = world.launch.data_dir().join("installations/1/retired.json");
-    fs::write(&file, r#"{"version": 1, "retired": [{"#).unwrap();
+    let file = world.launch.data_dir().join("installations/1/decisions.json");
+    fs::write(&file, r#"{"version": 1, "decisions": [{"#).unwrap();
 
     let pull = world.open_pull(&shop, &unsafe_equals());
-    world.server.wait_until("it complains", || world.server.log().contains("retired.json is damaged"));
+    world.server.wait_until("it complains", || world.server.log().contains("decisions.json is damaged"));
     assert_eq!(world.requests_to("/reviews"), 0);
 
-    fs::write(&file, r#"{"version": 1, "retired": []}"#).unwrap();
+    fs::write(&file, r#"{"version": 1, "decisions": []}"#).unwrap();
     assert!(world.only_comment(&pull).suggestion().is_some());
+}
+
+#[test]
+fn rejections_retire_it_in_their_repository_and_everywhere_once_a_second_one_joins() {
+    let world = world();
+    let [shop, billing, stock] =
+        ["shop", "billing", "stock"].map(|name| world.create_repo(ACME, name, Visibility::Private));
+    NULL_UNSAFE_EQUALS.teach(&shop);
+    [&billing, &stock].into_iter().for_each(crate::harness::sample::begin);
+    world.install(ACME);
+
+    world.react(&world.only_comment(&world.open_pull(&shop, &unsafe_equals())), Down, &MAINTAINERS);
+    world.server.count_votes();
+    world.assert_silent(&world.open_pull(&shop, &unsafe_equals()));
+    let elsewhere = world.only_comment(&world.open_pull(&billing, &unsafe_equals()));
+
+    world.react(&elsewhere, Down, &["ana"]);
+    world.server.count_votes();
+    world.assert_silent(&world.open_pull(&stock, &unsafe_equals()));
+}
+
+#[test]
+fn taking_a_rejection_back_undoes_the_retirement() {
+    let (world, shop) = shop_that_fixed(&[&NULL_UNSAFE_EQUALS]);
+    let comment = world.only_comment(&world.open_pull(&shop, &unsafe_equals()));
+    world.react(&comment, Down, &MAINTAINERS);
+    world.server.count_votes();
+
+    world.github.state().comment(comment.id).reactions[0].1 = Up;
+    world.server.count_votes();
+
+    assert!(world.only_comment(&world.open_pull(&shop, &unsafe_equals())).suggestion().is_some());
+}
+
+#[test]
+fn a_template_on_probation_still_speaks_but_last() {
+    let (world, shop) = shop_that_fixed(&[&NULL_UNSAFE_EQUALS, &UNCHECKED_LISTING]);
+    let files = [
+        NULL_UNSAFE_EQUALS.made_in("RefundDesk", "clerk"),
+        UNCHECKED_LISTING.made_in("BackupReport", "backups"),
+    ];
+    let [best, other] = world.new_comments(&world.open_pull(&shop, &files)).try_into().unwrap();
+
+    world.react(&best, Down, &["ana", "bo"]);
+    world.server.count_votes();
+
+    let [first, last] = world.new_comments(&world.open_pull(&shop, &files)).try_into().unwrap();
+    assert_eq!((first.path, last.path), (other.path, best.path));
+    let decisions =
+        fs::read_to_string(world.launch.data_dir().join("installations/1/decisions.json")).unwrap();
+    assert!(decisions.contains("\"probation\"") && decisions.contains("2 of 2 votes against, from 2 people"));
 }

@@ -39,7 +39,8 @@ pub fn tell(
     world.install(ACME);
     finish(&world, "mine")?;
     let log = world.server.log();
-    let counts = log.lines().find_map(|line| line.split_once(" mined ")).context("mining left no summary")?.1;
+    let counts =
+        log.lines().rev().find_map(|line| line.split_once(" mined ")).context("mining left no summary")?.1;
     writeln!(out, "   Mirrored and mined in {:.1} s: {counts}", start.elapsed().as_secs_f64())?;
 
     writeln!(out, "\n2. Opening {} pull requests", changes.len())?;
@@ -66,9 +67,13 @@ pub fn tell(
     world.react(comment, Thumb::Down, &MAINTAINERS);
     world.server.count_votes();
     let log = world.server.log();
-    let retired =
-        log.lines().find_map(|line| line.split_once(" retired ")).context("the votes retired nothing")?.1;
-    writeln!(out, "   Precfix retired {retired}")?;
+    let retired = log.lines().find_map(|line| line.split_once(" is now retired ")?.1.split_once(": "));
+    writeln!(
+        out,
+        "   Precfix retired it in {}: {}",
+        change.repo.full_name,
+        retired.context("the votes retired nothing")?.1
+    )?;
 
     writeln!(out, "\n4. Opening the same change again, as a new pull request")?;
     let comments = review(&world, change, out)?;

@@ -2,17 +2,14 @@
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, ExitStatus};
+use std::process::{Child, Command};
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
-use aws_lc_rs::hmac;
 use reqwest::blocking::Client;
 use serde_json::Value;
 
-use super::github::{APP_ID, Key};
-
-pub const WEBHOOK_SECRET: &str = "only for the fake GitHub";
+use super::github::{APP_ID, Delivery, Key, WEBHOOK_SECRET};
 
 /// Generating one is slow, so all servers of a process share it.
 pub static KEY: LazyLock<Key> = LazyLock::new(Key::generate);
@@ -25,6 +22,8 @@ pub struct Launch {
     pub github_url: String,
     /// How long to wait for anything.
     pub patience: Duration,
+    /// Variables to set, or with None to unset, after the usual ones.
+    pub settings: Vec<(&'static str, Option<String>)>,
 }
 
 impl Launch {
@@ -32,12 +31,13 @@ impl Launch {
         self.home.join("data")
     }
 
-    pub fn command(&self) -> Command {
+    /// The program with these arguments, and the server's settings.
+    pub fn command(&self, arguments: &[&str]) -> Command {
         let key_file = self.home.join("key.pem");
         fs::write(&key_file, &KEY.private_pem).unwrap();
         let mut command = Command::new(&self.program);
         command
-            .arg("serve")
+            .args(arguments)
             // No setting or proxy of the user's may lead it away from the fake.
             .env_clear()
             .envs(std::env::vars_os().filter(|(name, _)| name == "SSL_CERT_FILE" || name == "SSL_CERT_DIR"))
@@ -49,13 +49,19 @@ impl Launch {
             .env("PRECFIX_WEBHOOK_SECRET", WEBHOOK_SECRET)
             .env("PRECFIX_POLL_SECONDS", "1")
             .env("RUST_LOG", "precfix=debug");
+        for (name, value) in &self.settings {
+            match value {
+                Some(value) => command.env(name, value),
+                None => command.env_remove(name),
+            };
+        }
         command
     }
 }
 
 pub struct Server {
-    process: Child,
-    url: String,
+    pub process: Child,
+    pub url: String,
     log: PathBuf,
     patience: Duration,
     http: Client,
@@ -66,14 +72,17 @@ impl Server {
         let log = launch.home.join("server.log");
         let earlier = read(&log).len();
         let stderr = File::options().create(true).append(true).open(&log).unwrap();
-        let process = launch.command().stderr(stderr).spawn().unwrap();
+        let process = launch.command(&["serve"]).stderr(stderr).spawn().unwrap();
         let http = Client::builder().no_proxy().build().unwrap();
         let mut server = Self { process, url: String::new(), log, patience: launch.patience, http };
 
         let url = || {
             let log = server.log();
-            assert!(!log[earlier..].contains("error:"), "the server did not start");
-            Some(log[earlier..].split_once("listening on ")?.1.split_once('\n')?.0.to_owned())
+            assert!(
+                !log[earlier..].lines().any(|line| line.starts_with("error:")),
+                "the server did not start"
+            );
+            Some(log[earlier..].split_once("listening on ")?.1.split_once(['\n', '"'])?.0.to_owned())
         };
         server.wait_until("the server listens", || url().is_some());
         server.url = url().unwrap();
@@ -86,11 +95,9 @@ impl Server {
         self.process.wait().ok();
     }
 
-    /// Sends SIGTERM, and waits for the exit.
-    pub fn terminate(&mut self) -> ExitStatus {
+    pub fn signal_stop(&self) {
         let kill = format!("kill -TERM {}", self.process.id());
         assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
-        self.process.wait().unwrap()
     }
 
     /// Includes earlier runs in the same home.
@@ -98,18 +105,9 @@ impl Server {
         read(&self.log)
     }
 
-    /// Sends a webhook, and returns the status of the answer.
+    /// Sends a webhook that GitHub knows nothing of, and returns the status of the answer.
     pub fn deliver(&self, event: &str, payload: &Value, secret: &str) -> u16 {
-        let body = payload.to_string();
-        let tag = hmac::sign(&hmac::Key::new(hmac::HMAC_SHA256, secret.as_bytes()), body.as_bytes());
-        let signature = hex::encode(tag);
-        let request = (self.http.post(format!("{}/webhook", self.url)))
-            .header("content-type", "application/json")
-            .header("x-github-event", event)
-            // Like GitHub's, it is the same for a redelivery.
-            .header("x-github-delivery", &signature[..16])
-            .header("x-hub-signature-256", format!("sha256={signature}"));
-        request.body(body).send().unwrap().status().as_u16()
+        Delivery::new(event, payload).send(&format!("{}/webhook", self.url), secret)
     }
 
     pub fn get(&self, route: &str) -> String {
@@ -144,7 +142,7 @@ impl Server {
         }
     }
 
-    fn metric(&self, name: &str) -> u64 {
+    pub fn metric(&self, name: &str) -> u64 {
         let metrics = self.get("/metrics");
         metrics.lines().find_map(|line| line.strip_prefix(name)?.trim().parse().ok()).unwrap()
     }

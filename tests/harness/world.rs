@@ -12,8 +12,8 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use super::git::{File, Git};
-use super::github::{BOT, Comment, FakeGitHub, Fault, Pull, Repository, Thumb};
-use super::server::{KEY, Launch, Server, WEBHOOK_SECRET};
+use super::github::{BOT, Comment, Delivery, FakeGitHub, Fault, Pull, Repository, Thumb};
+use super::server::{KEY, Launch, Server};
 
 pub const MAINTAINERS: [&str; 3] = ["ana", "bo", "chen"];
 
@@ -56,16 +56,20 @@ pub struct World {
 impl World {
     /// `program serve` must run the App.
     pub fn new(program: &Path, patience: Duration) -> Self {
+        Self::launched(program, patience, |_| {})
+    }
+
+    pub fn launched(program: &Path, patience: Duration, adjust: impl FnOnce(&mut Launch)) -> Self {
         let home = TempDir::with_prefix("precfix-").unwrap();
         let github = FakeGitHub::start(&KEY);
         github.state().maintainers.extend(MAINTAINERS.map(String::from));
-        let launch = Launch {
-            program: program.into(),
-            home: home.path().into(),
-            github_url: github.url.clone(),
-            patience,
-        };
-        Self { server: Server::start(&launch), github, launch, examined: RefCell::default(), home }
+        let (program, github_url) = (program.into(), github.url.clone());
+        let mut launch =
+            Launch { program, home: home.path().into(), github_url, patience, settings: Vec::new() };
+        adjust(&mut launch);
+        let server = Server::start(&launch);
+        github.state().hook_url = Some(format!("{}/webhook", server.url));
+        Self { server, github, launch, examined: RefCell::default(), home }
     }
 
     pub fn create_repo(&self, org: Org, name: &str, visibility: Visibility) -> Repo {
@@ -107,7 +111,16 @@ impl World {
     pub fn create_pull(&self, repo: &Repo, base_branch: &str, head: &str) -> PullRequest {
         let number = self.github.state().repository(repo.id).pulls.len() as u64 + 1;
         repo.git.run(&["update-ref", &format!("refs/pull/{number}/head"), head]);
-        let pull = Pull { base_branch: base_branch.into(), head: head.into(), open: true, draft: false };
+        let pull = Pull {
+            author: "dara".into(),
+            base_branch: base_branch.into(),
+            head: head.into(),
+            open: true,
+            draft: false,
+            merged: false,
+            updated_at: jiff::Timestamp::now(),
+            has_pending_review: false,
+        };
         self.github.state().repository(repo.id).pulls.insert(number, pull);
         PullRequest { repo: repo.clone(), number }
     }
@@ -118,6 +131,38 @@ impl World {
         pull.repo.git.run(&["update-ref", &format!("refs/pull/{}/head", pull.number), &head]);
         self.edit(pull, |pull| pull.head = head);
         self.announce(pull, "synchronize");
+    }
+
+    pub fn merge(&self, pull: &PullRequest) {
+        pull.repo.git.run(&["update-ref", "refs/heads/main", &format!("refs/pull/{}/head", pull.number)]);
+        self.edit(pull, |pull| (pull.open, pull.merged) = (false, true));
+        self.announce(pull, "closed");
+    }
+
+    /// Changes a repository's settings, and sends the event with this action.
+    pub fn change_repo(&self, repo: &Repo, action: &str, change: impl FnOnce(&mut Repository)) {
+        change(self.github.state().repository(repo.id));
+        self.deliver(repo.org, "repository", json!({ "action": action, "repository": payload(repo) }));
+    }
+
+    /// Comments on a pull request, or in reply to an inline comment.
+    pub fn say(&self, pull: &PullRequest, to: Option<&Comment>, author: &str, body: &str) {
+        let id = self.github.state().add_comment(Comment {
+            repository: pull.repo.id,
+            pull: pull.number,
+            author: author.into(),
+            body: body.into(),
+            path: to.map(|first| first.path.clone()).unwrap_or_default(),
+            in_reply_to: to.map(|first| first.id),
+            ..Comment::default()
+        });
+        let (event, field, subject) = match to {
+            Some(_) => ("pull_request_review_comment", "pull_request", json!({ "number": pull.number })),
+            None => ("issue_comment", "issue", json!({ "number": pull.number, "pull_request": {} })),
+        };
+        let comment = json!({ "id": id, "body": body });
+        let payload = json!({ "action": "created", field: subject, "comment": comment, "repository": payload(&pull.repo) });
+        self.deliver(pull.repo.org, event, payload);
     }
 
     pub fn edit(&self, pull: &PullRequest, change: impl FnOnce(&mut Pull)) {
@@ -132,6 +177,7 @@ impl World {
     /// The App's comments that are new since the last look, once it has finished reviewing.
     #[must_use]
     pub fn new_comments(&self, pull: &PullRequest) -> Vec<Comment> {
+        self.server.finish("command");
         self.server.finish("review");
         let mut comments = self.unexamined();
         comments.retain(|comment| (comment.repository, comment.pull) == (pull.repo.id, pull.number));
@@ -151,14 +197,23 @@ impl World {
 
     /// Kills the server, runs `meanwhile`, and starts it again.
     pub fn restart(&mut self, meanwhile: impl FnOnce(&Self)) {
+        self.github.state().hook_url = None;
         self.server.kill();
         meanwhile(self);
         self.server = Server::start(&self.launch);
+        self.github.state().hook_url = Some(format!("{}/webhook", self.server.url));
     }
 
-    fn deliver(&self, org: Org, event: &str, mut payload: Value) {
+    pub fn deliver(&self, org: Org, event: &str, mut payload: Value) {
         payload["installation"] = json!({ "id": org.installation });
-        assert_eq!(self.server.deliver(event, &payload, WEBHOOK_SECRET), 202, "{event} was not accepted");
+        let expected = if self.github.state().hook_url.is_some() { 202 } else { 0 };
+        assert_eq!(self.github.deliver(Delivery::new(event, &payload)), expected, "{event} was not accepted");
+    }
+
+    /// Marks every comment so far as examined.
+    pub fn overlook_comments(&self) {
+        let unexamined = self.unexamined();
+        self.examined.borrow_mut().extend(unexamined.iter().map(|comment| comment.id));
     }
 
     fn next_git_dir(&self) -> PathBuf {
@@ -177,6 +232,9 @@ impl World {
             id: repo.id,
             installation: org.installation,
             full_name: repo.full_name.clone(),
+            former_name: None,
+            fork: false,
+            archived: false,
             private: visibility == Visibility::Private,
             git: repo.git.clone(),
             pulls: HashMap::new(),

@@ -10,5 +10,6 @@ mod replay;
 mod repo;
 mod review;
 mod shop;
+mod simulation;
 mod template_file;
 mod vetting;

@@ -7,6 +7,7 @@ use std::process::ExitCode;
 use miner::{Error, Review, Reviewer, Snapshot, Suggestion};
 
 use super::learning::Supply;
+use super::obeying;
 use super::output::{self, Format};
 use super::worktree::Worktree;
 use crate::problem::Problem;
@@ -50,6 +51,8 @@ pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
         return Err(Problem::new("a bare repository has no files to fix", "run --fix in a checkout").into());
     }
     let (base, head) = (base(args, &tree)?, head(args, &tree)?);
+    let read = |path: &str| tree.read(args.head.as_deref(), path);
+    let policy = obeying::policy("this repository", &read)?;
 
     let reviewer = Reviewer::new(args.supply.load(|| tree.repository())?);
     let key = tree.git().and_then(|repository| reviewer.templates().recognize(repository));
@@ -60,7 +63,11 @@ pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
     }
     let only =
         |path: &str| paths.is_empty() || paths.iter().any(|wanted| Path::new(path).starts_with(wanted));
-    let check = || reviewer.check(key.unwrap_or_default(), base.as_ref(), &head, &only);
+    let check = || {
+        let mut review = reviewer.check(key.unwrap_or_default(), base.as_ref(), &head, &only);
+        review.suggestions.retain(|suggestion| policy.admits(suggestion, &read));
+        review
+    };
     let mut review = if args.fix { fix(&tree, check) } else { check() };
 
     review.warnings.iter().for_each(|warning| output::warning(warning));

@@ -1,7 +1,6 @@
 //! What the commands that mine have in common, and where the others get their templates.
 
 use std::fs;
-
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
@@ -11,7 +10,7 @@ use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use miner::{Options, Profile, Repository, Source, TemplateSet};
 
-use super::{output, progress};
+use super::{obeying, output, progress};
 use crate::problem::Problem;
 use crate::render::report;
 
@@ -74,7 +73,19 @@ pub fn parse_date(text: &str) -> Result<Timestamp, String> {
 
 /// Mines with a progress bar, and reports how it went.
 pub fn mine(sources: &[Source], options: &Options) -> anyhow::Result<TemplateSet> {
-    let mut mined = progress::with_bar(|progress| miner::mine(sources, options, progress));
+    let shares = |source: &&Source| {
+        let policy = obeying::policy(source.name(), &|path| source.read(path));
+        let refusal = match policy {
+            Ok(policy) if policy.shares_lessons() => return true,
+            Ok(_) => format!("{} keeps its lessons to itself", source.name()),
+            Err(error) => format!("{error:#}"),
+        };
+        output::warning(&format!("{refusal}; going on without it"));
+        false
+    };
+    let sources =
+        Vec::from_iter(sources.iter().filter(|source| sources.len() == 1 || shares(source)).cloned());
+    let mut mined = progress::with_bar(|progress| miner::mine(&sources, options, progress));
     let summary = &mut mined.summary;
     let fatal = if summary.repositories == 0 { summary.failures.pop() } else { None };
     summary.failures.iter().for_each(|(_, error)| output::warning(&format!("{error}; going on without it")));

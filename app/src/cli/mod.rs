@@ -1,13 +1,18 @@
 //! The command line: a file for each subcommand.
 
+mod backup;
 mod check;
+mod doctor;
+mod jobs;
 mod learning;
 mod mine;
+mod obeying;
 mod output;
 mod progress;
 mod replay;
 mod serve;
 mod sources;
+mod steering;
 mod templates;
 mod worktree;
 
@@ -36,9 +41,17 @@ enum Command {
     Replay(replay::Args),
     /// Run the GitHub App
     Serve(Settings),
-    /// Look at what was learned
+    /// Look at what was learned, and steer it
     #[command(subcommand)]
     Templates(templates::Command),
+    /// Check the server's key, clock, permissions, webhook and disk
+    Doctor(Settings),
+    /// List the server's jobs that kept failing
+    Jobs(jobs::Args),
+    /// Save the server's credentials, decisions and votes in one file
+    Backup(backup::Args),
+    /// Fill a new data folder from a backup
+    Restore(backup::Args),
 }
 
 /// Runs the command that the process's arguments name.
@@ -48,7 +61,11 @@ pub fn run() -> ExitCode {
         Command::Check(args) => check::run(&args),
         Command::Mine(args) => mine::run(&args).map(done),
         Command::Replay(args) => replay::run(&args).map(done),
-        Command::Serve(settings) => serve::run(settings).map(done),
+        Command::Serve(settings) => serve::run(&settings).map(done),
+        Command::Doctor(settings) => doctor::run(&settings),
+        Command::Jobs(args) => jobs::run(&args).map(done),
+        Command::Backup(args) => backup::back_up(&args).map(done),
+        Command::Restore(args) => backup::restore(&args).map(done),
         Command::Templates(command) => templates::run(&command).map(done),
     };
     result.unwrap_or_else(|error| {

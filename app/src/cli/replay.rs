@@ -6,7 +6,7 @@ use miner::{Replayed, Reviewer};
 
 use super::learning::{self, ProfileName, Resources, parse_date};
 use super::output::{self, Format};
-use super::{progress, sources};
+use super::{obeying, progress, sources};
 use crate::render::terminal::{self, DIM, plain};
 use crate::render::{comment, count, report};
 
@@ -41,13 +41,21 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
 
     let mut replays = Vec::new();
     for source in &sources {
-        match progress::with_bar(|progress| miner::replay(&reviewer, source, args.since, &options, progress))
-        {
+        let run = || {
+            let read = |path: &str| source.read(path);
+            let policy = obeying::policy(source.name(), &read)?;
+            let mut replay = progress::with_bar(|progress| {
+                miner::replay(&reviewer, source, args.since, &options, progress)
+            })?;
+            replay.suggestions.retain(|replayed| policy.admits(&replayed.suggestion, &read));
+            anyhow::Ok(replay)
+        };
+        match run() {
             Ok(replay) => {
                 replay.suggestions.iter().try_for_each(|replayed| print(replayed, &reviewer, args.format))?;
                 replays.push(replay);
             }
-            Err(error) => output::warning(&format!("{error}; going on without it")),
+            Err(error) => output::warning(&format!("{error:#}; going on without it")),
         }
     }
     let incomplete: usize = replays.iter().map(|replay| replay.incomplete).sum();
@@ -80,7 +88,7 @@ fn print(replayed: &Replayed, reviewer: &Reviewer, format: Format) -> anyhow::Re
     let template = reviewer.templates().get(&replayed.suggestion.template);
     if format == Format::Json {
         let comment = template.map(|template| {
-            comment::body(&replayed.suggestion, template, |fix| reviewer.templates().address_of(fix))
+            comment::body(&replayed.suggestion, &[], template, |fix| reviewer.templates().address_of(fix))
         });
         return output::print_json(&Line { replayed, comment });
     }

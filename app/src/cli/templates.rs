@@ -2,12 +2,14 @@
 
 use std::path::Path;
 
-use miner::{Template, TemplateSet};
+use miner::{State, Template, TemplateSet};
 use serde_json::{Value, json};
 
 use super::learning::Supply;
 use super::output::{self, Format};
+use super::steering;
 use super::worktree::Worktree;
+use crate::config::Location;
 use crate::problem::Problem;
 use crate::render::terminal;
 
@@ -23,6 +25,10 @@ pub enum Command {
         #[command(flatten)]
         args: Args,
     },
+    /// Stop a template's suggestions, on the server or in a file
+    Retire(steering::Args),
+    /// Put a retired or shadow template to work, and count its votes afresh
+    Restore(steering::Args),
 }
 
 #[derive(clap::Args)]
@@ -30,28 +36,48 @@ pub struct Args {
     /// How to print them
     #[arg(long, value_enum, default_value_t)]
     format: Format,
+    /// The server's templates for an installation, which needs no ID if it is the only one
+    #[arg(long, value_name = "ID", conflicts_with = "templates")]
+    installation: Option<Option<u64>>,
+    #[command(flatten)]
+    location: Location,
     #[command(flatten)]
     supply: Supply,
 }
 
-pub fn run(command: &Command) -> anyhow::Result<()> {
-    let (Command::List(args) | Command::Show { args, .. }) = command;
-    let set = args.supply.load(|| Worktree::around(Path::new("."))?.repository())?;
-    match (command, args.format) {
-        (Command::List(_), Format::Text) => {
-            Ok(output::print(&terminal::template_table(set.templates().iter()))?)
+impl Args {
+    fn load(&self) -> anyhow::Result<TemplateSet> {
+        match self.installation {
+            Some(installation) => steering::installed_templates(&self.location, installation),
+            None => self.supply.load(|| Worktree::around(Path::new("."))?.repository()),
         }
-        (Command::List(_), Format::Json) => {
-            set.templates().iter().try_for_each(|template| output::print_json(&to_json(template)))
-        }
-        (Command::Show { id, .. }, Format::Text) => {
-            Ok(output::print(&terminal::template(find(&set, id)?, &set))?)
-        }
-        (Command::Show { id, .. }, Format::Json) => output::print_json(&to_json(find(&set, id)?)),
     }
 }
 
-fn find<'a>(set: &'a TemplateSet, id: &str) -> Result<&'a Template, Problem> {
+pub fn run(command: &Command) -> anyhow::Result<()> {
+    match command {
+        Command::List(args) => {
+            let set = args.load()?;
+            match args.format {
+                Format::Text => Ok(output::print(&terminal::template_table(set.templates().iter()))?),
+                Format::Json => {
+                    set.templates().iter().try_for_each(|template| output::print_json(&to_json(template)))
+                }
+            }
+        }
+        Command::Show { id, args } => {
+            let set = args.load()?;
+            match args.format {
+                Format::Text => Ok(output::print(&terminal::template(find(&set, id)?, &set))?),
+                Format::Json => output::print_json(&to_json(find(&set, id)?)),
+            }
+        }
+        Command::Retire(args) => steering::run(args, State::Retired),
+        Command::Restore(args) => steering::run(args, State::Active),
+    }
+}
+
+pub fn find<'a>(set: &'a TemplateSet, id: &str) -> Result<&'a Template, Problem> {
     let mut found = set.templates().iter().filter(|template| template.id().starts_with(id));
     match (set.get(id), found.next(), found.next()) {
         (Some(template), ..) | (_, Some(template), None) => Ok(template),

@@ -44,6 +44,14 @@ impl Worktree {
         self.git.is_some() && !self.root.join(".git").exists()
     }
 
+    /// A file at a revision, or else as it is on disk.
+    pub fn read(&self, revision: Option<&str>, path: &str) -> Option<Vec<u8>> {
+        match revision.or(self.is_bare().then_some("HEAD")).zip(self.git.as_ref()) {
+            Some((revision, git)) => git.read(git.resolve(revision).ok()?, path),
+            None => std::fs::read(self.root.join(path)).ok(),
+        }
+    }
+
     /// A path as git spells it. One that is not there from here is tried from the root.
     pub fn relative(&self, path: &Path) -> anyhow::Result<String> {
         let full = match real(path).ok().filter(|full| full.starts_with(&self.root)) {

@@ -5,7 +5,7 @@
 
 use std::collections::HashMap;
 
-/// The head side of a pull request's hunks, by path.
+/// The head side of a pull request's hunks in Java files, by path.
 pub struct Diff(HashMap<String, Vec<Hunk>>);
 
 struct Hunk {
@@ -18,6 +18,10 @@ impl Diff {
     /// Takes each file's path and `patch`.
     pub fn new(files: impl IntoIterator<Item = (String, String)>) -> Self {
         Self(files.into_iter().map(|(path, patch)| (path, hunks(&patch))).collect())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
     }
 
     /// The text of an inclusive range of lines, joined by LF, if one hunk shows all of it.

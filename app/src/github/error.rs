@@ -27,24 +27,61 @@ impl Error {
         matches!(self, Self::Refused { status, .. } if *status == expected)
     }
 
-    pub(super) fn from_answer(status: StatusCode, headers: &HeaderMap, body: &str) -> Self {
-        let limited = match status {
+    /// GitHub stumbled, and the same request may work in a moment.
+    pub(super) fn is_passing(&self) -> bool {
+        match self {
+            Self::Refused { status, .. } => status.is_server_error(),
+            Self::Unexpected(_) | Self::Unreachable(_) => true,
+            Self::RateLimited(_) => false,
+        }
+    }
+
+    /// GitHub understood the request and did nothing. A 401 is left out: tokens and clocks recover.
+    pub fn is_final(&self) -> bool {
+        matches!(self, Self::Refused { status, .. } if !status.is_server_error() && *status != StatusCode::UNAUTHORIZED)
+    }
+
+    /// `None` for a success.
+    pub(super) fn of_answer(status: StatusCode, headers: &HeaderMap, body: &str) -> Option<Self> {
+        let is_limited = match status {
             StatusCode::TOO_MANY_REQUESTS => true,
             StatusCode::FORBIDDEN => stated_pause(headers).is_some() || body.contains("rate limit"),
-            _ => false,
+            // GraphQL refuses with 200.
+            _ => body.contains("RATE_LIMIT") && reports_limit(body),
         };
-        if limited {
-            return Self::rate_limited(headers);
+        if is_limited {
+            let pause = stated_pause(headers).unwrap_or(DEFAULT_PAUSE);
+            return Some(Self::RateLimited(pause.clamp(Duration::from_secs(1), MAX_PAUSE)));
         }
         // A proxy's error page can be long, and spans lines.
         let message = body.chars().filter(|c| !c.is_control()).take(500).collect();
-        Self::Refused { status, message }
+        (!status.is_success()).then_some(Self::Refused { status, message })
     }
 
-    pub(super) fn rate_limited(headers: &HeaderMap) -> Self {
-        let pause = stated_pause(headers).unwrap_or(DEFAULT_PAUSE);
-        Self::RateLimited(pause.clamp(Duration::from_secs(1), MAX_PAUSE))
+    /// Where GitHub names no time, it asks for a longer wait after each refusal in a row.
+    pub(super) fn lengthened(pause: Duration, earlier_refusals: u32) -> Duration {
+        if pause == DEFAULT_PAUSE { (pause * (1 << earlier_refusals.min(6))).min(MAX_PAUSE) } else { pause }
     }
+}
+
+pub(super) trait IfFound<T> {
+    /// `None` for what is not there.
+    fn if_found(self) -> Result<Option<T>, Error>;
+}
+
+impl<T> IfFound<T> for Result<T, Error> {
+    fn if_found(self) -> Result<Option<T>, Error> {
+        match self {
+            Err(error) if error.is(StatusCode::NOT_FOUND) => Ok(None),
+            other => other.map(Some),
+        }
+    }
+}
+
+fn reports_limit(body: &str) -> bool {
+    let reply: serde_json::Value = serde_json::from_str(body).unwrap_or_default();
+    let mut errors = reply["errors"].as_array().into_iter().flatten();
+    errors.any(|error| error["type"].as_str().is_some_and(|kind| kind.starts_with("RATE_LIMIT")))
 }
 
 fn stated_pause(headers: &HeaderMap) -> Option<Duration> {
@@ -60,7 +97,8 @@ impl From<octocrab::Error> for Error {
     fn from(error: octocrab::Error) -> Self {
         match error {
             octocrab::Error::GitHub { source, .. } => {
-                Self::from_answer(source.status_code, &source.headers.unwrap_or_default(), &source.message)
+                Self::of_answer(source.status_code, &source.headers.unwrap_or_default(), &source.message)
+                    .unwrap_or(Self::Unexpected(source.message))
             }
             octocrab::Error::Json { source, .. } => Self::Unexpected(source.to_string()),
             // The outer messages repeat each other.
@@ -81,7 +119,7 @@ mod tests {
 
     fn pause(status: u16, headers: &[(&'static str, String)], body: &str) -> Option<u64> {
         let headers = headers.iter().map(|(name, value)| (name.parse().unwrap(), value.parse().unwrap()));
-        match Error::from_answer(status.try_into().unwrap(), &headers.collect(), body) {
+        match Error::of_answer(status.try_into().unwrap(), &headers.collect(), body)? {
             Error::RateLimited(pause) => Some(pause.as_secs()),
             _ => None,
         }
@@ -97,5 +135,15 @@ mod tests {
         assert_eq!(pause(403, &[], "You have exceeded a secondary rate limit"), Some(60));
         assert_eq!(pause(429, &[], ""), Some(60));
         assert_eq!(pause(403, &[reset, left(9)], "Resource not accessible by integration"), None);
+        assert_eq!(pause(200, &[], r#"{"errors": [{"type": "RATE_LIMITED"}]}"#), Some(60));
+        assert_eq!(pause(200, &[], r#"[{"body": "RATE_LIMITED"}]"#), None);
+    }
+
+    #[test]
+    fn only_a_wait_that_github_did_not_name_grows() {
+        let waits = [0, 1, 2, 40].map(|earlier| Error::lengthened(DEFAULT_PAUSE, earlier).as_secs());
+
+        assert_eq!(waits, [60, 120, 240, 3600]);
+        assert_eq!(Error::lengthened(Duration::from_secs(7), 3).as_secs(), 7);
     }
 }

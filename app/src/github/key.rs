@@ -16,8 +16,13 @@ impl PrivateKey {
     pub fn read(path: &Path) -> anyhow::Result<Self> {
         let pem = std::fs::read(path)
             .context(Problem::new(format!("cannot read the private key {}", path.display()), HELP))?;
+        Self::parse(&pem, path)
+    }
+
+    /// `path` is where the text came from.
+    pub fn parse(pem: &[u8], path: &Path) -> anyhow::Result<Self> {
         // A public or damaged key parses too, and would fail only at the first request.
-        EncodingKey::from_rsa_pem(&pem)
+        EncodingKey::from_rsa_pem(pem)
             .ok()
             .filter(|key| jsonwebtoken::crypto::sign(b"", key, Algorithm::RS256).is_ok())
             .map(Self)

@@ -3,6 +3,7 @@
 
 use std::fmt;
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 /// One organization's or user's installation of the App.
@@ -31,20 +32,38 @@ pub struct Repository {
     pub full_name: String,
     /// True for internal repositories too.
     pub private: bool,
+    #[serde(default)]
+    pub fork: bool,
+    #[serde(default)]
+    pub archived: bool,
+    /// The main one.
+    pub language: Option<String>,
+    /// Changes with a push to any branch.
+    pub pushed_at: Option<String>,
+}
+
+impl Repository {
+    /// Without its owner.
+    pub fn name(&self) -> &str {
+        self.full_name.rsplit('/').next().unwrap_or_default()
+    }
 }
 
 #[derive(Deserialize)]
 pub struct Pull {
     state: String,
     #[serde(default)]
-    draft: bool,
+    pub draft: bool,
+    #[serde(default)]
+    pub merged: bool,
+    pub user: Option<User>,
     pub base: Tip,
     pub head: Tip,
 }
 
 impl Pull {
-    pub fn is_ready_for_review(&self) -> bool {
-        self.state == "open" && !self.draft
+    pub fn is_open(&self) -> bool {
+        self.state == "open"
     }
 }
 
@@ -55,19 +74,51 @@ pub struct Tip {
     pub sha: String,
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 pub struct User {
     pub login: String,
+}
+
+impl User {
+    pub fn is_bot(&self) -> bool {
+        self.login.ends_with("[bot]")
+    }
+}
+
+/// What every comment has.
+#[derive(Clone, Deserialize)]
+pub struct Remark {
+    pub id: u64,
+    #[serde(default)]
+    pub body: String,
+    /// None for a deleted account.
+    pub user: Option<User>,
+}
+
+impl Remark {
+    pub fn is_by(&self, login: &str) -> bool {
+        self.user.as_ref().is_some_and(|user| user.login == login)
+    }
 }
 
 /// An inline comment that a pull request has.
 #[derive(Deserialize)]
 pub struct PostedComment {
+    #[serde(flatten)]
+    pub remark: Remark,
     pub node_id: String,
     pub path: String,
-    pub body: String,
-    /// None for a deleted account.
-    pub user: Option<User>,
+    /// The comment that began its conversation.
+    pub in_reply_to_id: Option<u64>,
+    pub created_at: Option<Timestamp>,
+    #[serde(default)]
+    pull_request_url: String,
+}
+
+impl PostedComment {
+    pub fn pull_number(&self) -> Option<u64> {
+        self.pull_request_url.rsplit('/').next()?.parse().ok()
+    }
 }
 
 /// An inline comment to post, on lines of the pull request's head.

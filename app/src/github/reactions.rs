@@ -1,16 +1,15 @@
 //! The GraphQL query for reactions. GitHub sends no webhook for them, and REST would cost a
 //! request per comment.
 
-use http::HeaderMap;
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::Error;
 
 /// GitHub refuses more ids in one query.
 pub const NODES_PER_QUERY: usize = 100;
 
-const QUERY: &str = "query($ids: [ID!]!) { nodes(ids: $ids) { ... on PullRequestReviewComment { \
+pub(super) const QUERY: &str = "query($ids: [ID!]!) { nodes(ids: $ids) { ... on PullRequestReviewComment { \
     id repository { nameWithOwner } \
     up: reactions(content: THUMBS_UP, first: 100) { nodes { user { databaseId login } } } \
     down: reactions(content: THUMBS_DOWN, first: 100) { nodes { user { databaseId login } } } } } }";
@@ -57,13 +56,9 @@ impl Reactions {
     }
 }
 
-pub(super) fn query(comments: &[&str]) -> Value {
-    json!({ "query": QUERY, "variables": { "ids": comments } })
-}
-
 /// GraphQL answers 200 whatever happened. A deleted comment is a null beside an error, and must
 /// not hide the others.
-pub(super) fn parse(headers: &HeaderMap, body: &str) -> Result<Vec<Thumbs>, Error> {
+pub(super) fn parse(body: &str) -> Result<Vec<Thumbs>, Error> {
     #[derive(Deserialize)]
     struct Reply {
         data: Option<Data>,
@@ -76,10 +71,10 @@ pub(super) fn parse(headers: &HeaderMap, body: &str) -> Result<Vec<Thumbs>, Erro
     }
 
     let Reply { data, errors } = serde_json::from_str(body)?;
-    if errors.iter().any(|error| error["type"] == "RATE_LIMITED") {
-        return Err(Error::rate_limited(headers));
-    }
-    let data = data.ok_or_else(|| Error::Unexpected(Value::Array(errors).to_string()))?;
+    // Any other error could null a comment that exists, which would then pass for deleted.
+    let is_whole = errors.iter().all(|error| error["type"] == "NOT_FOUND" || error["type"] == "FORBIDDEN");
+    let data =
+        data.filter(|_| is_whole).ok_or_else(|| Error::Unexpected(Value::Array(errors).to_string()))?;
     Ok(data.nodes.into_iter().flatten().collect())
 }
 
@@ -88,12 +83,11 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_refusal_with_status_200_is_an_error() {
-        let refusal = |kind| {
-            let body = json!({ "errors": [{ "type": kind, "message": "no" }] });
-            parse(&HeaderMap::new(), &body.to_string())
-        };
-        assert!(matches!(refusal("RATE_LIMITED"), Err(Error::RateLimited(_))));
-        assert!(matches!(refusal("ARGUMENT_LIMIT"), Err(Error::Unexpected(_))));
+    fn only_a_missing_comment_may_be_null() {
+        let reply =
+            |kind| parse(&format!(r#"{{"data": {{"nodes": [null]}}, "errors": [{{"type": "{kind}"}}]}}"#));
+
+        assert!(reply("NOT_FOUND").unwrap().is_empty());
+        assert!(reply("SERVICE_UNAVAILABLE").is_err());
     }
 }

@@ -20,6 +20,16 @@ impl Site {
         format!("{self}/{full_name}/commit/{commit}")
     }
 
+    pub fn is_loopback(&self) -> bool {
+        Url::parse(&self.0).is_ok_and(|url| is_loopback(&url))
+    }
+
+    /// Where a browser posts a manifest. With no organization, the App is the user's own.
+    pub fn new_app_url(&self, organization: Option<&str>) -> String {
+        let owner = organization.map(|name| format!("/organizations/{name}")).unwrap_or_default();
+        format!("{self}{owner}/settings/apps/new")
+    }
+
     pub(super) fn rest_base(&self) -> String {
         self.api("/api/v3")
     }
@@ -37,18 +47,27 @@ impl Site {
     }
 }
 
+pub fn is_loopback(url: &Url) -> bool {
+    match url.host() {
+        Some(Host::Domain(name)) => name == "localhost",
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.is_loopback(),
+        None => false,
+    }
+}
+
+impl Default for Site {
+    fn default() -> Self {
+        Self(GITHUB_COM.to_owned())
+    }
+}
+
 impl FromStr for Site {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
         let url = Url::parse(text).map_err(|error| format!("{error}; write it like {GITHUB_COM}"))?;
-        let loopback = match url.host() {
-            Some(Host::Domain(name)) => name == "localhost",
-            Some(Host::Ipv4(address)) => address.is_loopback(),
-            Some(Host::Ipv6(address)) => address.is_loopback(),
-            None => false,
-        };
-        if url.scheme() != "https" && !(url.scheme() == "http" && loopback) {
+        if url.scheme() != "https" && !(url.scheme() == "http" && is_loopback(&url)) {
             return Err("tokens would travel unencrypted; use https://".to_owned());
         }
         let origin = url.origin().ascii_serialization();

@@ -3,22 +3,35 @@
 //! A job says only what to look at. It reads the present state from GitHub when it runs, which
 //! makes late, repeated and reordered deliveries harmless.
 
-mod context;
+mod catch_up;
+mod command;
+mod installation;
+mod learned;
+mod marker;
 mod mine;
 mod poll;
+mod recover;
 mod review;
+mod roster;
+mod schedule;
+mod settings;
+mod standing;
 mod uninstall;
+mod withdraw;
 mod worker;
 
 use std::fmt;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-pub use worker::Worker;
+pub use command::is_command;
+pub use standing::state_in_force;
+pub use worker::{Request, Worker};
 
-use crate::github::InstallationId;
+use crate::github::{InstallationId, RepositoryId};
 use crate::store::PullId;
-use context::Context;
+use installation::Installation;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Job {
@@ -31,59 +44,85 @@ pub struct Job {
 pub enum Task {
     Mine,
     Review(PullId),
+    /// A comment that starts with `/precfix`: an inline one, or one on the whole pull request.
+    Command {
+        pull: PullId,
+        comment: u64,
+        is_inline: bool,
+    },
     Poll,
+    /// Makes up for a lost store or a suspension, in one repository or in each.
+    Recover(Option<RepositoryId>),
+    Withdraw(RepositoryId),
     Uninstall,
 }
 
 impl Task {
-    pub const KINDS: [&str; 4] = ["mine", "review", "poll", "uninstall"];
+    pub const KINDS: [&str; 7] = ["mine", "review", "command", "poll", "recover", "withdraw", "uninstall"];
 
     pub fn kind(self) -> &'static str {
         match self {
             Self::Mine => "mine",
             Self::Review(_) => "review",
+            Self::Command { .. } => "command",
             Self::Poll => "poll",
+            Self::Recover(_) => "recover",
+            Self::Withdraw(_) => "withdraw",
             Self::Uninstall => "uninstall",
         }
+    }
+
+    fn pull(self) -> Option<PullId> {
+        match self {
+            Self::Review(pull) | Self::Command { pull, .. } => Some(pull),
+            _ => None,
+        }
+    }
+
+    async fn run(self, installation: &Arc<Installation>) -> anyhow::Result<Ending> {
+        match self {
+            Self::Review(pull) => return Ok(review::run(installation, pull, false).await?.ending()),
+            Self::Recover(Some(repository)) => return recover::one(installation, repository).await,
+            Self::Recover(None) => recover::all(installation).await?,
+            Self::Command { pull, comment, is_inline } => {
+                command::run(installation, pull, comment, is_inline).await?
+            }
+            Self::Mine => mine::run(installation).await?,
+            Self::Poll => poll::run(installation).await?,
+            Self::Withdraw(repository) => withdraw::run(installation, repository).await?,
+            Self::Uninstall => uninstall::run(installation).await?,
+        }
+        Ok(Ending::Done)
     }
 }
 
 /// How a job ended, if not with an error.
-enum Outcome {
+enum Ending {
     Done,
     /// To be run again once the installation has been mined.
     NeedsMining,
 }
 
-impl Job {
-    async fn run(self, context: &Context) -> anyhow::Result<Outcome> {
-        match self.task {
-            Task::Review(pull) => return review::run(context, self.installation, pull).await,
-            Task::Mine => mine::run(context, self.installation).await?,
-            Task::Poll => poll::run(context, self.installation).await?,
-            Task::Uninstall => uninstall::run(context, self.installation).await?,
+impl fmt::Display for Job {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} installation={}", self.task.kind(), self.installation)?;
+        if let Some(pull) = self.task.pull() {
+            write!(f, " repository={} pull={}", pull.repository, pull.number)?;
         }
-        Ok(Outcome::Done)
-    }
-
-    /// One mining takes every core. An installation runs one job of a kind at a time, as GitHub
-    /// asks of writers, which also keeps it from crowding out the others.
-    fn conflicts_with(self, other: Self) -> bool {
-        match (self.task, other.task) {
-            (Task::Mine, Task::Mine) => true,
-            _ if self.installation != other.installation => false,
-            (Task::Uninstall, _) | (_, Task::Uninstall) => true,
-            (one, another) => one.kind() == another.kind(),
+        match self.task {
+            Task::Command { comment, .. } => write!(f, " comment={comment}"),
+            Task::Recover(Some(repository)) | Task::Withdraw(repository) => {
+                write!(f, " repository={repository}")
+            }
+            _ => Ok(()),
         }
     }
 }
 
-impl fmt::Display for Job {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} installation={}", self.task.kind(), self.installation)?;
-        if let Task::Review(pull) = self.task {
-            write!(f, " repository={} pull={}", pull.repository, pull.number)?;
-        }
-        Ok(())
-    }
+/// Runs git, the miner or file I/O off the threads that answer webhooks.
+async fn blocking<T: Send + 'static>(
+    work: impl FnOnce() -> anyhow::Result<T> + Send + 'static,
+) -> anyhow::Result<T> {
+    let span = tracing::Span::current();
+    tokio::task::spawn_blocking(move || span.in_scope(work)).await?
 }

@@ -1,53 +1,109 @@
-//! Reads the votes on recent comments, and retires the templates that people reject.
+//! Reads the votes on recent comments, and moves templates to the states that responses call for.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use anyhow::Context as _;
 use jiff::{SignedDuration, Timestamp};
-use miner::Template;
-use miner::feedback::{Stance, Tally, Thresholds, Vote};
+use miner::feedback::{Stance, Vote};
 
-use super::context::{Context, blocking};
-use crate::github::{Client, Error, InstallationId, NODES_PER_QUERY, Thumbs};
-use crate::store::{Audience, Finding, Retirement};
+use super::{Installation, blocking, standing};
+use crate::github::{Client, Error, NODES_PER_QUERY, Thumbs};
+use crate::policy::Policy;
+use crate::store::{Comment, Finding};
 
-/// People vote after a merge too, but hardly a month after the comment.
-const VOTING_PERIOD: SignedDuration = SignedDuration::from_hours(30 * 24);
+/// People vote after a merge too, but not for long.
+const AFTER_CLOSING: SignedDuration = SignedDuration::from_hours(14 * 24);
+pub const AFTER_POSTING: SignedDuration = SignedDuration::from_hours(90 * 24);
 
-pub async fn run(context: &Context, installation: InstallationId) -> anyhow::Result<()> {
-    let client = context.github.client(installation)?;
-    let store = context.store.findings(installation)?;
-    let mut findings = store.all()?;
+/// A comment is read again after this fraction of its age: every five minutes on its first day,
+/// and every 35 when it is a week old.
+const AGE_PER_PAUSE: u32 = 288;
 
-    let since = Timestamp::now() - VOTING_PERIOD;
-    let mut open: Vec<_> = findings
-        .iter_mut()
-        .filter(|finding| finding.posted_at > since && finding.comment.is_some())
-        .collect();
-    for batch in open.chunks_mut(NODES_PER_QUERY) {
-        let comments: Vec<_> = batch.iter().filter_map(|finding| finding.comment.as_deref()).collect();
-        // A deleted comment is not in the answer, and keeps the votes that it had.
-        for thumbs in client.thumbs(&comments).await.context("reading reactions")? {
-            let Some(finding) = batch.iter_mut().find(|finding| finding.comment.as_ref() == Some(&thumbs.id))
-            else {
-                continue;
+/// At two or three points a query and twelve rounds an hour, under a tenth of the smallest hourly limit.
+const QUERIES_PER_ROUND: usize = 12;
+
+pub async fn run(installation: &Arc<Installation>) -> anyhow::Result<()> {
+    let read = read_votes(installation).await;
+    // The votes that were read before a failure count too.
+    let findings = installation.findings.all()?;
+    if findings.iter().any(|finding| finding.is_journaled) {
+        let (roster, installation) = (installation.roster().await?, Arc::clone(installation));
+        blocking(move || {
+            let mut known = HashMap::new();
+            let thresholds = |scope: Option<_>| {
+                *known.entry(scope).or_insert_with(|| {
+                    let own = scope.and_then(|id| installation.own_settings(id).ok()).unwrap_or_default().0;
+                    Policy { own, organization: roster.defaults.clone() }.thresholds()
+                })
             };
-            match votes(&client, &thumbs, &finding.votes).await {
-                Ok(votes) if votes == finding.votes => {}
-                Ok(votes) => {
-                    finding.votes = votes;
-                    store.save(finding)?;
-                }
-                // One repository must not stop the count. The next poll asks again.
-                Err(error @ Error::Refused { .. }) => {
-                    tracing::warn!(
-                        "cannot check a voter's access to {}: {error}",
-                        thumbs.repository.full_name
-                    );
-                }
-                Err(error) => return Err(error).context("checking a voter's access"),
+            installation.folder.decide(|decisions| standing::reconsider(decisions, &findings, thresholds))
+        })
+        .await?;
+    }
+    read
+}
+
+async fn read_votes(installation: &Installation) -> anyhow::Result<()> {
+    let (client, now) = (installation.client()?, Timestamp::now());
+    let findings = installation.findings.all()?;
+    for spent in findings.iter().filter(|each| !each.is_journaled && each.posted_at < now - AFTER_POSTING) {
+        installation.findings.remove(spent)?;
+    }
+    let due = due(&findings, &mut installation.memory().polled, now);
+
+    for batch in due.chunks(NODES_PER_QUERY).take(QUERIES_PER_ROUND) {
+        let comments: Vec<&str> = batch.iter().map(|(comment, _)| *comment).collect();
+        let answers = client.thumbs(&comments).await.context("reading reactions")?;
+        for &(comment, finding) in batch {
+            match answers.iter().find(|thumbs| thumbs.id == comment) {
+                Some(thumbs) => match votes(&client, thumbs, &finding.votes).await {
+                    Ok(votes) if votes == finding.votes => {}
+                    Ok(votes) => installation.findings.update(finding, |stored| stored.votes = votes)?,
+                    // One repository must not stop the count. The next round asks again.
+                    Err(error @ Error::Refused { .. }) => {
+                        tracing::warn!(
+                            "cannot check a voter's access to {}: {error}",
+                            thumbs.repository.full_name
+                        );
+                        continue;
+                    }
+                    Err(error) => return Err(error).context("checking a voter's access"),
+                },
+                // It keeps the votes that it had.
+                None => installation.findings.update(finding, |stored| stored.comment = Comment::Deleted)?,
             }
+            installation.memory().polled.insert(comment.to_owned(), Instant::now());
         }
     }
-    retire_rejected(context, installation, &findings).await
+    Ok(())
+}
+
+/// The comments whose turn has come, longest overdue first. `polled` forgets those whose time is over.
+fn due<'f>(
+    findings: &'f [Finding],
+    polled: &mut HashMap<String, Instant>,
+    now: Timestamp,
+) -> Vec<(&'f str, &'f Finding)> {
+    let open: HashMap<&str, &Finding> = (findings.iter())
+        .filter(|each| {
+            each.posted_at > now - AFTER_POSTING && each.closed_at.is_none_or(|at| at > now - AFTER_CLOSING)
+        })
+        .filter_map(|each| {
+            if let Comment::Listed(node) = &each.comment { Some((node.as_str(), each)) } else { None }
+        })
+        .collect();
+    polled.retain(|comment, _| open.contains_key(comment.as_str()));
+
+    let overdue = |(comment, finding): (&'f str, &'f Finding)| {
+        let pause = now.duration_since(finding.posted_at).unsigned_abs() / AGE_PER_PAUSE;
+        let waited = polled.get(comment).map_or(Duration::MAX, Instant::elapsed);
+        Some((std::cmp::Reverse(waited.checked_sub(pause)?), comment, finding))
+    };
+    let mut due = Vec::from_iter(open.into_iter().filter_map(overdue));
+    due.sort_by_key(|(overdue, comment, _)| (*overdue, *comment));
+    due.into_iter().map(|(_, comment, finding)| (comment, finding)).collect()
 }
 
 /// The votes as they now stand. A person's access is looked up once per comment.
@@ -65,51 +121,37 @@ async fn votes(client: &Client, thumbs: &Thumbs, earlier: &[Vote]) -> Result<Vec
     Ok(votes)
 }
 
-async fn retire_rejected(
-    context: &Context,
-    installation: InstallationId,
-    findings: &[Finding],
-) -> anyhow::Result<()> {
-    let voted: Vec<_> = findings.iter().filter(|finding| !finding.votes.is_empty()).collect();
-    if voted.is_empty() {
-        return Ok(());
-    }
-    let folder = context.store.folder(installation);
-    let mut retired = folder.retirements()?;
-    let known = retired.len();
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
 
-    for audience in Audience::ALL {
-        let Some(learned) = context.learned(installation, audience).await else {
-            continue;
+    use super::*;
+
+    #[test]
+    fn comments_are_read_less_often_as_they_age_and_for_a_while_after_a_merge() {
+        let now = Timestamp::now();
+        let finding = |name: &str, age: i64, closed: Option<i64>| {
+            let ago = |days: i64| now - SignedDuration::from_hours(24 * days);
+            serde_json::from_value::<Finding>(json!({
+                "pull": { "repository": 1, "number": 1 }, "key": name, "template": { "id": "a", "pairs": [] },
+                "title": "", "posted_at": ago(age), "places": [], "comment": { "listed": name }, "outcome": "open",
+                "closed_at": closed.map(ago), "votes": [], "is_journaled": false,
+            }))
+            .unwrap()
         };
-        for template in learned.reviewer.templates().templates() {
-            let own = voted.iter().filter(|finding| finding.template.continues_in(template));
-            let tally = Tally::of(own.map(|finding| finding.votes.as_slice()));
-            if tally.retires(&Thresholds::default())
-                && !retired.iter().any(|earlier| earlier.covers(template))
-            {
-                retired.push(retirement(template, &tally));
-            }
-        }
-    }
-    if retired.len() == known {
-        return Ok(());
-    }
-    blocking(move || {
-        folder.save_retirements(&retired)?;
-        for Retirement { template, reason, .. } in &retired[known..] {
-            tracing::info!("retired template {}: {reason}", template.id());
-        }
-        Ok(())
-    })
-    .await
-}
+        let findings = [
+            finding("new", 0, None),
+            finding("week old", 7, None),
+            finding("merged", 20, Some(13)),
+            finding("long merged", 20, Some(15)),
+            finding("ancient", 91, None),
+        ];
+        let mut polled =
+            HashMap::from(["new", "week old", "ancient"].map(|name| (name.to_owned(), Instant::now())));
 
-fn retirement(template: &Template, tally: &Tally) -> Retirement {
-    Retirement {
-        title: template.title().to_owned(),
-        reason: tally.to_string(),
-        at: Timestamp::now(),
-        template: template.lineage(),
+        let due = due(&findings, &mut polled, now);
+
+        assert_eq!(Vec::from_iter(due.iter().map(|(name, _)| *name)), ["merged", "new"]);
+        assert!(!polled.contains_key("ancient"));
     }
 }

@@ -1,20 +1,25 @@
 //! Deletes everything that is kept for an installation.
 
-use super::Task;
-use super::context::{Context, blocking};
-use crate::github::InstallationId;
+use super::installation::Memory;
+use super::{Installation, Task, blocking};
 
-pub async fn run(context: &Context, installation: InstallationId) -> anyhow::Result<()> {
-    let queue = context.store.queue()?;
-    for entry in queue.entries()? {
-        if entry.job.installation == installation && entry.job.task != Task::Uninstall {
-            queue.remove(&entry)?;
+pub async fn run(installation: &Installation) -> anyhow::Result<()> {
+    let store = &installation.services.store;
+    for entry in store.queue.entries()? {
+        if entry.job.installation == installation.id && entry.job.task != Task::Uninstall {
+            store.queue.remove(&entry)?;
         }
     }
-    context.store.findings(installation)?.delete_all()?;
-    let folder = context.store.folder(installation);
+    let mut parked =
+        store.data.parked()?.into_iter().filter(|parked| parked.job.installation == installation.id);
+    parked.try_for_each(|parked| store.data.unpark(parked.job))?;
+    store.forget(installation.id)?;
+
+    let folder = installation.folder.clone();
     blocking(move || folder.delete()).await?;
-    context.unload(installation).await;
+    installation.learned.lock().await.clear();
+    *installation.memory() = Memory::default();
+    installation.services.github.forget_token(installation.id);
     tracing::info!("deleted the installation's data");
     Ok(())
 }

@@ -1,140 +1,225 @@
-//! Decides when each queued job runs, and what becomes of it afterwards.
+//! Starts each queued job when its turn comes, and decides what becomes of it afterwards.
 
 use std::collections::HashMap;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::Ordering;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use jiff::Timestamp;
-use tokio::sync::Notify;
-use tokio::task::JoinSet;
+use tokio::sync::{Notify, Semaphore};
+use tokio::task::{self, JoinError, JoinSet};
 use tokio::time::MissedTickBehavior;
 use tracing::Instrument;
 
-use super::{Context, Job, Outcome, Task};
-use crate::github::{self, GitHub, InstallationId};
-use crate::store::{Entry, Store};
+use super::installation::Services;
+use super::roster::DEFAULTS_REPOSITORY;
+use super::{Ending, Installation, Job, Task, catch_up, schedule};
+use crate::github::{self, GitHub, InstallationId, RepositoryId};
+use crate::metrics::{Counter, Counters};
+use crate::store::{Entry, Parked, Store};
 
-/// Bounds memory and open connections.
-const MAX_RUNNING: usize = 8;
-/// The pauses double from two seconds, so the last attempt comes over four hours after the first.
-const MAX_ATTEMPTS: u32 = 14;
 /// How often to look for jobs whose pause has ended.
-const TICK: Duration = Duration::from_millis(500);
+const TICK: Duration = Duration::from_millis(250);
 
-pub struct Worker {
-    context: Arc<Context>,
-    submitted: Notify,
-    poll_rounds: AtomicU64,
-    abandoned: AtomicU64,
+/// Each takes every core and about a gigabyte. With two, one long mining holds up nobody.
+const MININGS: usize = 2;
+
+/// Below the 30 seconds after which Kubernetes kills.
+const DRAIN: Duration = Duration::from_secs(20);
+
+/// A push is mined after this fraction of the poll interval, with all that follow it meanwhile.
+const DEBOUNCES_PER_POLL: u32 = 5;
+const POLLS_PER_CATCH_UP: u32 = 6;
+
+/// What a webhook calls for.
+pub struct Request {
+    pub job: Job,
+    /// The id and name of the repository whose default branch has moved.
+    pub pushed: Option<(RepositoryId, String)>,
 }
 
-/// Counts for monitoring; the totals are since the server started.
-pub struct Load {
-    pub queued: Vec<Task>,
-    pub poll_rounds: u64,
-    pub abandoned: u64,
+pub struct Worker {
+    services: Arc<Services>,
+    installations: Mutex<HashMap<InstallationId, Arc<Installation>>>,
+    submitted: Notify,
+}
+
+#[derive(Default)]
+struct Running {
+    tasks: JoinSet<anyhow::Result<Ending>>,
+    entries: HashMap<task::Id, Entry>,
 }
 
 impl Worker {
-    pub fn new(store: Store, github: GitHub) -> Self {
-        Self {
-            context: Arc::new(Context::new(store, github)),
-            submitted: Notify::new(),
-            poll_rounds: AtomicU64::new(0),
-            abandoned: AtomicU64::new(0),
-        }
+    pub fn new(store: Store, github: GitHub, poll_interval: Duration) -> Self {
+        let (counters, minings) = (Counters::default(), Semaphore::new(MININGS));
+        let services = Arc::new(Services { store, github, counters, poll_interval, minings });
+        Self { services, installations: Mutex::default(), submitted: Notify::new() }
+    }
+
+    pub fn counters(&self) -> &Counters {
+        &self.services.counters
+    }
+
+    pub fn store(&self) -> &Store {
+        &self.services.store
+    }
+
+    fn installation(&self, id: InstallationId) -> Arc<Installation> {
+        let mut all = self.installations.lock().expect("no panic while it is held");
+        Arc::clone(
+            all.entry(id).or_insert_with(|| Arc::new(Installation::new(id, Arc::clone(&self.services)))),
+        )
     }
 
     /// Returns once the job is on disk.
-    pub async fn submit(&self, job: Job) -> anyhow::Result<()> {
-        self.context.store.queue()?.push(job)?;
-        self.context.store.flush().await?;
+    pub async fn submit(&self, Request { job, pushed }: &Request, delivery: &str) -> anyhow::Result<()> {
+        let installation = self.installation(job.installation);
+        installation.is_dormant.store(false, Ordering::Relaxed);
+        let mut delay = Duration::ZERO;
+        match pushed {
+            Some((id, name)) if name != DEFAULTS_REPOSITORY => {
+                installation.memory().fetched.remove(id);
+                delay = self.services.poll_interval / DEBOUNCES_PER_POLL;
+            }
+            _ if job.task.pull().is_none() => installation.memory().roster = None,
+            _ => {}
+        }
+        self.store().queue.push(*job, delay, Some(delivery))?;
+        self.store().flush().await?;
         self.submitted.notify_one();
         Ok(())
     }
 
-    pub fn load(&self) -> anyhow::Result<Load> {
-        Ok(Load {
-            // Read before the queue, so that a counted round's jobs are in `queued` or done.
-            poll_rounds: self.poll_rounds.load(Ordering::SeqCst),
-            abandoned: self.abandoned.load(Ordering::SeqCst),
-            queued: self.context.store.queue()?.entries()?.iter().map(|entry| entry.job.task).collect(),
-        })
+    /// Works until `stop`, and then lets the running jobs end. It fails only if the store does.
+    pub async fn run(&self, stop: impl Future<Output = ()>) -> anyhow::Result<()> {
+        let mut running = Running::default();
+        tokio::select! {
+            failed = self.work(&mut running) => return failed,
+            () = self.catch_up() => {}
+            () = stop => {}
+        }
+        let drain = async {
+            // A mining can take an hour, and resumes from its cache.
+            while running.entries.values().any(|entry| entry.job.task != Task::Mine)
+                && let Some(ended) = running.tasks.join_next_with_id().await
+            {
+                self.settle(&mut running, ended)?;
+            }
+            anyhow::Ok(())
+        };
+        if let Ok(drained) = tokio::time::timeout(DRAIN, drain).await {
+            drained?;
+        }
+        self.store().flush().await
     }
 
-    /// Returns only if the store fails.
-    pub async fn run(&self, poll_interval: Duration) -> anyhow::Result<()> {
-        let mut tasks = JoinSet::new();
-        let mut running: HashMap<tokio::task::Id, Entry> = HashMap::new();
-        let mut polls = tokio::time::interval(poll_interval);
+    async fn work(&self, running: &mut Running) -> anyhow::Result<()> {
+        let mut polls = tokio::time::interval(self.services.poll_interval);
+        let mut ticks = tokio::time::interval(TICK);
         polls.set_missed_tick_behavior(MissedTickBehavior::Delay);
+        ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
         loop {
-            let now = Timestamp::now();
-            for entry in self.context.store.queue()?.entries()? {
-                let job = entry.job;
-                if entry.due.is_some_and(|due| due <= now)
-                    && running.len() < MAX_RUNNING
-                    && !running.values().any(|other| other.job.conflicts_with(job))
-                {
-                    let context = Arc::clone(&self.context);
-                    let span = tracing::info_span!("job", message = %job);
-                    let task = tasks.spawn(async move { job.run(&context).await }.instrument(span));
-                    running.insert(task.id(), entry);
-                }
-            }
+            self.start_due(running)?;
             tokio::select! {
-                Some(ended) = tasks.join_next_with_id() => {
-                    // A panic is one job's failure, not the server's.
-                    let (id, result) = ended.unwrap_or_else(|panic| (panic.id(), Err(panic.into())));
-                    self.settle(&running.remove(&id).expect("every task has an entry"), result)?;
-                    self.context.store.flush().await?;
+                Some(ended) = running.tasks.join_next_with_id() => {
+                    self.settle(running, ended)?;
+                    self.store().flush().await?;
                 }
                 _ = polls.tick() => self.start_poll_round()?,
+                _ = ticks.tick() => self.take_released().await?,
                 () = self.submitted.notified() => {}
-                () = tokio::time::sleep(TICK) => {}
             }
         }
     }
 
-    fn start_poll_round(&self) -> anyhow::Result<()> {
-        let queue = self.context.store.queue()?;
-        for installation in self.context.store.installations()? {
-            queue.ensure(Job { installation, task: Task::Poll })?;
+    async fn catch_up(&self) {
+        let (mut has_listed, mut failures) = (false, 0);
+        loop {
+            let listed = if has_listed { Ok(()) } else { catch_up::installations(&self.services).await };
+            has_listed = listed.is_ok();
+            let usual = self.services.poll_interval * POLLS_PER_CATCH_UP;
+            let pause = match listed.and(catch_up::deliveries(&self.services).await) {
+                Ok(()) => {
+                    failures = 0;
+                    usual
+                }
+                Err(error) => {
+                    tracing::warn!("cannot catch up with GitHub yet: {error:#}");
+                    failures += 1;
+                    usual.min(Duration::from_secs(5 << failures.min(10)))
+                }
+            };
+            tokio::time::sleep(pause).await;
         }
-        self.poll_rounds.fetch_add(1, Ordering::SeqCst);
+    }
+
+    fn start_due(&self, running: &mut Running) -> anyhow::Result<()> {
+        let (now, mut jobs) =
+            (Timestamp::now(), Vec::from_iter(running.entries.values().map(|entry| entry.job)));
+        for entry in self.store().queue.entries()? {
+            if entry.due.is_some_and(|due| due <= now) && schedule::may_start(entry.job, &jobs) {
+                let span = tracing::info_span!("job", message = %entry.job, delivery = entry.delivery);
+                let attempt = attempt(entry.job.task, self.installation(entry.job.installation));
+                jobs.push(entry.job);
+                running.entries.insert(running.tasks.spawn(attempt.instrument(span)).id(), entry);
+            }
+        }
         Ok(())
     }
 
-    fn settle(&self, entry: &Entry, result: anyhow::Result<Outcome>) -> anyhow::Result<()> {
-        let queue = self.context.store.queue()?;
-        let Job { installation, task } = entry.job;
-        if task == Task::Mine {
-            // A mining that failed for one repository has still published the rest.
-            self.wake_waiting(installation)?;
-        }
-        match result {
-            Ok(Outcome::Done) => queue.remove(entry),
-            Ok(Outcome::NeedsMining) => {
-                queue.ensure(Job { installation, task: Task::Mine })?;
-                queue.reschedule(entry, None, entry.failures)
+    fn start_poll_round(&self) -> anyhow::Result<()> {
+        for installation in self.store().data.installations()? {
+            if !self.installation(installation).is_dormant.load(Ordering::Relaxed) {
+                self.store().queue.ensure(Job { installation, task: Task::Poll })?;
             }
-            Err(error) => match next_attempt(entry.failures, &error) {
-                Some((pause, failures)) => {
-                    tracing::warn!("{} failed, next attempt in {} s: {error:#}", entry.job, pause.as_secs());
-                    queue.reschedule(entry, Some(Timestamp::now() + pause), failures)
-                }
-                None => {
-                    tracing::error!("{} is abandoned after {MAX_ATTEMPTS} attempts: {error:#}", entry.job);
-                    self.abandoned.fetch_add(1, Ordering::SeqCst);
-                    queue.remove(entry)
-                }
-            },
         }
+        self.counters().add(Counter::PollRounds, 1);
+        Ok(())
+    }
+
+    async fn take_released(&self) -> anyhow::Result<()> {
+        for Parked { job, .. } in self.store().data.released()? {
+            self.store().queue.push(job, Duration::ZERO, None)?;
+            self.store().flush().await?;
+            self.store().data.unpark(job)?;
+        }
+        Ok(())
+    }
+
+    fn settle(
+        &self,
+        running: &mut Running,
+        ended: Result<(task::Id, anyhow::Result<Ending>), JoinError>,
+    ) -> anyhow::Result<()> {
+        // A panic is one job's failure, not the server's.
+        let (id, result) = ended.unwrap_or_else(|panic| (panic.id(), Err(panic.into())));
+        let entry = &running.entries.remove(&id).expect("every task has an entry");
+        let (Store { queue, data, .. }, job, delivery) = (self.store(), entry.job, &entry.delivery);
+        if job.task == Task::Mine {
+            // A mining that failed for one repository has still published the rest.
+            self.wake_waiting(job.installation)?;
+        }
+        let error = match result {
+            Ok(Ending::Done) => return data.unpark(job).and_then(|()| queue.remove(entry)),
+            Ok(Ending::NeedsMining) => {
+                queue.ensure(Job { task: Task::Mine, ..job })?;
+                return queue.reschedule(entry, None, entry.failures);
+            }
+            Err(error) => error,
+        };
+        self.counters().add(Counter::FailedAttempts, 1);
+        if let Some((pause, failures)) = schedule::next_attempt(entry.failures, &error) {
+            tracing::warn!(delivery, "{job} failed, next attempt in {} s: {error:#}", pause.as_secs());
+            return queue.reschedule(entry, Some(Timestamp::now() + pause), failures);
+        }
+        tracing::error!(delivery, "{job} is parked; `precfix jobs --retry` runs it again: {error:#}");
+        data.park(&Parked { job, at: Timestamp::now(), error: format!("{error:#}") })?;
+        queue.remove(entry)
     }
 
     fn wake_waiting(&self, installation: InstallationId) -> anyhow::Result<()> {
-        let queue = self.context.store.queue()?;
+        let queue = &self.store().queue;
         for entry in queue.entries()? {
             if entry.job.installation == installation && entry.due.is_none() {
                 queue.reschedule(&entry, Some(Timestamp::now()), entry.failures)?;
@@ -144,34 +229,21 @@ impl Worker {
     }
 }
 
-/// The pause before another attempt and the new count of failures, or None to give up.
-fn next_attempt(earlier_failures: u32, error: &anyhow::Error) -> Option<(Duration, u32)> {
-    if let Some(github::Error::RateLimited(pause)) = error.downcast_ref() {
-        // Not the job's fault, so it costs no attempt.
-        return Some((*pause, earlier_failures));
+/// Runs a task once. It is over if its installation turns out to be suspended or gone.
+async fn attempt(task: Task, installation: Arc<Installation>) -> anyhow::Result<Ending> {
+    let error = match task.run(&installation).await {
+        Err(error) => error,
+        ended => return ended,
+    };
+    // The cause may be a repository's old name, or a token that was revoked.
+    installation.memory().roster = None;
+    let github = &installation.services.github;
+    let is_refusal = matches!(error.downcast_ref(), Some(github::Error::Refused { status, .. }) if status.is_client_error());
+    if is_refusal && github.is_shut_out(installation.id).await {
+        tracing::warn!("GitHub refuses this installation, which is suspended or was removed: {error:#}");
+        installation.is_dormant.store(true, Ordering::Relaxed);
+        github.forget_token(installation.id);
+        return Ok(Ending::Done);
     }
-    let failures = earlier_failures + 1;
-    (failures < MAX_ATTEMPTS).then(|| (Duration::from_secs(1 << failures), failures))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn pauses_double_until_the_job_is_abandoned() {
-        let error = anyhow::anyhow!("no");
-
-        assert_eq!(next_attempt(0, &error), Some((Duration::from_secs(2), 1)));
-        assert_eq!(next_attempt(3, &error), Some((Duration::from_secs(16), 4)));
-        assert_eq!(next_attempt(MAX_ATTEMPTS - 1, &error), None);
-    }
-
-    #[test]
-    fn a_rate_limit_sets_the_pause_and_costs_no_attempt() {
-        let pause = Duration::from_secs(900);
-        let error = anyhow::Error::new(github::Error::RateLimited(pause)).context("posting");
-
-        assert_eq!(next_attempt(MAX_ATTEMPTS - 1, &error), Some((pause, MAX_ATTEMPTS - 1)));
-    }
+    Err(error)
 }

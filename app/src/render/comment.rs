@@ -1,5 +1,6 @@
 //! The Markdown of a review and its comments, as pure functions.
 
+use miner::feedback::Outcome;
 use miner::{Evidence, Fix, ImportEdit, Suggestion, Template};
 
 use super::count;
@@ -8,12 +9,20 @@ use super::markdown::{code, fenced, prose};
 /// Enough to show a habit without burying the suggestion.
 const MAX_LINKS: usize = 3;
 const MAX_SUBJECT_CHARS: usize = 80;
+const MAX_REPEATS: usize = 10;
 
-const HOW_TO_VOTE: &str = "<sub>React with 👍 if this is right, or 👎 if it is not. Precfix stops making suggestions that maintainers vote down.</sub>";
+const SETTLED: &str = "✅ ";
 
-/// A suggestion's comment. `link` gives the address of a fix that its readers may see; any other
-/// fix is only counted.
-pub fn body(suggestion: &Suggestion, template: &Template, link: impl Fn(&Fix) -> Option<String>) -> String {
+const HOW_TO_VOTE: &str = "<sub>React with 👍 if this is right, or 👎 if it is not. Precfix stops making suggestions that maintainers vote down. Reply `/precfix explain` for more.</sub>";
+
+/// The comment for a suggestion and its repeats elsewhere. `link` gives the address of a fix that
+/// its readers may see; any other fix is only counted.
+pub fn body(
+    suggestion: &Suggestion,
+    repeats: &[&Suggestion],
+    template: &Template,
+    link: impl Fn(&Fix) -> Option<String>,
+) -> String {
     let mut paragraphs = vec![format!("**{}**", prose(&suggestion.title)), prose(&suggestion.message)];
     match (&suggestion.replacement, &suggestion.example) {
         (Some(replacement), _) => paragraphs.push(fenced("suggestion", replacement)),
@@ -23,9 +32,38 @@ pub fn body(suggestion: &Suggestion, template: &Template, link: impl Fn(&Fix) ->
     if !suggestion.imports.is_empty() {
         paragraphs.push(format!("This needs {}.", import_statements(&suggestion.imports)));
     }
+    paragraphs.extend((!repeats.is_empty()).then(|| elsewhere(repeats)));
     paragraphs.push(precedent(template.evidence(), link));
     paragraphs.push(HOW_TO_VOTE.to_owned());
     paragraphs.join("\n\n")
+}
+
+/// A posted comment with its first line saying what became of it; `None` if it says so already.
+pub fn with_outcome(body: &str, outcome: Outcome, commit: &str) -> Option<String> {
+    let commit = commit.get(..7).unwrap_or(commit);
+    let said = body.strip_prefix(SETTLED).and_then(|rest| rest.split_once("\n\n"));
+    match (outcome, said) {
+        (Outcome::Applied, None) => Some(format!("{SETTLED}Fixed in {commit}.\n\n{body}")),
+        (Outcome::Gone, None) => {
+            Some(format!("{SETTLED}Fixed or removed in {commit}: this no longer applies.\n\n{body}"))
+        }
+        (Outcome::Open | Outcome::Ignored, Some((_, original))) => Some(original.to_owned()),
+        _ => None,
+    }
+}
+
+fn elsewhere(repeats: &[&Suggestion]) -> String {
+    let mut items: Vec<String> = repeats
+        .iter()
+        .take(MAX_REPEATS)
+        .map(|each| code(&format!("{}:{}", each.path, each.start_line)))
+        .collect();
+    items.extend((repeats.len() > MAX_REPEATS).then(|| format!("and {} more", repeats.len() - MAX_REPEATS)));
+    format!(
+        "The same applies in {}:\n\n- {}",
+        count(repeats.len(), "other place", "other places"),
+        items.join("\n- ")
+    )
 }
 
 /// The comment that offers the imports which a suggestion needs.
@@ -37,7 +75,7 @@ pub fn import_body(imports: &[String], edit: &ImportEdit) -> String {
 /// The text above a review's comments.
 pub fn summary(posted: usize, withheld: usize) -> String {
     let posted = count(posted, "suggestion", "suggestions");
-    let summary = format!("Precfix has {posted}, from changes that this organization has made before.");
+    let summary = format!("Precfix has {posted}, from changes that were made before to code like this.");
     match withheld {
         0 => summary,
         _ => format!("{summary} It held back {withheld} more to keep the review short."),
@@ -50,10 +88,15 @@ fn import_statements(imports: &[String]) -> String {
 }
 
 fn precedent(evidence: &Evidence, link: impl Fn(&Fix) -> Option<String>) -> String {
+    let who = if evidence.borrowed {
+        "This organization and the projects that it learns from"
+    } else {
+        "This organization"
+    };
     let habit = match evidence.by_analogy {
-        true => "This organization has made related changes to other calls".to_owned(),
+        true => format!("{who} made related changes to other calls"),
         false => format!(
-            "This organization made this change in {} ({}, {})",
+            "{who} made this change in {} ({}, {})",
             count(evidence.fixes.len(), "commit", "commits"),
             count(evidence.places, "place", "places"),
             count(evidence.people, "person", "people"),

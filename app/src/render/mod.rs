@@ -1,5 +1,6 @@
 //! Turns results into text for people. Nothing here reads or writes anything.
 
+pub mod answer;
 pub mod comment;
 mod markdown;
 pub mod report;

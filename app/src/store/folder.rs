@@ -1,62 +1,120 @@
-//! One installation's files. No path is shared between installations.
+//! Where the plain files are. They need no lock on the store, so commands can use them while the
+//! server runs. Every method that touches the disk blocks.
 
-use std::fs;
-use std::io::{ErrorKind, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Context;
+use serde::{Deserialize, Serialize};
 
-use crate::github::RepositoryId;
+use super::files;
+use crate::github::{InstallationId, RepositoryId};
+use crate::problem::Problem;
 
-/// Every method that touches the disk blocks.
+pub(super) const CREDENTIALS: &str = "credentials.json";
+
+/// What set-up got from GitHub.
+#[derive(Serialize, Deserialize)]
+pub struct SavedCredentials {
+    pub github_url: String,
+    pub public_url: String,
+    pub app_id: u64,
+    pub private_key: String,
+    pub webhook_secret: String,
+    pub client_id: String,
+    pub client_secret: String,
+}
+
+#[derive(Clone)]
+pub struct DataFolder(PathBuf);
+
+impl DataFolder {
+    pub fn new(path: PathBuf) -> Self {
+        Self(path)
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
+
+    /// Also proves that it can be written to.
+    pub fn create(&self) -> anyhow::Result<()> {
+        let created = files::create_private_dir(&self.0).and_then(|()| tempfile::tempfile_in(&self.0));
+        created.map(drop).context(Problem::new(
+            format!("cannot write to {}", self.0.display()),
+            "set PRECFIX_DATA_DIR to a folder that this user can write to",
+        ))
+    }
+
+    pub fn credentials_path(&self) -> PathBuf {
+        self.0.join(CREDENTIALS)
+    }
+
+    pub fn credentials(&self) -> anyhow::Result<Option<SavedCredentials>> {
+        files::read_json(&self.credentials_path())
+    }
+
+    pub fn save_credentials(&self, credentials: &SavedCredentials) -> anyhow::Result<()> {
+        files::write_json(&self.credentials_path(), credentials)
+    }
+
+    pub fn of(&self, installation: InstallationId) -> Folder {
+        Folder(self.0.join("installations").join(installation.to_string()))
+    }
+
+    /// The installations that have any data here.
+    pub fn installations(&self) -> anyhow::Result<Vec<InstallationId>> {
+        let names = files::names_in(&self.0.join("installations"))?;
+        Ok(names.iter().filter_map(|name| name.parse().ok()).map(InstallationId).collect())
+    }
+}
+
+/// One installation's files. No path is shared between installations.
 #[derive(Clone)]
 pub struct Folder(PathBuf);
 
 impl Folder {
-    pub(super) fn new(path: PathBuf) -> Self {
-        Self(path)
+    pub fn create(&self) -> anyhow::Result<()> {
+        files::create_private_dir(&self.0).with_context(|| format!("creating {}", self.0.display()))
     }
 
     pub fn mirror(&self, repository: RepositoryId) -> PathBuf {
         self.path("mirrors").join(format!("{repository}.git"))
     }
 
+    pub fn mirrors(&self) -> anyhow::Result<Vec<RepositoryId>> {
+        let names = files::names_in(&self.path("mirrors"))?;
+        Ok(names
+            .iter()
+            .filter_map(|name| name.strip_suffix(".git")?.parse().ok())
+            .map(RepositoryId)
+            .collect())
+    }
+
     pub fn mining_cache(&self) -> PathBuf {
         self.path("cache")
     }
 
+    /// Deletes a repository's code: its mirror, and what mining kept of it.
+    pub fn forget(&self, repository: RepositoryId) -> anyhow::Result<()> {
+        miner::forget(&self.mining_cache(), &repository.to_string()).context("clearing the mining cache")?;
+        files::remove(&self.shadow_log(repository))?;
+        files::remove(&self.mirror(repository))
+    }
+
+    /// Adds a line to the record of what shadow mode would have posted.
+    pub fn record_shadow(&self, repository: RepositoryId, entry: &impl Serialize) -> anyhow::Result<()> {
+        files::append(&self.shadow_log(repository), &files::to_line(entry)?)
+    }
+
+    fn shadow_log(&self, repository: RepositoryId) -> PathBuf {
+        self.path("shadow").join(format!("{repository}.jsonl"))
+    }
+
     pub fn delete(&self) -> anyhow::Result<()> {
-        match fs::remove_dir_all(&self.0) {
-            Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
-            deleted => deleted.with_context(|| format!("deleting {}", self.0.display())),
-        }
+        files::remove(&self.0)
     }
 
     pub(super) fn path(&self, name: &str) -> PathBuf {
         self.0.join(name)
-    }
-
-    pub(super) fn read(&self, name: &str) -> anyhow::Result<Option<String>> {
-        let path = self.path(name);
-        match fs::read_to_string(&path) {
-            Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
-            text => text.map(Some).with_context(|| format!("reading {}", path.display())),
-        }
-    }
-
-    /// Leaves the old file or the new one, even after a power cut.
-    pub(super) fn write(&self, name: &str, text: &str) -> anyhow::Result<()> {
-        let path = self.path(name);
-        let write = || -> std::io::Result<()> {
-            fs::create_dir_all(&self.0)?;
-            let mut draft = tempfile::NamedTempFile::new_in(&self.0)?;
-            draft.write_all(text.as_bytes())?;
-            draft.as_file().sync_all()?;
-            draft.persist(&path)?;
-            #[cfg(unix)]
-            fs::File::open(&self.0)?.sync_all()?;
-            Ok(())
-        };
-        write().with_context(|| format!("writing {}", path.display()))
     }
 }

@@ -3,6 +3,8 @@
 //! A job is its own key, so ten pushes queue one mining. Asking for a job while it runs gives its
 //! entry a new ticket, which the running job then fails to settle, and so it runs again.
 
+use std::time::Duration;
+
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -14,10 +16,13 @@ pub struct Entry {
     pub failures: u32,
     /// None while it waits for mining.
     pub due: Option<Timestamp>,
+    /// GitHub's id of the webhook that asked for it, for the log.
+    pub delivery: Option<String>,
     /// Rises with every request.
     ticket: u64,
 }
 
+#[derive(Clone)]
 pub struct Queue {
     db: sled::Db,
     tree: sled::Tree,
@@ -28,9 +33,16 @@ impl Queue {
         Ok(Self { db: db.clone(), tree: db.open_tree("jobs")? })
     }
 
-    /// Makes the job due now, and ensures that a run starts after this call.
-    pub fn push(&self, job: Job) -> anyhow::Result<()> {
-        self.tree.insert(serde_json::to_vec(&job)?, serde_json::to_vec(&self.entry_for(job)?)?)?;
+    /// Ensures that a run starts after this call, once `delay` has passed. Asking again meanwhile
+    /// does not put that run off.
+    pub fn push(&self, job: Job, delay: Duration, delivery: Option<&str>) -> anyhow::Result<()> {
+        let (key, now) = (serde_json::to_vec(&job)?, Timestamp::now());
+        let queued: Option<Entry> =
+            self.tree.get(&key)?.map(|value| serde_json::from_slice(&value)).transpose()?;
+        let planned = queued.and_then(|entry| entry.due).filter(|due| *due > now);
+        let due = planned.into_iter().chain([now + delay]).min();
+        let entry = Entry { due, delivery: delivery.map(str::to_owned), ..self.entry_for(job)? };
+        self.tree.insert(key, serde_json::to_vec(&entry)?)?;
         Ok(())
     }
 
@@ -54,11 +66,17 @@ impl Queue {
 
     /// Changes the entry, unless its job was pushed again since.
     pub fn reschedule(&self, entry: &Entry, due: Option<Timestamp>, failures: u32) -> anyhow::Result<()> {
-        self.swap(entry.job, Some(entry), Some(&Entry { due, failures, ..*entry }))
+        self.swap(entry.job, Some(entry), Some(&Entry { due, failures, ..entry.clone() }))
     }
 
     fn entry_for(&self, job: Job) -> anyhow::Result<Entry> {
-        Ok(Entry { job, failures: 0, due: Some(Timestamp::now()), ticket: self.db.generate_id()? })
+        Ok(Entry {
+            job,
+            failures: 0,
+            due: Some(Timestamp::now()),
+            delivery: None,
+            ticket: self.db.generate_id()?,
+        })
     }
 
     fn swap(&self, job: Job, old: Option<&Entry>, new: Option<&Entry>) -> anyhow::Result<()> {
@@ -89,15 +107,26 @@ mod tests {
     #[test]
     fn requests_during_a_run_cause_one_more_run() {
         let queue = queue();
-        queue.push(MINE).unwrap();
+        queue.push(MINE, Duration::ZERO, None).unwrap();
         let running = only(&queue);
 
-        queue.push(MINE).unwrap();
-        queue.push(MINE).unwrap();
+        queue.push(MINE, Duration::ZERO, None).unwrap();
+        queue.push(MINE, Duration::ZERO, None).unwrap();
         queue.remove(&running).unwrap();
 
         queue.remove(&only(&queue)).unwrap();
         assert!(queue.entries().unwrap().is_empty());
+    }
+
+    #[test]
+    fn a_stream_of_delayed_requests_does_not_put_the_run_off() {
+        let queue = queue();
+        queue.push(MINE, Duration::from_secs(60), None).unwrap();
+        let first = only(&queue).due;
+
+        queue.push(MINE, Duration::from_secs(60), None).unwrap();
+
+        assert!(only(&queue).due == first && first > Some(Timestamp::now()));
     }
 
     #[test]

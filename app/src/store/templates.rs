@@ -1,18 +1,19 @@
 //! The templates that mining left for an installation.
 //!
-//! Each file is an ordinary template file. Its first line, a comment, lists the repositories that
-//! it was mined from, so that no crash can part the templates from the facts that say who may
-//! see them.
+//! Each file is an ordinary template file. Its first line, a comment, says what it was mined from,
+//! so that no crash can part the templates from the facts that say who may see them.
 
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 
 use anyhow::Context;
-use miner::{Reviewer, TemplateSet};
+use miner::TemplateSet;
+use serde::{Deserialize, Serialize};
 
-use super::Folder;
+use super::{Folder, files};
 use crate::github::{Repository, RepositoryId};
 
-const HEADER: &str = "# Mined by precfix serve (header version 1) from repositories:";
+const HEADER: &str = "# Mined by precfix serve: ";
 
 /// Who will read the suggestions.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -20,55 +21,67 @@ pub enum Audience {
     /// Readers of a private or internal repository.
     Members,
     Public,
+    /// Readers of one repository that keeps its lessons to itself.
+    Only(RepositoryId),
 }
 
 impl Audience {
-    pub const ALL: [Self; 2] = [Self::Members, Self::Public];
-
-    pub fn of(repository: &Repository) -> Self {
+    pub fn shared_by(repository: &Repository) -> Self {
         if repository.private { Self::Members } else { Self::Public }
-    }
-
-    /// The repositories that this audience may learn from.
-    pub fn sources(self, installed: &[Repository]) -> BTreeSet<RepositoryId> {
-        let allowed = installed.iter().filter(|repository| self == Self::Members || !repository.private);
-        allowed.map(|repository| repository.id).collect()
-    }
-
-    fn file(self) -> &'static str {
-        match self {
-            Self::Members => "all.toml",
-            Self::Public => "public.toml",
-        }
     }
 }
 
-/// Templates that are ready to match.
-pub struct Learned {
-    /// Includes repositories that were empty or could not be read.
+/// What a set of templates was mined from.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Provenance {
     pub sources: BTreeSet<RepositoryId>,
-    pub reviewer: Reviewer,
+    /// All that the installation had then, whether or not they could be mined.
+    pub considered: BTreeSet<RepositoryId>,
+    /// The same as long as mining again would give the same templates.
+    pub digest: String,
 }
 
 impl Folder {
-    pub fn learned(&self, audience: Audience) -> anyhow::Result<Option<Learned>> {
-        let text = self.read(audience.file())?;
-        let learned = text.as_deref().map(parse).transpose();
-        learned.with_context(|| format!("{} is damaged", self.path(audience.file()).display()))
+    fn templates_path(&self, audience: Audience) -> PathBuf {
+        self.path(&match audience {
+            Audience::Members => "all.toml".to_owned(),
+            Audience::Public => "public.toml".to_owned(),
+            Audience::Only(repository) => format!("only-{repository}.toml"),
+        })
     }
 
-    pub fn save_learned(&self, audience: Audience, learned: &Learned) -> anyhow::Result<()> {
-        let sources: String = learned.sources.iter().map(|id| format!(" {id}")).collect();
-        let templates = learned.reviewer.templates().to_toml();
-        self.write(audience.file(), &format!("{HEADER}{sources}\n{templates}"))
+    /// Those that have a file, the widest first.
+    pub fn audiences(&self) -> anyhow::Result<Vec<Audience>> {
+        let names = files::names_in(&self.path(""))?;
+        let ids =
+            names.iter().filter_map(|name| name.strip_prefix("only-")?.strip_suffix(".toml")?.parse().ok());
+        let all = [Audience::Members, Audience::Public]
+            .into_iter()
+            .chain(ids.map(RepositoryId).map(Audience::Only));
+        Ok(all.filter(|audience| self.templates_path(*audience).exists()).collect())
     }
-}
 
-fn parse(text: &str) -> anyhow::Result<Learned> {
-    let header = text.lines().next().and_then(|line| line.strip_prefix(HEADER));
-    let ids = header.context("its first line does not list repositories")?.split_whitespace();
-    Ok(Learned {
-        sources: ids.map(|id| id.parse().map(RepositoryId)).collect::<Result<_, _>>()?,
-        reviewer: Reviewer::new(TemplateSet::parse(text)?),
-    })
+    pub fn templates(&self, audience: Audience) -> anyhow::Result<Option<(Provenance, TemplateSet)>> {
+        let path = self.templates_path(audience);
+        let parse = |text: String| -> anyhow::Result<_> {
+            let header = text.lines().next().and_then(|line| line.strip_prefix(HEADER));
+            let header = header.context("its first line does not say what it was mined from")?;
+            Ok((files::from_json(header, &path)?, TemplateSet::parse(&text)?))
+        };
+        files::read(&path)?.map(parse).transpose().with_context(|| format!("{} is damaged", path.display()))
+    }
+
+    pub fn save_templates(
+        &self,
+        audience: Audience,
+        from: &Provenance,
+        templates: &TemplateSet,
+    ) -> anyhow::Result<()> {
+        let text = format!("{HEADER}{}{}", files::to_line(from)?, templates.to_toml());
+        files::write(&self.templates_path(audience), &text)
+    }
+
+    pub fn delete_templates(&self, audience: Audience) -> anyhow::Result<()> {
+        files::remove(&self.templates_path(audience))
+    }
 }

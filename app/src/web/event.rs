@@ -5,7 +5,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use crate::github::{InstallationId, RepositoryId};
-use crate::jobs::{Job, Task};
+use crate::jobs::{Job, Request, Task, is_command};
 use crate::store::PullId;
 
 #[derive(Deserialize)]
@@ -15,6 +15,8 @@ struct Payload {
     installation: Option<Installation>,
     repository: Option<Repository>,
     pull_request: Option<PullRequest>,
+    issue: Option<Issue>,
+    comment: Option<Comment>,
     changes: Option<Changes>,
     #[serde(rename = "ref")]
     pushed_ref: Option<String>,
@@ -28,6 +30,8 @@ struct Installation {
 #[derive(Deserialize)]
 struct Repository {
     id: RepositoryId,
+    #[serde(default)]
+    full_name: String,
     default_branch: Option<String>,
 }
 
@@ -41,24 +45,55 @@ struct Changes {
     base: Option<IgnoredAny>,
 }
 
-pub fn job_for(event: &str, body: &[u8]) -> serde_json::Result<Option<Job>> {
+#[derive(Deserialize)]
+struct Issue {
+    number: u64,
+    pull_request: Option<IgnoredAny>,
+}
+
+#[derive(Deserialize)]
+struct Comment {
+    id: u64,
+    body: Option<String>,
+}
+
+pub fn request_for(event: &str, body: &[u8]) -> serde_json::Result<Option<Request>> {
     let payload: Payload = serde_json::from_slice(body)?;
+    let review = || payload.pull().map(Task::Review);
     let task = match (event, payload.action.as_str()) {
-        ("installation", "created" | "unsuspend" | "new_permissions_accepted")
-        | ("installation_repositories", _) => Some(Task::Mine),
+        ("installation", "created" | "new_permissions_accepted")
+        | ("installation_repositories" | "installation_target" | "repository", _) => Some(Task::Mine),
+        // No events are sent during a suspension.
+        ("installation", "unsuspend") => Some(Task::Recover(None)),
         ("installation", "deleted") => Some(Task::Uninstall),
         ("push", _) if payload.pushes_default_branch() => Some(Task::Mine),
-        ("pull_request", "opened" | "reopened" | "ready_for_review" | "synchronize") => payload.review(),
-        ("pull_request", "edited") if payload.changes_base() => payload.review(),
+        ("pull_request", "opened" | "reopened" | "ready_for_review" | "synchronize" | "closed") => review(),
+        ("pull_request", "edited") if payload.changes_base() => review(),
+        ("pull_request_review_comment" | "issue_comment", "created") => payload.command(),
         _ => None,
     };
-    Ok(payload.installation.zip(task).map(|(installation, task)| Job { installation: installation.id, task }))
+    let pushed = payload.repository.filter(|_| event == "push");
+    let pushed =
+        pushed.map(|each| (each.id, each.full_name.rsplit('/').next().unwrap_or_default().to_owned()));
+    let job = payload
+        .installation
+        .zip(task)
+        .map(|(installation, task)| Job { installation: installation.id, task });
+    Ok(job.map(|job| Request { job, pushed }))
 }
 
 impl Payload {
-    fn review(&self) -> Option<Task> {
-        let (repository, number) = (self.repository.as_ref()?.id, self.pull_request.as_ref()?.number);
-        Some(Task::Review(PullId { repository, number }))
+    fn pull(&self) -> Option<PullId> {
+        let as_issue =
+            self.issue.as_ref().filter(|issue| issue.pull_request.is_some()).map(|issue| issue.number);
+        let number = self.pull_request.as_ref().map(|pull| pull.number).or(as_issue)?;
+        Some(PullId { repository: self.repository.as_ref()?.id, number })
+    }
+
+    fn command(&self) -> Option<Task> {
+        let comment =
+            self.comment.as_ref().filter(|comment| comment.body.as_deref().is_some_and(is_command))?;
+        Some(Task::Command { pull: self.pull()?, comment: comment.id, is_inline: self.issue.is_none() })
     }
 
     fn pushes_default_branch(&self) -> bool {
@@ -82,7 +117,7 @@ mod tests {
         payload["installation"] = json!({ "id": 1 });
         payload["repository"] = json!({ "id": 2, "default_branch": "trunk" });
         payload["pull_request"] = json!({ "number": 3 });
-        job_for(event, payload.to_string().as_bytes()).unwrap().map(|job| job.task.kind())
+        request_for(event, payload.to_string().as_bytes()).unwrap().map(|request| request.job.task.kind())
     }
 
     #[test]

@@ -1,32 +1,34 @@
-//! `GET /metrics`, in Prometheus's text format. It names no installation or repository.
+//! `GET /metrics`, in Prometheus's text format.
 
 use axum::extract::State;
 use http::StatusCode;
 
-use super::Shared;
-use crate::jobs::Task;
+use super::{NOT_SET_UP, Shared};
+use crate::jobs::{Task, Worker};
 
-pub async fn report(State(shared): State<Shared>) -> Result<String, StatusCode> {
-    let load = shared.worker.load().map_err(|error| {
-        tracing::error!("cannot read the job queue: {error:#}");
-        StatusCode::INTERNAL_SERVER_ERROR
-    })?;
-    let jobs = Task::KINDS.map(|kind| {
-        let count = load.queued.iter().filter(|task| task.kind() == kind).count();
-        format!("precfix_jobs{{kind=\"{kind}\"}} {count}\n")
-    });
-    Ok(format!(
-        "# HELP precfix_jobs Jobs that are waiting, running or due to be tried again.\n\
-         # TYPE precfix_jobs gauge\n\
-         {}\
-         # HELP precfix_jobs_abandoned_total Jobs that failed on every attempt.\n\
-         # TYPE precfix_jobs_abandoned_total counter\n\
-         precfix_jobs_abandoned_total {}\n\
-         # HELP precfix_poll_rounds_total Times that reading the votes was queued.\n\
-         # TYPE precfix_poll_rounds_total counter\n\
-         precfix_poll_rounds_total {}\n",
-        jobs.concat(),
-        load.abandoned,
-        load.poll_rounds,
-    ))
+pub async fn report(State(server): Shared) -> Result<String, (StatusCode, &'static str)> {
+    text(&server.app.get().ok_or(NOT_SET_UP)?.worker).map_err(|error| {
+        tracing::error!("cannot read the jobs: {error:#}");
+        (StatusCode::INTERNAL_SERVER_ERROR, "the jobs cannot be read; see the server's log\n")
+    })
+}
+
+fn text(worker: &Worker) -> anyhow::Result<String> {
+    let head = |name: &str, kind: &str, help: &str| {
+        format!("# HELP precfix_{name} {help}\n# TYPE precfix_{name} {kind}\n")
+    };
+    let mut text = String::new();
+    // Read before the queue, so that a counted round's jobs are in the queue or done.
+    for (name, help, value) in worker.counters().read() {
+        text +=
+            &(head(&format!("{name}_total"), "counter", help) + &format!("precfix_{name}_total {value}\n"));
+    }
+    let queued = worker.store().queue.entries()?;
+    text += &head("jobs", "gauge", "Jobs that are waiting, running or due to be tried again.");
+    for kind in Task::KINDS {
+        let count = queued.iter().filter(|entry| entry.job.task.kind() == kind).count();
+        text += &format!("precfix_jobs{{kind=\"{kind}\"}} {count}\n");
+    }
+    text += &head("parked_jobs", "gauge", "Jobs that kept failing, which `precfix jobs` lists.");
+    Ok(text + &format!("precfix_parked_jobs {}\n", worker.store().data.parked()?.len()))
 }

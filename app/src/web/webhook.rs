@@ -8,52 +8,58 @@ use http::{HeaderMap, StatusCode};
 use secrecy::{ExposeSecret, SecretString};
 use sha2::Sha256;
 
-use super::{Shared, event};
+use super::{NOT_SET_UP, Shared, event};
+use crate::metrics::Counter;
 
 /// The text of the answer appears in the App's list of recent deliveries.
-pub async fn receive(
-    State(shared): State<Shared>,
-    headers: HeaderMap,
-    body: Bytes,
-) -> (StatusCode, &'static str) {
+pub async fn receive(State(server): Shared, headers: HeaderMap, body: Bytes) -> (StatusCode, &'static str) {
+    let Some(app) = server.app.get() else { return NOT_SET_UP };
     let header = |name| headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default();
-    if !is_signed(&body, header("x-hub-signature-256"), &shared.webhook_secret) {
+    if !is_signed(&body, header("x-hub-signature-256"), &app.webhook_secret) {
+        app.worker.counters().add(Counter::RefusedDeliveries, 1);
         tracing::warn!("refused a delivery with a wrong signature");
         return (
             StatusCode::UNAUTHORIZED,
             "wrong signature: the App's webhook secret must equal PRECFIX_WEBHOOK_SECRET\n",
         );
     }
+    app.worker.counters().add(Counter::Deliveries, 1);
 
     let delivery = header("x-github-delivery");
-    let job = match event::job_for(header("x-github-event"), &body) {
-        Ok(Some(job)) => job,
+    let request = match event::request_for(header("x-github-event"), &body) {
+        Ok(Some(request)) => request,
         Ok(None) => return (StatusCode::OK, "nothing to do\n"),
         Err(error) => {
             tracing::warn!(delivery, "cannot read the delivery: {error}");
             return (StatusCode::BAD_REQUEST, "the body is not this event's JSON\n");
         }
     };
-    match shared.worker.submit(job).await {
+    match app.worker.submit(&request, delivery).await {
         Ok(()) => {
-            tracing::info!(delivery, "queued {job}");
+            tracing::info!(delivery, "queued {}", request.job);
             (StatusCode::ACCEPTED, "queued\n")
         }
         Err(error) => {
-            tracing::error!(delivery, "cannot store {job}: {error:#}");
+            tracing::error!(delivery, "cannot store {}: {error:#}", request.job);
             (StatusCode::INTERNAL_SERVER_ERROR, "the job could not be stored; see the server's log\n")
         }
     }
 }
 
-/// Whether `signature`, an `X-Hub-Signature-256` header, signs `body`. Takes constant time.
+fn mac(body: &[u8], secret: &SecretString) -> Hmac<Sha256> {
+    let mac = Hmac::<Sha256>::new_from_slice(secret.expose_secret().as_bytes());
+    mac.expect("HMAC takes keys of any length").chain_update(body)
+}
+
+/// The `X-Hub-Signature-256` header that GitHub would send with `body`.
+pub fn signature(body: &[u8], secret: &SecretString) -> String {
+    format!("sha256={}", hex::encode(mac(body, secret).finalize().into_bytes()))
+}
+
+/// Takes constant time.
 fn is_signed(body: &[u8], signature: &str, secret: &SecretString) -> bool {
-    let Some(Ok(tag)) = signature.strip_prefix("sha256=").map(hex::decode) else {
-        return false;
-    };
-    let mac = Hmac::<Sha256>::new_from_slice(secret.expose_secret().as_bytes())
-        .expect("HMAC takes keys of any length");
-    mac.chain_update(body).verify_slice(&tag).is_ok()
+    let tag = signature.strip_prefix("sha256=").and_then(|tag| hex::decode(tag).ok());
+    tag.is_some_and(|tag| mac(body, secret).verify_slice(&tag).is_ok())
 }
 
 #[cfg(test)]

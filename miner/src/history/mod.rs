@@ -97,6 +97,12 @@ impl Repository {
         base.map(|id| CommitId(id.detach())).ok_or(Error::NoMergeBase(a, b))
     }
 
+    /// The content of a regular file at a commit; `None` if there is none, or the clone lacks it.
+    pub fn read(&self, commit: CommitId, path: &str) -> Option<Vec<u8>> {
+        let reader = self.reader();
+        reader.blob(reader.file(&reader.commit(commit).ok()?, path)?)
+    }
+
     pub(crate) fn path(&self) -> &Path {
         &self.path
     }

@@ -143,6 +143,11 @@ impl<'r> Reader<'r> {
         ObjectId::from_bytes_or_panic(id.bytes(self.git.object_hash().len_in_bytes()))
     }
 
+    pub fn file(&self, commit: &Commit, path: &str) -> Option<FileId> {
+        let entry = self.git.find_tree(commit.tree).ok()?.lookup_entry(path.split('/')).ok()??;
+        entry.mode().is_blob().then(|| FileId::new(entry.oid().as_bytes()))
+    }
+
     /// `None` if the clone lacks the blob.
     pub fn blob(&self, id: FileId) -> Option<Vec<u8>> {
         let mut buffer = Vec::new();

@@ -11,6 +11,8 @@ use crate::template::{Pattern, hole_of};
 /// How far above a match its patch may start.
 const MAX_WRAPPING: usize = 6;
 
+const IGNORE: &str = "precfix:ignore";
+
 /// Annotations and suppressed warnings by which an author says "I know".
 const EXEMPTING: [&str; 8] = [
     "Deprecated",
@@ -61,6 +63,18 @@ pub(crate) fn judge<'t>(unit: &Unit<'t>, pattern: &Pattern, found: &Match<'t>) -
     }
 }
 
+/// The verdict on a match of either side, such that each place is counted once.
+pub(crate) fn standing<'t>(unit: &Unit<'t>, pattern: &Pattern, side: Side, found: &Match<'t>) -> Verdict<'t> {
+    match side {
+        // Statements with a `try` put between them no longer match the defect at all.
+        Side::Patch if pattern.spans_statements() => Verdict::Fixed,
+        // A patch around its defect is seen from the defect, in whatever words it has.
+        Side::Patch if pattern.keeps_defect() || found.nodes[0].kind() == Kind::Catch => Verdict::Irrelevant,
+        Side::Patch => Verdict::Fixed,
+        Side::Defect => judge(unit, pattern, found),
+    }
+}
+
 /// Deprecated code is kept as it is, and the remedy's own definition needs what it replaces.
 fn is_exempt<'t>(unit: &Unit<'t>, pattern: &Pattern, site: Node<'t>) -> bool {
     let owners = || {
@@ -95,13 +109,20 @@ fn is_exempt<'t>(unit: &Unit<'t>, pattern: &Pattern, site: Node<'t>) -> bool {
     let is_asserted = site.ancestors().any(is_assertion);
     is_asserted
         || is_waived(site)
+        || site
+            .ancestors()
+            .find(|outer| outer.kind().is_statement())
+            .is_some_and(|statement| statement.kind() != Kind::Block && is_waived(statement))
         || owners().any(|owner| is_deprecated(owner) || defines_a_call(owner))
         || owners().any(declares_remedy) && unit.enclosing_types(site).iter().any(is_remedy)
 }
 
-/// The author has already told another checker that this line is as meant.
+/// A comment on the node's first line, or alone on the line above, says that it is as meant.
 fn is_waived(node: Node<'_>) -> bool {
-    node.source()[node.range().start..].lines().next().is_some_and(|rest| rest.contains("NOSONAR"))
+    let (before, after) = node.source().split_at(node.range().start);
+    let own = after.lines().next().unwrap_or_default();
+    let above = before.rsplit('\n').nth(1).unwrap_or_default().trim_start();
+    own.contains("NOSONAR") || own.contains(IGNORE) || above.starts_with('/') && above.contains(IGNORE)
 }
 
 /// Methods that every class defines for itself.

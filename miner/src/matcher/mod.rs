@@ -13,7 +13,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
-pub(crate) use judge::{Verdict, judge};
+pub(crate) use judge::{Verdict, judge, standing};
 pub(crate) use structure::{Match, Side, match_at};
 
 use crate::java::{Fragment, Kind, Node, Role, Unit, words};

@@ -44,6 +44,14 @@ impl CacheFile {
         }
     }
 
+    pub fn remove_all(folder: &Path, repository: &str) -> io::Result<()> {
+        let own = Self::new(Some(folder), repository, "any").path;
+        let files = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+        files
+            .filter(|file| file.file_stem() == own.as_deref().and_then(Path::file_stem))
+            .try_for_each(fs::remove_file)
+    }
+
     pub fn load<T: DeserializeOwned>(&self) -> Vec<T> {
         let Some(path) = &self.path else { return Vec::new() };
         let bytes = fs::read(path).unwrap_or_default();

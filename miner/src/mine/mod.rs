@@ -9,7 +9,7 @@ mod pool;
 mod progress;
 mod summary;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;
@@ -24,6 +24,7 @@ use crate::generalize::{Candidate, generalize, stands_alone};
 use crate::kin::{self, Kin};
 use crate::vet::{self, Census, Record};
 use crate::{CommitId, Error, Repository, Template, TemplateSet};
+use cache::CacheFile;
 use part::Part;
 use pool::Pool;
 
@@ -56,12 +57,13 @@ pub struct Source {
     pub(crate) head: CommitId,
     pub(crate) key: String,
     pub(crate) name: String,
+    is_upstream: bool,
 }
 
 impl Source {
     /// `key` is what templates know the repository by, and must last; `name` is for people.
     pub fn new(repository: Repository, head: CommitId, key: &str, name: &str) -> Self {
-        Self { repository, head, key: key.to_owned(), name: name.to_owned() }
+        Self { repository, head, key: key.to_owned(), name: name.to_owned(), is_upstream: false }
     }
 
     /// A clone at its `HEAD`, known by its first commit and its origin, never by its folder.
@@ -78,7 +80,23 @@ impl Source {
             .or(folder);
         let key =
             format!("{:08x}", xxh3_64(format!("{first} {}", origin.unwrap_or_default()).as_bytes()) as u32);
-        Ok(Self { repository, head, name: name.unwrap_or_else(|| key.clone()), key })
+        Ok(Self { repository, head, name: name.unwrap_or_else(|| key.clone()), key, is_upstream: false })
+    }
+
+    /// Marks it as someone else's. It teaches only about the JDK and libraries, and only what the
+    /// organization's own code does not contradict.
+    pub fn upstream(self) -> Self {
+        Self { is_upstream: true, ..self }
+    }
+
+    /// What people know it by.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The content of one of its files.
+    pub fn read(&self, path: &str) -> Option<Vec<u8>> {
+        self.repository.read(self.head, path)
     }
 
     /// What templates know it by.
@@ -136,6 +154,11 @@ pub fn mine(sources: &[Source], options: &Options, progress: &(dyn Fn(Progress<'
     }
 }
 
+/// Deletes what a cache folder holds about the repository with this key.
+pub fn forget(cache: &Path, key: &str) -> std::io::Result<()> {
+    CacheFile::remove_all(cache, key)
+}
+
 fn learn(
     parts: &[Part<'_>],
     options: &Options,
@@ -169,7 +192,9 @@ fn learn(
     }
 
     // A repository that cannot be surveyed cannot be counted either, and is reported then.
-    let surveys: Vec<_> = parts.iter().filter_map(|part| part.habits(options, progress).ok()).collect();
+    let (upstreams, own): (Vec<_>, Vec<_>) = parts.iter().partition(|part| part.source.is_upstream);
+    let upstreams: Vec<&str> = upstreams.iter().map(|part| part.source.key()).collect();
+    let surveys: Vec<_> = own.iter().filter_map(|part| part.habits(options, progress).ok()).collect();
     let kin = kin::kin(&surveys, &candidates);
 
     let all = candidates.iter().chain(kin.iter().map(|each| &each.candidate));
@@ -187,13 +212,20 @@ fn learn(
         vet::vet(&Record {
             candidate,
             census: census(position),
+            upstreams: &upstreams,
             changed_back: pool.changed_back(&candidate.examples),
             rival_places: rivals[position],
         })
     });
     let mut templates: Vec<Template> = vetted.collect();
     let carried = (candidates.len()..).zip(&kin).filter_map(|(position, Kin { candidate, precedent })| {
-        let record = Record { candidate, census: census(position), changed_back: 0, rival_places: 0 };
+        let record = Record {
+            candidate,
+            census: census(position),
+            upstreams: &upstreams,
+            changed_back: 0,
+            rival_places: 0,
+        };
         vet::vet_kin(&record, precedent)
     });
     kin::join(&mut templates, carried.collect());

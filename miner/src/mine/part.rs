@@ -58,7 +58,10 @@ impl<'s> Part<'s> {
             roots: identity.roots,
             origin: identity.origin,
         };
-        let (lessons, cache_error) = lessons(source, &commits, options, progress);
+        let (mut lessons, cache_error) = lessons(source, &commits, options, progress);
+        if source.is_upstream {
+            lessons.iter_mut().for_each(|lesson| lesson.pairs.retain(|pair| !pair.is_internal));
+        }
         Ok(Self {
             source,
             known,

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::SkipReason;
 use crate::generalize::{Example, decisions};
 use crate::pair::{Lesson, Shape};
+use crate::{SkipReason, secret};
 
 /// Git abbreviates ids to no fewer digits.
 const SHORT_ID: usize = 7;
@@ -36,6 +36,10 @@ impl<'h> Pool<'h> {
                 continue;
             }
             for pair in &lesson.pairs {
+                if secret::is_in(pair) {
+                    *skipped.entry(SkipReason::Secret).or_default() += 1;
+                    continue;
+                }
                 let here = (repository, lesson.commit.as_str());
                 match *first_made.entry(pair.id()).or_insert(here) == here {
                     true => shapes.entry(&pair.shape).or_default().push(Example { repository, lesson, pair }),

@@ -23,6 +23,7 @@ pub enum SkipReason {
     UnknownClass,
     HalfAChange,
     CherryPick,
+    Secret,
 }
 
 impl fmt::Display for SkipReason {
@@ -42,6 +43,7 @@ impl fmt::Display for SkipReason {
             Self::UnknownClass => "edits that name a class of unknown origin",
             Self::HalfAChange => "edits that followed a change of type",
             Self::CherryPick => "edits repeated by a cherry-pick",
+            Self::Secret => "edits with text that looks like a secret",
         })
     }
 }

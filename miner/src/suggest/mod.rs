@@ -4,6 +4,7 @@ mod file;
 mod lines;
 mod novelty;
 mod restraint;
+mod sequel;
 mod suggestion;
 
 use rayon::prelude::*;
@@ -14,6 +15,7 @@ pub use suggestion::{ImportEdit, Suggestion, apply};
 use crate::history::Change;
 use crate::java;
 use crate::matcher::{Index, Side};
+use crate::pair::site_key;
 use crate::project::{FileId, Project, is_own_java, source_text};
 use crate::{CommitId, Error, Repository, SkipReason, Snapshot, Template, TemplateSet};
 use file::Findings;
@@ -93,7 +95,8 @@ impl Reviewer {
         let mut files = head.java_files();
         let Some(base) = base else {
             files.retain(|(path, _)| is_own_java(path) && only(path));
-            let check_all = |files: &[_]| head.with_project(|project| self.check_files(key, files, project));
+            let check_all =
+                |files: &[_]| head.with_project(|project| self.check_files(key, files, project, &|_| true));
             return files
                 .par_chunks(FILES_PER_TASK)
                 .map(check_all)
@@ -119,14 +122,22 @@ impl Reviewer {
         })
     }
 
-    pub(crate) fn check_files(&self, key: &str, files: &[(String, FileId)], project: &Project<'_>) -> Review {
+    /// `at` admits findings by their site.
+    pub(crate) fn check_files(
+        &self,
+        key: &str,
+        files: &[(String, FileId)],
+        project: &Project<'_>,
+        at: &dyn Fn(u64) -> bool,
+    ) -> Review {
         let mut review = Review::default();
         for (path, id) in files {
             if let Some(text) = review.readable(path, project.read(path, *id)) {
                 let tree = java::parse(text);
-                review
-                    .suggestions
-                    .extend(Findings::new(self, key, path, &tree, project, None).suggestions(|_| true));
+                review.suggestions.extend(
+                    Findings::new(self, key, path, &tree, project, None)
+                        .suggestions(|finding| at(site_key(path, finding.found.nodes[0]))),
+                );
             }
         }
         review

@@ -30,6 +30,9 @@ pub struct Evidence {
     /// speaks for this one.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub by_analogy: bool,
+    /// Whether some of the fixes were made in projects that are not the organization's.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub borrowed: bool,
     /// The commits that made the fix, newest first.
     pub fixes: Vec<Fix>,
     /// The ids of the earliest pairs, between spaces.

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Fix, Template};
+use super::{Fix, State, Template};
 use crate::history::Identity;
 use crate::{Error, Repository};
 
@@ -107,6 +107,19 @@ impl TemplateSet {
     /// Drops the templates that `keep` refuses.
     pub fn retain(&mut self, keep: impl FnMut(&Template) -> bool) {
         self.templates.retain(keep);
+    }
+
+    /// Puts the template with this id, if there is one, in another state.
+    pub fn set_state(&mut self, id: &str, state: State, reason: &str) {
+        if let Some(template) = self.templates.iter_mut().find(|template| template.id == id) {
+            (template.state, template.reason) = (state, reason.to_owned());
+        }
+    }
+
+    /// The key of the repository with this name, in any case.
+    pub fn repository_key(&self, name: &str) -> Option<&str> {
+        let known = self.repositories.iter().find(|known| known.name.eq_ignore_ascii_case(name));
+        known.map(|known| known.key.as_str())
     }
 
     /// The name of the repository with this key.

@@ -241,8 +241,16 @@ impl Lineage {
     /// True for the same id, and for a template reshaped from the same pairs: one that shares at
     /// least half of the smaller set.
     pub fn continues_in(&self, template: &Template) -> bool {
-        let theirs = || template.evidence.pairs.split_whitespace();
-        let shared = theirs().filter(|pair| self.pairs.contains(*pair)).count();
-        self.id == template.id || shared > 0 && 2 * shared >= self.pairs.len().min(theirs().count())
+        self.id == template.id || self.shares_pairs(template.evidence.pairs.split_whitespace())
+    }
+
+    /// The same test, between two lineages.
+    pub fn meets(&self, other: &Self) -> bool {
+        self.id == other.id || self.shares_pairs(other.pairs.iter().map(String::as_str))
+    }
+
+    fn shares_pairs<'a>(&self, theirs: impl Iterator<Item = &'a str> + Clone) -> bool {
+        let shared = theirs.clone().filter(|pair| self.pairs.contains(*pair)).count();
+        shared > 0 && 2 * shared >= self.pairs.len().min(theirs.count())
     }
 }

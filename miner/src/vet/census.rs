@@ -11,7 +11,7 @@ use smol_str::SmolStr;
 
 use super::probe::{Facts, probe};
 use crate::java::{self, Outline, Unit};
-use crate::matcher::{Index, Side, Verdict, judge};
+use crate::matcher::{Index, Side, Verdict, standing};
 use crate::pair::Lesson;
 use crate::project::{FileId, Project, is_own_java, source_text};
 use crate::template::Pattern;
@@ -111,16 +111,9 @@ impl Survey<'_> {
         let mut sightings = Vec::new();
         for (position, side, found) in matches {
             let pattern = &self.patterns[position];
-            let is_patched = match side {
-                // A patch around its defect is seen from the defect, in whatever words it has.
-                Side::Patch if pattern.keeps_defect() || found.nodes[0].kind() == java::Kind::Catch => {
-                    continue;
-                }
-                Side::Patch => true,
-                Side::Defect => match judge(&unit, pattern, &found) {
-                    Verdict::Irrelevant => continue,
-                    verdict => verdict == Verdict::Fixed,
-                },
+            let is_patched = match standing(&unit, pattern, side, &found) {
+                Verdict::Irrelevant => continue,
+                verdict => verdict == Verdict::Fixed,
             };
             let member = members.get(members.partition_point(|(end, _)| *end <= found.range().start));
             // Code that only a merge wrote has no date, and counts as old.

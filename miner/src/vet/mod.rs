@@ -18,7 +18,7 @@ pub(crate) use tally::{Record, rival_places};
 
 use crate::generalize::{Candidate, Example};
 use crate::template::{Effect, Scope, explain, title};
-use crate::{Evidence, Fix, PatchType, State, Template};
+use crate::{Evidence, Fix, PatchType, ScopeLevel, State, Template, secret};
 use tally::Tally;
 
 /// The earliest pairs never change as history grows, and this many tell a lineage well enough.
@@ -26,7 +26,7 @@ const LINEAGE_PAIRS: usize = 24;
 
 /// The paper's templates: all of them speak, ranked by frequency.
 pub(crate) fn unvetted(candidate: &Candidate<'_>) -> Template {
-    let (effect, evidence) = (Effect::of(&candidate.pattern, false), support(&candidate.examples));
+    let (effect, evidence) = (Effect::of(&candidate.pattern, false), support(&candidate.examples, &[]));
     let commits = evidence.fixes.len() as f64;
     Template {
         id: candidate.id.clone(),
@@ -46,7 +46,9 @@ pub(crate) fn vet(record: &Record<'_, '_>) -> Template {
     let Candidate { id, pattern, .. } = record.candidate;
     let effect = Effect::of(pattern, record.facts().deprecated);
     let policy::Ruling { state, reason, confidence, scope } = policy::rule_on(record, effect);
-    let Tally { left_alone, written_again, patched, .. } = record.within(&scope);
+    // What is said of "this code base" must not count other people's.
+    let counted = if scope.level == ScopeLevel::Organization { &record.home() } else { &scope };
+    let Tally { left_alone, written_again, patched, .. } = record.within(counted);
     let evidence = Evidence {
         left_alone,
         written_again,
@@ -54,7 +56,7 @@ pub(crate) fn vet(record: &Record<'_, '_>) -> Template {
         changed_back: record.changed_back,
         deprecated: effect == Effect::LeavesDeprecated,
         nullable: pattern.rule.is_about_null() && record.facts().nullable,
-        ..support(&record.candidate.examples)
+        ..support(&record.candidate.examples, record.upstreams)
     };
     Template {
         id: id.clone(),
@@ -75,7 +77,7 @@ pub(crate) fn vet_kin(record: &Record<'_, '_>, precedent: &[Example<'_>]) -> Opt
     let Candidate { id, pattern, .. } = record.candidate;
     let (effect, scope) = (Effect::of(pattern, false), Scope::default());
     let (reason, confidence) = analogy::weigh(record, effect)?;
-    let Tally { left_alone, patched, .. } = record.within(&scope);
+    let Tally { left_alone, patched, .. } = record.within(&record.home());
     let evidence = Evidence {
         left_alone,
         patched,
@@ -83,7 +85,7 @@ pub(crate) fn vet_kin(record: &Record<'_, '_>, precedent: &[Example<'_>]) -> Opt
         by_analogy: true,
         // Its precedent is shared with others, which must not inherit its votes.
         pairs: format!("{:08x}", xxh3_64(pattern.rule.subject().as_bytes()) as u32),
-        ..support(precedent)
+        ..support(precedent, record.upstreams)
     };
     Some(Template {
         id: id.clone(),
@@ -104,7 +106,7 @@ fn round(confidence: f64) -> f64 {
     (confidence * 100.0).round() / 100.0
 }
 
-fn support(examples: &[Example<'_>]) -> Evidence {
+fn support(examples: &[Example<'_>], upstreams: &[&str]) -> Evidence {
     let mut fixes: Vec<Fix> = (examples.iter().rev())
         .map(|example| Fix {
             repository: example.repository.to_owned(),
@@ -112,7 +114,7 @@ fn support(examples: &[Example<'_>]) -> Evidence {
             date: TimeZone::UTC
                 .to_datetime(Timestamp::from_second(example.lesson.time).unwrap_or_default())
                 .date(),
-            subject: example.lesson.subject.clone(),
+            subject: secret::redact(&example.lesson.subject).into_owned(),
         })
         .collect();
     fixes.dedup();
@@ -124,6 +126,7 @@ fn support(examples: &[Example<'_>]) -> Evidence {
     Evidence {
         people: examples.iter().map(|example| example.lesson.author).collect::<BTreeSet<_>>().len(),
         places: examples.len(),
+        borrowed: examples.iter().any(|example| upstreams.contains(&example.repository)),
         fixes,
         pairs: Vec::from_iter(pairs).join(" "),
         ..Evidence::default()

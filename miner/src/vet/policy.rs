@@ -155,6 +155,11 @@ impl Case<'_> {
                 .all(|(_, census)| census.standing.is_empty() && census.patched.is_empty())
     }
 
+    fn is_foreign(&self) -> bool {
+        let home = (!self.record.upstreams.is_empty()).then(|| self.record.within(&self.record.home()));
+        home.is_some_and(|home| home.fixed == 0 && home.left_alone >= 3 && home.left_alone > 2 * home.patched)
+    }
+
     /// What speaks against it in any scope.
     fn objection(&self) -> Option<&'static str> {
         let candidate = self.record.candidate;
@@ -166,6 +171,8 @@ impl Case<'_> {
             Some("neither form is in the code any more")
         } else if self.record.changed_back * 3 > generalize::decisions(&candidate.examples) {
             Some("people also changed it back")
+        } else if self.is_foreign() {
+            Some("only other projects made this change, and this organization's code goes on without it")
         } else {
             None
         }

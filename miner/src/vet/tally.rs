@@ -4,15 +4,17 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::census::{Census, Counts, week_of};
 use super::probe::Facts;
-use crate::PatchType;
 use crate::generalize::{Candidate, Example, decisions};
 use crate::template::Scope;
+use crate::{PatchType, ScopeLevel};
 
 /// Everything that is known about a candidate.
 pub(crate) struct Record<'a, 'h> {
     pub candidate: &'a Candidate<'h>,
     /// By repository key.
     pub census: Vec<(&'a str, &'a Census)>,
+    /// The keys of the repositories that are not the organization's.
+    pub upstreams: &'a [&'a str],
     /// Decisions that made the opposite edit.
     pub changed_back: usize,
     /// The most places in which the same defect got one other patch.
@@ -40,6 +42,12 @@ pub(super) struct Tally {
 impl Record<'_, '_> {
     pub(super) fn facts(&self) -> Facts {
         self.census.iter().fold(Facts::default(), |facts, (_, census)| facts.or(census.facts))
+    }
+
+    /// The organization's own repositories.
+    pub(super) fn home(&self) -> Scope {
+        let own = self.census.iter().map(|(key, _)| *key).filter(|key| !self.upstreams.contains(key));
+        Scope { level: ScopeLevel::Repository, within: own.map(str::to_owned).collect() }
     }
 
     /// The type of most of its commits. An edit that comes along with features is upkeep.

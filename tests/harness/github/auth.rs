@@ -61,7 +61,7 @@ impl FromRequestParts<Shared> for AsApp {
         let decoded = jsonwebtoken::decode::<Value>(jwt, &shared.lock().public_key, &validation);
         let claims = decoded.map_err(|_| unauthorized("A JSON web token could not be decoded"))?.claims;
 
-        let now = Timestamp::now().as_second();
+        let now = Timestamp::now().as_second() + shared.lock().clock_skew;
         if claims["iat"].as_i64().is_none_or(|issued| issued > now) {
             return Err(unauthorized("'Issued at' claim ('iat') must be in the past"));
         }
@@ -93,8 +93,13 @@ impl FromRequestParts<Shared> for AsGitClient {
     }
 }
 
-pub(super) async fn app(_: AsApp) -> Json<Value> {
-    Json(json!({ "id": APP_ID, "slug": "precfix", "name": "Precfix" }))
+pub(super) async fn app(_: AsApp, State(shared): State<Shared>) -> Json<Value> {
+    Json(shared.lock().app_json())
+}
+
+pub(super) async fn installations(_: AsApp, State(shared): State<Shared>) -> Json<Value> {
+    let state = shared.lock();
+    Json(state.installations.iter().map(|id| state.installation_json(*id)).collect())
 }
 
 pub(super) async fn create_token(
@@ -106,6 +111,7 @@ pub(super) async fn create_token(
     if !state.installations.contains(&installation) {
         return Err(Refusal::not_found());
     }
+    refuse_if_suspended(&state, installation)?;
     // The long form of token, with dots and dashes.
     let mut random = [0; 190];
     aws_lc_rs::rand::fill(&mut random).unwrap();
@@ -123,7 +129,14 @@ fn installation_of(shared: &Shared, text: &str) -> Answer<u64> {
     let state = shared.lock();
     let token = state.tokens.iter().find(|token| token.valid && token.text == text);
     let installation = token.map(|token| token.installation).filter(|id| state.installations.contains(id));
-    installation.ok_or_else(|| unauthorized("Bad credentials"))
+    refuse_if_suspended(&state, installation.ok_or_else(|| unauthorized("Bad credentials"))?)
+}
+
+fn refuse_if_suspended(state: &super::State, installation: u64) -> Answer<u64> {
+    match state.suspended.contains(&installation) {
+        true => Err(Refusal::new(StatusCode::FORBIDDEN, "This installation has been suspended")),
+        false => Ok(installation),
+    }
 }
 
 fn bearer(headers: &HeaderMap) -> Answer<&str> {

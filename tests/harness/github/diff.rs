@@ -52,7 +52,7 @@ pub(super) fn changed_files<'a>(
         let names = fields.by_ref().take(if status.starts_with('R') { 2 } else { 1 });
         let paths: Vec<_> = names.map(str::to_owned).collect();
         let path = paths[paths.len() - 1].clone();
-        let (diff, is_shown) = (diff.clone(), !state.oversized.contains(&path));
+        let (diff, is_shown) = (diff.clone(), !state.oversized.contains(&path) && !path.ends_with(".bin"));
         let patch = move || {
             let options: Vec<_> = ["-M", "--"].into_iter().chain(paths.iter().map(String::as_str)).collect();
             let text = diff(&options).ok().filter(|_| is_shown)?;

@@ -6,6 +6,7 @@ use axum::extract::{Request, State};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use http::StatusCode;
+use jiff::{SignedDuration, Timestamp};
 
 use super::{Refusal, Shared};
 
@@ -17,6 +18,8 @@ pub enum Fault {
     FailAfterwards,
     /// Once: a secondary rate limit of one second.
     RateLimit,
+    /// Once: the hourly limit is used up, and is reset in two seconds.
+    Exhausted,
     /// Until removed: answers 502.
     Outage,
     /// Until removed: keeps requests waiting.
@@ -24,7 +27,13 @@ pub enum Fault {
 }
 
 pub(super) async fn inject(State(shared): State<Shared>, request: Request, next: Next) -> Response {
-    let path = request.uri().path().to_owned();
+    let now = Timestamp::now() + SignedDuration::from_secs(shared.lock().clock_skew);
+    let date = jiff::fmt::rfc2822::DateTimePrinter::new().timestamp_to_rfc9110_string(&now).unwrap();
+    ([("date", date)], answer(shared, request, next).await).into_response()
+}
+
+async fn answer(shared: Shared, request: Request, next: Next) -> Response {
+    let path = format!("{} {}", request.uri().path(), request.method());
     shared.lock().requests.push(path.clone());
     let bad_gateway = || (StatusCode::BAD_GATEWAY, "<html>Server Error</html>").into_response();
     loop {
@@ -36,6 +45,12 @@ pub(super) async fn inject(State(shared): State<Shared>, request: Request, next:
                 next.run(request).await;
                 return bad_gateway();
             }
+            Some(Fault::Exhausted) => {
+                let reset = (Timestamp::now().as_second() + 2).to_string();
+                let headers = [("x-ratelimit-remaining", "0".to_owned()), ("x-ratelimit-reset", reset)];
+                return (headers, Refusal::new(StatusCode::FORBIDDEN, "API rate limit exceeded"))
+                    .into_response();
+            }
             Some(Fault::RateLimit) => {
                 let refusal =
                     Refusal::new(StatusCode::FORBIDDEN, "You have exceeded a secondary rate limit.");
@@ -46,7 +61,13 @@ pub(super) async fn inject(State(shared): State<Shared>, request: Request, next:
 }
 
 fn take_fault(shared: &Shared, path: &str) -> Option<Fault> {
-    let faults = &mut shared.lock().faults;
+    let mut state = shared.lock();
+    if let Some((share, dice)) = &mut state.flakiness
+        && dice.f64() < *share
+    {
+        return Some(if dice.bool() { Fault::Fail } else { Fault::FailAfterwards });
+    }
+    let faults = &mut state.faults;
     let index = faults.iter().position(|(part, _)| path.contains(part))?;
     match faults[index].1 {
         lasting @ (Fault::Outage | Fault::Stall) => Some(lasting),

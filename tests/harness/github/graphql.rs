@@ -1,5 +1,5 @@
 //! The one GraphQL query that the fake answers: reactions by comment id. It recognizes that query
-//! by its selections, and does not validate it against GitHub's schema.
+//! by its selections; `tests/conformance` checks it against GitHub's schema.
 
 use axum::Json;
 use axum::extract::State;
@@ -31,6 +31,8 @@ pub(super) async fn query(
     }
 
     let mut state = shared.lock();
+    // GitHub counts one request for each connection, and a point for each hundred of those.
+    state.graphql_points += (1 + 2 * ids.len()).div_ceil(100);
     let nodes: Vec<_> = ids.iter().map(|id| node(&mut state, installation, id)).collect();
     let missing = nodes.iter().filter(|node| node.is_none());
     let errors: Vec<_> =
@@ -43,7 +45,8 @@ pub(super) async fn query(
 }
 
 fn node(state: &mut super::State, installation: u64, id: &Value) -> Option<Value> {
-    let comment = state.comments.iter().find(|comment| *id == comment.node_id() && !comment.deleted)?.clone();
+    let number: usize = id.as_str()?.strip_prefix("PRRC_")?.parse().ok()?;
+    let comment = state.comments.get(number - 1).filter(|comment| !comment.deleted)?.clone();
     let repository = state.repository(comment.repository);
     let full_name = (repository.installation == installation).then(|| repository.full_name.clone())?;
     let mut reactions = |wanted: Thumb| {

@@ -1,21 +1,26 @@
 //! A stateful GitHub Enterprise Server on loopback.
 //!
 //! It refuses what GitHub is documented or reported to refuse, and shares no code with the client
-//! that it checks. Webhooks are sent by [`World`](super::world::World), which plays the people.
+//! that it checks. [`World`](super::world::World) plays the people.
 
 mod auth;
+mod comments;
 mod diff;
 mod faults;
 mod graphql;
+mod hooks;
+mod record;
+mod registration;
 mod rest;
 mod review;
+mod shapes;
 mod state;
 mod transport;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use axum::response::{IntoResponse, Response};
-use axum::routing::{get, post};
+use axum::routing::{delete, get, patch, post};
 use axum::{Json, Router, middleware};
 use http::StatusCode;
 use serde_json::{Value, json};
@@ -23,7 +28,8 @@ use tokio::runtime::Runtime;
 
 pub use auth::{APP_ID, Key};
 pub use faults::Fault;
-pub use state::{BOT, Comment, Pull, Repository, State, Thumb};
+pub use hooks::{Delivery, WEBHOOK_SECRET};
+pub use state::{BOT, Comment, Grant, Pull, Repository, State, Thumb};
 
 pub struct FakeGitHub {
     pub url: String,
@@ -40,19 +46,37 @@ impl FakeGitHub {
         let state = Shared(Arc::new(Mutex::new(State::new(&url, key))));
 
         let repository = Router::new()
+            .route("/", get(rest::repository))
+            .route("/languages", get(rest::languages))
+            .route("/contents/{*path}", get(rest::contents))
+            .route("/collaborators/{login}/permission", get(rest::permission))
+            .route("/issues/{number}/comments", get(comments::of_pull).post(comments::remark))
+            .route("/pulls", get(rest::open_pulls))
+            .route("/pulls/comments", get(comments::of_repository))
+            .route("/pulls/comments/{id}", patch(comments::edit).delete(comments::delete))
             .route("/pulls/{number}", get(rest::pull))
             .route("/pulls/{number}/files", get(rest::files))
-            .route("/pulls/{number}/comments", get(rest::comments))
-            .route("/pulls/{number}/reviews", post(review::create))
-            .route("/collaborators/{login}/permission", get(rest::permission));
+            .route("/pulls/{number}/comments", get(comments::of_pull))
+            .route("/pulls/{number}/comments/{id}/replies", post(comments::reply))
+            .route("/pulls/{number}/reviews", get(review::pending).post(review::create))
+            .route("/pulls/{number}/reviews/{id}", delete(review::discard));
         let router = Router::new()
+            .route("/api/v3/meta", get(async || Json(json!({ "verifiable_password_authentication": false }))))
             .route("/api/v3/app", get(auth::app))
+            .route("/api/v3/app/installations", get(auth::installations))
             .route("/api/v3/app/installations/{id}/access_tokens", post(auth::create_token))
+            .route("/api/v3/app/hook/config", get(hooks::config))
+            .route("/api/v3/app/hook/deliveries", get(hooks::list))
+            .route("/api/v3/app/hook/deliveries/{id}/attempts", post(hooks::redeliver))
+            .route("/api/v3/app-manifests/{code}/conversions", post(registration::convert))
             .route("/api/v3/installation/repositories", get(rest::repositories))
             .nest("/api/v3/repos/{owner}/{name}", repository)
             .route("/api/graphql", post(graphql::query))
+            .route("/settings/apps/new", post(registration::confirm))
+            .route("/organizations/{organization}/settings/apps/new", post(registration::confirm))
             .route("/{owner}/{name}/info/refs", get(transport::advertise))
             .route("/{owner}/{name}/git-upload-pack", post(transport::upload_pack))
+            .layer(middleware::from_fn(record::exchange))
             .layer(middleware::from_fn_with_state(state.clone(), faults::inject))
             .with_state(state.clone());
         runtime.spawn(async { axum::serve(listener, router).await });
@@ -61,6 +85,11 @@ impl FakeGitHub {
 
     pub fn state(&self) -> MutexGuard<'_, State> {
         self.state.lock()
+    }
+
+    /// Sends a webhook, and returns the status of the answer, or 0 if there was none.
+    pub fn deliver(&self, delivery: Delivery) -> u16 {
+        hooks::attempt(&self.state, delivery)
     }
 }
 
@@ -79,7 +108,7 @@ struct Refusal(StatusCode, Value);
 
 impl Refusal {
     fn new(status: StatusCode, message: &str) -> Self {
-        Self(status, json!({ "message": message }))
+        Self(status, json!({ "message": message, "documentation_url": "https://docs.github.com/rest" }))
     }
 
     fn not_found() -> Self {

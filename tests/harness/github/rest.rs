@@ -1,17 +1,22 @@
-//! The REST endpoints that only read.
+//! The REST endpoints for reading repositories and pull requests.
+
+use std::collections::HashMap;
 
 use axum::Json;
 use axum::extract::{OriginalUri, Path, Query, State};
 use axum::response::{AppendHeaders, IntoResponse, Response};
+use base64::prelude::{BASE64_STANDARD, Engine};
 use http::Uri;
-use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::auth::AsInstallation;
-use super::diff::{ChangedFile, changed_files};
-use super::{Answer, Shared};
+use super::diff::changed_files;
+use super::{Answer, Refusal, Shared};
 
+pub(super) type RepositoryPath = Path<(String, String)>;
 pub(super) type PullPath = Path<(String, String, u64)>;
+
+const MAX_FILES: usize = 3000;
 
 pub(super) async fn repositories(
     AsInstallation(installation): AsInstallation,
@@ -19,11 +24,65 @@ pub(super) async fn repositories(
     OriginalUri(uri): OriginalUri,
 ) -> Response {
     let state = shared.lock();
-    let installed = state.repositories.iter().filter(|repository| repository.installation == installation);
-    let items: Vec<_> = installed
-        .map(|repository| json!({ "id": repository.id, "full_name": repository.full_name, "private": repository.private }))
-        .collect();
-    page(&state.url, &uri, &items, |page| json!({ "total_count": items.len(), "repositories": page }))
+    let items = Vec::from_iter(state.repositories.iter().filter(|each| each.installation == installation));
+    page(
+        &state.url,
+        &uri,
+        &items,
+        |page| json!({ "total_count": items.len(), "repositories": Vec::from_iter(page.iter().map(|each| state.repository_json(each))) }),
+    )
+}
+
+pub(super) async fn repository(
+    AsInstallation(installation): AsInstallation,
+    State(shared): State<Shared>,
+    Path((owner, name)): RepositoryPath,
+) -> Answer {
+    let state = shared.lock();
+    Ok(Json(state.repository_json(state.visible(installation, &owner, &name)?)))
+}
+
+pub(super) async fn languages(
+    AsInstallation(installation): AsInstallation,
+    State(shared): State<Shared>,
+    Path((owner, name)): RepositoryPath,
+) -> Answer {
+    let git = shared.lock().visible(installation, &owner, &name)?.git.clone();
+    let paths = git.try_run(&["ls-tree", "-r", "--name-only", "main"], b"").unwrap_or_default();
+    let has_java = String::from_utf8_lossy(&paths).lines().any(|path| path.ends_with(".java"));
+    Ok(Json(if has_java { json!({ "Java": 1000 }) } else { json!({}) }))
+}
+
+pub(super) async fn contents(
+    AsInstallation(installation): AsInstallation,
+    State(shared): State<Shared>,
+    Path((owner, name, path)): Path<(String, String, String)>,
+) -> Answer {
+    let state = shared.lock();
+    let git = &state.visible(installation, &owner, &name)?.git;
+    let bytes =
+        git.try_run(&["cat-file", "blob", &format!("main:{path}")], b"").map_err(|_| Refusal::not_found())?;
+    let lines: String = bytes.chunks(45).map(|chunk| BASE64_STANDARD.encode(chunk) + "\n").collect();
+    Ok(Json(json!({
+        "type": "file", "encoding": "base64", "content": lines, "size": bytes.len(), "name": path, "path": path,
+        "sha": "", "url": state.url, "git_url": null, "html_url": null, "download_url": null,
+        "_links": { "self": state.url, "git": null, "html": null },
+    })))
+}
+
+pub(super) async fn open_pulls(
+    AsInstallation(installation): AsInstallation,
+    State(shared): State<Shared>,
+    Path((owner, name)): RepositoryPath,
+    OriginalUri(uri): OriginalUri,
+) -> Answer<Response> {
+    let state = shared.lock();
+    let repository = state.visible(installation, &owner, &name)?;
+    let mut open = Vec::from_iter(repository.pulls.iter().filter(|(_, pull)| pull.open));
+    open.sort_by_key(|(_, pull)| std::cmp::Reverse(pull.updated_at));
+    Ok(page(&state.url, &uri, &open, |page| {
+        page.iter().map(|(number, pull)| state.pull_json(repository, **number, pull)).collect()
+    }))
 }
 
 pub(super) async fn pull(
@@ -33,15 +92,7 @@ pub(super) async fn pull(
 ) -> Answer {
     let state = shared.lock();
     let repository = state.visible(installation, &owner, &name)?;
-    let pull = repository.pull(number)?;
-    Ok(Json(json!({
-        "number": number,
-        "state": if pull.open { "open" } else { "closed" },
-        "draft": pull.draft,
-        "base": { "ref": pull.base_branch, "sha": repository.git.tip(&pull.base_branch) },
-        // As if from a fork that has been deleted: only `refs/pull` has the commits.
-        "head": { "ref": "patch-1", "sha": pull.head, "repo": null },
-    })))
+    Ok(Json(state.pull_json(repository, number, repository.pull(number)?)))
 }
 
 pub(super) async fn files(
@@ -53,33 +104,11 @@ pub(super) async fn files(
     let state = shared.lock();
     let repository = state.visible(installation, &owner, &name)?;
     let pull = repository.pull(number)?;
-    let files = changed_files(&state, repository, &pull.base_branch, &pull.head);
-    let describe = |file: &ChangedFile<'_>| match file.patch() {
-        Some(patch) => json!({ "filename": file.path, "patch": patch }),
-        None => json!({ "filename": file.path }),
-    };
-    Ok(page(&state.url, &uri, &files, |page| page.iter().map(describe).collect()))
-}
-
-pub(super) async fn comments(
-    AsInstallation(installation): AsInstallation,
-    State(shared): State<Shared>,
-    Path((owner, name, number)): PullPath,
-    OriginalUri(uri): OriginalUri,
-) -> Answer<Response> {
-    let state = shared.lock();
-    let repository = state.visible(installation, &owner, &name)?;
-    repository.pull(number)?;
-    let items: Vec<_> = (state.comments.iter())
-        .filter(|comment| (comment.repository, comment.pull) == (repository.id, number) && !comment.deleted)
-        .map(|comment| {
-            json!({
-                "id": comment.id, "node_id": comment.node_id(), "user": { "login": comment.author },
-                "path": comment.path, "line": comment.line, "body": comment.body,
-            })
-        })
-        .collect();
-    Ok(page(&state.url, &uri, &items, |page| json!(page)))
+    let mut files = changed_files(&state, repository, &pull.base_branch, &pull.head);
+    files.truncate(MAX_FILES);
+    Ok(page(&state.url, &uri, &files, |page| {
+        page.iter().map(|file| state.file_json(&file.path, file.patch())).collect()
+    }))
 }
 
 pub(super) async fn permission(
@@ -89,19 +118,23 @@ pub(super) async fn permission(
 ) -> Answer {
     let state = shared.lock();
     state.visible(installation, &owner, &name)?;
-    Ok(Json(json!({ "permission": if state.maintainers.contains(&login) { "write" } else { "read" } })))
+    let permission = if state.maintainers.contains(&login) { "write" } else { "read" };
+    Ok(Json(json!({ "permission": permission, "role_name": permission, "user": null })))
 }
 
 /// 30 items unless more are asked for, 100 at most, and a `Link` to the rest.
-fn page<T>(site: &str, uri: &Uri, items: &[T], body: impl FnOnce(&[T]) -> Value) -> Response {
-    #[derive(Deserialize)]
-    struct Paging {
-        per_page: Option<usize>,
-        page: Option<usize>,
-    }
-    let Query(Paging { per_page, page }) = Query::try_from_uri(uri).unwrap();
-    let (size, number) = (per_page.unwrap_or(30).min(100), page.unwrap_or(1));
-    let next = format!("<{site}{}?per_page={size}&page={}>; rel=\"next\"", uri.path(), number + 1);
+pub(super) fn page<T>(site: &str, uri: &Uri, items: &[T], body: impl FnOnce(&[T]) -> Value) -> Response {
+    let Query(query): Query<HashMap<String, String>> = Query::try_from_uri(uri).unwrap();
+    let key = if uri.path().ends_with("/deliveries") { "cursor" } else { "page" };
+    let number = |name: &str, default: usize| query.get(name).map_or(default, |text| text.parse().unwrap());
+    let (size, number) = (number("per_page", 30).min(100), number(key, 1));
+    let kept = uri.query().unwrap_or_default().split('&').filter(|pair| !pair.starts_with(key));
+    let next = format!(
+        "<{site}{}?{}&{key}={}>; rel=\"next\"",
+        uri.path(),
+        Vec::from_iter(kept).join("&"),
+        number + 1
+    );
     let link = (items.len() > size * number).then_some(("link", next));
     (AppendHeaders(link), Json(body(items.chunks(size).nth(number - 1).unwrap_or_default()))).into_response()
 }

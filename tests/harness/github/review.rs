@@ -11,6 +11,8 @@ use super::diff::{ChangedFile, changed_files};
 use super::rest::PullPath;
 use super::{Answer, BOT, Comment, Refusal, Shared};
 
+const PENDING_ID: u64 = 77;
+
 /// GitHub lets `event` and `commit_id` be left out, but then the review stays pending or lands on
 /// a commit that was not analysed. Here both are required.
 #[derive(Deserialize)]
@@ -42,17 +44,21 @@ pub(super) async fn create(
     let mut state = shared.lock();
     let repository = state.visible(installation, &owner, &name)?;
     let files = changed_files(&state, repository, &repository.pull(number)?.base_branch, &review.commit_id);
-    let misplaced = review.comments.iter().find_map(|draft| problem(draft, &files));
+    let is_unresolvable = review.comments.iter().any(|draft| state.unresolvable.contains(&draft.path));
+    let misplaced = (review.comments.iter().find_map(|draft| problem(draft, &files)))
+        .or(is_unresolvable.then_some("Path could not be resolved"));
     drop(files);
-    let repository = repository.id;
+    let is_blocked = repository.pull(number)?.has_pending_review;
+    let repository = state.writable(installation, &owner, &name)?;
 
     let problem = match review.event.as_str() {
+        _ if is_blocked => Some("User can only have one pending review per pull request"),
         "COMMENT" if !review.body.is_empty() => misplaced,
         _ => Some("Expected a COMMENT review with a body"),
     };
     if let Some(problem) = problem {
         state.refused_reviews.push(problem.to_owned());
-        let body = json!({ "message": "Unprocessable Entity", "errors": [problem] });
+        let body = json!({ "message": "Unprocessable Entity", "errors": [problem], "documentation_url": "" });
         return Err(Refusal(StatusCode::UNPROCESSABLE_ENTITY, body));
     }
     for Draft { path, body, line, start_line, .. } in review.comments {
@@ -70,7 +76,30 @@ pub(super) async fn create(
         };
         state.add_comment(comment);
     }
-    Ok(Json(json!({ "id": state.comments.len(), "state": "COMMENTED" })))
+    Ok(Json(state.review_json(state.comments.len() as u64, "COMMENTED")))
+}
+
+/// Of the App's reviews, the fake lists only a pending one.
+pub(super) async fn pending(
+    AsInstallation(installation): AsInstallation,
+    State(shared): State<Shared>,
+    Path((owner, name, number)): PullPath,
+) -> Answer {
+    let state = shared.lock();
+    let pull = state.visible(installation, &owner, &name)?.pull(number)?;
+    Ok(Json(pull.has_pending_review.then(|| state.review_json(PENDING_ID, "PENDING")).into_iter().collect()))
+}
+
+pub(super) async fn discard(
+    AsInstallation(installation): AsInstallation,
+    State(shared): State<Shared>,
+    Path((owner, name, number, id)): Path<(String, String, u64, u64)>,
+) -> Answer {
+    let mut state = shared.lock();
+    let repository = state.writable(installation, &owner, &name)?;
+    let pull = state.repository(repository).pulls.get_mut(&number).filter(|_| id == PENDING_ID);
+    pull.ok_or_else(Refusal::not_found)?.has_pending_review = false;
+    Ok(Json(state.review_json(id, "PENDING")))
 }
 
 fn problem(draft: &Draft, files: &[ChangedFile<'_>]) -> Option<&'static str> {

@@ -6,13 +6,12 @@ use axum::response::{IntoResponse, Response};
 use http::StatusCode;
 
 use super::auth::AsGitClient;
+use super::rest::RepositoryPath;
 use super::{Answer, Refusal, Shared};
 use crate::harness::git;
 
 /// Lets the demo serve a partial clone, which git would otherwise refuse for its missing blobs.
 const SEND_WHAT_EXISTS: &str = r#"uploadpack.packObjectsHook=pack() { "$@" --missing=allow-any; }; pack"#;
-
-type RepositoryPath = Path<(String, String)>;
 
 pub(super) async fn advertise(
     client: AsGitClient,

@@ -1,113 +1,122 @@
-//! Reviews a pull request: reads it, plans the comments, and posts those that are new.
+//! Reviews a pull request: follows up on what was said, and says what is new.
 
+mod case;
+mod code;
 mod ledger;
 mod plan;
+mod post;
+mod sequel;
 
 use std::sync::Arc;
 
-use anyhow::{Context as _, ensure};
-use miner::{Fix, Reviewer, Suggestion};
+use anyhow::{Context as _, bail};
+use tokio::task::block_in_place;
 
-use super::Outcome;
-use super::context::{Context, blocking};
-use crate::github::{InstallationId, Repository, Site};
-use crate::mirror::Mirror;
-use crate::render::comment;
-use crate::store::{Audience, PullId};
-use ledger::Ledger;
+pub use ledger::{Ledger, fingerprints};
 
-pub async fn run(context: &Context, installation: InstallationId, id: PullId) -> anyhow::Result<Outcome> {
-    let client = context.github.client(installation)?;
-    // Asked afresh each time: what may be shown must not depend on a webhook having arrived.
-    let installed = client.repositories().await.context("listing the repositories")?;
-    let Some(repository) = installed.iter().find(|repository| repository.id == id.repository) else {
-        tracing::info!("the repository is no longer in the installation");
-        return Ok(Outcome::Done);
-    };
-    let audience = Audience::of(repository);
-    let allowed = audience.sources(&installed);
-    let learned = context.learned(installation, audience).await;
-    let Some(learned) = learned
-        .filter(|learned| learned.sources.contains(&repository.id) && learned.sources.is_subset(&allowed))
-    else {
-        tracing::info!("waiting for mining");
-        return Ok(Outcome::NeedsMining);
-    };
-    let templates = learned.reviewer.templates();
+use super::roster::Roster;
+use super::{Ending, Installation};
+use crate::github::Pull;
+use crate::policy::Policy;
+use crate::render::answer::Report;
+use crate::store::PullId;
+use case::Case;
+use code::Code;
 
-    // An earlier attempt may have posted although it failed, so always look first.
-    let bot = context.github.bot_login().await?;
-    let our_comments =
-        async || client.comments_by(bot, repository, id.number).await.context("listing the comments");
-    let ledger = Ledger { findings: context.store.findings(installation)?, pull: id, templates };
-    let posted = our_comments().await?;
-    let said = ledger.reconcile(&posted)?;
-
-    let pull = client.pull(repository, id.number).await.context("reading the pull request")?;
-    if !pull.is_ready_for_review() {
-        return Ok(Outcome::Done);
+impl Report {
+    pub(super) fn ending(&self) -> Ending {
+        if *self == Self::Mining { Ending::NeedsMining } else { Ending::Done }
     }
-    let mirror = context.mirror(installation, repository).await?;
-    let mut suggestions = {
-        let (learned, base, head) = (Arc::clone(&learned), pull.base.branch.clone(), pull.head.sha.clone());
-        blocking(move || suggest(&learned.reviewer, &mirror, id, &base, &head)).await?
-    };
-    // Dropped after matching, or a runner-up would make the rejected point again in its place.
-    let retired = context.store.folder(installation).retirements()?;
-    suggestions.retain(|suggestion| {
-        let template = templates.get(&suggestion.template);
-        template.is_some_and(|template| !retired.iter().any(|retirement| retirement.covers(template)))
-    });
-    if suggestions.iter().all(|suggestion| said.contains(&suggestion.fingerprint)) {
-        tracing::info!("nothing to say");
-        return Ok(Outcome::Done);
-    }
-
-    let diff = client.diff(repository, id.number).await.context("reading the diff")?;
-    let link = |fix: &Fix| link(context.github.site(), &installed, repository, fix);
-    let plan = plan::plan(&suggestions, templates, &diff, &said, &posted, &link);
-    if plan.suggestions.is_empty() {
-        tracing::info!("nothing to say within GitHub's diff");
-        return Ok(Outcome::Done);
-    }
-    let summary = comment::summary(plan.suggestions.len(), plan.withheld);
-    let posting = client.post_review(repository, id.number, &pull.head.sha, &summary, &plan.comments);
-    posting.await.context("posting the review")?;
-    tracing::info!(suggestions = plan.suggestions.len(), "posted a review");
-
-    ledger.record(&plan.suggestions)?;
-    let listed = our_comments().await?;
-    ledger.reconcile(&listed)?;
-    // Votes are read by comment id. Another attempt will learn the ids, and post nothing.
-    ensure!(listed.len() >= posted.len() + plan.comments.len(), "GitHub does not list the new comments yet");
-    Ok(Outcome::Done)
 }
 
-fn suggest(
-    reviewer: &Reviewer,
-    mirror: &Mirror,
-    pull: PullId,
-    base_branch: &str,
-    head: &str,
-) -> anyhow::Result<Vec<Suggestion>> {
-    let tips = mirror.fetch_pull(pull.number, base_branch).context("fetching the pull request")?;
-    ensure!(
-        tips.head.to_string() == head,
-        "git has the pull request at {}, but the API at {head}",
-        tips.head
-    );
-
-    let repository = miner::Repository::open(&mirror.dir)?;
-    let base = repository.merge_base(tips.base, tips.head)?;
-    let review = reviewer.review(&repository, &pull.repository.to_string(), base, tips.head)?;
-    for warning in &review.warnings {
-        tracing::warn!("{warning}");
+/// `is_asked` if someone asked for this review, which then also covers a draft or a bot's work.
+pub async fn run(installation: &Arc<Installation>, id: PullId, is_asked: bool) -> anyhow::Result<Report> {
+    let mut roster = installation.roster().await?;
+    if roster.get(id.repository).is_none() || is_asked {
+        roster = installation.fresh_roster().await?;
     }
-    Ok(review.suggestions)
+    for _ in 0..3 {
+        if let Some(report) = attempt(installation, &roster, id, is_asked).await? {
+            tracing::info!("{report}");
+            return Ok(report);
+        }
+        roster = installation.roster().await?;
+    }
+    bail!("the installation keeps changing")
 }
 
-/// Readers of one private repository may have no access to another, not even to its name.
-fn link(site: &Site, installed: &[Repository], reviewed: &Repository, fix: &Fix) -> Option<String> {
-    let home = installed.iter().find(|repository| repository.id.to_string() == fix.repository)?;
-    (home.id == reviewed.id || !home.private).then(|| site.commit_url(&home.full_name, &fix.commit))
+/// None if the roster turned out to be out of date.
+async fn attempt(
+    installation: &Installation,
+    roster: &Roster,
+    id: PullId,
+    is_asked: bool,
+) -> anyhow::Result<Option<Report>> {
+    let skip = |reason| Ok(Some(Report::Skipped(reason)));
+    let Some(repository) = roster.get(id.repository).filter(|repository| !repository.archived) else {
+        return skip("the repository is archived, or no longer in the installation");
+    };
+    if !roster.defaults.allows(&repository.full_name) {
+        return skip("the organization's settings leave this repository out");
+    }
+    let client = installation.client()?;
+    let thread = client.thread(repository, id.number);
+    if let Some(flaw) = roster.flaw.as_ref().filter(|_| roster.is_unsettled) {
+        installation.report(flaw, repository, &thread).await?;
+        return skip("the organization's settings have a mistake");
+    }
+    let Some(learned) = installation.learned_for(roster, repository).await else {
+        return Ok(Some(Report::Mining));
+    };
+
+    let pull = thread.pull().await.context("reading the pull request")?;
+    let has_history = Case::has_history(installation, id)?;
+    if !pull.is_open() && !has_history {
+        return skip("the pull request is closed");
+    }
+    // A repository with no Java is mirrored once a pull request brings some.
+    if !installation.folder.mirror(repository.id).exists()
+        && thread.diff().await.context("reading the diff")?.is_empty()
+    {
+        return skip("the pull request changes no Java");
+    }
+
+    let mirror = installation.mirror(repository).await?;
+    let (decisions, code, (own, flaw)) = block_in_place(|| {
+        let decisions = installation.folder.decisions()?;
+        let code = Code::fetch(learned.reviewer(&decisions), &mirror, id, &pull)?;
+        anyhow::Ok((decisions, code, installation.own_settings(repository.id)?))
+    })?;
+    let policy = Policy { own, organization: roster.defaults.clone() };
+    let excuse = excuse(&pull, &policy, is_asked);
+    if excuse.is_none() && !policy.is_shadow() {
+        for flaw in roster.flaw.iter().chain(&flaw) {
+            installation.report(flaw, repository, &thread).await?;
+        }
+    }
+
+    let case = Case { installation, roster, repository, thread, id, pull, learned, decisions, policy, code };
+    let wanted = if excuse.is_none() { block_in_place(|| case.wanted())? } else { Vec::new() };
+    if wanted.is_empty() && !has_history {
+        return Ok(Some(excuse.map_or(Report::NOTHING, Report::Skipped)));
+    }
+    let history = case.follow_up().await?;
+    match excuse {
+        Some(reason) => skip(reason),
+        None => case.speak(&wanted, &history).await,
+    }
+}
+
+/// Why nothing new is to be said. What was said before is still followed up.
+fn excuse(pull: &Pull, policy: &Policy, is_asked: bool) -> Option<&'static str> {
+    if !pull.is_open() {
+        Some("the pull request is closed")
+    } else if is_asked {
+        None
+    } else if pull.draft && !policy.reviews_drafts() {
+        Some("the pull request is a draft")
+    } else {
+        let is_by_bot = pull.user.as_ref().is_some_and(|author| author.is_bot());
+        (is_by_bot && !policy.reviews_bots()).then_some("the pull request is a bot's")
+    }
 }

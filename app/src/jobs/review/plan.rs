@@ -1,76 +1,100 @@
 //! Chooses the comments of a review, as a pure function.
 
-use std::collections::HashSet;
-
 use miner::{Fix, Suggestion, TemplateSet};
 
-use super::ledger::marker;
 use crate::github::{Diff, NewComment, PostedComment};
+use crate::jobs::marker;
 use crate::render::comment;
 
-/// Earlier suggestions that still apply count too, or every push would release the next ten.
-const MAX_SUGGESTIONS: usize = 10;
+/// Beyond this, only the store knows the places of a comment.
+const MAX_MARKED_PLACES: usize = 200;
+
+/// One template's new suggestions, and the one comment for them all.
+pub struct Point<'a> {
+    pub suggestions: Vec<&'a Suggestion>,
+    pub comment: NewComment,
+    /// A second comment, which offers the imports.
+    pub import: Option<NewComment>,
+}
 
 #[derive(Default)]
 pub struct Plan<'a> {
-    pub suggestions: Vec<&'a Suggestion>,
-    /// One for each suggestion, then those that add imports.
-    pub comments: Vec<NewComment>,
-    /// How many suggestions are over the limit.
+    pub points: Vec<Point<'a>>,
+    /// How many more there was no room for.
     pub withheld: usize,
 }
 
-/// `suggestions` come best first, and `said` holds the fingerprints that were posted before.
-pub fn plan<'a>(
-    suggestions: &'a [Suggestion],
-    templates: &TemplateSet,
-    diff: &Diff,
-    said: &HashSet<String>,
-    posted: &[PostedComment],
-    link: &dyn Fn(&Fix) -> Option<String>,
-) -> Plan<'a> {
-    let mut seen = HashSet::new();
-    let (standing, new): (Vec<_>, Vec<_>) = suggestions
-        .iter()
-        .filter(|suggestion| is_anchored(suggestion, diff) && seen.insert(&suggestion.fingerprint))
-        .partition(|suggestion| said.contains(&suggestion.fingerprint));
-    let room = MAX_SUGGESTIONS.saturating_sub(standing.len());
-
-    let mut plan = Plan { withheld: new.len().saturating_sub(room), ..Plan::default() };
-    for suggestion in new.into_iter().take(room) {
-        let Some(template) = templates.get(&suggestion.template) else {
-            continue;
-        };
-        let body = format!("{}\n\n{}", comment::body(suggestion, template, link), marker(suggestion));
-        if let Some(comment) =
-            NewComment::new(&suggestion.path, suggestion.start_line, suggestion.end_line, body)
-        {
-            plan.suggestions.push(suggestion);
-            plan.comments.push(comment);
-        }
-    }
-
-    for import in plan.suggestions.iter().filter_map(|suggestion| import_comment(suggestion, diff)) {
-        // GitHub cannot apply two suggestions to one line.
-        let line_taken =
-            plan.comments.iter().any(|other| other.path == import.path && other.line == import.line);
-        let offered = posted.iter().any(|other| other.path == import.path && other.body == import.body);
-        if !line_taken && !offered {
-            plan.comments.push(import);
-        }
-    }
-    plan
+pub struct Planner<'a> {
+    pub templates: &'a TemplateSet,
+    pub diff: &'a Diff,
+    /// Our earlier comments.
+    pub posted: &'a [PostedComment],
+    pub link: &'a dyn Fn(&Fix) -> Option<String>,
+    pub is_confidential: bool,
 }
 
-/// Comparing the text too catches a push since the fetch, and lines that GitHub numbers or decodes
-/// differently. Applying a suggestion there would replace the wrong code.
-fn is_anchored(suggestion: &Suggestion, diff: &Diff) -> bool {
-    let shown = diff.text(&suggestion.path, suggestion.start_line, suggestion.end_line);
-    shown.is_some_and(|text| text == suggestion.original)
-}
+impl Planner<'_> {
+    /// `suggestions` come best first, and `room` is how many comments may be added.
+    pub fn plan<'s>(&self, suggestions: &[&'s Suggestion], room: usize) -> Plan<'s> {
+        let mut groups: Vec<Vec<&Suggestion>> = Vec::new();
+        for &suggestion in suggestions.iter().filter(|suggestion| self.is_anchored(suggestion)) {
+            match groups.iter_mut().find(|group| group[0].template == suggestion.template) {
+                Some(group) => group.push(suggestion),
+                None => groups.push(vec![suggestion]),
+            }
+        }
+        let mut points: Vec<Point<'_>> = groups.into_iter().filter_map(|group| self.point(group)).collect();
+        let withheld = points.len().saturating_sub(room);
+        points.truncate(room);
 
-fn import_comment(suggestion: &Suggestion, diff: &Diff) -> Option<NewComment> {
-    let edit = suggestion.import_edit.as_ref().filter(|_| suggestion.replacement.is_some())?;
-    diff.text(&suggestion.path, edit.line, edit.line).filter(|line| edit.replacement.contains(line))?;
-    NewComment::new(&suggestion.path, edit.line, edit.line, comment::import_body(&suggestion.imports, edit))
+        // An import is named in its comment anyway, so it gets only the room that is left over.
+        for position in 0..points.len() {
+            let taken =
+                || points.iter().flat_map(|point| [Some(&point.comment), point.import.as_ref()]).flatten();
+            let import = self.import(points[position].suggestions[0]).filter(|import| {
+                // GitHub cannot apply two suggestions to one line.
+                taken().count() < room
+                    && taken().all(|other| (&other.path, other.line) != (&import.path, import.line))
+                    && self
+                        .posted
+                        .iter()
+                        .all(|other| (&other.path, &other.remark.body) != (&import.path, &import.body))
+            });
+            points[position].import = import;
+        }
+        Plan { points, withheld }
+    }
+
+    /// Comparing the text too catches a push since the fetch, and lines that GitHub numbers or
+    /// decodes differently. Applying a suggestion there would replace the wrong code.
+    fn is_anchored(&self, suggestion: &Suggestion) -> bool {
+        let shown = self.diff.text(&suggestion.path, suggestion.start_line, suggestion.end_line);
+        shown.is_some_and(|text| text == suggestion.original)
+    }
+
+    fn point<'s>(&self, suggestions: Vec<&'s Suggestion>) -> Option<Point<'s>> {
+        let (first, repeats) = suggestions.split_first()?;
+        let text = comment::body(first, repeats, self.templates.get(&first.template)?, self.link);
+        let places =
+            Vec::from_iter(suggestions.iter().take(MAX_MARKED_PLACES).map(|each| each.fingerprint.as_str()));
+        let body = self.marked(&text, &[("template", &first.template), ("finding", &places.join(","))]);
+        let comment = NewComment::new(&first.path, first.start_line, first.end_line, body)?;
+        Some(Point { suggestions, comment, import: None })
+    }
+
+    fn import(&self, suggestion: &Suggestion) -> Option<NewComment> {
+        let edit = suggestion.import_edit.as_ref().filter(|_| suggestion.replacement.is_some())?;
+        self.diff
+            .text(&suggestion.path, edit.line, edit.line)
+            .filter(|line| edit.replacement.contains(line))?;
+        let body = self.marked(&comment::import_body(&suggestion.imports, edit), &[]);
+        NewComment::new(&suggestion.path, edit.line, edit.line, body)
+    }
+
+    fn marked(&self, text: &str, fields: &[(&str, &str)]) -> String {
+        marker::marked(
+            text,
+            &[fields, self.is_confidential.then_some(marker::CONFIDENTIAL).as_slice()].concat(),
+        )
+    }
 }

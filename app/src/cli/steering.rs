@@ -1,0 +1,124 @@
+//! `precfix templates retire` and `restore`: an operator's word on a template.
+
+use std::path::PathBuf;
+
+use anyhow::Context;
+use jiff::Timestamp;
+use miner::{State, TemplateSet};
+
+use super::templates::find;
+use super::{learning, output};
+use crate::config::Location;
+use crate::github::{InstallationId, RepositoryId};
+use crate::jobs::state_in_force;
+use crate::problem::Problem;
+use crate::render::terminal::plain;
+use crate::store::{DataFolder, Decider, Decision, Folder};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Its id, or the start of it
+    #[arg(value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    id: String,
+    /// Why, for the record
+    #[arg(long, value_name = "TEXT", default_value = "the operator said so")]
+    reason: String,
+    /// In this repository only, by its name or id [default: in all]
+    #[arg(long, value_name = "OWNER/NAME")]
+    repo: Option<String>,
+    /// The installation, if the server has several
+    #[arg(long, value_name = "ID")]
+    installation: Option<u64>,
+    /// Change this template file, and not the server's
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["repo", "installation"])]
+    templates: Option<PathBuf>,
+    #[command(flatten)]
+    location: Location,
+}
+
+pub fn run(args: &Args, state: State) -> anyhow::Result<()> {
+    let title = match &args.templates {
+        Some(path) => {
+            let mut set = learning::read_templates(path)?;
+            let template = find(&set, &args.id)?.clone();
+            set.set_state(template.id(), state, &args.reason);
+            output::write_file(path, &set.to_toml())?;
+            template.title().to_owned()
+        }
+        None => on_server(args, state)?,
+    };
+    let scope = args.repo.as_ref().map(|name| format!(" in {name}")).unwrap_or_default();
+    output::note(&plain(&format!("Now {state}{scope}: {title}")));
+    Ok(())
+}
+
+/// Returns the template's title.
+fn on_server(args: &Args, state: State) -> anyhow::Result<String> {
+    let folder = choose(&args.location.existing_folder()?, args.installation)?;
+    let sets = mined(&folder)?;
+    let template = sets[1..]
+        .iter()
+        .fold(find(&sets[0], &args.id), |found, set| found.or_else(|_| find(set, &args.id)))?;
+    let repository = args.repo.as_ref().map(|name| {
+        let key = sets.iter().find_map(|set| set.repository_key(name)).unwrap_or(name);
+        key.parse().map(RepositoryId).map_err(|_| {
+            Problem::new(
+                format!("no mined repository is called {name}"),
+                "write it as owner/name, or give its numeric id",
+            )
+        })
+    });
+    let decision = Decision {
+        at: Timestamp::now(),
+        title: template.title().to_owned(),
+        state: Some(state),
+        repository: repository.transpose()?,
+        reason: args.reason.clone(),
+        by: Decider::Person,
+        template: template.lineage(),
+    };
+    folder.decide(|decisions| decisions.add(decision))?;
+    Ok(template.title().to_owned())
+}
+
+/// An installation's widest set of templates, in the states that hold for all its repositories.
+pub fn installed_templates(location: &Location, installation: Option<u64>) -> anyhow::Result<TemplateSet> {
+    let folder = choose(&location.existing_folder()?, installation)?;
+    let (mined, decisions) = (mined(&folder)?.swap_remove(0), folder.decisions()?);
+    let mut set = mined.clone();
+    for template in mined.templates() {
+        if let (state, Some(decision)) = state_in_force(template, None, &decisions) {
+            set.set_state(template.id(), state, &decision.reason);
+        }
+    }
+    Ok(set)
+}
+
+fn choose(data: &DataFolder, wanted: Option<u64>) -> anyhow::Result<Folder> {
+    let all = data.installations()?;
+    let chosen = match (wanted.map(InstallationId), &all[..]) {
+        (Some(id), _) => all.contains(&id).then_some(id),
+        (None, [only]) => Some(*only),
+        (None, _) => None,
+    };
+    let ids = Vec::from_iter(all.iter().map(ToString::to_string)).join(", ");
+    let cause = format!(
+        "{} has these installations: {}",
+        data.path().display(),
+        if all.is_empty() { "none" } else { &ids }
+    );
+    Ok(data
+        .of(chosen
+            .context(Problem::new(cause, "name one with --installation, or a file with --templates"))?))
+}
+
+/// At least one set, the widest first.
+fn mined(folder: &Folder) -> anyhow::Result<Vec<TemplateSet>> {
+    let sets = folder.audiences()?.into_iter().filter_map(|audience| folder.templates(audience).transpose());
+    let sets: Vec<_> = sets.map(|read| read.map(|(_, set)| set)).collect::<anyhow::Result<_>>()?;
+    anyhow::ensure!(
+        !sets.is_empty(),
+        Problem::new("the installation has no templates yet", "wait until its first mining has ended")
+    );
+    Ok(sets)
+}

@@ -1,0 +1,78 @@
+//! Makes up for webhooks that never arrived. GitHub does not send one again unless it is asked.
+
+use std::collections::HashSet;
+
+use anyhow::Context;
+use jiff::{SignedDuration, Timestamp};
+
+use super::installation::Services;
+use super::{Job, Task};
+use crate::github::Delivery;
+
+/// The longest that any GitHub keeps deliveries.
+const KEPT: SignedDuration = SignedDuration::from_hours(7 * 24);
+
+/// A delivery can be listed minutes after its time, and our clock is not GitHub's.
+const OVERLAP: SignedDuration = SignedDuration::from_mins(10);
+
+/// One that has failed this often will not be mended by asking again.
+const MAX_ATTEMPTS: usize = 10;
+
+const NOTE: &str = "caught-up";
+
+/// Mines what was installed or pushed while the server was down, however long that was.
+pub async fn installations(services: &Services) -> anyhow::Result<()> {
+    let listed = services.github.installations().await.context("listing the installations")?;
+    let mut active = listed.iter().filter(|installation| installation.suspended_at.is_none());
+    active.try_for_each(|installation| {
+        services.store.queue.ensure(Job { installation: installation.id, task: Task::Mine })
+    })
+}
+
+pub async fn deliveries(services: &Services) -> anyhow::Result<()> {
+    let (notes, now) = (services.store.notes(None), Timestamp::now());
+    let since = notes.get::<Timestamp>(NOTE)?.map_or(now - KEPT, |done| done - OVERLAP);
+    let deliveries = services.github.deliveries(since).await.context("listing the deliveries")?;
+    let mut failure = None;
+    for delivery in missed(&deliveries) {
+        match services.github.redeliver(delivery.id).await {
+            Ok(()) => tracing::info!(delivery = delivery.guid, "asked for a missed delivery"),
+            Err(error) if error.is_final() => {
+                tracing::warn!(delivery = delivery.guid, "cannot be sent again: {error}")
+            }
+            Err(error) => failure = Some(error),
+        }
+    }
+    // An attempt that fails is a new delivery, which the next round finds.
+    failure.map_or_else(|| notes.set(NOTE, &now), |error| Err(error).context("asking for a missed delivery"))
+}
+
+/// One attempt at each event that never got through, oldest first.
+fn missed(newest_first: &[Delivery]) -> Vec<&Delivery> {
+    let arrived = newest_first.iter().filter(|delivery| delivery.has_arrived());
+    let mut settled: HashSet<&str> = arrived.map(|delivery| delivery.guid.as_str()).collect();
+    let attempts = |guid: &str| newest_first.iter().filter(|other| other.guid == guid).count();
+    let first_seen = newest_first.iter().rev().filter(|delivery| settled.insert(&delivery.guid));
+    // A body that could not be read would be no better the second time.
+    first_seen
+        .filter(|delivery| delivery.status_code != 400 && attempts(&delivery.guid) < MAX_ATTEMPTS)
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_event_is_missed_if_no_attempt_got_through() {
+        let log = [(5, "c", 0), (4, "b", 202), (3, "c", 502), (2, "b", 0), (1, "a", 400)];
+        let log = log.map(|(id, guid, status_code)| Delivery {
+            id,
+            guid: guid.into(),
+            delivered_at: Timestamp::now(),
+            status_code,
+        });
+
+        assert_eq!(Vec::from_iter(missed(&log).iter().map(|delivery| delivery.id)), [3]);
+    }
+}

@@ -1,0 +1,190 @@
+//! Carries out a comment that starts with `/precfix`, and answers it once.
+
+use std::sync::Arc;
+
+use anyhow::Context;
+use jiff::Timestamp;
+use miner::State;
+use tokio::task::block_in_place;
+
+use super::roster::Roster;
+use super::{Installation, Task, marker, review, standing, withdraw};
+use crate::github::{PostedComment, Remark, Repository};
+use crate::render::answer::{self, Report};
+use crate::store::{Decider, Decision, Finding, PullId};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Command {
+    Review,
+    Explain,
+    Retire,
+    Restore,
+    Unknown,
+}
+
+/// Only at the start of a comment, so that a quotation or a mention of it does nothing.
+fn parse(body: &str) -> Option<Command> {
+    let mut words = body.trim_start().lines().next()?.split_whitespace();
+    words.next().filter(|word| word.eq_ignore_ascii_case("/precfix"))?;
+    Some(
+        match words.next().unwrap_or_default().trim_end_matches(['.', ',', ':', '!']).to_lowercase().as_str()
+        {
+            "review" => Command::Review,
+            "explain" => Command::Explain,
+            "retire" => Command::Retire,
+            "restore" => Command::Restore,
+            _ => Command::Unknown,
+        },
+    )
+}
+
+pub fn is_command(body: &str) -> bool {
+    parse(body).is_some()
+}
+
+pub async fn run(
+    installation: &Arc<Installation>,
+    pull: PullId,
+    comment: u64,
+    is_inline: bool,
+) -> anyhow::Result<()> {
+    let (client, roster) = (installation.client()?, installation.fresh_roster().await?);
+    let Some(repository) = roster.get(pull.repository).filter(|repository| !repository.archived) else {
+        return Ok(());
+    };
+    let (thread, bot) =
+        (client.thread(repository, pull.number), installation.services.github.bot_login().await?);
+    let inline =
+        if is_inline { thread.comments().await.context("listing the comments")? } else { Vec::new() };
+    let remarks: Vec<Remark> = match is_inline {
+        true => inline.iter().map(|each| each.remark.clone()).collect(),
+        false => thread.remarks().await.context("listing the comments")?,
+    };
+    let id = comment.to_string();
+    let is_answered =
+        remarks.iter().any(|each| each.is_by(bot) && marker::field(&each.body, "answers") == Some(&id));
+    let asked = remarks.iter().find(|each| each.id == comment && !is_answered);
+    let Some((asker, command)) = asked.and_then(|asked| Some((asked.user.as_ref()?, parse(&asked.body)?)))
+    else {
+        return Ok(());
+    };
+    // Anyone can comment on a public repository, and must not be able to make us chatter.
+    let can_write = !asker.is_bot() && client.can_write(&repository.full_name, &asker.login).await?;
+    if !can_write
+        && (asker.is_bot() || thread.pull().await?.user.is_none_or(|author| author.login != asker.login))
+    {
+        return Ok(());
+    }
+
+    let first = inline
+        .iter()
+        .find(|each| each.remark.id == comment)
+        .and_then(|own| own.in_reply_to_id)
+        .unwrap_or(comment);
+    let suggestion = inline.iter().find(|each| each.remark.id == first && each.remark.is_by(bot));
+    let subject = Subject { installation, roster: &roster, repository, pull };
+    let mut fields = vec![("answers", id.as_str())];
+    let text = match (command, subject.finding(suggestion).await?) {
+        (Command::Review, _) => {
+            let report = review::run(installation, pull, true).await?;
+            if report == Report::Mining {
+                installation.request(Task::Review(pull))?;
+            }
+            answer::review(&report)
+        }
+        (Command::Unknown, _) => answer::HELP.to_owned(),
+        (_, None) => answer::NEEDS_A_SUGGESTION.to_owned(),
+        (Command::Explain, Some(finding)) => {
+            let (text, is_confidential) = subject.explain(&finding).await?;
+            fields.extend(is_confidential.then_some(marker::CONFIDENTIAL));
+            text
+        }
+        _ if !can_write => answer::NEEDS_WRITE_ACCESS.to_owned(),
+        (Command::Retire, Some(finding)) => subject.decide(&finding, State::Retired, &asker.login)?,
+        (Command::Restore, Some(finding)) => subject.decide(&finding, State::Active, &asker.login)?,
+    };
+    let body = marker::marked(&text, &fields);
+    if is_inline { thread.reply(first, &body).await } else { thread.remark(&body).await }.context("answering")
+}
+
+/// Where a command was given.
+struct Subject<'a> {
+    installation: &'a Installation,
+    roster: &'a Roster,
+    repository: &'a Repository,
+    pull: PullId,
+}
+
+impl Subject<'_> {
+    async fn finding(&self, comment: Option<&PostedComment>) -> anyhow::Result<Option<Finding>> {
+        let Some(comment) = comment else { return Ok(None) };
+        let findings = &self.installation.findings;
+        if let Some(learned) = self.installation.learned_for(self.roster, self.repository).await {
+            review::Ledger { findings, pull: self.pull, templates: learned.templates() }.enter(comment)?;
+        }
+        review::fingerprints(comment).next().map_or(Ok(None), |key| findings.get(self.pull, key))
+    }
+
+    /// Write access to one repository decides for that one alone.
+    fn decide(&self, finding: &Finding, state: State, login: &str) -> anyhow::Result<String> {
+        let decision = Decision {
+            at: Timestamp::now(),
+            title: finding.title.clone(),
+            state: Some(state),
+            repository: Some(self.repository.id),
+            reason: format!("{login} said so on pull request {}", self.pull.number),
+            by: Decider::Person,
+            template: finding.template.clone(),
+        };
+        block_in_place(|| self.installation.folder.decide(|decisions| decisions.add(decision)))?;
+        Ok(if state.speaks() { answer::RESTORED } else { answer::RETIRED }.to_owned())
+    }
+
+    /// The text, and whether it draws on other private repositories.
+    async fn explain(&self, finding: &Finding) -> anyhow::Result<(String, bool)> {
+        let Some(learned) = self.installation.learned_for(self.roster, self.repository).await else {
+            return Ok((answer::STILL_MINING.to_owned(), false));
+        };
+        let templates = learned.templates();
+        let continued =
+            || templates.templates().iter().find(|template| finding.template.continues_in(template));
+        let Some(template) = templates.get(finding.template.id()).or_else(continued) else {
+            return Ok((answer::NO_LONGER_KNOWN.to_owned(), false));
+        };
+        // Votes and reasons from other repositories may be private ones.
+        let (here, decisions) = (Some(self.repository.id), self.installation.folder.decisions()?);
+        let (state, decision) = standing::state_in_force(template, here, &decisions);
+        let reason = decision.map_or(template.reason(), |decision| {
+            if decision.repository == here {
+                &decision.reason
+            } else {
+                "it was decided for the whole organization"
+            }
+        });
+        let findings = self.installation.findings.all()?;
+        let own = findings.iter().filter(|other| other.pull.repository == self.repository.id);
+        let tally = standing::tally(&finding.template, here, &decisions, own);
+
+        let is_confidential = learned.is_confidential(self.roster, self.repository);
+        if is_confidential {
+            withdraw::remember(self.installation, self.repository.id)?;
+        }
+        Ok((answer::explanation(template, state, reason, &tally), is_confidential))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_command_starts_its_comment() {
+        assert_eq!(parse(" /Precfix  Retire.\r\nIt is wrong here."), Some(Command::Retire));
+        assert_eq!(parse("/precfix"), Some(Command::Unknown));
+        for remark in
+            ["> /precfix retire", "Try `/precfix retire`", "/precfixes retire", "Hm\n/precfix retire", ""]
+        {
+            assert_eq!(parse(remark), None, "{remark}");
+        }
+    }
+}

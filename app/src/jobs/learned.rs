@@ -1,0 +1,99 @@
+//! Templates that are ready to match, and which of them a repository may hear.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use miner::{Reviewer, State, TemplateSet};
+
+use super::roster::Roster;
+use super::{Installation, blocking};
+use crate::github::Repository;
+use crate::store::{Audience, Decisions, Provenance};
+
+pub struct Learned {
+    pub provenance: Provenance,
+    pub mined: Arc<Reviewer>,
+    /// With the templates that people have taken out of shadow, and how many decisions that covers.
+    promoted: Mutex<(usize, Arc<Reviewer>)>,
+}
+
+impl Learned {
+    pub fn new(provenance: Provenance, mined: Arc<Reviewer>) -> Self {
+        Self { provenance, promoted: Mutex::new((0, Arc::clone(&mined))), mined }
+    }
+
+    /// In the states that mining gave them.
+    pub fn templates(&self) -> &TemplateSet {
+        self.mined.templates()
+    }
+
+    /// It matches every template that speaks in any repository. It blocks.
+    pub fn reviewer(&self, decisions: &Decisions) -> Arc<Reviewer> {
+        let mut promoted = self.promoted.lock().unwrap_or_else(PoisonError::into_inner);
+        let count = decisions.promotions().count();
+        if promoted.0 != count {
+            let silent = self.templates().templates().iter().filter(|template| !template.state().speaks());
+            let mut changed: Option<TemplateSet> = None;
+            for template in
+                silent.filter(|template| decisions.promotions().any(|each| each.continues_in(template)))
+            {
+                changed.get_or_insert_with(|| self.templates().clone()).set_state(
+                    template.id(),
+                    State::Active,
+                    "",
+                );
+            }
+            *promoted =
+                (count, changed.map_or_else(|| Arc::clone(&self.mined), |set| Arc::new(Reviewer::new(set))));
+        }
+        Arc::clone(&promoted.1)
+    }
+
+    /// Whether these templates know anything that would have to be taken back, were this
+    /// repository made public.
+    pub fn is_confidential(&self, roster: &Roster, reviewed: &Repository) -> bool {
+        let others = self.provenance.sources.iter().filter(|id| **id != reviewed.id);
+        others.filter_map(|id| roster.get(*id)).any(|source| source.private)
+    }
+}
+
+impl Installation {
+    /// None if the installation must be mined first: it never was, the repository is new, or the
+    /// templates come from one that its readers may no longer learn from.
+    pub async fn learned_for(&self, roster: &Roster, repository: &Repository) -> Option<Arc<Learned>> {
+        let learned = match self.learned(Audience::Only(repository.id)).await {
+            Some(own) => own,
+            None => self.learned(Audience::shared_by(repository)).await?,
+        };
+        let Provenance { sources, considered, .. } = &learned.provenance;
+        (considered.contains(&repository.id) && sources.is_subset(&roster.fit_for(repository)))
+            .then_some(learned)
+    }
+
+    pub async fn learned(&self, audience: Audience) -> Option<Arc<Learned>> {
+        let mut loaded = self.learned.lock().await;
+        if let Some(learned) = loaded.get(&audience) {
+            return Some(Arc::clone(learned));
+        }
+        let folder = self.folder.clone();
+        let read = move || {
+            Ok(folder.templates(audience)?.map(|(from, set)| Learned::new(from, Reviewer::new(set).into())))
+        };
+        let read =
+            blocking(read).await.inspect_err(|error| tracing::warn!("{error:#}; mining will replace it"));
+        Some(Arc::clone(loaded.entry(audience).or_insert(Arc::new(read.ok()??))))
+    }
+
+    pub async fn publish(&self, audience: Audience, learned: Learned) -> anyhow::Result<()> {
+        let (folder, learned) = (self.folder.clone(), Arc::new(learned));
+        let saved = Arc::clone(&learned);
+        blocking(move || folder.save_templates(audience, &saved.provenance, saved.templates())).await?;
+        self.learned.lock().await.insert(audience, learned);
+        Ok(())
+    }
+
+    pub async fn unpublish(&self, audience: Audience) -> anyhow::Result<()> {
+        let mut loaded = self.learned.lock().await;
+        loaded.remove(&audience);
+        self.folder.delete_templates(audience)
+    }
+}

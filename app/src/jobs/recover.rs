@@ -1,0 +1,53 @@
+//! Asks GitHub for what a lost store knew, or for what happened during a suspension: our recent
+//! comments, and the pull requests that may not have been reviewed.
+
+use anyhow::Context;
+use jiff::{SignedDuration, Timestamp};
+
+use super::poll::AFTER_POSTING;
+use super::review::Ledger;
+use super::{Ending, Installation, Task, withdraw};
+use crate::github::RepositoryId;
+use crate::store::PullId;
+
+/// A first comment on a pull request that has rested for longer would come as a surprise.
+const RECENT: SignedDuration = SignedDuration::from_hours(3 * 24);
+
+pub async fn all(installation: &Installation) -> anyhow::Result<()> {
+    installation.request(Task::Mine)?;
+    let roster = installation.fresh_roster().await?;
+    let mut writable = roster.allowed().filter(|repository| !repository.archived);
+    writable.try_for_each(|repository| installation.request(Task::Recover(Some(repository.id))))
+}
+
+/// It needs the templates, since a comment names its own only by id.
+pub async fn one(installation: &Installation, id: RepositoryId) -> anyhow::Result<Ending> {
+    let (client, roster, now) = (installation.client()?, installation.roster().await?, Timestamp::now());
+    let Some(repository) = roster.allowed().find(|repository| repository.id == id && !roster.is_unsettled)
+    else {
+        return Ok(Ending::Done);
+    };
+    let Some(learned) = installation.learned_for(&roster, repository).await else {
+        return Ok(Ending::NeedsMining);
+    };
+    if !installation.folder.mirror(id).exists() && !repository.fork {
+        return Ok(Ending::Done);
+    }
+    if repository.private {
+        withdraw::remember(installation, id)?;
+    }
+
+    let bot = installation.services.github.bot_login().await?;
+    let comments = client.comments(repository, now - AFTER_POSTING).await.context("listing the comments")?;
+    for comment in comments.iter().filter(|comment| comment.remark.is_by(bot)) {
+        if let Some(number) = comment.pull_number() {
+            let pull = PullId { repository: id, number };
+            Ledger { findings: &installation.findings, pull, templates: learned.templates() }
+                .enter(comment)?;
+        }
+    }
+    for number in client.open_pulls(repository, now - RECENT).await.context("listing the pull requests")? {
+        installation.request(Task::Review(PullId { repository: id, number }))?;
+    }
+    Ok(Ending::Done)
+}

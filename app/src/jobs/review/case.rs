@@ -1,0 +1,204 @@
+//! The steps of a review that read and write comments.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context as _, ensure};
+use jiff::Timestamp;
+use miner::feedback::Outcome;
+use miner::{Fix, Suggestion};
+use serde_json::json;
+use tokio::task::block_in_place;
+
+use super::code::Code;
+use super::ledger::{Ledger, fingerprints};
+use super::plan::{Plan, Planner, Point};
+use super::{post, sequel};
+use crate::github::{PostedComment, Pull, Repository, Thread};
+use crate::jobs::learned::Learned;
+use crate::jobs::roster::Roster;
+use crate::jobs::{Installation, standing, withdraw};
+use crate::metrics::Counter;
+use crate::policy::Policy;
+use crate::render::answer::Report;
+use crate::render::comment;
+use crate::store::{Comment, Decisions, Finding, PullId};
+
+/// GitHub may still be working on a review whose request has failed.
+const SETTLING: Duration = Duration::from_secs(3);
+
+pub struct Case<'a> {
+    pub installation: &'a Installation,
+    pub roster: &'a Roster,
+    pub repository: &'a Repository,
+    pub thread: Thread<'a>,
+    pub id: PullId,
+    pub pull: Pull,
+    pub learned: Arc<Learned>,
+    pub decisions: Decisions,
+    pub policy: Policy,
+    pub code: Code,
+}
+
+/// What has been said on the pull request.
+pub struct History {
+    comments: Vec<PostedComment>,
+    findings: Vec<Finding>,
+}
+
+/// Set from just before a review is sent until its comments have been found.
+fn posting_note(id: PullId) -> String {
+    format!("posting/{}/{}", id.repository, id.number)
+}
+
+impl Case<'_> {
+    pub fn has_history(installation: &Installation, id: PullId) -> anyhow::Result<bool> {
+        Ok(installation.notes.get::<bool>(&posting_note(id))?.is_some()
+            || !installation.findings.on(id)?.is_empty())
+    }
+
+    fn ledger(&self) -> Ledger<'_> {
+        Ledger { findings: &self.installation.findings, pull: self.id, templates: self.learned.templates() }
+    }
+
+    /// The suggestions that neither people nor settings have silenced, best first. They are dropped
+    /// after matching, or a runner-up would make the rejected point again in its place. It blocks.
+    pub fn wanted(&self) -> anyhow::Result<Vec<Suggestion>> {
+        let suggestions = &self.code.suggestions;
+        let findings = if suggestions.is_empty() { Vec::new() } else { self.installation.findings.all()? };
+        let mut ranked = Vec::new();
+        // The miner gives each template's suggestions together.
+        for group in suggestions.chunk_by(|a, b| a.template == b.template) {
+            let Some(template) = self.learned.templates().get(&group[0].template) else { continue };
+            let (state, _) = standing::state_in_force(template, Some(self.repository.id), &self.decisions);
+            let tally =
+                standing::tally(&template.lineage(), Some(self.repository.id), &self.decisions, &findings);
+            for mut suggestion in group.iter().filter(|_| state.speaks()).cloned() {
+                suggestion.confidence = tally.confidence(template.confidence());
+                if self.policy.admits(&suggestion, &|path| self.code.read(path)) {
+                    ranked.push((state, tally.rank(template.confidence()), suggestion));
+                }
+            }
+        }
+        ranked.sort_by(|a, b| a.0.cmp(&b.0).then(b.1.total_cmp(&a.1)));
+        Ok(ranked.into_iter().map(|(.., suggestion)| suggestion).collect())
+    }
+
+    async fn our_comments(&self) -> anyhow::Result<Vec<PostedComment>> {
+        let bot = self.installation.services.github.bot_login().await?;
+        let mut comments = self.thread.comments().await.context("listing the comments")?;
+        comments.retain(|comment| comment.remark.is_by(bot));
+        comments.iter().try_for_each(|comment| self.ledger().enter(comment))?;
+        Ok(comments)
+    }
+
+    /// Records what became of earlier suggestions, and has their comments say so.
+    pub async fn follow_up(&self) -> anyhow::Result<History> {
+        let Installation { notes, findings: store, .. } = self.installation;
+        if notes.get::<bool>(&posting_note(self.id))?.is_some() {
+            tokio::time::sleep(SETTLING).await;
+        }
+        let comments = self.our_comments().await?;
+        notes.remove(&posting_note(self.id))?;
+
+        let mut findings = store.on(self.id)?;
+        block_in_place(|| sequel::follow(&mut findings, &self.code))?;
+        for finding in &mut findings {
+            if self.pull.merged && finding.outcome == Outcome::Open {
+                finding.outcome = Outcome::Ignored;
+            }
+            let closed_at = (!self.pull.is_open()).then(|| finding.closed_at.unwrap_or_else(Timestamp::now));
+            store.update(finding, |stored| {
+                (stored.places, stored.outcome, stored.closed_at) =
+                    (finding.places.clone(), finding.outcome, closed_at);
+            })?;
+            let own = comments.iter().find(|comment| fingerprints(comment).next() == Some(&finding.key));
+            if let Some(own) = own.filter(|_| !self.policy.is_shadow())
+                && let Some(body) =
+                    comment::with_outcome(&own.remark.body, finding.outcome, &self.pull.head.sha)
+            {
+                self.thread.edit_comment(own.remark.id, &body).await.context("marking a comment")?;
+            }
+        }
+        // What shadow mode held back is said once that mode ends.
+        findings.retain(|finding| finding.comment != Comment::Withheld || self.policy.is_shadow());
+        Ok(History { comments, findings })
+    }
+
+    /// None if the roster turned out to be out of date.
+    pub async fn speak(&self, wanted: &[Suggestion], history: &History) -> anyhow::Result<Option<Report>> {
+        let is_said = |fingerprint: &str| {
+            history.findings.iter().any(|finding| finding.covers(fingerprint))
+                || history.comments.iter().flat_map(fingerprints).any(|said| said == fingerprint)
+        };
+        let new: Vec<&Suggestion> =
+            wanted.iter().filter(|suggestion| !is_said(&suggestion.fingerprint)).collect();
+        // Earlier comments that still apply take up room, or every push would release five more.
+        let standing = history.findings.iter().filter(|finding| finding.outcome == Outcome::Open).count();
+        let room = self.policy.max_comments().saturating_sub(standing);
+        if new.is_empty() || room == 0 {
+            return Ok(Some(Report::Reviewed { posted: 0, standing }));
+        }
+
+        let diff = self.thread.diff().await.context("reading the diff")?;
+        if !self.installation.fresh_roster().await?.agrees_with(self.roster) {
+            return Ok(None);
+        }
+        let is_confidential = self.learned.is_confidential(self.roster, self.repository);
+        let (templates, posted) = (self.learned.templates(), &history.comments);
+        let plan = Planner { templates, diff: &diff, posted, link: &|fix| self.link(fix), is_confidential }
+            .plan(&new, room);
+        if self.policy.is_shadow() {
+            block_in_place(|| plan.points.iter().try_for_each(|point| self.record_in_shadow(point)))?;
+            return Ok(Some(Report::Shadow { recorded: plan.points.len() }));
+        }
+        if is_confidential {
+            withdraw::remember(self.installation, self.repository.id)?;
+        }
+        let posted = if plan.points.is_empty() { 0 } else { self.post(&plan).await? };
+        Ok(Some(Report::Reviewed { posted, standing }))
+    }
+
+    async fn post(&self, plan: &Plan<'_>) -> anyhow::Result<usize> {
+        let Installation { notes, services, findings, .. } = self.installation;
+        notes.set(&posting_note(self.id), &true)?;
+        services.store.flush().await?;
+
+        let posted =
+            post::post(&self.thread, &self.pull.head.sha, plan).await.context("posting the review")?;
+        services.counters.add(Counter::Suggestions, posted.len());
+        block_in_place(|| posted.iter().try_for_each(|point| self.record(point, Comment::Unlisted)))?;
+        self.our_comments().await?;
+        // Votes are read by comment id. Another attempt will learn the ids, and post nothing.
+        let is_listed = |point: &&Point<'_>| {
+            let stored = findings.get(self.id, &point.suggestions[0].fingerprint);
+            stored.is_ok_and(|stored| stored.is_none_or(|stored| stored.comment != Comment::Unlisted))
+        };
+        ensure!(posted.iter().all(is_listed), "GitHub does not list the new comments yet");
+        notes.remove(&posting_note(self.id))?;
+        Ok(posted.len())
+    }
+
+    fn record(&self, point: &Point<'_>, comment: Comment) -> anyhow::Result<()> {
+        let places = point.suggestions.iter().map(|suggestion| self.code.place(suggestion)).collect();
+        self.ledger().record(&point.suggestions[0].template, places, comment, Timestamp::now())
+    }
+
+    fn record_in_shadow(&self, point: &Point<'_>) -> anyhow::Result<()> {
+        let entry = json!({
+            "at": Timestamp::now(), "repository": self.repository.full_name, "pull": self.id.number,
+            "commit": self.pull.head.sha, "path": point.comment.path, "line": point.comment.line,
+            "comment": point.comment.body,
+        });
+        self.installation.folder.record_shadow(self.repository.id, &entry)?;
+        self.record(point, Comment::Withheld)
+    }
+
+    /// Readers of one private repository may have no access to another, not even to its name.
+    fn link(&self, fix: &Fix) -> Option<String> {
+        let home = self.roster.teachers().find(|repository| repository.id.to_string() == fix.repository)?;
+        let site = self.installation.services.github.site();
+        (home.id == self.repository.id || !home.private)
+            .then(|| site.commit_url(&home.full_name, &fix.commit))
+    }
+}

@@ -1,0 +1,64 @@
+//! A pull request's code in the mirror, and what the templates say about it. Everything blocks.
+
+use std::sync::Arc;
+
+use anyhow::{Context, ensure};
+use miner::feedback::Outcome;
+use miner::{CommitId, Reviewer, Suggestion};
+
+use crate::github::Pull;
+use crate::mirror::Mirror;
+use crate::store::{Place, PullId};
+
+pub struct Code {
+    pub reviewer: Arc<Reviewer>,
+    repository: miner::Repository,
+    key: String,
+    head: CommitId,
+    /// For the lines that the pull request adds, whether or not they are wanted. None once it is closed.
+    pub suggestions: Vec<Suggestion>,
+}
+
+impl Code {
+    pub fn fetch(reviewer: Arc<Reviewer>, mirror: &Mirror, id: PullId, pull: &Pull) -> anyhow::Result<Self> {
+        let tips = mirror.fetch_pull(id.number, &pull.base.branch).context("fetching the pull request")?;
+        let head = tips.head;
+        ensure!(
+            head.to_string() == pull.head.sha,
+            "git has the pull request at {head}, but the API at {}",
+            pull.head.sha
+        );
+
+        let (repository, key) = (miner::Repository::open(&mirror.dir)?, id.repository.to_string());
+        let mut suggestions = Vec::new();
+        if pull.is_open() {
+            let base = tips.base.with_context(|| format!("the remote has no branch {}", pull.base.branch))?;
+            let review = reviewer.review(&repository, &key, repository.merge_base(base, head)?, head)?;
+            review.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
+            suggestions = review.suggestions;
+        }
+        Ok(Self { reviewer, repository, key, head, suggestions })
+    }
+
+    pub fn read(&self, path: &str) -> Option<Vec<u8>> {
+        self.repository.read(self.head, path)
+    }
+
+    /// Whole files, since a mistake that has left the diff with a change of base is not mended.
+    pub fn still_wrong(&self, paths: &[&str]) -> anyhow::Result<Vec<Suggestion>> {
+        Ok(self.reviewer.review_files(&self.repository, &self.key, self.head, paths)?)
+    }
+
+    pub fn count_fixed(&self, path: &str, template: &str) -> usize {
+        self.reviewer.count_fixed(&self.repository, self.head, path, template)
+    }
+
+    pub fn place(&self, suggestion: &Suggestion) -> Place {
+        Place {
+            fingerprints: vec![suggestion.fingerprint.clone()],
+            path: suggestion.path.clone(),
+            fixed_before: Some(self.count_fixed(&suggestion.path, &suggestion.template)),
+            outcome: Outcome::Open,
+        }
+    }
+}

@@ -1,0 +1,120 @@
+//! An installation's repositories and its organization's settings, as GitHub last gave them.
+//!
+//! Most pull requests get no comment, and a recent roster is good enough to find that out. Before
+//! anything learned is posted it is read afresh: what may be shown must not depend on a webhook
+//! having arrived.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use anyhow::Context;
+
+use super::settings::{Flaw, Settings};
+use super::{Installation, Task};
+use crate::github::{Repository, RepositoryId};
+use crate::policy::{self, File};
+
+pub const DEFAULTS_REPOSITORY: &str = ".github";
+
+/// Webhooks end a roster's life sooner. This is for those that never come.
+const LIFE: Duration = Duration::from_secs(600);
+
+pub struct Roster {
+    installed: Vec<Repository>,
+    /// Other people's public repositories, from `learn_from`.
+    pub upstreams: Vec<Repository>,
+    pub defaults: File,
+    /// The organization's settings cannot be known, so nothing is mined or reviewed.
+    pub is_unsettled: bool,
+    pub flaw: Option<Flaw>,
+    defaults_text: Option<Vec<u8>>,
+}
+
+impl Roster {
+    /// Whether or not the organization allows them.
+    pub fn installed(&self) -> &[Repository] {
+        &self.installed
+    }
+
+    pub fn get(&self, id: RepositoryId) -> Option<&Repository> {
+        self.installed.iter().find(|repository| repository.id == id)
+    }
+
+    pub fn allowed(&self) -> impl Iterator<Item = &Repository> {
+        self.installed.iter().filter(|repository| self.defaults.allows(&repository.full_name))
+    }
+
+    /// Those that are mined, if they have Java.
+    pub fn teachers(&self) -> impl Iterator<Item = &Repository> {
+        self.allowed()
+            .filter(|repository| !repository.fork || self.defaults.mines_forks())
+            .chain(&self.upstreams)
+    }
+
+    /// The repositories whose lessons the readers of this one may see.
+    pub fn fit_for(&self, reviewed: &Repository) -> BTreeSet<RepositoryId> {
+        self.teachers()
+            .filter(|teacher| reviewed.private || !teacher.private)
+            .map(|teacher| teacher.id)
+            .collect()
+    }
+
+    pub fn agrees_with(&self, other: &Self) -> bool {
+        self.defaults_text == other.defaults_text && self.terms() == other.terms()
+    }
+
+    fn terms(&self) -> BTreeSet<(RepositoryId, &str, [bool; 3])> {
+        let all = self.installed.iter().chain(&self.upstreams);
+        all.map(|each| (each.id, each.full_name.as_str(), [each.private, each.fork, each.archived])).collect()
+    }
+}
+
+impl Installation {
+    pub async fn roster(&self) -> anyhow::Result<Arc<Roster>> {
+        let known = self.memory().roster.clone();
+        match known.filter(|(read_at, _)| read_at.elapsed() < LIFE) {
+            Some((_, roster)) => Ok(roster),
+            None => self.fresh_roster().await,
+        }
+    }
+
+    /// A change that no webhook announced is mined too.
+    pub async fn fresh_roster(&self) -> anyhow::Result<Arc<Roster>> {
+        let roster = Arc::new(self.read_roster().await?);
+        let earlier = self.memory().roster.replace((Instant::now(), Arc::clone(&roster)));
+        if earlier.is_some_and(|(_, earlier)| !earlier.agrees_with(&roster)) {
+            self.request(Task::Mine)?;
+        }
+        Ok(roster)
+    }
+
+    async fn read_roster(&self) -> anyhow::Result<Roster> {
+        let client = self.client()?;
+        let installed = client.repositories().await.context("listing the repositories")?;
+        let (defaults_text, Settings { file, flaw }) = match installed
+            .iter()
+            .find(|each| each.name() == DEFAULTS_REPOSITORY)
+        {
+            Some(home) => {
+                let text =
+                    client.file(home, policy::PATH).await.context("reading the organization's settings")?;
+                let settings = self.settings(home.id, text.as_deref())?;
+                (text, settings)
+            }
+            None => (None, Settings { file: Some(File::default()), flaw: None }),
+        };
+        let (is_unsettled, defaults) = (file.is_none(), file.unwrap_or_default());
+
+        let mut upstreams: Vec<Repository> = Vec::new();
+        for name in defaults.upstreams() {
+            match client.repository(name).await {
+                Ok(Some(found)) if installed.iter().chain(&upstreams).any(|known| known.id == found.id) => {}
+                Ok(Some(found)) if !found.private => upstreams.push(found),
+                Err(error) if !error.is_final() => return Err(error).context("looking up `learn_from`"),
+                _ => tracing::warn!("`learn_from` names {name}, but no public repository has that name now"),
+            }
+        }
+        Ok(Roster { installed, upstreams, defaults, is_unsettled, flaw, defaults_text })
+    }
+}

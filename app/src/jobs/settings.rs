@@ -1,0 +1,84 @@
+//! Reads a repository's config file, and goes on with the last sound one while it has a mistake.
+
+use anyhow::Context;
+use sha2::{Digest, Sha256};
+
+use super::{Installation, marker};
+use crate::github::{Repository, RepositoryId, Thread};
+use crate::policy::{self, File, Mistake};
+use crate::render::answer;
+
+pub struct Settings {
+    /// None if the file has a mistake, and no sound version of it is known.
+    pub file: Option<File>,
+    pub flaw: Option<Flaw>,
+}
+
+/// A mistake in one version of one repository's file.
+pub struct Flaw {
+    home: RepositoryId,
+    pub mistake: Mistake,
+    digest: String,
+}
+
+impl Installation {
+    /// `content` is None where there is no file.
+    pub fn settings(&self, home: RepositoryId, content: Option<&[u8]>) -> anyhow::Result<Settings> {
+        let (content, note) = (content.unwrap_or_default(), format!("config/{home}"));
+        let sound: Option<String> = self.notes.get(&note)?;
+        match File::parse(content) {
+            Ok(file) => {
+                let text = String::from_utf8_lossy(content);
+                if sound.as_deref() != Some(&text) {
+                    self.notes.set(&note, &text)?;
+                }
+                Ok(Settings { file: Some(file), flaw: None })
+            }
+            Err(mistake) => {
+                let flaw = Flaw { home, mistake, digest: hex::encode(&Sha256::digest(content)[..8]) };
+                Ok(Settings {
+                    file: sound.and_then(|text| File::parse(text.as_bytes()).ok()),
+                    flaw: Some(flaw),
+                })
+            }
+        }
+    }
+
+    /// From the default branch of its mirror, so that a pull request cannot change how it is
+    /// reviewed. It blocks.
+    pub fn own_settings(&self, repository: RepositoryId) -> anyhow::Result<(File, Option<Flaw>)> {
+        let mirror = miner::Repository::open(&self.folder.mirror(repository)).ok();
+        let Some((head, mirror)) = mirror.and_then(|mirror| Some((mirror.resolve("HEAD").ok()?, mirror)))
+        else {
+            return Ok((File::default(), None));
+        };
+        let Settings { file, flaw } =
+            self.settings(repository, mirror.read(head, policy::PATH).as_deref())?;
+        Ok((file.unwrap_or_else(File::cautious), flaw))
+    }
+
+    /// Says on a pull request what is wrong, unless that was said on any before.
+    pub async fn report(
+        &self,
+        flaw: &Flaw,
+        reviewed: &Repository,
+        thread: &Thread<'_>,
+    ) -> anyhow::Result<()> {
+        let note = format!("reported/{}", flaw.home);
+        if self.notes.get::<String>(&note)?.as_ref() == Some(&flaw.digest) {
+            return Ok(());
+        }
+        tracing::warn!("{} of repository {}, {}", policy::PATH, flaw.home, flaw.mistake);
+        let bot = self.services.github.bot_login().await?;
+        let remarks = thread.remarks().await.context("listing the comments")?;
+        let ours = remarks.iter().filter(|remark| remark.is_by(bot));
+        if ours.map(|remark| marker::field(&remark.body, "config")).all(|said| said != Some(&flaw.digest)) {
+            let text = answer::mistake(&flaw.mistake, flaw.home == reviewed.id);
+            thread
+                .remark(&marker::marked(&text, &[("config", &flaw.digest)]))
+                .await
+                .context("reporting a mistake")?;
+        }
+        self.notes.set(&note, &flaw.digest)
+    }
+}

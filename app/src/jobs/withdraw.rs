@@ -1,0 +1,42 @@
+//! Deletes the comments that drew on other private repositories, once theirs is made public.
+//! Editing them would not do: GitHub shows a comment's earlier versions.
+
+use anyhow::Context;
+use jiff::Timestamp;
+
+use super::roster::Roster;
+use super::{Installation, Task, marker};
+use crate::github::RepositoryId;
+
+fn note(repository: RepositoryId) -> String {
+    format!("confidential/{repository}")
+}
+
+/// To be called before such a comment is posted.
+pub fn remember(installation: &Installation, repository: RepositoryId) -> anyhow::Result<()> {
+    installation.notes.set(&note(repository), &true)
+}
+
+pub fn request_where_needed(installation: &Installation, roster: &Roster) -> anyhow::Result<()> {
+    for repository in roster.installed().iter().filter(|repository| !repository.private) {
+        if installation.notes.get::<bool>(&note(repository.id))?.is_some() {
+            installation.request(Task::Withdraw(repository.id))?;
+        }
+    }
+    Ok(())
+}
+
+pub async fn run(installation: &Installation, id: RepositoryId) -> anyhow::Result<()> {
+    let (client, roster) = (installation.client()?, installation.roster().await?);
+    let Some(repository) = roster.get(id).filter(|repository| !repository.private) else { return Ok(()) };
+    let bot = installation.services.github.bot_login().await?;
+    let comments =
+        client.comments(repository, Timestamp::UNIX_EPOCH).await.context("listing the comments")?;
+    for comment in comments.iter().map(|comment| &comment.remark) {
+        if comment.is_by(bot) && marker::field(&comment.body, marker::CONFIDENTIAL.0).is_some() {
+            client.delete_comment(repository, comment.id).await.context("deleting a comment")?;
+            tracing::info!(comment = comment.id, "withdrew a comment from a repository that is now public");
+        }
+    }
+    installation.notes.remove(&note(id))
+}

@@ -1,0 +1,109 @@
+//! Every change of a template's state, with who or what made it and why. Mining never touches
+//! this file.
+
+use std::fs::File;
+
+use anyhow::Context;
+use jiff::Timestamp;
+use miner::{Lineage, State};
+use serde::{Deserialize, Serialize};
+
+use super::{Folder, files};
+use crate::github::RepositoryId;
+
+pub(super) const FILE: &str = "decisions.json";
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Decision {
+    pub at: Timestamp,
+    pub title: String,
+    /// None for whichever state mining gives it.
+    pub state: Option<State>,
+    /// None for the whole installation.
+    pub repository: Option<RepositoryId>,
+    pub reason: String,
+    pub by: Decider,
+    pub template: Lineage,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Decider {
+    /// A maintainer or the operator. It overrules the responses so far.
+    Person,
+    Responses {
+        rejections: usize,
+    },
+}
+
+/// Oldest first.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Decisions {
+    decisions: Vec<Decision>,
+}
+
+impl Decisions {
+    pub fn add(&mut self, decision: Decision) {
+        self.decisions.push(decision);
+    }
+
+    /// Those that bear on a template in one repository or, for None, in all: a person's latest,
+    /// and what responses have decided since. Newest first.
+    pub fn since_last_word(&self, template: &Lineage, repository: Option<RepositoryId>) -> Vec<&Decision> {
+        let mut bearing: Vec<&Decision> = (self.decisions.iter().rev())
+            .filter(|each| {
+                (each.repository.is_none() || each.repository == repository) && each.template.meets(template)
+            })
+            .collect();
+        if let Some(last_word) = bearing.iter().position(|each| each.by == Decider::Person) {
+            bearing.truncate(last_word + 1);
+        }
+        bearing
+    }
+
+    /// The strictest of a person's last word, and the latest verdicts on this repository and on all.
+    pub fn in_force(&self, template: &Lineage, repository: Option<RepositoryId>) -> Option<&Decision> {
+        let bearing = self.since_last_word(template, repository);
+        let verdict =
+            |scope| bearing.iter().find(|each| each.by != Decider::Person && each.repository == scope);
+        let person = bearing.last().filter(|each| each.by == Decider::Person);
+        let stated = [verdict(None), verdict(repository), person].into_iter().flatten().copied();
+        stated.filter(|each| each.state.is_some()).max_by_key(|each| each.state)
+    }
+
+    /// The templates that someone has put to work somewhere, which may be in shadow by mining.
+    pub fn promotions(&self) -> impl Iterator<Item = &Lineage> {
+        self.decisions.iter().filter(|each| each.state == Some(State::Active)).map(|each| &each.template)
+    }
+}
+
+impl Folder {
+    /// A damaged file is an error: reading it as empty would bring every retired template back.
+    pub fn decisions(&self) -> anyhow::Result<Decisions> {
+        Ok(files::read_json(&self.path(FILE))?.unwrap_or_default())
+    }
+
+    /// Runs `decide` under a lock that the server and the command line share.
+    pub fn decide(&self, decide: impl FnOnce(&mut Decisions)) -> anyhow::Result<()> {
+        self.create()?;
+        let path = self.path("decisions.lock");
+        // A lock that root has made can still be taken by the server's user.
+        let lock =
+            File::open(&path).or_else(|_| File::create(&path)).and_then(|file| file.lock().map(|()| file));
+        let _lock = lock.with_context(|| format!("locking {}", path.display()))?;
+
+        let mut decisions = self.decisions()?;
+        let known = decisions.decisions.len();
+        decide(&mut decisions);
+        if decisions.decisions.len() == known {
+            return Ok(());
+        }
+        files::write_json(&self.path(FILE), &decisions)?;
+        for Decision { template, state, repository, reason, .. } in &decisions.decisions[known..] {
+            let state = state.map_or("as mined".to_owned(), |state| state.to_string());
+            let scope = repository.map_or("everywhere".to_owned(), |id| format!("in repository {id}"));
+            tracing::info!("template {} is now {state} {scope}: {reason}", template.id());
+        }
+        Ok(())
+    }
+}

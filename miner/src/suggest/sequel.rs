@@ -1,0 +1,44 @@
+//! Looks at a file again after a suggestion, to tell a fix from the removal of the code.
+
+use super::{Reviewer, Suggestion};
+use crate::java::{self, Unit};
+use crate::matcher::{Verdict, standing};
+use crate::project::source_text;
+use crate::{CommitId, Error, Repository};
+
+impl Reviewer {
+    /// The suggestions for these whole files at a commit, whichever of their lines are new.
+    pub fn review_files(
+        &self,
+        repository: &Repository,
+        key: &str,
+        commit: CommitId,
+        paths: &[&str],
+    ) -> Result<Vec<Suggestion>, Error> {
+        let reader = repository.reader();
+        let commit = reader.commit(commit)?;
+        let files = paths.iter().filter_map(|&path| Some((path.to_owned(), reader.file(&commit, path)?)));
+        Ok(self.check_files(key, &Vec::from_iter(files), &reader.project(&commit), &|_| true).suggestions)
+    }
+
+    /// How many places in a file have a speaking template's fix, in whatever words.
+    pub fn count_fixed(
+        &self,
+        repository: &Repository,
+        commit: CommitId,
+        path: &str,
+        template: &str,
+    ) -> usize {
+        let reader = repository.reader();
+        let (Ok(text), Ok(commit)) = (source_text(repository.read(commit, path)), reader.commit(commit))
+        else {
+            return 0;
+        };
+        let (tree, project) = (java::parse(text), reader.project(&commit));
+        let unit = Unit::new(&tree, &project);
+        let matches = self.index.matches(&unit, |position, _| self.template(position).id == template);
+        let verdicts = (matches.iter())
+            .map(|(position, side, found)| standing(&unit, &self.template(*position).pattern, *side, found));
+        verdicts.filter(|verdict| *verdict == Verdict::Fixed).count()
+    }
+}
