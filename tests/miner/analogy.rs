@@ -1,7 +1,7 @@
 //! Lessons that carry over from the calls that were fixed to others that the code treats right.
 
 use crate::repo::Repo;
-use crate::shop::{Shop, path_of};
+use crate::shop::{SITE, Shop, class, path_of};
 
 fn rethrown(exception: &str, cause: &str) -> String {
     format!("try {{ dir.createNewFile(); }} catch (IOException e) {{ throw new {exception}(text{cause}); }}")
@@ -64,15 +64,30 @@ fn a_locale_carries_over_from_one_case_to_the_other() {
 }
 
 #[test]
+fn a_charset_constant_carries_over_to_other_calls_that_take_its_name() {
+    let mut repo = Repo::new("shop");
+    let imported = |body: &str| {
+        class("Part", body)
+            .replace("import java.io.*;", "import java.io.*;\nimport java.nio.charset.StandardCharsets;")
+    };
+    repo.write(&path_of("Habit"), imported("text = new String(new byte[1], StandardCharsets.UTF_8);"));
+    for (author, charset) in [("ana", "\"UTF-8\""), ("bo", "StandardCharsets.UTF_8")] {
+        for name in ["First", "Second"] {
+            repo.write(&path_of(name), imported(&format!("text.getBytes({charset});")));
+            repo.commit(author, "Use the constant");
+        }
+    }
+
+    let site = class("Site", "other = new String(new byte[2], \"utf-8\");");
+    assert!(Shop::mined(repo).fixed_file(SITE, &site).contains("[2], StandardCharsets.UTF_8);"));
+}
+
+#[test]
 fn a_default_charset_is_left_where_it_cannot_matter_or_is_used_both_ways() {
     let shop = Shop::with_rule(
         "defect = '$1.getBytes()'\npatch = '$1.getBytes(StandardCharsets.UTF_8)'\nimports = ['java.nio.charset.StandardCharsets']",
     );
-    assert_eq!(
-        shop.check_file(crate::shop::SITE, &crate::shop::class("Site", "byte[] raw = text.getBytes();"))
-            .len(),
-        1
-    );
+    assert_eq!(shop.check_file(SITE, &class("Site", "byte[] raw = text.getBytes();")).len(), 1);
     for body in [
         "byte[] raw = \"OK\".getBytes();",
         "String reply = \"OK\";\nbyte[] raw = reply.getBytes();",

@@ -13,6 +13,7 @@ use std::sync::Arc;
 pub(crate) use survey::{Habits, survey};
 
 use crate::generalize::{self, Candidate, Example, decisions};
+use crate::java::flow::Care;
 use crate::pair::Habit;
 use crate::template::{Effect, Form, Hole, Pattern, Rule};
 use crate::{PatchType, Template};
@@ -20,7 +21,7 @@ use crate::{PatchType, Template};
 /// One fix of a kind could be an accident.
 const MIN_DECISIONS: usize = 2;
 
-/// One file could be one author's whim.
+/// A null check in one file could be one author's whim. One file does show that a call takes a cause.
 const MIN_FILES: u32 = 2;
 
 /// As many as a comment links.
@@ -56,11 +57,10 @@ pub(crate) fn kin<'h>(surveys: &[Habits], learned: &[Candidate<'h>]) -> Vec<Kin<
         let candidate = Candidate { id, pattern: Arc::new(pattern), examples: Vec::new() };
         (is_first && !precedent.is_empty()).then_some(Kin { candidate, precedent })
     };
-    habits
-        .into_iter()
-        .filter(|(_, files)| *files >= MIN_FILES)
-        .filter_map(|(habit, _)| adopt(habit))
-        .collect()
+    habits.retain(|(habit, files)| {
+        *files >= MIN_FILES || habit.shape.care.is_none_or(|care| care == Care::Closed)
+    });
+    habits.into_iter().filter_map(|(habit, _)| adopt(habit)).collect()
 }
 
 /// Adds the templates by analogy whose calls history does not speak for already: with two for one

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use rayon::prelude::*;
 
 use crate::java::{self, Unit};
-use crate::pair::{Habit, habit};
+use crate::pair::{self, Habit};
 use crate::project::{FileId, Project, is_own_java, source_text};
 use crate::{SkipReason, Snapshot};
 
@@ -39,7 +39,7 @@ fn file(project: &Project<'_>, path: &str, id: FileId) -> Result<Vec<Habit>, Ski
     let calls = (tree.root().descendants()).filter(|node| {
         node.kind().is_invocation() && node.member().is_some_and(|member| !member.is_broken())
     });
-    let mut habits: Vec<Habit> = calls.filter_map(|call| habit(&unit, call)).collect();
+    let mut habits: Vec<Habit> = calls.flat_map(|call| pair::habits(&unit, call)).collect();
     habits.sort();
     habits.dedup();
     Ok(habits)

@@ -29,8 +29,18 @@ pub(crate) struct Habit {
     pub passes_cause: bool,
 }
 
-pub(crate) fn habit<'t>(unit: &Unit<'t>, call: Node<'t>) -> Option<Habit> {
-    added_argument(unit, call).or_else(|| care(unit, call))
+pub(crate) fn habits<'t>(unit: &Unit<'t>, call: Node<'t>) -> Vec<Habit> {
+    let added = added_argument(unit, call);
+    let mut habits = added.as_ref().map(by_name).unwrap_or_default();
+    habits.extend(added.or_else(|| care(unit, call)));
+    habits
+}
+
+/// A call that is given the constant for UTF-8 could also have been given its name.
+fn by_name(habit: &Habit) -> Vec<Habit> {
+    let Some(start) = habit.shape.patch.strip_suffix("StandardCharsets.UTF_8)") else { return Vec::new() };
+    let spelled = |name: &str| Shape { defect: format!("{start}\"{name}\")"), ..habit.shape.clone() };
+    ["UTF-8", "utf-8"].map(|name| Habit { shape: spelled(name), ..habit.clone() }).into()
 }
 
 /// The call on any receiver, with nothing asked of it yet.

@@ -18,7 +18,7 @@ use smol_str::SmolStr;
 use xxhash_rust::xxh3::xxh3_64;
 
 pub(crate) use extract::extract;
-pub(crate) use habit::{Habit, habit};
+pub(crate) use habit::{Habit, habits};
 pub(crate) use shape::{Shape, is_hole, is_list_hole};
 pub use skip::SkipReason;
 

@@ -2,7 +2,7 @@
 
 use super::Record;
 use crate::java::flow::Care;
-use crate::template::Effect;
+use crate::template::{Effect, Saving};
 
 /// The reason for speaking, and the confidence: below that of a like lesson from history.
 pub(super) fn weigh(record: &Record<'_, '_>, effect: Effect) -> Option<(String, f64)> {
@@ -17,7 +17,7 @@ pub(super) fn weigh(record: &Record<'_, '_>, effect: Effect) -> Option<(String, 
             record.candidate.pattern.is_about_jdk() && !facts.reflective && share >= 0.95 && right >= 10
         }
         Effect::Cares(Care::Present) => share >= 0.9 && right >= 5,
-        Effect::Cares(Care::Closed) | Effect::KeepsCause => share >= 0.5,
+        Effect::Cares(Care::Closed) | Effect::KeepsCause | Effect::Saves(Saving::Lookup) => share >= 0.5,
         // A forgotten default fails only on other machines, so few ever learn of it.
         Effect::NamesDefault(_) => share >= 0.1 && right >= 3,
         _ => false,
