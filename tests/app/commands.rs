@@ -132,3 +132,17 @@ fn a_template_file_can_be_changed_in_the_same_way() {
 
     assert_eq!(listed()["state"], "retired");
 }
+
+#[test]
+fn a_command_that_is_tried_again_does_not_overturn_a_later_one() {
+    let (world, shop) = shop_that_fixed(&[&NULL_UNSAFE_EQUALS]);
+    let pull = world.open_pull(&shop, &unsafe_equals());
+    let comment = world.only_comment(&pull);
+    world.inject("/replies", Fault::Fail);
+
+    world.say(&pull, Some(&comment), "ana", "/precfix retire");
+    world.say(&pull, Some(&comment), "ana", "/precfix restore");
+
+    assert_eq!(world.new_comments(&pull).len(), 2);
+    assert!(world.only_comment(&world.open_pull(&shop, &unsafe_equals())).suggestion().is_some());
+}

@@ -163,3 +163,17 @@ fn a_push_waits_for_company_and_fetches_only_its_repository() {
     assert_eq!(world.server.metric("precfix_jobs{kind=\"mine\"}"), 1);
     assert_eq!(world.server.log().matches(" mined ").count(), minings);
 }
+
+#[test]
+fn votes_are_read_again_when_a_removed_repository_comes_back() {
+    let (world, shop) = shop_that_fixed(&[&NULL_UNSAFE_EQUALS]);
+    let comment = world.only_comment(&world.open_pull(&shop, &unsafe_equals()));
+
+    world.change_repo(&shop, "edited", |shop| shop.installation = 0);
+    world.server.count_votes();
+    world.change_repo(&shop, "edited", |shop| shop.installation = ACME.installation);
+    world.react(&comment, crate::harness::github::Thumb::Down, &crate::harness::world::MAINTAINERS);
+    world.server.count_votes();
+
+    world.assert_silent(&world.open_pull(&shop, &unsafe_equals()));
+}

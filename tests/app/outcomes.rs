@@ -27,7 +27,7 @@ fn a_comment_says_when_its_code_is_fixed_and_unsays_it_if_the_mistake_returns() 
     assert!(first_line(&world, &pull, &comment).starts_with("**"));
 
     world.force_push(&pull, &[]);
-    assert!(first_line(&world, &pull, &comment).contains("no longer applies"));
+    assert!(first_line(&world, &pull, &comment).contains("no longer finds"));
 }
 
 #[test]
@@ -90,4 +90,48 @@ fn a_suggestion_merged_unchanged_is_recorded_as_ignored_and_retires_nothing() {
     world.server.count_votes();
     let next = world.open_pull(&shop, &[NULL_UNSAFE_EQUALS.made_in("GiftCards", "holder")]);
     assert!(world.only_comment(&next).suggestion().is_some());
+}
+
+#[test]
+fn fixing_one_place_and_then_renaming_the_other_is_neither_fixed_nor_new() {
+    let (world, shop) = shop_that_fixed(&[&NULL_UNSAFE_EQUALS]);
+    let class = |first: &str, name: &str| {
+        let source = format!(
+            "public class Desk {{\n    public boolean a(String x) {{ return {first}; }}\n    \
+             public boolean {name}(String y) {{ return y.equals(\"admin\"); }}\n}}\n"
+        );
+        [("src/main/java/Desk.java".to_owned(), source)]
+    };
+    let pull = world.open_pull(&shop, &class("x.equals(\"admin\")", "b"));
+    let comment = world.only_comment(&pull);
+
+    for name in ["b", "renamed"] {
+        world.force_push(&pull, &class("\"admin\".equals(x)", name));
+        assert!(first_line(&world, &pull, &comment).starts_with("**"));
+    }
+}
+
+#[test]
+fn a_file_that_is_moved_and_merged_unchanged_is_not_called_fixed() {
+    let (world, shop) = shop_that_fixed(&[&NULL_UNSAFE_EQUALS]);
+    let pull = world.open_pull(&shop, &unsafe_equals());
+    let comment = world.only_comment(&pull);
+
+    world.force_push(&pull, &unsafe_equals().map(|(path, source)| (format!("billing/{path}"), source)));
+    world.assert_silent(&pull);
+    world.merge(&pull);
+
+    assert!(first_line(&world, &pull, &comment).starts_with("**"));
+}
+
+#[test]
+fn a_comment_that_was_posted_despite_a_502_can_still_be_marked_fixed() {
+    let (world, shop) = shop_that_fixed(&[&NULL_UNSAFE_EQUALS]);
+    world.inject("/reviews", crate::harness::github::Fault::FailAfterwards);
+    let pull = world.open_pull(&shop, &unsafe_equals());
+    let comment = world.only_comment(&pull);
+
+    world.force_push(&pull, &[NULL_UNSAFE_EQUALS.avoided_in("RefundDesk", "clerk")]);
+
+    assert!(first_line(&world, &pull, &comment).starts_with("✅ Fixed in"));
 }

@@ -19,7 +19,9 @@ JAVAC = ["javac", "-J-XX:TieredStopAtLevel=1", "-proc:none", "-Xmaxerrs", "10000
 
 
 def git(clones: Path, suggestion: Line, *arguments: str) -> bytes:
-    clone = clones / suggestion["repo"].rsplit("/", 1)[-1]
+    # Replay names a repository by its origin, in lower case.
+    name = suggestion["repo"].rsplit("/", 1)[-1].lower()
+    clone = next(each for each in clones.iterdir() if each.name.lower().removesuffix(".git") == name)
     return subprocess.run(["git", "-C", clone, *arguments], check=True, capture_output=True).stdout
 
 

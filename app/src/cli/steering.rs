@@ -75,6 +75,7 @@ fn on_server(args: &Args, state: State) -> anyhow::Result<String> {
         repository: repository.transpose()?,
         reason: args.reason.clone(),
         by: Decider::Person,
+        command: None,
         template: template.lineage(),
     };
     folder.decide(|decisions| decisions.add(decision))?;

@@ -38,8 +38,8 @@ impl Answer {
 /// One rate limit. GitHub may ban an App that goes on calling after reaching it.
 #[derive(Default)]
 pub(super) struct Limit {
-    /// When calls may resume, and how many refusals came in a row.
-    pause: Mutex<(Option<Instant>, u32)>,
+    /// When calls may resume, and how many refusals came in a row for reads and for writes.
+    pause: Mutex<(Option<Instant>, [u32; 2])>,
 }
 
 impl Limit {
@@ -54,6 +54,7 @@ impl Limit {
         if let Some(pause) = until.and_then(|until| until.checked_duration_since(Instant::now())) {
             return Err(Error::RateLimited(pause));
         }
+        let kind = usize::from(method != Method::GET);
         let send = async {
             let request = api.build_request(http::Request::builder().method(method).uri(path), body)?;
             let response = api.execute(request).await?;
@@ -67,10 +68,11 @@ impl Limit {
         let mut result = send.await;
         let mut pause = self.pause.lock().expect("no panic while it is held");
         match &mut result {
-            Ok(_) => pause.1 = 0,
+            Ok(_) => pause.1[kind] = 0,
             Err(Error::RateLimited(wait)) => {
-                *wait = Error::lengthened(*wait, pause.1);
-                *pause = (Some(Instant::now() + *wait), pause.1 + 1);
+                *wait = Error::lengthened(*wait, pause.1[kind]);
+                pause.0 = Some(Instant::now() + *wait);
+                pause.1[kind] += 1;
             }
             Err(_) => {}
         }

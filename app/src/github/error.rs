@@ -46,6 +46,7 @@ impl Error {
         let is_limited = match status {
             StatusCode::TOO_MANY_REQUESTS => true,
             StatusCode::FORBIDDEN => stated_pause(headers).is_some() || body.contains("rate limit"),
+            StatusCode::UNPROCESSABLE_ENTITY => body.contains("submitted too quickly"),
             // GraphQL refuses with 200.
             _ => body.contains("RATE_LIMIT") && reports_limit(body),
         };
@@ -133,6 +134,7 @@ mod tests {
         assert_eq!(pause(403, &[("retry-after", "7".into())], ""), Some(7));
         assert!(matches!(pause(403, &[reset.clone(), left(0)], ""), Some(590..=600)));
         assert_eq!(pause(403, &[], "You have exceeded a secondary rate limit"), Some(60));
+        assert_eq!(pause(422, &[], "was submitted too quickly"), Some(60));
         assert_eq!(pause(429, &[], ""), Some(60));
         assert_eq!(pause(403, &[reset, left(9)], "Resource not accessible by integration"), None);
         assert_eq!(pause(200, &[], r#"{"errors": [{"type": "RATE_LIMITED"}]}"#), Some(60));

@@ -15,9 +15,6 @@ const KEPT: SignedDuration = SignedDuration::from_hours(7 * 24);
 /// A delivery can be listed minutes after its time, and our clock is not GitHub's.
 const OVERLAP: SignedDuration = SignedDuration::from_mins(10);
 
-/// One that has failed this often will not be mended by asking again.
-const MAX_ATTEMPTS: usize = 10;
-
 const NOTE: &str = "caught-up";
 
 /// Mines what was installed or pushed while the server was down, however long that was.
@@ -51,12 +48,9 @@ pub async fn deliveries(services: &Services) -> anyhow::Result<()> {
 fn missed(newest_first: &[Delivery]) -> Vec<&Delivery> {
     let arrived = newest_first.iter().filter(|delivery| delivery.has_arrived());
     let mut settled: HashSet<&str> = arrived.map(|delivery| delivery.guid.as_str()).collect();
-    let attempts = |guid: &str| newest_first.iter().filter(|other| other.guid == guid).count();
     let first_seen = newest_first.iter().rev().filter(|delivery| settled.insert(&delivery.guid));
-    // A body that could not be read would be no better the second time.
-    first_seen
-        .filter(|delivery| delivery.status_code != 400 && attempts(&delivery.guid) < MAX_ATTEMPTS)
-        .collect()
+    // A body that was malformed or too large would be no better the second time.
+    first_seen.filter(|delivery| !matches!(delivery.status_code, 400 | 413)).collect()
 }
 
 #[cfg(test)]

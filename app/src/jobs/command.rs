@@ -82,7 +82,7 @@ pub async fn run(
         .and_then(|own| own.in_reply_to_id)
         .unwrap_or(comment);
     let suggestion = inline.iter().find(|each| each.remark.id == first && each.remark.is_by(bot));
-    let subject = Subject { installation, roster: &roster, repository, pull };
+    let subject = Subject { installation, roster: &roster, repository, pull, comment };
     let mut fields = vec![("answers", id.as_str())];
     let text = match (command, subject.finding(suggestion).await?) {
         (Command::Review, _) => {
@@ -113,6 +113,7 @@ struct Subject<'a> {
     roster: &'a Roster,
     repository: &'a Repository,
     pull: PullId,
+    comment: u64,
 }
 
 impl Subject<'_> {
@@ -134,6 +135,7 @@ impl Subject<'_> {
             repository: Some(self.repository.id),
             reason: format!("{login} said so on pull request {}", self.pull.number),
             by: Decider::Person,
+            command: Some(self.comment),
             template: finding.template.clone(),
         };
         block_in_place(|| self.installation.folder.decide(|decisions| decisions.add(decision)))?;
@@ -163,7 +165,7 @@ impl Subject<'_> {
         });
         let findings = self.installation.findings.all()?;
         let own = findings.iter().filter(|other| other.pull.repository == self.repository.id);
-        let tally = standing::tally(&finding.template, here, &decisions, own);
+        let tally = standing::tally(&finding.template, &decisions, own);
 
         let is_confidential = learned.is_confidential(self.roster, self.repository);
         if is_confidential {

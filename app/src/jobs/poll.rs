@@ -8,6 +8,7 @@ use anyhow::Context as _;
 use jiff::{SignedDuration, Timestamp};
 use miner::feedback::{Stance, Vote};
 
+use super::roster::Roster;
 use super::{Installation, blocking, standing};
 use crate::github::{Client, Error, NODES_PER_QUERY, Thumbs};
 use crate::policy::Policy;
@@ -56,6 +57,7 @@ async fn read_votes(installation: &Installation) -> anyhow::Result<()> {
     for batch in due.chunks(NODES_PER_QUERY).take(QUERIES_PER_ROUND) {
         let comments: Vec<&str> = batch.iter().map(|(comment, _)| *comment).collect();
         let answers = client.thumbs(&comments).await.context("reading reactions")?;
+        let mut missing = Vec::new();
         for &(comment, finding) in batch {
             match answers.iter().find(|thumbs| thumbs.id == comment) {
                 Some(thumbs) => match votes(&client, thumbs, &finding.votes).await {
@@ -71,13 +73,30 @@ async fn read_votes(installation: &Installation) -> anyhow::Result<()> {
                     }
                     Err(error) => return Err(error).context("checking a voter's access"),
                 },
-                // It keeps the votes that it had.
-                None => installation.findings.update(finding, |stored| stored.comment = Comment::Deleted)?,
+                None => missing.push(finding),
             }
             installation.memory().polled.insert(comment.to_owned(), Instant::now());
         }
+        mark_deleted(installation, &missing).await?;
     }
     Ok(())
+}
+
+/// A deleted comment keeps the votes that it had. One in a repository that has left the
+/// installation is only out of sight, and may come back.
+async fn mark_deleted(installation: &Installation, missing: &[&Finding]) -> anyhow::Result<()> {
+    let is_installed = |roster: &Roster, finding: &Finding| roster.get(finding.pull.repository).is_some();
+    if missing.is_empty() {
+        return Ok(());
+    }
+    let mut roster = installation.roster().await?;
+    if missing.iter().any(|finding| is_installed(&roster, finding)) {
+        roster = installation.fresh_roster().await?;
+    }
+    let mut deleted = missing.iter().filter(|finding| is_installed(&roster, finding));
+    deleted.try_for_each(|finding| {
+        installation.findings.update(finding, |stored| stored.comment = Comment::Deleted)
+    })
 }
 
 /// The comments whose turn has come, longest overdue first. `polled` forgets those whose time is over.

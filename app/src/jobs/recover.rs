@@ -40,6 +40,9 @@ pub async fn one(installation: &Installation, id: RepositoryId) -> anyhow::Resul
     let bot = installation.services.github.bot_login().await?;
     let comments = client.comments(repository, now - AFTER_POSTING).await.context("listing the comments")?;
     for comment in comments.iter().filter(|comment| comment.remark.is_by(bot)) {
+        if !repository.private && withdraw::is_confidential(&comment.remark) {
+            installation.request(Task::Withdraw(id))?;
+        }
         if let Some(number) = comment.pull_number() {
             let pull = PullId { repository: id, number };
             Ledger { findings: &installation.findings, pull, templates: learned.templates() }

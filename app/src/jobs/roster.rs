@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use anyhow::Context;
 
 use super::settings::{Flaw, Settings};
-use super::{Installation, Task};
+use super::{Installation, Task, withdraw};
 use crate::github::{Repository, RepositoryId};
 use crate::policy::{self, File};
 
@@ -84,6 +84,7 @@ impl Installation {
         let roster = Arc::new(self.read_roster().await?);
         let earlier = self.memory().roster.replace((Instant::now(), Arc::clone(&roster)));
         if earlier.is_some_and(|(_, earlier)| !earlier.agrees_with(&roster)) {
+            withdraw::request_where_needed(self, &roster)?;
             self.request(Task::Mine)?;
         }
         Ok(roster)

@@ -29,7 +29,9 @@ impl Installation {
         match File::parse(content) {
             Ok(file) => {
                 let text = String::from_utf8_lossy(content);
-                if sound.as_deref() != Some(&text) {
+                if text.is_empty() {
+                    self.notes.remove(&note)?;
+                } else if sound.as_deref() != Some(&text) {
                     self.notes.set(&note, &text)?;
                 }
                 Ok(Settings { file: Some(file), flaw: None })

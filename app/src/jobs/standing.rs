@@ -23,19 +23,38 @@ pub fn state_in_force<'d>(
     }
 }
 
-/// The responses to a template's suggestions since a person last decided about it in `scope`.
+/// The responses to a template's suggestions, each since a person last decided about it in its repository.
 pub fn tally<'f>(
     template: &Lineage,
-    scope: Option<RepositoryId>,
     decisions: &Decisions,
     findings: impl IntoIterator<Item = &'f Finding>,
 ) -> Tally {
-    let bearing = decisions.since_last_word(template, scope);
-    let since = bearing.last().filter(|decision| decision.by == Decider::Person).map(|decision| decision.at);
-    let counted = (findings.into_iter()).filter(|finding| {
-        finding.is_journaled && Some(finding.posted_at) > since && finding.template.meets(template)
-    });
-    Tally::of(counted.map(Finding::response))
+    let mut last_words = BTreeMap::new();
+    let counts = |finding: &&Finding| {
+        let repository = finding.pull.repository;
+        let last_word = || {
+            let bearing = decisions.since_last_word(template, Some(repository));
+            bearing.last().filter(|decision| decision.by == Decider::Person).map(|decision| decision.at)
+        };
+        finding.is_journaled
+            && finding.template.meets(template)
+            && Some(finding.posted_at) > *last_words.entry(repository).or_insert_with(last_word)
+    };
+    Tally::of(findings.into_iter().filter(counts).map(Finding::response))
+}
+
+/// The latest finding of each template. Two older forms that mining has merged would otherwise each
+/// count a part of the votes, and overturn the decision on the whole.
+fn latest<'f>(answered: &[&'f Finding]) -> Vec<&'f Finding> {
+    let mut newest_first = answered.to_vec();
+    newest_first.sort_by_key(|finding| std::cmp::Reverse(finding.posted_at));
+    let (mut ids, mut kept) = (BTreeSet::new(), Vec::<&Finding>::new());
+    for finding in newest_first.into_iter().filter(|finding| ids.insert(finding.template.id())) {
+        if kept.iter().all(|newer| !newer.template.meets(&finding.template)) {
+            kept.push(finding);
+        }
+    }
+    kept
 }
 
 /// Adds a decision wherever the responses now call for another state than they did.
@@ -44,22 +63,23 @@ pub fn reconsider(
     findings: &[Finding],
     mut thresholds: impl FnMut(Option<RepositoryId>) -> Thresholds,
 ) {
-    let answered = || findings.iter().filter(|finding| finding.is_journaled);
-    let templates: BTreeMap<&str, &Finding> =
-        answered().map(|finding| (finding.template.id(), finding)).collect();
-    for Finding { template, title, .. } in templates.into_values() {
-        let own: Vec<&Finding> = answered().filter(|finding| finding.template.meets(template)).collect();
+    let answered: Vec<&Finding> = findings.iter().filter(|finding| finding.is_journaled).collect();
+    for Finding { template, title, .. } in latest(&answered) {
+        let own: Vec<&Finding> =
+            answered.iter().copied().filter(|finding| finding.template.meets(template)).collect();
         let repositories: BTreeSet<_> = own.iter().map(|finding| Some(finding.pull.repository)).collect();
-        let all = tally(template, None, decisions, own.iter().copied());
+        let all = tally(template, decisions, own.iter().copied());
         for scope in repositories.into_iter().chain([None]) {
             let within =
                 own.iter().copied().filter(|finding| scope.is_none_or(|id| id == finding.pull.repository));
-            let tally = tally(template, scope, decisions, within);
-            let thresholds = if tally.rejections() > 0 { thresholds(scope) } else { Thresholds::default() };
+            // Overruled ones too, so that only taking a rejection back makes them fewer.
+            let rejections = Tally::of(within.clone().map(Finding::response)).rejections();
+            let tally = tally(template, decisions, within);
+            let thresholds = if rejections > 0 { thresholds(scope) } else { Thresholds::default() };
             let state = if scope.is_some() {
                 tally.local_verdict(&all, &thresholds)
             } else {
-                tally.shared_verdict(&thresholds)
+                all.shared_verdict(&thresholds)
             };
 
             let bearing = decisions.since_last_word(template, scope);
@@ -67,9 +87,8 @@ pub fn reconsider(
                 .iter()
                 .find(|decision| decision.by != Decider::Person && decision.repository == scope);
             let is_settled = match last.map(|last| (last.state, last.by)) {
-                // Only taking a rejection back undoes a retirement.
-                Some((Some(State::Retired), Decider::Responses { rejections }))
-                    if tally.rejections() >= rejections =>
+                Some((Some(State::Retired), Decider::Responses { rejections: then }))
+                    if rejections >= then =>
                 {
                     true
                 }
@@ -82,10 +101,62 @@ pub fn reconsider(
                     state,
                     repository: scope,
                     reason: tally.to_string(),
-                    by: Decider::Responses { rejections: tally.rejections() },
+                    by: Decider::Responses { rejections },
+                    command: None,
                     template: template.clone(),
                 });
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    /// A suggestion at some second, rejected by these people.
+    fn rejected(id: &str, pairs: &[&str], repository: u64, second: i64, voters: &[u64]) -> Finding {
+        let votes = Vec::from_iter(
+            voters.iter().map(|voter| json!({ "voter": voter, "can_write": true, "stance": "against" })),
+        );
+        serde_json::from_value(json!({
+            "pull": { "repository": repository, "number": second }, "key": "", "template": { "id": id, "pairs": pairs },
+            "title": "", "posted_at": Timestamp::from_second(second).unwrap(), "places": [], "comment": "deleted",
+            "outcome": "open", "closed_at": null, "votes": votes, "is_journaled": true,
+        }))
+        .unwrap()
+    }
+
+    fn state_after(decisions: &mut Decisions, findings: &[Finding], repository: u64) -> Option<State> {
+        reconsider(decisions, findings, |_| Thresholds::default());
+        decisions.in_force(&findings.last()?.template, Some(RepositoryId(repository)))?.state
+    }
+
+    #[test]
+    fn votes_on_two_templates_that_were_merged_retire_the_result_for_good() {
+        let findings = [
+            rejected("x", &["1"], 1, 1, &[1]),
+            rejected("z", &["2"], 1, 2, &[1]),
+            rejected("y", &["1", "2"], 1, 3, &[2]),
+        ];
+        let mut decisions = Decisions::default();
+
+        (0..3).for_each(|_| assert_eq!(state_after(&mut decisions, &findings, 1), Some(State::Retired)));
+        assert_eq!(decisions.since_last_word(&findings[2].template, Some(RepositoryId(1))).len(), 1);
+    }
+
+    #[test]
+    fn rejections_that_a_restore_overruled_count_nowhere() {
+        let mut findings = vec![rejected("x", &[], 1, 1, &[1, 2, 3])];
+        let mut decisions = Decisions::default();
+        assert_eq!(state_after(&mut decisions, &findings, 1), Some(State::Retired));
+        let retirement = decisions.in_force(&findings[0].template, Some(RepositoryId(1))).unwrap().clone();
+        decisions.add(Decision { state: Some(State::Active), by: Decider::Person, ..retirement });
+
+        findings.push(rejected("x", &[], 2, 2, &[4]));
+
+        assert_eq!([1, 2].map(|id| state_after(&mut decisions, &findings, id)), [Some(State::Active), None]);
     }
 }

@@ -6,10 +6,14 @@ use jiff::Timestamp;
 
 use super::roster::Roster;
 use super::{Installation, Task, marker};
-use crate::github::RepositoryId;
+use crate::github::{Remark, RepositoryId};
 
 fn note(repository: RepositoryId) -> String {
     format!("confidential/{repository}")
+}
+
+pub fn is_confidential(ours: &Remark) -> bool {
+    marker::field(&ours.body, marker::CONFIDENTIAL.0).is_some()
 }
 
 /// To be called before such a comment is posted.
@@ -33,7 +37,7 @@ pub async fn run(installation: &Installation, id: RepositoryId) -> anyhow::Resul
     let comments =
         client.comments(repository, Timestamp::UNIX_EPOCH).await.context("listing the comments")?;
     for comment in comments.iter().map(|comment| &comment.remark) {
-        if comment.is_by(bot) && marker::field(&comment.body, marker::CONFIDENTIAL.0).is_some() {
+        if comment.is_by(bot) && is_confidential(comment) {
             client.delete_comment(repository, comment.id).await.context("deleting a comment")?;
             tracing::info!(comment = comment.id, "withdrew a comment from a repository that is now public");
         }

@@ -85,6 +85,10 @@ impl Worker {
             _ if job.task.pull().is_none() => installation.memory().roster = None,
             _ => {}
         }
+        if let Task::Withdraw(_) = job.task {
+            // A repository that was made public teaches the public too.
+            installation.request(Task::Mine)?;
+        }
         self.store().queue.push(*job, delay, Some(delivery))?;
         self.store().flush().await?;
         self.submitted.notify_one();
@@ -203,7 +207,10 @@ impl Worker {
         let error = match result {
             Ok(Ending::Done) => return data.unpark(job).and_then(|()| queue.remove(entry)),
             Ok(Ending::NeedsMining) => {
-                queue.ensure(Job { task: Task::Mine, ..job })?;
+                let mine = Job { task: Task::Mine, ..job };
+                if data.parked()?.iter().all(|parked| parked.job != mine) {
+                    queue.ensure(mine)?;
+                }
                 return queue.reschedule(entry, None, entry.failures);
             }
             Err(error) => error,

@@ -31,6 +31,8 @@ pub enum Report {
     Shadow {
         recorded: usize,
     },
+    /// There was something to say, but only where GitHub takes no comments.
+    Unplaced,
     /// How many comments are new, and how many earlier ones still apply.
     Reviewed {
         posted: usize,
@@ -46,6 +48,7 @@ impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Mining => f.write_str("waiting for mining"),
+            Self::Unplaced => f.write_str("reviewed: GitHub takes no comment where the suggestions belong"),
             Self::Skipped(reason) => write!(f, "not reviewed: {reason}"),
             Self::Shadow { recorded } => write!(f, "reviewed in shadow mode: {recorded} recorded"),
             Self::Reviewed { posted, standing } => {
@@ -61,6 +64,9 @@ pub fn review(report: &Report) -> String {
         Report::Mining => {
             "Precfix is still mining this organization's history, and will review this pull request when it has finished."
                 .to_owned()
+        }
+        Report::Unplaced => {
+            "Precfix has suggestions, but GitHub takes no comments on those files. `precfix check --base` shows them.".to_owned()
         }
         Report::Skipped(reason) => format!("Precfix did not review this: {reason}."),
         Report::Shadow { recorded } => {

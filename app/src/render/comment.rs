@@ -11,7 +11,9 @@ const MAX_LINKS: usize = 3;
 const MAX_SUBJECT_CHARS: usize = 80;
 const MAX_REPEATS: usize = 10;
 
-const SETTLED: &str = "✅ ";
+const FIXED: &str = "✅ Fixed in ";
+/// The code may have been rewritten, removed or marked to be ignored.
+const GONE: &str = "Resolved: Precfix no longer finds this as of ";
 
 const HOW_TO_VOTE: &str = "<sub>React with 👍 if this is right, or 👎 if it is not. Precfix stops making suggestions that maintainers vote down. Reply `/precfix explain` for more.</sub>";
 
@@ -41,12 +43,10 @@ pub fn body(
 /// A posted comment with its first line saying what became of it; `None` if it says so already.
 pub fn with_outcome(body: &str, outcome: Outcome, commit: &str) -> Option<String> {
     let commit = commit.get(..7).unwrap_or(commit);
-    let said = body.strip_prefix(SETTLED).and_then(|rest| rest.split_once("\n\n"));
+    let said = body.strip_prefix(FIXED).or(body.strip_prefix(GONE)).and_then(|rest| rest.split_once("\n\n"));
     match (outcome, said) {
-        (Outcome::Applied, None) => Some(format!("{SETTLED}Fixed in {commit}.\n\n{body}")),
-        (Outcome::Gone, None) => {
-            Some(format!("{SETTLED}Fixed or removed in {commit}: this no longer applies.\n\n{body}"))
-        }
+        (Outcome::Applied, None) => Some(format!("{FIXED}{commit}.\n\n{body}")),
+        (Outcome::Gone, None) => Some(format!("{GONE}{commit}.\n\n{body}")),
         (Outcome::Open | Outcome::Ignored, Some((_, original))) => Some(original.to_owned()),
         _ => None,
     }

@@ -23,6 +23,9 @@ pub struct Decision {
     pub repository: Option<RepositoryId>,
     pub reason: String,
     pub by: Decider,
+    /// The id of the comment that asked for it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub command: Option<u64>,
     pub template: Lineage,
 }
 
@@ -43,8 +46,16 @@ pub struct Decisions {
 }
 
 impl Decisions {
+    /// A command that was carried out already, or that a later one has overtaken, is passed over.
     pub fn add(&mut self, decision: Decision) {
-        self.decisions.push(decision);
+        let overtakes = |other: &Decision| {
+            other.command >= decision.command
+                && other.repository == decision.repository
+                && other.template.meets(&decision.template)
+        };
+        if decision.command.is_none() || !self.decisions.iter().any(overtakes) {
+            self.decisions.push(decision);
+        }
     }
 
     /// Those that bear on a template in one repository or, for None, in all: a person's latest,

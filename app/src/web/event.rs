@@ -61,6 +61,7 @@ pub fn request_for(event: &str, body: &[u8]) -> serde_json::Result<Option<Reques
     let payload: Payload = serde_json::from_slice(body)?;
     let review = || payload.pull().map(Task::Review);
     let task = match (event, payload.action.as_str()) {
+        ("repository", "publicized") => payload.repository.as_ref().map(|each| Task::Withdraw(each.id)),
         ("installation", "created" | "new_permissions_accepted")
         | ("installation_repositories" | "installation_target" | "repository", _) => Some(Task::Mine),
         // No events are sent during a suspension.

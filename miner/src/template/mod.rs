@@ -233,6 +233,11 @@ pub struct Lineage {
 }
 
 impl Lineage {
+    /// For a template of which nothing else is known.
+    pub fn of_id(id: &str) -> Self {
+        Self { id: id.to_owned(), pairs: BTreeSet::new() }
+    }
+
     /// The id that the template had.
     pub fn id(&self) -> &str {
         &self.id

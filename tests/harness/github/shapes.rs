@@ -50,7 +50,7 @@ impl State {
         let Grant { permissions, events } = self.granted.get(&id).unwrap_or(&self.asked);
         let installation = json!({
             "id": id, "app_id": APP_ID, "app_slug": "precfix", "target_id": id, "target_type": "Organization",
-            "account": self.user_json("acme"), "repository_selection": "all", "permissions": permissions,
+            "account": null, "repository_selection": "all", "permissions": permissions,
             "events": events, "suspended_at": self.suspended.contains(&id).then_some(LONG_AGO),
         });
         let rest =

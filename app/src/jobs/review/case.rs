@@ -71,8 +71,7 @@ impl Case<'_> {
         for group in suggestions.chunk_by(|a, b| a.template == b.template) {
             let Some(template) = self.learned.templates().get(&group[0].template) else { continue };
             let (state, _) = standing::state_in_force(template, Some(self.repository.id), &self.decisions);
-            let tally =
-                standing::tally(&template.lineage(), Some(self.repository.id), &self.decisions, &findings);
+            let tally = standing::tally(&template.lineage(), &self.decisions, &findings);
             for mut suggestion in group.iter().filter(|_| state.speaks()).cloned() {
                 suggestion.confidence = tally.confidence(template.confidence());
                 if self.policy.admits(&suggestion, &|path| self.code.read(path)) {
@@ -102,7 +101,7 @@ impl Case<'_> {
         notes.remove(&posting_note(self.id))?;
 
         let mut findings = store.on(self.id)?;
-        block_in_place(|| sequel::follow(&mut findings, &self.code))?;
+        block_in_place(|| sequel::follow(&mut findings, &self.code, self.pull.is_open()))?;
         for finding in &mut findings {
             if self.pull.merged && finding.outcome == Outcome::Open {
                 finding.outcome = Outcome::Ignored;
@@ -156,7 +155,7 @@ impl Case<'_> {
             withdraw::remember(self.installation, self.repository.id)?;
         }
         let posted = if plan.points.is_empty() { 0 } else { self.post(&plan).await? };
-        Ok(Some(Report::Reviewed { posted, standing }))
+        Ok(Some(if posted == 0 { Report::Unplaced } else { Report::Reviewed { posted, standing } }))
     }
 
     async fn post(&self, plan: &Plan<'_>) -> anyhow::Result<usize> {

@@ -4,8 +4,8 @@
 //! loss of the store; the store remembers comments that someone has deleted.
 
 use jiff::Timestamp;
-use miner::TemplateSet;
 use miner::feedback::Outcome;
+use miner::{Lineage, Template, TemplateSet};
 
 use crate::github::PostedComment;
 use crate::jobs::marker;
@@ -28,7 +28,6 @@ impl Ledger<'_> {
         let Some(key) = fingerprints(comment).next() else { return Ok(()) };
         let listed = Comment::Listed(comment.node_id.clone());
         match self.findings.get(self.pull, key)?.filter(|known| known.comment != Comment::Withheld) {
-            // GitHub also hides a comment while its repository is out of the installation.
             Some(known) => self.findings.update(&known, |known| known.comment = listed),
             None => {
                 let place = |fingerprint: &str| Place {
@@ -44,7 +43,7 @@ impl Ledger<'_> {
         }
     }
 
-    /// Does nothing for a template that is no longer known, since no vote could count for it.
+    /// `template` is an id, which mining may have changed since the comment was posted.
     pub fn record(
         &self,
         template: &str,
@@ -52,12 +51,12 @@ impl Ledger<'_> {
         comment: Comment,
         posted_at: Timestamp,
     ) -> anyhow::Result<()> {
-        let Some(template) = self.templates.get(template) else { return Ok(()) };
+        let known = self.templates.get(template);
         self.findings.add(Finding {
             pull: self.pull,
             key: places[0].fingerprints[0].clone(),
-            template: template.lineage(),
-            title: template.title().to_owned(),
+            template: known.map_or_else(|| Lineage::of_id(template), Template::lineage),
+            title: known.map_or(template, Template::title).to_owned(),
             posted_at,
             places,
             comment,

@@ -31,6 +31,9 @@ impl Report {
 
 /// `is_asked` if someone asked for this review, which then also covers a draft or a bot's work.
 pub async fn run(installation: &Arc<Installation>, id: PullId, is_asked: bool) -> anyhow::Result<Report> {
+    // A request that has to wait for mining is carried out by a later job.
+    let note = format!("asked/{}/{}", id.repository, id.number);
+    let is_asked = is_asked || installation.notes.get::<bool>(&note)?.is_some();
     let mut roster = installation.roster().await?;
     if roster.get(id.repository).is_none() || is_asked {
         roster = installation.fresh_roster().await?;
@@ -38,6 +41,10 @@ pub async fn run(installation: &Arc<Installation>, id: PullId, is_asked: bool) -
     for _ in 0..3 {
         if let Some(report) = attempt(installation, &roster, id, is_asked).await? {
             tracing::info!("{report}");
+            match is_asked && report == Report::Mining {
+                true => installation.notes.set(&note, &true)?,
+                false => installation.notes.remove(&note)?,
+            }
             return Ok(report);
         }
         roster = installation.roster().await?;

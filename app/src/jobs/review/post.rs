@@ -35,10 +35,7 @@ pub async fn post<'p, 's>(
 
 fn is_taken(answer: Result<(), Error>) -> Result<bool, Error> {
     match answer {
-        // GitHub words one of its rate limits as a 422.
-        Err(error)
-            if error.is(StatusCode::UNPROCESSABLE_ENTITY) && !error.to_string().contains("too quickly") =>
-        {
+        Err(error) if error.is(StatusCode::UNPROCESSABLE_ENTITY) => {
             tracing::warn!("a review was refused: {error}");
             Ok(false)
         }

@@ -1,56 +1,97 @@
 //! Finds out what became of the places that earlier comments were about.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap};
 
-use miner::Suggestion;
 use miner::feedback::Outcome;
+use miner::{Suggestion, Template, TemplateSet};
 
 use super::code::Code;
-use crate::store::Finding;
+use crate::store::{Finding, Place};
+
+struct Sequel<'a> {
+    code: &'a Code,
+    is_open: bool,
+    /// The path of each mistake that is there now, by fingerprint.
+    present: HashMap<&'a str, &'a str>,
+    /// Those that no comment has been about.
+    unclaimed: Vec<&'a Suggestion>,
+    /// By path and template: how many places have the fix, and how many we have counted as applied.
+    fixes: HashMap<(String, &'a str), (usize, usize)>,
+}
 
 /// Brings each finding's places and outcome up to date with the code. It blocks.
-pub fn follow(findings: &mut [Finding], code: &Code) -> anyhow::Result<()> {
+pub fn follow(findings: &mut [Finding], code: &Code, is_open: bool) -> anyhow::Result<()> {
     let paths: BTreeSet<&str> =
         findings.iter().flat_map(|finding| &finding.places).map(|place| place.path.as_str()).collect();
     let in_files = code.still_wrong(&Vec::from_iter(paths))?;
-    let present: HashSet<&str> =
-        in_files.iter().chain(&code.suggestions).map(|each| each.fingerprint.as_str()).collect();
-    let mut unclaimed: Vec<&Suggestion> = code
-        .suggestions
-        .iter()
-        .filter(|each| findings.iter().all(|finding| !finding.covers(&each.fingerprint)))
-        .collect();
-
-    let templates = code.reviewer.templates();
+    let is_unclaimed = |each: &&Suggestion| findings.iter().all(|finding| !finding.covers(&each.fingerprint));
+    let mut sequel = Sequel {
+        code,
+        is_open,
+        present: in_files
+            .iter()
+            .chain(&code.suggestions)
+            .map(|each| (&*each.fingerprint, &*each.path))
+            .collect(),
+        unclaimed: code.suggestions.iter().filter(is_unclaimed).collect(),
+        fixes: HashMap::new(),
+    };
     for finding in findings {
-        let mut speaking = templates.templates().iter().filter(|template| template.state().speaks());
         // If the template has fallen silent, its silence says nothing about the code.
-        let Some(template) = (speaking.clone().find(|template| template.id() == finding.template.id()))
-            .or_else(|| speaking.find(|template| finding.template.continues_in(template)))
-        else {
-            continue;
-        };
-        for place in &mut finding.places {
-            let successor = unclaimed.iter().position(|each| each.template == template.id());
-            if place.fingerprints.iter().any(|known| present.contains(known.as_str())) {
-                place.outcome = Outcome::Open;
-            } else if place.outcome != Outcome::Open {
-            } else if place
-                .fixed_before
-                .is_some_and(|before| code.count_fixed(&place.path, template.id()) > before)
-            {
-                place.outcome = Outcome::Applied;
-            } else if let Some(position) = successor {
-                // One went and one came: it was renamed or moved, and has been commented on.
-                let moved = code.place(unclaimed.remove(position));
-                place.fingerprints.extend(moved.fingerprints);
-                (place.path, place.fixed_before) = (moved.path, moved.fixed_before);
-            } else {
-                place.outcome = Outcome::Gone;
-            }
-        }
+        let Some(template) = speaking(code.reviewer.templates(), finding) else { continue };
+        finding.places.iter_mut().for_each(|place| sequel.follow(place, template.id()));
         let has = |outcome: &Outcome| finding.places.iter().any(|place| place.outcome == *outcome);
         finding.outcome = [Outcome::Open, Outcome::Applied].into_iter().find(has).unwrap_or(Outcome::Gone);
     }
     Ok(())
+}
+
+fn speaking<'a>(templates: &'a TemplateSet, finding: &Finding) -> Option<&'a Template> {
+    let mut all = templates.templates().iter().filter(|template| template.state().speaks());
+    let same = all.clone().find(|template| template.id() == finding.template.id());
+    same.or_else(|| all.find(|template| finding.template.continues_in(template)))
+}
+
+impl<'a> Sequel<'a> {
+    fn follow(&mut self, place: &mut Place, template: &'a str) {
+        let mut path = place.fingerprints.iter().find_map(|known| self.present.get(known.as_str()).copied());
+        if path.is_none() {
+            // Once it is closed there is no diff, in which a file that was moved could be found.
+            if place.outcome != Outcome::Open || !self.is_open && self.code.read(&place.path).is_none() {
+                return;
+            }
+            path = self.take_successor(place, template, true);
+        }
+        if path.is_none() && self.claim_fix(place, template) {
+            place.outcome = Outcome::Applied;
+        } else if let Some(path) = path.or_else(|| self.take_successor(place, template, false)) {
+            (place.path, place.outcome) = (path.to_owned(), Outcome::Open);
+            place.fixed_before = Some(self.fixes(path, template).0);
+        } else {
+            place.outcome = Outcome::Gone;
+        }
+    }
+
+    /// Where one mistake went and one like it came, it was renamed or moved. Returns its path.
+    fn take_successor(&mut self, place: &mut Place, template: &str, in_same_file: bool) -> Option<&'a str> {
+        let fits =
+            |each: &&Suggestion| each.template == template && (each.path == place.path) == in_same_file;
+        let successor = self.unclaimed.remove(self.unclaimed.iter().position(fits)?);
+        place.fingerprints.push(successor.fingerprint.clone());
+        Some(&successor.path)
+    }
+
+    /// Whether the file has gained a fix that no other place has been credited with.
+    fn claim_fix(&mut self, place: &Place, template: &'a str) -> bool {
+        let (fixed, claimed) = self.fixes(&place.path, template);
+        let is_gained = place.fixed_before.is_some_and(|before| *fixed > before + *claimed);
+        *claimed += usize::from(is_gained);
+        is_gained
+    }
+
+    fn fixes(&mut self, path: &str, template: &'a str) -> &mut (usize, usize) {
+        self.fixes
+            .entry((path.to_owned(), template))
+            .or_insert_with(|| (self.code.count_fixed(path, template), 0))
+    }
 }
