@@ -31,6 +31,7 @@ fn a_lesson_reaches_a_like_call_only_if_history_has_taught_its_kind() {
     let shop = cause_shop(2);
     shop.check_fix(&rethrown("RuntimeException", ""), &rethrown("RuntimeException", ", e"));
     shop.check_silent(&rethrown("SecurityException", ""));
+    shop.check_silent(&rethrown("RuntimeException", "").replace("{ throw", "{ log.error(text, e); throw"));
 
     cause_shop(1).check_silent(&rethrown("RuntimeException", ""));
 }
@@ -52,6 +53,7 @@ fn a_lookup_must_be_checked_where_nearly_all_its_callers_check_it() {
         ("String found = Stock.find(text);\nif (found != null) found.trim();", "Stock.find(other).trim();");
 
     assert_eq!(shop(&[fix; 2], checked, &[]).advice(careless).title, "`Stock.find()` can return null");
+    shop(&[fix; 2], checked, &[]).check_silent("Stock.find(\"id\").trim();");
     shop(&[fix; 2], checked, &[careless]).check_silent(careless);
 }
 

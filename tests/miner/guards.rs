@@ -223,3 +223,23 @@ fn a_class_that_became_closeable_late_is_no_resource() {
     shop.advice("var socket = new java.net.Socket();\nint local = socket.getLocalPort();\nsb.append(local);");
     shop.check_silent("var inflater = new java.util.zip.Inflater();\ninflater.reset();\ninflater.end();");
 }
+
+#[test]
+fn a_missing_number_that_is_caught_as_a_malformed_one_needs_no_check() {
+    let shop = Shop::with_rule("defect = 'System.getProperty($$1)'\nresult_must_be = 'not-null'");
+    let parse = "Long.parseLong(System.getProperty(text));";
+
+    shop.advice(parse);
+    shop.check_silent(&format!("try {{ {parse} }} catch (NumberFormatException e) {{ return; }}"));
+    shop.check_silent("System.getProperty(\"os.name\").trim();");
+}
+
+#[test]
+fn a_method_that_is_named_for_locking_may_return_with_the_lock() {
+    let shop =
+        Shop::rewriting("$1.lock(); $$2; $1.unlock();", "$1.lock(); try { $$2; } finally { $1.unlock(); }");
+    let source = class("Site", "lock.lock();\nif (text == null) return;\nlock.unlock();");
+
+    assert_eq!(shop.check_file(SITE, &source).len(), 1);
+    assert!(shop.check_file(SITE, &source.replace("void work", "void tryLockIfIdle")).is_empty());
+}

@@ -2,7 +2,7 @@
 
 use super::defaults;
 use crate::java::flow::{self, Care};
-use crate::java::{Fragment, Kind, Node, Role, Type, Unit, simple_name};
+use crate::java::{Fragment, Kind, Node, Role, Type, Unit, is_incidental, simple_name};
 use crate::template::{Effect, Form, Pattern, Saving};
 
 /// How the names of the system properties start that every JVM sets.
@@ -24,7 +24,9 @@ pub(super) fn has_point<'t>(unit: &Unit<'t>, pattern: &Pattern, site: Node<'t>) 
             site.child(Role::Object).is_some_and(|receiver| flow::may_be_null(unit, receiver))
         }
         Effect::Saves(Saving::Boxing) => is_needed_as_primitive(unit, site),
-        Effect::KeepsCause => enclosing_catch(site).is_some_and(|clause| !rejects_input(unit, clause, site)),
+        Effect::KeepsCause => enclosing_catch(site)
+            .is_some_and(|clause| !rejects_input(unit, clause, site) && !is_reported(clause)),
+        Effect::Releases => !hands_lock_over(site),
         // One temporary string matters in a loop, and only if the patch leaves none.
         Effect::Saves(Saving::Object) if pattern.defect.nodes().any(is_sum) => {
             within_function(site).any(|outer| outer.kind().is_loop())
@@ -118,6 +120,21 @@ fn rejects_input<'t>(unit: &Unit<'t>, clause: Node<'t>, thrown: Node<'t>) -> boo
         || caught.is("java.io.UnsupportedEncodingException")
         || thrown.callee_name() == "IllegalArgumentException" && (is_catch_all || is_quoted)
         || !is_catch_all && unit.is_assignable(&caught, &unchecked) == Some(true)
+}
+
+/// The `catch` gives the exception itself to a logger, so its trace is not lost.
+fn is_reported(clause: Node<'_>) -> bool {
+    let name = clause.child_of_kind(Kind::CatchParameter).map_or("", Node::name);
+    let logging = clause.descendants().filter(|node| is_incidental(*node)).flat_map(Node::leaves);
+    logging.into_iter().any(|word| word.text() == name && word.passed_to().is_some())
+}
+
+/// A method that is named for taking a lock may mean to return with it.
+fn hands_lock_over(site: Node<'_>) -> bool {
+    let name = site.member().map_or("", Node::name).to_lowercase();
+    ["lock", "acquire", "obtain"]
+        .iter()
+        .any(|verb| name.starts_with(verb) || name.starts_with(&format!("try{verb}")))
 }
 
 /// Whether a `catch` hands control back to a caller who could want to know.

@@ -26,7 +26,10 @@ impl<'t> Findings<'_, 't> {
                 .and_then(|object| object.leaves().last())
                 .is_none_or(|name| !self.removes_from(name.text()))
         };
+        // No fix says that this lookup misses, and whoever spells its key out knows the schema.
+        let is_by_known_key = call.arguments().next().is_some() && call.arguments().all(Node::is_constant);
         template.evidence.nullable && !callee.marks.nullable
+            || template.evidence.by_analogy && is_by_known_key
             || callee.is_generic && template.evidence.left_alone >= TOLERATED && only_grows()
     }
 

@@ -16,7 +16,7 @@ pub(super) fn weigh(record: &Record<'_, '_>, effect: Effect) -> Option<(String, 
         Effect::Cares(Care::NotNull) => {
             record.candidate.pattern.is_about_jdk() && !facts.reflective && share >= 0.95 && right >= 10
         }
-        Effect::Cares(Care::Present) => share >= 0.9 && right >= 5,
+        Effect::Cares(Care::Present) => share >= 0.9 && right >= 3,
         Effect::Cares(Care::Closed) | Effect::KeepsCause | Effect::Saves(Saving::Lookup) => share >= 0.5,
         // A forgotten default fails only on other machines, so few ever learn of it.
         Effect::NamesDefault(_) => share >= 0.1 && right >= 3,

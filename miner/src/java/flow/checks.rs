@@ -127,6 +127,11 @@ fn neglected<'t>(origin: Node<'t>, at: Node<'t>, care: Care) -> Status<'t> {
 /// it is the usual way to refuse malformed text.
 fn is_caught(at: Node<'_>, care: Care) -> bool {
     let failure = match care {
+        Care::NotNull
+            if at.passed_to().is_some_and(|call| matches!(call.name(), "parseInt" | "parseLong")) =>
+        {
+            "NumberFormatException"
+        }
         Care::NotNull => "NullPointerException",
         Care::Present => "NoSuchElementException",
         _ => "IndexOutOfBoundsException",
