@@ -169,12 +169,13 @@ impl FromStr for PublicUrl {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let url = Url::parse(text.trim()).ok().filter(|url| {
-            matches!(url.scheme(), "https" | "http")
-                && url.query().is_none()
-                && url.fragment().is_none()
-                && url.username().is_empty()
-        });
+        let url =
+            Url::parse(text.trim().trim_end_matches('/').trim_end_matches("/webhook")).ok().filter(|url| {
+                matches!(url.scheme(), "https" | "http")
+                    && url.query().is_none()
+                    && url.fragment().is_none()
+                    && url.username().is_empty()
+            });
         url.map(Self).ok_or("write it like https://precfix.example.com")
     }
 }

@@ -9,6 +9,7 @@ use crate::java::words;
 use crate::mine::{Meter, lessons};
 use crate::pair::{Lesson, Pair, is_hole};
 use crate::project::is_own_java;
+use crate::suggest::Places;
 use crate::{Error, Options, PatchType, Profile, Progress, Reviewer, Source, Stage, Suggestion, Template};
 
 /// A suggestion on a past commit. It serializes as a line of `replay --format json`.
@@ -93,7 +94,8 @@ struct Trial<'a> {
 impl Trial<'_> {
     fn commit(&self, position: usize, commit: &Commit) -> Result<Replay, Error> {
         let Source { repository, key, name, .. } = self.source;
-        let review = self.reviewer.review(repository, key, commit.parents[0], commit.id)?;
+        let review =
+            self.reviewer.review_commits(repository, key, [commit.parents[0], commit.id], Places::First)?;
         let mut spoken = FxHashSet::default();
         let suggestions =
             review.suggestions.into_iter().filter(|suggestion| spoken.insert(suggestion.template.clone()));

@@ -13,7 +13,9 @@ fn a_maintainer_retires_and_restores_in_reply_and_old_votes_then_stop_counting()
 
     world.say(&pull, Some(&comment), "ana", "/precfix retire");
     assert_eq!(world.only_comment(&pull).in_reply_to, Some(comment.id));
-    world.assert_silent(&world.open_pull(&shop, &unsafe_equals()));
+    let silent = world.open_pull(&shop, &unsafe_equals());
+    world.say(&silent, None, "ana", "/precfix review");
+    world.only_comment(&silent).assert_says("What matched is retired here");
 
     world.react(&comment, Thumb::Down, &MAINTAINERS);
     world.say(&pull, Some(&comment), "bo", "/precfix restore");
@@ -94,6 +96,12 @@ fn an_operator_retires_and_restores_while_the_server_runs() {
     assert!(world.run(&["templates", "show", id, "--installation"]).1.contains("retired: too chatty"));
 
     assert_eq!(world.run(&["templates", "restore", id, "--repo", "acme/shop"]).0, 0);
+    assert!(
+        world
+            .run(&["templates", "list", "--installation"])
+            .1
+            .contains(&format!("In acme/shop, {} is active", comment.template()))
+    );
     assert!(world.only_comment(&world.open_pull(&shop, &unsafe_equals())).suggestion().is_some());
     let (status, said) = world.run(&["templates", "retire", id, "--installation", "9"]);
     assert!(status == 2 && said.contains("has these installations: 1"), "{said}");

@@ -75,6 +75,8 @@ fn shadow_mode_records_and_posts_nothing_until_it_ends() {
     world.announce(&pull, "synchronize");
     world.assert_silent(&pull);
 
+    world.say(&pull, None, "ana", "/precfix review");
+    world.only_comment(&pull).assert_says("shadow mode here. It has recorded 1 suggestion");
     let record = std::fs::read_to_string(
         world.launch.data_dir().join(format!("installations/1/shadow/{}.jsonl", shop.id)),
     )
@@ -197,4 +199,15 @@ fn drafts_and_bots_can_be_opted_in() {
     world.announce(&pull, "opened");
 
     assert!(world.only_comment(&pull).suggestion().is_some());
+}
+
+#[test]
+fn a_first_file_that_asks_for_shadow_mode_gets_it_despite_a_mistake_or_its_spelling() {
+    let (world, shop) = shop_that_fixed(&[&NULL_UNSAFE_EQUALS]);
+    let file = [(".github/precfix.yaml".to_owned(), "shadow: true\nmin_confidense: 0.6\n".to_owned())];
+    world.push_to_main(&shop, "ana", "Configure", &file);
+
+    world.assert_silent(&world.open_pull(&shop, &unsafe_equals()));
+
+    assert!(world.server.log().contains("line 2: unknown field"));
 }

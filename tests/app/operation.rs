@@ -51,7 +51,7 @@ fn doctor_names_each_fault_and_its_remedy() {
 
     let file = world.launch.home.join("key.pem").join("data");
     world.launch.settings.push(("PRECFIX_DATA_DIR", Some(file.to_str().unwrap().into())));
-    assert_diagnosed(&world, "disk", "cannot write to", "PRECFIX_DATA_DIR");
+    assert_diagnosed(&world, "disk", "there is no folder", "PRECFIX_DATA_DIR");
 }
 
 #[test]
@@ -83,7 +83,13 @@ fn a_backup_taken_while_the_server_runs_restores_retirements_and_dismissals() {
     world.react(&world.only_comment(&world.open_pull(&shop, &unsafe_equals())), Thumb::Down, &MAINTAINERS);
     world.server.count_votes();
     let backup = world.launch.home.join("backup.json").to_str().unwrap().to_owned();
-    assert_eq!(world.run(&["backup", &backup]).0, 0);
+    assert_eq!([(); 2].map(|()| world.run(&["backup", &backup]).0), [0, 0]);
+    assert!(
+        world
+            .run(&["backup", world.launch.home.join("key.pem").to_str().unwrap()])
+            .1
+            .contains("is not a backup")
+    );
     let (status, said) = world.run(&["restore", &backup]);
     assert!(status == 2 && said.contains("already holds"), "{said}");
 

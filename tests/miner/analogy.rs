@@ -63,6 +63,7 @@ fn a_locale_carries_over_from_one_case_to_the_other() {
     let shop = shop(&[fix; 2], "other = text.toLowerCase(Locale.ROOT);", &[]);
 
     shop.check_fix("names.add(other.toLowerCase());", "names.add(other.toLowerCase(Locale.ROOT));");
+    shop.check_silent("boolean same = unknown.name.toLowerCase().equals(other.toLowerCase());");
 }
 
 #[test]

@@ -243,3 +243,22 @@ fn a_method_that_is_named_for_locking_may_return_with_the_lock() {
     assert_eq!(shop.check_file(SITE, &source).len(), 1);
     assert!(shop.check_file(SITE, &source.replace("void work", "void tryLockIfIdle")).is_empty());
 }
+
+#[test]
+fn a_resource_that_a_catch_or_a_helpers_helper_closes_is_not_a_leak() {
+    let shop = Shop::with_rule(
+        "defect = 'new FileInputStream($$1)'\nuses = ['java.io.FileInputStream']\nresult_must_be = 'closed'",
+    );
+    let helper = |body: &str| {
+        format!("package shop; class Io {{ static void readAll(java.io.InputStream in) {{ {body} }} }}")
+    };
+    let read = "Io.readAll(new FileInputStream(dir));";
+
+    shop.repo.write(&path_of("Io"), helper("in.read();"));
+    shop.advice(read);
+    shop.repo.write(&path_of("Io"), helper("copyAndClose(in);"));
+    shop.check_silent(read);
+    shop.check_silent(
+        "InputStream in = new FileInputStream(dir);\ntry { in.read(); } catch (Throwable e) { in.close(); throw e; }\nin.close();",
+    );
+}

@@ -15,11 +15,8 @@ pub struct Args {
 }
 
 pub fn back_up(args: &Args) -> anyhow::Result<()> {
-    let files = count(args.location.existing_folder()?.back_up(&args.file)?, "file", "files");
-    output::note(&format!(
-        "Saved {files} in {}. It holds the App's key if set-up saved one.",
-        args.file.display()
-    ));
+    let saved = args.location.existing_folder()?.back_up(&args.file)?;
+    output::note(&format!("Saved in {}:\n  {}", args.file.display(), saved.join("\n  ")));
     Ok(())
 }
 

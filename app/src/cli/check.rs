@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use miner::{Error, Review, Reviewer, Snapshot, Suggestion};
+use miner::{Error, Repository, Review, Reviewer, Snapshot, Source, Suggestion, TemplateSet};
 
 use super::learning::Supply;
 use super::obeying;
@@ -55,7 +55,7 @@ pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
     let policy = obeying::policy("this repository", &read)?;
 
     let reviewer = Reviewer::new(args.supply.load(|| tree.repository())?);
-    let key = tree.git().and_then(|repository| reviewer.templates().recognize(repository));
+    let key = tree.git().and_then(|repository| recognize(reviewer.templates(), repository));
     if key.is_none() {
         output::warning(
             "the templates were not learned from this repository, so only those for the whole organization apply",
@@ -64,7 +64,7 @@ pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
     let only =
         |path: &str| paths.is_empty() || paths.iter().any(|wanted| Path::new(path).starts_with(wanted));
     let check = || {
-        let mut review = reviewer.check(key.unwrap_or_default(), base.as_ref(), &head, &only);
+        let mut review = reviewer.check(key.as_deref().unwrap_or_default(), base.as_ref(), &head, &only);
         review.suggestions.retain(|suggestion| policy.admits(suggestion, &read));
         review
     };
@@ -87,6 +87,15 @@ pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
         all => format!("{}; --fix applies {fixable}.", count(all, "suggestion", "suggestions")),
     });
     Ok(ExitCode::from(u8::from(!review.suggestions.is_empty())))
+}
+
+/// A shallow clone with no origin is known only to the templates that it has itself just yielded.
+fn recognize(templates: &TemplateSet, repository: &Repository) -> Option<String> {
+    let own = || Source::of_clone(repository.clone()).ok().map(|source| source.key().to_owned());
+    templates
+        .recognize(repository)
+        .map(str::to_owned)
+        .or_else(|| own().filter(|key| templates.repository_name(key).is_some()))
 }
 
 /// What to compare with; `None` to check whole files.

@@ -75,6 +75,14 @@ async fn check_app(credentials: Credentials, findings: &mut Findings) -> anyhow:
 }
 
 fn disk(data: &DataFolder) -> anyhow::Result<String> {
+    // Creating a mistyped folder would make it pass for the server's.
+    ensure!(
+        data.path().is_dir(),
+        Problem::new(
+            format!("there is no folder {}", data.path().display()),
+            "start `precfix serve` first, with the same PRECFIX_DATA_DIR"
+        )
+    );
     data.create()?;
     let free = fs4::available_space(data.path())?;
     let text = format!("{} free in {}", HumanBytes(free), data.path().display());

@@ -40,7 +40,9 @@ async fn serve(settings: &Settings) -> anyhow::Result<()> {
     let credentials = settings.credentials(&data)?;
     let store = Store::open(&data)?;
     let site = settings.github_url.clone().unwrap_or_default();
-    let setup = credentials.is_none().then(|| Setup::new(data.clone(), site, settings.public_url.clone()));
+    let setup = credentials
+        .is_none()
+        .then(|| Setup::new(settings.listen.port(), data.clone(), site, settings.public_url.clone()));
     let server = Arc::new(Server { app: OnceLock::new(), setup });
     if let Some(credentials) = credentials {
         start(&server, credentials, &store, settings).await?;

@@ -27,8 +27,8 @@ pub struct Args {
     #[arg(long, value_name = "OWNER/NAME")]
     repo: Option<String>,
     /// The installation, if the server has several
-    #[arg(long, value_name = "ID")]
-    installation: Option<u64>,
+    #[arg(long, value_name = "NUMBER")]
+    installation: Option<Option<u64>>,
     /// Change this template file, and not the server's
     #[arg(long, value_name = "FILE", conflicts_with_all = ["repo", "installation"])]
     templates: Option<PathBuf>,
@@ -54,7 +54,7 @@ pub fn run(args: &Args, state: State) -> anyhow::Result<()> {
 
 /// Returns the template's title.
 fn on_server(args: &Args, state: State) -> anyhow::Result<String> {
-    let folder = choose(&args.location.existing_folder()?, args.installation)?;
+    let folder = choose(&args.location.existing_folder()?, args.installation.flatten())?;
     let sets = mined(&folder)?;
     let template = sets[1..]
         .iter()
@@ -83,13 +83,22 @@ fn on_server(args: &Args, state: State) -> anyhow::Result<String> {
 }
 
 /// An installation's widest set of templates, in the states that hold for all its repositories.
+/// It notes where a repository differs.
 pub fn installed_templates(location: &Location, installation: Option<u64>) -> anyhow::Result<TemplateSet> {
     let folder = choose(&location.existing_folder()?, installation)?;
     let (mined, decisions) = (mined(&folder)?.swap_remove(0), folder.decisions()?);
     let mut set = mined.clone();
     for template in mined.templates() {
-        if let (state, Some(decision)) = state_in_force(template, None, &decisions) {
+        let (state, decision) = state_in_force(template, None, &decisions);
+        if let Some(decision) = decision {
             set.set_state(template.id(), state, &decision.reason);
+        }
+        for id in decisions.repositories_with(&template.lineage()) {
+            let (there, key) = (state_in_force(template, Some(id), &decisions).0, id.to_string());
+            if there != state {
+                let name = mined.repository_name(&key).unwrap_or(&key);
+                output::note(&plain(&format!("In {name}, {} is {there}.", template.id())));
+            }
         }
     }
     Ok(set)
@@ -97,17 +106,18 @@ pub fn installed_templates(location: &Location, installation: Option<u64>) -> an
 
 fn choose(data: &DataFolder, wanted: Option<u64>) -> anyhow::Result<Folder> {
     let all = data.installations()?;
+    let help = "install the App and wait for its first mining, or name a file with --templates";
+    anyhow::ensure!(
+        !all.is_empty(),
+        Problem::new(format!("{} has no installation yet", data.path().display()), help)
+    );
     let chosen = match (wanted.map(InstallationId), &all[..]) {
         (Some(id), _) => all.contains(&id).then_some(id),
         (None, [only]) => Some(*only),
         (None, _) => None,
     };
     let ids = Vec::from_iter(all.iter().map(ToString::to_string)).join(", ");
-    let cause = format!(
-        "{} has these installations: {}",
-        data.path().display(),
-        if all.is_empty() { "none" } else { &ids }
-    );
+    let cause = format!("{} has these installations: {ids}", data.path().display());
     Ok(data
         .of(chosen
             .context(Problem::new(cause, "name one with --installation, or a file with --templates"))?))

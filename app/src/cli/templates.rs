@@ -36,8 +36,8 @@ pub struct Args {
     /// How to print them
     #[arg(long, value_enum, default_value_t)]
     format: Format,
-    /// The server's templates for an installation, which needs no ID if it is the only one
-    #[arg(long, value_name = "ID", conflicts_with = "templates")]
+    /// The server's templates for an installation, which needs no number if it is the only one
+    #[arg(long, value_name = "NUMBER", conflicts_with = "templates")]
     installation: Option<Option<u64>>,
     #[command(flatten)]
     location: Location,
@@ -83,7 +83,7 @@ pub fn find<'a>(set: &'a TemplateSet, id: &str) -> Result<&'a Template, Problem>
         (Some(template), ..) | (_, Some(template), None) => Ok(template),
         (_, None, _) => Err(Problem::new(
             format!("no template has the id `{id}`"),
-            "`precfix templates list` shows the ids",
+            "`precfix templates list` shows the ids, and with --installation the server's",
         )),
         _ => Err(Problem::new(
             format!("several templates have an id that starts with `{id}`"),

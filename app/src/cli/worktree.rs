@@ -8,6 +8,8 @@ use crate::problem::Problem;
 
 pub struct Worktree {
     pub root: PathBuf,
+    /// What the user named, for messages.
+    given: PathBuf,
     git: Option<Repository>,
 }
 
@@ -17,7 +19,9 @@ impl Worktree {
         let path = real(path)?;
         for folder in path.ancestors().filter(|folder| folder.is_dir()) {
             match Repository::open(folder) {
-                Ok(repository) => return Ok(Self { root: folder.to_owned(), git: Some(repository) }),
+                Ok(repository) => {
+                    return Ok(Self { root: folder.to_owned(), given: path.clone(), git: Some(repository) });
+                }
                 Err(Error::NotARepository(_)) => {}
                 Err(error) => return Err(error.into()),
             }
@@ -26,7 +30,7 @@ impl Worktree {
             .ok()
             .filter(|current| path.starts_with(current) && current.parent().is_some());
         let own = path.ancestors().find(|folder| folder.is_dir()).unwrap_or(&path);
-        Ok(Self { root: current.unwrap_or_else(|| own.to_owned()), git: None })
+        Ok(Self { root: current.unwrap_or_else(|| own.to_owned()), given: path.clone(), git: None })
     }
 
     pub fn git(&self) -> Option<&Repository> {
@@ -34,9 +38,9 @@ impl Worktree {
     }
 
     pub fn repository(&self) -> anyhow::Result<Repository> {
-        let help = "run it in a checkout or name one with --repo; files outside one need --templates, and no revisions";
+        let help = "run it in a checkout; outside one it needs --templates, and takes no revisions";
         Ok(self.git.clone().ok_or_else(|| {
-            Problem::new(format!("{} is not in a git repository", self.root.display()), help)
+            Problem::new(format!("{} is not in a git repository", self.given.display()), help)
         })?)
     }
 

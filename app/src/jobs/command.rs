@@ -66,6 +66,7 @@ pub async fn run(
     let asked = remarks.iter().find(|each| each.id == comment && !is_answered);
     let Some((asker, command)) = asked.and_then(|asked| Some((asked.user.as_ref()?, parse(&asked.body)?)))
     else {
+        tracing::info!("the command has been answered, edited or deleted");
         return Ok(());
     };
     // Anyone can comment on a public repository, and must not be able to make us chatter.
@@ -73,6 +74,7 @@ pub async fn run(
     if !can_write
         && (asker.is_bot() || thread.pull().await?.user.is_none_or(|author| author.login != asker.login))
     {
+        tracing::info!("the command is from neither a maintainer nor the author");
         return Ok(());
     }
 

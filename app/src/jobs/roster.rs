@@ -98,9 +98,14 @@ impl Installation {
             .find(|each| each.name() == DEFAULTS_REPOSITORY)
         {
             Some(home) => {
-                let text =
-                    client.file(home, policy::PATH).await.context("reading the organization's settings")?;
-                let settings = self.settings(home.id, text.as_deref())?;
+                let mut text = None;
+                for path in policy::PATHS {
+                    if text.is_none() {
+                        text =
+                            client.file(home, path).await.context("reading the organization's settings")?;
+                    }
+                }
+                let settings = self.settings(home.id, text.as_deref().unwrap_or_default())?;
                 (text, settings)
             }
             None => (None, Settings { file: Some(File::default()), flaw: None }),

@@ -21,10 +21,16 @@ pub struct Flaw {
     digest: String,
 }
 
+impl Flaw {
+    pub fn log(&self) {
+        tracing::warn!("{} of repository {}, {}", policy::PATHS[0], self.home, self.mistake);
+    }
+}
+
 impl Installation {
-    /// `content` is None where there is no file.
-    pub fn settings(&self, home: RepositoryId, content: Option<&[u8]>) -> anyhow::Result<Settings> {
-        let (content, note) = (content.unwrap_or_default(), format!("config/{home}"));
+    /// `content` is empty where there is no file.
+    pub fn settings(&self, home: RepositoryId, content: &[u8]) -> anyhow::Result<Settings> {
+        let note = format!("config/{home}");
         let sound: Option<String> = self.notes.get(&note)?;
         match File::parse(content) {
             Ok(file) => {
@@ -54,9 +60,9 @@ impl Installation {
         else {
             return Ok((File::default(), None));
         };
-        let Settings { file, flaw } =
-            self.settings(repository, mirror.read(head, policy::PATH).as_deref())?;
-        Ok((file.unwrap_or_else(File::cautious), flaw))
+        let content = policy::PATHS.iter().find_map(|path| mirror.read(head, path)).unwrap_or_default();
+        let Settings { file, flaw } = self.settings(repository, &content)?;
+        Ok((file.unwrap_or_else(|| File::cautious(&content)), flaw))
     }
 
     /// Says on a pull request what is wrong, unless that was said on any before.
@@ -70,7 +76,7 @@ impl Installation {
         if self.notes.get::<String>(&note)?.as_ref() == Some(&flaw.digest) {
             return Ok(());
         }
-        tracing::warn!("{} of repository {}, {}", policy::PATH, flaw.home, flaw.mistake);
+        flaw.log();
         let bot = self.services.github.bot_login().await?;
         let remarks = thread.remarks().await.context("listing the comments")?;
         let ours = remarks.iter().filter(|remark| remark.is_by(bot));

@@ -4,7 +4,15 @@ use serde::Deserialize;
 
 use super::values::{Count, Fraction, FullName, Glob, Version};
 
-pub const PATH: &str = ".github/precfix.yml";
+pub const PATHS: [&str; 2] = [".github/precfix.yml", ".github/precfix.yaml"];
+
+/// The parser's words for the commonest slips, and plainer ones.
+const PLAINER: [(&str, &str); 4] = [
+    ("reference to unknown value", "a pattern that starts with * needs quotes around it"),
+    ("expected sequence start", "expected a list, such as [one, two]"),
+    ("expected mapping start", "expected `key: value`, with a space after the colon"),
+    ("invalid i64", "expected a whole number, without quotes"),
+];
 
 /// Far above any real file, and small enough to parse on every review.
 const MAX_BYTES: usize = 256 << 10;
@@ -108,13 +116,17 @@ impl File {
         file.map(Option::unwrap_or_default).map_err(|error| {
             let message = error.without_snippet().render_with_formatter(&serde_saphyr::UserMessageFormatter);
             let cause = message.rsplit_once(" at line ").map_or(message.as_str(), |(cause, _)| cause);
+            let cause =
+                PLAINER.iter().find(|(jargon, _)| cause.contains(jargon)).map_or(cause, |(_, plain)| plain);
             Mistake { line: error.location().map_or(1, |location| location.line()), cause: cause.to_owned() }
         })
     }
 
-    /// The settings of a repository whose own cannot be known: it might not want to share.
-    pub fn cautious() -> Self {
-        Self { share_lessons: Some(false), ..Self::default() }
+    /// The settings of a repository whose file cannot be read: it might not want to share, or to be spoken to.
+    pub fn cautious(content: &[u8]) -> Self {
+        let is_shadow = |line: &str| line.starts_with("shadow") && line.contains("true");
+        let shadow = String::from_utf8_lossy(content).lines().any(is_shadow).then_some(true);
+        Self { share_lessons: Some(false), shadow, ..Self::default() }
     }
 }
 
@@ -133,6 +145,10 @@ mod tests {
             ("# Ours\nversion: 2\n", 2, "version 1"),
             ("shadow: true\nshadow: false\n", 2, "duplicate"),
             ("shadow: maybe\n", 1, "bool"),
+            ("shadow:true\n", 1, "a space after the colon"),
+            ("paths:\n  exclude: [*Dto.java]\n", 2, "needs quotes"),
+            ("paths:\n  exclude: legacy/\n", 2, "expected a list"),
+            ("version: \"1\"\n", 1, "without quotes"),
         ] {
             let mistake = File::parse(text.as_bytes()).unwrap_err();
             assert!(mistake.line == line && mistake.cause.contains(cause), "{text}gave {mistake}");

@@ -8,9 +8,12 @@ mod values;
 use miner::Suggestion;
 use miner::feedback::Thresholds;
 
-pub use file::{File, Mistake, PATH};
+pub use file::{File, Mistake, PATHS};
 
 use values::Glob;
+
+/// A shorter start of an id would also silence templates that were not meant.
+const SHORT_ID: usize = 6;
 
 /// Each one costs a request whenever the list of repositories is read.
 const MAX_UPSTREAMS: usize = 20;
@@ -82,7 +85,10 @@ impl Policy {
                 std::iter::once((file.min_confidence, &file.disabled_templates)).chain(stated)
             {
                 least = minimum.or(least);
-                is_refused |= disabled.iter().flatten().any(|id| id == template);
+                is_refused |= disabled
+                    .iter()
+                    .flatten()
+                    .any(|id| id == template || id.len() >= SHORT_ID && template.starts_with(id));
             }
             is_refused |=
                 file.paths.iter().filter_map(|paths| paths.exclude.as_ref()).any(|globs| any(globs, path));

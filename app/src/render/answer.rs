@@ -31,6 +31,8 @@ pub enum Report {
     Shadow {
         recorded: usize,
     },
+    /// Everything that matched is retired, or ruled out by the settings.
+    Silenced,
     /// There was something to say, but only where GitHub takes no comments.
     Unplaced,
     /// How many comments are new, and how many earlier ones still apply.
@@ -40,14 +42,13 @@ pub enum Report {
     },
 }
 
-impl Report {
-    pub const NOTHING: Self = Self::Reviewed { posted: 0, standing: 0 };
-}
-
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Mining => f.write_str("waiting for mining"),
+            Self::Silenced => {
+                f.write_str("reviewed: all that matched is retired or ruled out by the settings")
+            }
             Self::Unplaced => f.write_str("reviewed: GitHub takes no comment where the suggestions belong"),
             Self::Skipped(reason) => write!(f, "not reviewed: {reason}"),
             Self::Shadow { recorded } => write!(f, "reviewed in shadow mode: {recorded} recorded"),
@@ -65,12 +66,15 @@ pub fn review(report: &Report) -> String {
             "Precfix is still mining this organization's history, and will review this pull request when it has finished."
                 .to_owned()
         }
+        Report::Silenced => {
+            "Precfix reviewed this pull request. What matched is retired here, or ruled out by the repository's settings.".to_owned()
+        }
         Report::Unplaced => {
             "Precfix has suggestions, but GitHub takes no comments on those files. `precfix check --base` shows them.".to_owned()
         }
         Report::Skipped(reason) => format!("Precfix did not review this: {reason}."),
         Report::Shadow { recorded } => {
-            format!("Precfix is in shadow mode here. It recorded {} on its server.", suggestions(recorded))
+            format!("Precfix is in shadow mode here. It has recorded {} for this pull request on its server.", suggestions(recorded))
         }
         Report::Reviewed { posted: 0, standing: 0 } => {
             "Precfix reviewed this pull request, and nothing matched what it has learned.".to_owned()
@@ -84,7 +88,7 @@ pub fn review(report: &Report) -> String {
 
 /// The cause can quote the file, so it is shown only in the file's own repository.
 pub fn mistake(mistake: &Mistake, is_own: bool) -> String {
-    let (path, line) = (policy::PATH, mistake.line);
+    let (path, line) = (policy::PATHS[0], mistake.line);
     let what = match is_own {
         true => {
             format!("`{path}` on the default branch has a mistake on line {line}: {}.", code(&mistake.cause))
@@ -93,7 +97,9 @@ pub fn mistake(mistake: &Mistake, is_own: bool) -> String {
             format!("The organization's `{path}` has a mistake on line {line}; Precfix's log has the cause.")
         }
     };
-    format!("{what}\n\nPrecfix does not use this version of the file, and says so only once.")
+    format!(
+        "{what}\n\nUntil it is mended, Precfix uses the last version without a mistake, if it has seen one. It says this only once."
+    )
 }
 
 pub fn explanation(template: &Template, state: State, reason: &str, votes: &Tally) -> String {

@@ -35,10 +35,22 @@ impl DataFolder {
         paths.into_iter().filter_map(read).collect()
     }
 
-    /// Safe while the server runs. Returns how many files it saved.
-    pub fn back_up(&self, to: &Path) -> anyhow::Result<usize> {
+    /// Safe while the server runs. It replaces an earlier backup, and no other file. Returns the
+    /// paths that it saved.
+    pub fn back_up(&self, to: &Path) -> anyhow::Result<Vec<String>> {
         let backup = Backup { files: self.irreplaceable()? };
-        files::write_json(to, &backup).map(|()| backup.files.len())
+        ensure!(
+            !backup.files.is_empty(),
+            Problem::new(
+                format!("{} holds no credentials, decisions or votes to save", self.path().display()),
+                "check that PRECFIX_DATA_DIR is the server's",
+            )
+        );
+        ensure!(
+            files::read_json::<Backup>(to).is_ok() || to.metadata().is_ok_and(|file| file.len() == 0),
+            Problem::new(format!("{} exists, and is not a backup", to.display()), "choose another name")
+        );
+        files::write_json(to, &backup).map(|()| backup.files.into_keys().collect())
     }
 
     /// Refuses a folder that is in use. Returns how many files it wrote.
@@ -49,7 +61,9 @@ impl DataFolder {
                 "give a file that `precfix backup` wrote",
             )
         };
-        let backup: Backup = files::read_json(from).with_context(not_one)?.with_context(not_one)?;
+        let backup: Backup = files::read_json(from)
+            .and_then(|read| read.context("there is no such file"))
+            .with_context(not_one)?;
         ensure!(backup.files.keys().all(|path| is_kept(path)), not_one());
         ensure!(
             !self.path().join(super::SLED).exists() && self.irreplaceable()?.is_empty(),

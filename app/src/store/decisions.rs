@@ -1,6 +1,7 @@
 //! Every change of a template's state, with who or what made it and why. Mining never touches
 //! this file.
 
+use std::collections::BTreeSet;
 use std::fs::File;
 
 use anyhow::Context;
@@ -80,6 +81,15 @@ impl Decisions {
         let person = bearing.last().filter(|each| each.by == Decider::Person);
         let stated = [verdict(None), verdict(repository), person].into_iter().flatten().copied();
         stated.filter(|each| each.state.is_some()).max_by_key(|each| each.state)
+    }
+
+    /// The repositories that have a decision of their own about a template.
+    pub fn repositories_with(&self, template: &Lineage) -> BTreeSet<RepositoryId> {
+        self.decisions
+            .iter()
+            .filter(|each| each.template.meets(template))
+            .filter_map(|each| each.repository)
+            .collect()
     }
 
     /// The templates that someone has put to work somewhere, which may be in shadow by mining.

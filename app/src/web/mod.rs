@@ -41,6 +41,7 @@ type Shared = State<Arc<Server>>;
 pub fn router(server: Arc<Server>) -> Router {
     Router::new()
         .route("/webhook", post(webhook::receive).layer(DefaultBodyLimit::max(MAX_DELIVERY_BYTES)))
+        .route("/", get(async || "This is a Precfix server. It reviews pull requests on GitHub.\n"))
         .route("/healthz", get(async || "ok\n"))
         .route("/readyz", get(readiness))
         .route("/metrics", get(metrics::report))

@@ -26,6 +26,7 @@ const HEADERS: [(&str, &str); 3] = [
 
 pub struct Setup {
     token: String,
+    port: u16,
     data: DataFolder,
     site: Site,
     public_url: Option<PublicUrl>,
@@ -58,9 +59,10 @@ fn is_same(given: &str, secret: &str) -> bool {
 }
 
 impl Setup {
-    pub fn new(data: DataFolder, site: Site, public_url: Option<PublicUrl>) -> Self {
+    pub fn new(port: u16, data: DataFolder, site: Site, public_url: Option<PublicUrl>) -> Self {
         Self {
             token: random(),
+            port,
             data,
             site,
             public_url,
@@ -132,7 +134,10 @@ pub async fn form(State(server): Shared, Query(choices): Query<Choices>) -> Resp
     }
     let status = if problem.is_some() { StatusCode::BAD_REQUEST } else { StatusCode::OK };
     let (token, public_url) = (setup.token.as_str(), public_url.unwrap_or_default());
-    page(status, context! { token, public_url, github_url, organization, problem, action, manifest })
+    page(
+        status,
+        context! { port => setup.port, token, public_url, github_url, organization, problem, action, manifest },
+    )
 }
 
 fn check(public_url: &str, github_url: &str, organization: &str) -> Result<(Site, PublicUrl), String> {
@@ -174,6 +179,7 @@ pub async fn finish(State(server): Shared, Query(Return { code, state }): Query<
     match save(&setup.data, offer, &code).await {
         Ok(app_page) => {
             *stage = Stage::Closed;
+            tracing::info!("registered the App; install it at {app_page}/installations/new");
             setup.saved.notify_one();
             (HEADERS, Redirect::to(&format!("{app_page}/installations/new"))).into_response()
         }

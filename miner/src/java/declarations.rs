@@ -242,9 +242,16 @@ fn returns_null(method: Node<'_>) -> bool {
     nulls.into_iter().any(|null| is_own(&null))
 }
 
+/// Whether it closes something, or hands a parameter to a sibling that might.
 fn closes(method: Node<'_>) -> bool {
+    let parameters = || method.child(Role::Parameters).into_iter().flat_map(Node::parts).map(Node::name);
+    let delegates = |call: Node<'_>| {
+        call.child(Role::Object).is_none()
+            && call.arguments().any(|argument| parameters().any(|name| name == argument.text()))
+    };
     let mut inside = method.child(Role::Body).into_iter().flat_map(Node::descendants);
     inside.any(|node| {
-        node.kind() == Kind::Resource || node.kind() == Kind::Call && node.name().starts_with("close")
+        node.kind() == Kind::Resource
+            || node.kind() == Kind::Call && (node.name().starts_with("close") || delegates(node))
     })
 }

@@ -238,8 +238,27 @@ impl<'a> Outline<'a> {
         let closes = |at: usize| {
             self.byte(at + 1) == b'(' && (self.word(at) == "try" || self.word(at).starts_with("close"))
         };
-        let closing = if (item.body..item.tokens.end).any(closes) { "close();" } else { "" };
+        let closing = if (item.body..item.tokens.end).any(closes) || self.hands_on_stream(item) {
+            "close();"
+        } else {
+            ""
+        };
         format!("{{{closing}{}}}", if self.returns_null(item) { "return null;" } else { "" })
+    }
+
+    /// It gives a stream that it was given to a method of its own class, which may close it.
+    fn hands_on_stream(&self, item: &Item<'_>) -> bool {
+        let is_stream =
+            |at: &usize| ["Stream", "Reader", "Writer"].iter().any(|end| self.word(*at).ends_with(end));
+        let mut streams = (item.tokens.start..item.body).filter(is_stream).map(|at| self.word(at + 1));
+        streams.any(|name| {
+            (item.body + 3..item.tokens.end - 1).any(|at| {
+                self.word(at) == name
+                    && self.byte(at - 1) == b'('
+                    && self.byte(at - 3) != b'.'
+                    && matches!(self.byte(at + 1), b',' | b')')
+            })
+        })
     }
 
     fn returns_null(&self, item: &Item<'_>) -> bool {

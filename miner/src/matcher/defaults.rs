@@ -19,7 +19,8 @@ pub(super) fn matters<'t>(unit: &Unit<'t>, site: Node<'t>) -> bool {
     !is_only_shown && !is_hinted && !is_printed_number && !is_fixed && !has_counterpart(unit, site)
 }
 
-/// The file converts the other way with the default too, and changing one side would break the pair.
+/// The text is converted back, or compared with one that is converted, by the default too. Changing
+/// one side would break the pair.
 fn has_counterpart<'t>(unit: &Unit<'t>, site: Node<'t>) -> bool {
     let text = unit.tree.text();
     let decodes_by_default = |(start, _): (usize, &str)| {
@@ -31,6 +32,9 @@ fn has_counterpart<'t>(unit: &Unit<'t>, site: Node<'t>) -> bool {
     match site.callee_name() {
         "getBytes" => text.match_indices("new String(").any(decodes_by_default),
         "String" => text.contains(".getBytes()"),
-        _ => false,
+        name => {
+            let statement = site.ancestors().find(|outer| outer.kind().is_statement());
+            statement.is_some_and(|own| own.text().matches(&format!(".{name}()")).count() > 1)
+        }
     }
 }

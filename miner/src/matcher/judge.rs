@@ -14,7 +14,8 @@ const MAX_WRAPPING: usize = 6;
 const IGNORE: &str = "precfix:ignore";
 
 /// Annotations and suppressed warnings by which an author says "I know".
-const EXEMPTING: [&str; 8] = [
+const EXEMPTING: [&str; 9] = [
+    "SuppressFBWarnings",
     "Deprecated",
     "deprecation",
     "removal",

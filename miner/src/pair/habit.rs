@@ -56,7 +56,8 @@ fn bare<'t>(unit: &Unit<'t>, call: Node<'t>) -> Option<Habit> {
 fn care<'t>(unit: &Unit<'t>, call: Node<'t>) -> Option<Habit> {
     let callee = unit.callee(call)?;
     let care = match &callee.result {
-        _ if flow::is_system_resource(unit, call) => Care::Closed,
+        // What a getter gives may be shared, or closed with its owner.
+        _ if flow::is_system_resource(unit, call) && !call.name().starts_with("get") => Care::Closed,
         result if result.is("java.util.Optional") => Care::Present,
         // What a container holds is each container's own case.
         _ if callee.marks.nullable && !callee.is_generic => Care::NotNull,

@@ -1,5 +1,6 @@
 //! The findings in one file, and the suggestions that come of them.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::lines::{Lines, Span, Touched};
@@ -62,12 +63,29 @@ impl<'a, 't> Findings<'a, 't> {
     }
 
     /// Where several templates match one line, the best one whose patch fits speaks.
-    pub fn suggestions(&self, mut is_new: impl FnMut(&Finding<'t>) -> bool) -> Vec<Suggestion> {
-        let mut taken: Vec<Suggestion> = Vec::new();
+    ///
+    /// With `said`, the suggestions for other files, a template speaks only once. Its further
+    /// findings keep their lines from worse templates, but are spared the cost of trying a patch.
+    pub fn suggestions(
+        &self,
+        mut is_new: impl FnMut(&Finding<'t>) -> bool,
+        said: Option<&[Suggestion]>,
+    ) -> Vec<Suggestion> {
+        let (mut taken, mut reserved) = (Vec::<Suggestion>::new(), BTreeSet::<u32>::new());
         if !self.all.is_empty() && self.project.is_copied_in(self.text()) {
             return taken;
         }
         for finding in self.all.iter().filter(|finding| is_new(finding) && !self.lacks_grounds(finding)) {
+            let lines = self.lines.of(&finding.found.range());
+            let is_earlier = |old: &Suggestion| {
+                old.rank == finding.template && (old.path != self.path || !lines.contains(&old.end_line))
+            };
+            if said.is_some_and(|said| said.iter().chain(&taken).any(is_earlier))
+                || reserved.range(lines.clone()).next().is_some()
+            {
+                reserved.extend(lines);
+                continue;
+            }
             let Some(mut suggestion) = self.suggestion(finding) else { continue };
             if let Some(neighbour) = taken
                 .iter_mut()

@@ -25,6 +25,14 @@ use novelty::{Earlier, Novelty};
 /// Each thread lists the project once for this many files.
 const FILES_PER_TASK: usize = 64;
 
+/// Which of a template's places a review reports.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Places {
+    All,
+    /// Where the App would put its one comment.
+    First,
+}
+
 /// What a review found.
 #[derive(Debug, Default)]
 #[non_exhaustive]
@@ -75,11 +83,21 @@ impl Reviewer {
         base: CommitId,
         head: CommitId,
     ) -> Result<Review, Error> {
+        self.review_commits(repository, key, [base, head], Places::All)
+    }
+
+    pub(crate) fn review_commits(
+        &self,
+        repository: &Repository,
+        key: &str,
+        [base, head]: [CommitId; 2],
+        places: Places,
+    ) -> Result<Review, Error> {
         let reader = repository.reader();
         let (base, head) = (reader.commit(base)?, reader.commit(head)?);
         let changes = reader.changes(Some(&base), &head)?;
         Ok(self
-            .review_changes(key, &changes, &reader.project(&base), &reader.project(&head), &|_| true)
+            .review_changes(key, &changes, &reader.project(&base), &reader.project(&head), &|_| true, places)
             .ranked())
     }
 
@@ -117,7 +135,7 @@ impl Reviewer {
                     change.before != change.after
                         && read(before, change, change.before) != read(after, change, change.after)
                 });
-                self.review_changes(key, &changes, before, after, only).ranked()
+                self.review_changes(key, &changes, before, after, only, Places::All).ranked()
             })
         })
     }
@@ -136,7 +154,7 @@ impl Reviewer {
                 let tree = java::parse(text);
                 review.suggestions.extend(
                     Findings::new(self, key, path, &tree, project, None)
-                        .suggestions(|finding| at(site_key(path, finding.found.nodes[0]))),
+                        .suggestions(|finding| at(site_key(path, finding.found.nodes[0])), None),
                 );
             }
         }
@@ -150,6 +168,7 @@ impl Reviewer {
         before: &Project<'_>,
         after: &Project<'_>,
         only: &dyn Fn(&str) -> bool,
+        places: Places,
     ) -> Review {
         let mut review = Review::default();
         let (mut earlier, mut later) = (Vec::new(), Vec::new());
@@ -170,13 +189,15 @@ impl Reviewer {
                 earlier.push(Earlier { path, text: old, removed });
             }
         }
+        later.sort_by_key(|(path, ..)| *path);
         let mut novelty = Novelty::new(self, key, before, earlier);
         for (path, old, text, added) in later {
             let tree = added.parse(text);
             let findings = Findings::new(self, key, path, &tree, after, Some(&added));
-            review.suggestions.extend(findings.suggestions(|finding| {
-                novelty.is_new(finding) && !findings.is_authors_choice(finding, &old)
-            }));
+            let is_new = |finding: &_| novelty.is_new(finding) && !findings.is_authors_choice(finding, &old);
+            let found =
+                findings.suggestions(is_new, (places == Places::First).then_some(&review.suggestions));
+            review.suggestions.extend(found);
         }
         review
     }

@@ -18,8 +18,9 @@ pub(super) fn weigh(record: &Record<'_, '_>, effect: Effect) -> Option<(String, 
         }
         Effect::Cares(Care::Present) => share >= 0.9 && right >= 3,
         Effect::Cares(Care::Closed) | Effect::KeepsCause | Effect::Saves(Saving::Lookup) => share >= 0.5,
-        // A forgotten default fails only on other machines, so few ever learn of it.
-        Effect::NamesDefault(_) => share >= 0.1 && right >= 3,
+        // A forgotten locale fails only on other machines, so few ever learn of it. A charset does
+        // not carry over: bytes from the machine itself are rightly read in its own.
+        Effect::NamesDefault("locale") => share >= 0.1 && right >= 3,
         _ => false,
     };
     let reason = format!(

@@ -136,7 +136,7 @@ impl Case<'_> {
         let standing = history.findings.iter().filter(|finding| finding.outcome == Outcome::Open).count();
         let room = self.policy.max_comments().saturating_sub(standing);
         if new.is_empty() || room == 0 {
-            return Ok(Some(Report::Reviewed { posted: 0, standing }));
+            return Ok(Some(self.quiet(wanted, standing)));
         }
 
         let diff = self.thread.diff().await.context("reading the diff")?;
@@ -149,13 +149,24 @@ impl Case<'_> {
             .plan(&new, room);
         if self.policy.is_shadow() {
             block_in_place(|| plan.points.iter().try_for_each(|point| self.record_in_shadow(point)))?;
-            return Ok(Some(Report::Shadow { recorded: plan.points.len() }));
+            return Ok(Some(Report::Shadow { recorded: standing + plan.points.len() }));
         }
         if is_confidential {
             withdraw::remember(self.installation, self.repository.id)?;
         }
         let posted = if plan.points.is_empty() { 0 } else { self.post(&plan).await? };
         Ok(Some(if posted == 0 { Report::Unplaced } else { Report::Reviewed { posted, standing } }))
+    }
+
+    /// The report of a review that adds nothing to the `standing` comments.
+    pub fn quiet(&self, wanted: &[Suggestion], standing: usize) -> Report {
+        if self.policy.is_shadow() {
+            Report::Shadow { recorded: standing }
+        } else if wanted.is_empty() && !self.code.suggestions.is_empty() {
+            Report::Silenced
+        } else {
+            Report::Reviewed { posted: 0, standing }
+        }
     }
 
     async fn post(&self, plan: &Plan<'_>) -> anyhow::Result<usize> {

@@ -96,16 +96,17 @@ async fn attempt(
     })?;
     let policy = Policy { own, organization: roster.defaults.clone() };
     let excuse = excuse(&pull, &policy, is_asked);
-    if excuse.is_none() && !policy.is_shadow() {
-        for flaw in roster.flaw.iter().chain(&flaw) {
-            installation.report(flaw, repository, &thread).await?;
+    for flaw in roster.flaw.iter().chain(&flaw).filter(|_| excuse.is_none()) {
+        match policy.is_shadow() && !is_asked {
+            true => flaw.log(),
+            false => installation.report(flaw, repository, &thread).await?,
         }
     }
 
     let case = Case { installation, roster, repository, thread, id, pull, learned, decisions, policy, code };
     let wanted = if excuse.is_none() { block_in_place(|| case.wanted())? } else { Vec::new() };
     if wanted.is_empty() && !has_history {
-        return Ok(Some(excuse.map_or(Report::NOTHING, Report::Skipped)));
+        return Ok(Some(excuse.map_or_else(|| case.quiet(&wanted, 0), Report::Skipped)));
     }
     let history = case.follow_up().await?;
     match excuse {

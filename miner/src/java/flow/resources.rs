@@ -105,6 +105,8 @@ fn follow<'t>(unit: &Unit<'t>, opened: Node<'t>) -> Status<'t> {
     let uses = later_uses(unit, &variable, opened);
     let is_protected = |place: &Node<'_>| {
         place.parent_kind() == Kind::Resource
+            || is_closing(*place)
+                && place.ancestors().any(|outer| outer.kind() == Kind::Catch && !outer.contains(opened))
             || place.ancestors().any(|outer| outer.kind() == Kind::Finally && !outer.contains(opened))
     };
     if uses.iter().any(is_protected) {
