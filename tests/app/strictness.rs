@@ -14,7 +14,9 @@ fn the_fake_refuses_bad_credentials_and_a_whole_review_for_one_bad_anchor() {
     let head = propose(&shop, &unsafe_equals());
     let pull = world.create_pull(&shop, "main", &head);
     let (site, token) = (&world.github.url, world.github.state().tokens[0].text.clone());
-    let http = Client::builder().no_proxy().user_agent("test").build().unwrap();
+    let version =
+        [("x-github-api-version".parse().unwrap(), "2022-11-28".parse().unwrap())].into_iter().collect();
+    let http = Client::builder().no_proxy().user_agent("test").default_headers(version).build().unwrap();
     let get = |path: &str, token: &str| {
         http.get(format!("{site}{path}")).bearer_auth(token).send().unwrap().status()
     };

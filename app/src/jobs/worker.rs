@@ -242,14 +242,16 @@ async fn attempt(task: Task, installation: Arc<Installation>) -> anyhow::Result<
         Err(error) => error,
         ended => return ended,
     };
-    // The cause may be a repository's old name, or a token that was revoked.
+    // The cause may be a repository's old name, or a token from before new permissions were granted.
     installation.memory().roster = None;
     let github = &installation.services.github;
     let is_refusal = matches!(error.downcast_ref(), Some(github::Error::Refused { status, .. }) if status.is_client_error());
+    if is_refusal {
+        github.forget_token(installation.id);
+    }
     if is_refusal && github.is_shut_out(installation.id).await {
         tracing::warn!("GitHub refuses this installation, which is suspended or was removed: {error:#}");
         installation.is_dormant.store(true, Ordering::Relaxed);
-        github.forget_token(installation.id);
         return Ok(Ending::Done);
     }
     Err(error)

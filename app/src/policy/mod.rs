@@ -139,6 +139,7 @@ mod tests {
         );
 
         assert_eq!((policy.max_comments(), policy.is_shadow()), (2, false));
+        assert_eq!(Policy::default().max_comments(), 5);
         assert_eq!((policy.thresholds().rejections, policy.thresholds().share), (9, 0.5));
         assert!(policy.wants("src/A.java", "c", 0.1));
         for (path, template) in

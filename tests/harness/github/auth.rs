@@ -146,6 +146,10 @@ fn bearer(headers: &HeaderMap) -> Answer<&str> {
             "Please make sure your request has a User-Agent header",
         ));
     }
+    // GitHub would choose a version for a request that names none, and may change which.
+    if headers.get("x-github-api-version").is_none_or(|version| version != "2022-11-28") {
+        return Err(Refusal::new(StatusCode::BAD_REQUEST, "The fake serves API version 2022-11-28 alone"));
+    }
     credentials(headers, "Bearer ")
 }
 
