@@ -38,7 +38,8 @@ impl Worktree {
     }
 
     pub fn repository(&self) -> anyhow::Result<Repository> {
-        let help = "run it in a checkout; outside one it needs --templates, and takes no revisions";
+        let help =
+            "run it in a checkout, which `check` also takes as --repo; outside one it needs --templates";
         Ok(self.git.clone().ok_or_else(|| {
             Problem::new(format!("{} is not in a git repository", self.given.display()), help)
         })?)
