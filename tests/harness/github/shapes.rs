@@ -48,9 +48,14 @@ impl State {
 
     pub(super) fn installation_json(&self, id: u64) -> Value {
         let Grant { permissions, events } = self.granted.get(&id).unwrap_or(&self.asked);
+        // The description wants an account to be a user and an enterprise at once.
+        let account = padded(
+            self.user_json("acme"),
+            &[("name slug", "acme".into()), ("created_at updated_at", LONG_AGO.into())],
+        );
         let installation = json!({
             "id": id, "app_id": APP_ID, "app_slug": "precfix", "target_id": id, "target_type": "Organization",
-            "account": null, "repository_selection": "all", "permissions": permissions,
+            "account": account, "repository_selection": "all", "permissions": permissions,
             "events": events, "suspended_at": self.suspended.contains(&id).then_some(LONG_AGO),
         });
         let rest =
