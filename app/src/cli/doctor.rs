@@ -94,11 +94,11 @@ fn disk(data: &DataFolder) -> anyhow::Result<String> {
 }
 
 fn jobs(data: &DataFolder) -> anyhow::Result<String> {
-    let parked = count(data.parked()?.len(), "job is", "jobs are");
+    let parked = data.parked()?.len();
     ensure!(
-        data.parked()?.is_empty(),
+        parked == 0,
         Problem::new(
-            format!("{parked} parked"),
+            format!("{} parked", count(parked, "job is", "jobs are")),
             "`precfix jobs` says why, and `precfix jobs --retry` runs them again"
         )
     );

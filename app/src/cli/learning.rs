@@ -13,6 +13,7 @@ use miner::{Options, Profile, Repository, Source, TemplateSet};
 use super::{obeying, output, progress};
 use crate::problem::Problem;
 use crate::render::report;
+use crate::store::create_private_dir;
 
 pub const DEFAULT_FILE: &str = "precfix-templates.toml";
 
@@ -54,10 +55,7 @@ impl Resources {
 /// The cache holds source code, so only its owner may enter.
 fn user_cache() -> Option<PathBuf> {
     let folder = etcetera::choose_base_strategy().ok()?.cache_dir().join("precfix");
-    let mut builder = fs::DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(&folder).ok().map(|()| folder)
+    create_private_dir(&folder).ok().map(|()| folder)
 }
 
 /// A day means its start in UTC, so that a command gives the same result everywhere.

@@ -22,6 +22,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 
 pub use decisions::{Decider, Decision, Decisions};
+pub use files::create_private_dir;
 pub use findings::{Comment, Finding, Findings, Place, PullId};
 pub use folder::{DataFolder, Folder, SavedCredentials};
 pub use notes::Notes;

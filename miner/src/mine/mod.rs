@@ -191,9 +191,9 @@ fn learn(
         return candidates.iter().map(vet::unvetted).collect();
     }
 
-    // A repository that cannot be surveyed cannot be counted either, and is reported then.
     let (upstreams, own): (Vec<_>, Vec<_>) = parts.iter().partition(|part| part.source.is_upstream);
     let upstreams: Vec<&str> = upstreams.iter().map(|part| part.source.key()).collect();
+    // A repository that cannot be surveyed cannot be counted either, and is reported then.
     let surveys: Vec<_> = own.iter().filter_map(|part| part.habits(options, progress).ok()).collect();
     let kin = kin::kin(&surveys, &candidates);
 
