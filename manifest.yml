@@ -8,6 +8,9 @@ url: https://precfix.example.com
 hook_attributes:
   url: https://precfix.example.com/webhook
   active: true
+callback_urls: # for signing in to the dashboard
+  - https://precfix.example.com/auth/callback
+setup_url: https://precfix.example.com/ # where an owner lands after installing
 
 default_permissions:
   contents: read # mirror the history; Precfix never writes code

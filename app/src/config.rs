@@ -83,6 +83,14 @@ pub struct Settings {
     #[arg(long, env = "PRECFIX_WEBHOOK_SECRET", value_name = "SECRET", hide_env_values = true)]
     webhook_secret: Option<String>,
 
+    /// The App's client ID, likewise; the dashboard signs people in with it
+    #[arg(long, env = "PRECFIX_CLIENT_ID", value_name = "ID")]
+    client_id: Option<String>,
+
+    /// A client secret of the App, likewise; prefer the variable
+    #[arg(long, env = "PRECFIX_CLIENT_SECRET", value_name = "SECRET", hide_env_values = true)]
+    client_secret: Option<String>,
+
     /// Shortest interval between reads of reactions
     #[arg(long, env = "PRECFIX_POLL_SECONDS", value_name = "SECONDS", default_value_t = 300)]
     #[arg(value_parser = clap::value_parser!(u32).range(1..))]
@@ -100,6 +108,8 @@ pub struct Credentials {
     pub private_key: PrivateKey,
     pub webhook_secret: SecretString,
     pub public_url: Option<PublicUrl>,
+    /// The client ID and secret. Without them nobody can sign in.
+    pub client: Option<(String, SecretString)>,
 }
 
 impl Settings {
@@ -145,7 +155,13 @@ impl Settings {
             (given, _) => given.clone().unwrap_or_default(),
         };
         let public_url = self.public_url.clone().or_else(|| saved?.public_url.parse().ok());
+        let stated = |given: &Option<String>, saved: Option<&String>| {
+            given.iter().chain(saved).find(|text| !text.is_empty()).cloned()
+        };
+        let client_id = stated(&self.client_id, saved.map(|saved| &saved.client_id));
+        let client_secret = stated(&self.client_secret, saved.map(|saved| &saved.client_secret));
         Ok(Some(Credentials {
+            client: client_id.zip(client_secret.map(Into::into)),
             site,
             app_id,
             private_key,
@@ -160,6 +176,15 @@ impl Settings {
 pub struct PublicUrl(Url);
 
 impl PublicUrl {
+    pub fn is_https(&self) -> bool {
+        self.0.scheme() == "https"
+    }
+
+    /// What a proxy puts before each of the server's paths; mostly nothing.
+    pub fn prefix(&self) -> &str {
+        self.0.path().trim_end_matches('/')
+    }
+
     pub fn is_loopback(&self) -> bool {
         github::is_loopback(&self.0)
     }

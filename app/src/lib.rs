@@ -2,8 +2,11 @@
 //!
 //! This is a library only so that the demo can run the real server.
 
+mod activity;
+mod back_test;
 mod cli;
 mod config;
+mod dashboard;
 mod github;
 mod jobs;
 mod manifest;
@@ -12,7 +15,9 @@ mod mirror;
 mod policy;
 mod problem;
 mod render;
+mod secret;
 mod store;
+mod teaching;
 mod web;
 
 pub use cli::run;

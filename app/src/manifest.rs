@@ -19,6 +19,8 @@ pub fn for_server(public_url: &str, organization: Option<&str>) -> Value {
     manifest["url"] = public_url.into();
     manifest["hook_attributes"]["url"] = format!("{public_url}/webhook").into();
     manifest["redirect_url"] = format!("{public_url}/setup/done").into();
+    manifest["callback_urls"] = json!([format!("{public_url}/auth/callback")]);
+    manifest["setup_url"] = format!("{public_url}/").into();
     manifest
 }
 

@@ -25,6 +25,8 @@ pub enum Error {
     DamagedTemplates(String),
     #[error("the template file has version {0}, which is newer than this program")]
     NewerTemplates(i64),
+    #[error("{0}")]
+    Refused(String),
 }
 
 impl Error {
@@ -44,6 +46,7 @@ impl Error {
             Self::Git { .. } => "check the repository with `git fsck`, or clone it again without `--filter`",
             Self::DamagedTemplates(_) => "mend that entry, or write the file again with `precfix mine`",
             Self::NewerTemplates(_) => "upgrade precfix, or write the file again with `precfix mine`",
+            Self::Refused(_) => "docs/teaching.md says what a template needs",
         })
     }
 }

@@ -119,6 +119,11 @@ impl Tally {
         Self { rejecters: rejecters.len(), rejecting_repositories: repositories.len(), ..tally }
     }
 
+    /// How many votes are for it, applied suggestions among them.
+    pub fn approvals(&self) -> usize {
+        self.approvals
+    }
+
     /// How many votes are against it.
     pub fn rejections(&self) -> usize {
         self.rejections

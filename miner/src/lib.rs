@@ -19,9 +19,11 @@ mod mine;
 mod pair;
 mod project;
 mod replay;
+mod retrace;
 mod rewrite;
 mod secret;
 mod suggest;
+pub mod teach;
 mod template;
 mod vet;
 
@@ -32,5 +34,8 @@ pub use mine::{Mined, Options, Profile, Progress, Source, Stage, Summary, forget
 pub use pair::SkipReason;
 pub use project::Snapshot;
 pub use replay::{Replay, Replayed, replay};
+pub use retrace::FixedFile;
 pub use suggest::{ImportEdit, Review, Reviewer, Suggestion, apply};
-pub use template::{Evidence, Fix, Lineage, ScopeLevel, State, Template, TemplateSet, TemplateShape};
+pub use template::{
+    Evidence, Fix, Form, Hole, Lineage, Rule, ScopeLevel, State, Template, TemplateSet, TemplateShape,
+};

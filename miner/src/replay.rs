@@ -5,12 +5,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
 use crate::history::Commit;
-use crate::java::words;
 use crate::mine::{Meter, lessons};
-use crate::pair::{Lesson, Pair, is_hole};
+use crate::pair::{Lesson, Pair};
 use crate::project::is_own_java;
 use crate::suggest::Places;
-use crate::{Error, Options, PatchType, Profile, Progress, Reviewer, Source, Stage, Suggestion, Template};
+use crate::{Error, Options, PatchType, Profile, Progress, Reviewer, Source, Stage, Suggestion};
 
 /// A suggestion on a past commit. It serializes as a line of `replay --format json`.
 #[derive(Debug, Serialize)]
@@ -20,6 +19,9 @@ pub struct Replayed {
     pub repo: String,
     /// The commit that was reviewed.
     pub commit: String,
+    /// When it was made.
+    #[serde(skip)]
+    pub time: jiff::Timestamp,
     /// The later commit that made the suggested change.
     pub adopted_in: Option<String>,
     /// What would have been said.
@@ -102,7 +104,8 @@ impl Trial<'_> {
         let replayed = suggestions.map(|suggestion| {
             let adopted = self.made_in(&suggestion).find(|&later| later > position);
             let adopted_in = adopted.map(|later| self.lessons[later].commit.clone());
-            Replayed { repo: name.clone(), commit: commit.id.to_string(), adopted_in, suggestion }
+            let time = jiff::Timestamp::from_second(commit.time).unwrap_or_default();
+            Replayed { repo: name.clone(), commit: commit.id.to_string(), time, adopted_in, suggestion }
         });
         let is_fix = self.lessons[position].patch_type == PatchType::Bug;
         Ok(Replay {
@@ -122,7 +125,7 @@ impl Trial<'_> {
                 self.reviewer
                     .templates()
                     .get(&suggestion.template)
-                    .is_some_and(|template| is_patch_of(template, pair))
+                    .is_some_and(|template| template.rule().is_made_by(&pair.shape))
             })
             .map(|(position, _)| *position)
     }
@@ -133,7 +136,7 @@ impl Trial<'_> {
         if !self.lessons[position]
             .pairs
             .iter()
-            .any(|pair| speaking().any(|template| is_patch_of(template, pair)))
+            .any(|pair| speaking().any(|template| template.rule().is_made_by(&pair.shape)))
         {
             return Ok(None);
         }
@@ -152,12 +155,4 @@ impl Trial<'_> {
             .find(|suggestion| self.made_in(suggestion).any(|made| made == position))
             .map(|suggestion| suggestion.template))
     }
-}
-
-/// Whether an edit is a template's patch, whatever either keeps in holes.
-fn is_patch_of(template: &Template, pair: &Pair) -> bool {
-    let rule = &template.pattern.rule;
-    let names =
-        |code| words(code).filter(|word: &&str| word.starts_with(char::is_alphabetic) && !is_hole(word));
-    rule.result_must_be == pair.shape.care && names(&rule.patch).eq(names(&pair.shape.patch))
 }

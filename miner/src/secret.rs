@@ -46,11 +46,16 @@ pub(crate) fn redact(text: &str) -> Cow<'_, str> {
 
 /// Whether a template made of this pair could hold a secret.
 pub(crate) fn is_in(pair: &Pair) -> bool {
-    let code = || words(&pair.shape.defect).chain(words(&pair.shape.patch));
     let carried = pair.slots.iter().filter_map(|slot| match &slot.filler {
         Filler::Literal(text) => Some(text.as_str()),
         _ => None,
     });
+    is_among([&pair.shape.defect, &pair.shape.patch], carried)
+}
+
+/// Whether the two sides of a rule hold a secret, with the literals that filled its holes.
+pub(crate) fn is_among<'a>(sides: [&'a str; 2], carried: impl Iterator<Item = &'a str>) -> bool {
+    let code = || sides.into_iter().flat_map(words);
     let mut texts = code().chain(carried).filter(|word| word.starts_with('"') && word.len() > 2);
     let is_sensitive = || code().any(|word| SENSITIVE.is_match(word));
     texts.any(|text| CANDIDATE.captures_iter(text).any(|found| is_secret(&found)) || is_sensitive())

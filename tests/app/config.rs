@@ -4,7 +4,7 @@ use crate::harness::git::File;
 use crate::harness::sample::{DEFAULT_CHARSET, NULL_UNSAFE_EQUALS, UNCHECKED_LISTING};
 use crate::harness::world::Visibility::{Private, Public};
 use crate::harness::world::{ACME, Repo, World};
-use crate::scenario::{GLOBEX, shop_that_fixed, unsafe_equals, world};
+use crate::scenario::{files_under, GLOBEX, shop_that_fixed, unsafe_equals, world};
 
 fn file(text: &str) -> [File; 1] {
     [(".github/precfix.yml".to_owned(), text.to_owned())]
@@ -119,14 +119,18 @@ fn a_denied_repository_is_neither_kept_nor_reviewed() {
     let (world, home, shop) = organization("");
     world.install(ACME);
     world.server.finish("mine");
-    assert!(world.is_mirrored(&shop));
+    let is_kept = || {
+        let mut files = files_under(&world.launch.data_dir().join("installations")).into_iter();
+        files.any(|(_, bytes)| String::from_utf8_lossy(&bytes).contains("AccessPolicy"))
+    };
+    assert!(world.is_mirrored(&shop) && is_kept());
 
     world.push_to_main(&home, "ana", "Deny", &file("repositories: {deny: ['sh*']}"));
 
     world.assert_silent(&world.open_pull(&shop, &unsafe_equals()));
     world.server.finish("mine");
     assert!(!world.is_mirrored(&shop));
-    assert_eq!(std::fs::read_dir(world.launch.data_dir().join("installations/1/cache")).unwrap().count(), 0);
+    assert!(!is_kept());
 }
 
 #[test]

@@ -20,7 +20,7 @@ fn the_generated_organization_goes_through_the_whole_loop() {
 
     assert!(told.contains("receipt.getBytes(StandardCharsets.UTF_8)"), "{told}");
     assert!(told.contains("commented on 3 and said nothing on 1"), "{told}");
-    assert!(told.ends_with("Precfix said nothing.\n"), "{told}");
+    assert!(told.contains("Precfix said nothing.\n\nThe dashboard"), "{told}");
 }
 
 #[test]
@@ -39,7 +39,7 @@ fn a_users_repository_is_replayed_and_left_untouched() {
         let told = demo(std::slice::from_ref(&path)).unwrap();
 
         assert!(told.contains("Add refunds") && told.contains(r#""admin".equals(clerk)"#), "{told}");
-        assert!(told.ends_with("Precfix said nothing.\n"), "{told}");
+        assert!(told.contains("Precfix said nothing.\n\nThe dashboard"), "{told}");
         assert!(files_under(&path) == before, "{} was changed", path.display());
     }
 }

@@ -93,7 +93,8 @@ fn losing_the_store_and_the_templates_repeats_nothing() {
 
     world.announce(&pull, "synchronize");
     world.assert_silent(&pull);
-    assert_eq!(world.only_comment(&world.open_pull(&shop, &unsafe_equals())).body, comment.body);
+    // The link at its end has the restarted server's port.
+    world.only_comment(&world.open_pull(&shop, &unsafe_equals())).assert_says(comment.body.split("<sub>").next().unwrap());
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod cli;
 mod commands;
 mod config;
+mod dashboard;
 mod demo;
 mod faults;
 #[path = "../harness/mod.rs"]
@@ -19,5 +20,6 @@ mod startup;
 #[path = "../demo/story.rs"]
 mod story;
 mod strictness;
+mod teaching;
 mod urls;
 mod votes;

@@ -12,7 +12,7 @@ import { buildClientSchema, graphqlSync } from "graphql";
 const DESCRIPTIONS = ["api.github.com", "ghes-3.19"];
 
 // With fewer, the recording is broken and a pass would mean nothing.
-const MIN_OPERATIONS = 24;
+const MIN_OPERATIONS = 27;
 
 class Description {
   /** @param {string} name */

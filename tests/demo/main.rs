@@ -6,13 +6,14 @@
 mod harness;
 mod story;
 
+use std::io::IsTerminal;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
 
 /// Runs the real Precfix server against a fake GitHub: installs it, opens pull requests, prints
-/// the reviews, and votes a template down.
+/// the reviews, votes a template down, and offers the dashboard.
 #[derive(Parser)]
 #[command(name = "demo")]
 struct Args {
@@ -23,6 +24,10 @@ struct Args {
     #[arg(long, value_name = "N", default_value_t = 200, requires = "repositories")]
     #[arg(value_parser = clap::value_parser!(u16).range(1..))]
     pulls: u16,
+
+    /// Keep the dashboard open until a line is read, even if the input is no terminal
+    #[arg(long)]
+    stay: bool,
 }
 
 fn main() -> ExitCode {
@@ -32,7 +37,19 @@ fn main() -> ExitCode {
     }
     let args = Args::parse();
     let tell = || {
-        story::tell(&std::env::current_exe()?, &args.repositories, args.pulls.into(), &mut std::io::stdout())
+        let _running = story::tell(
+            &std::env::current_exe()?,
+            &args.repositories,
+            args.pulls.into(),
+            &mut std::io::stdout(),
+        )?;
+        if args.stay || std::io::stdin().is_terminal() {
+            println!("\nPress Enter to end the demo.");
+            std::io::stdin().read_line(&mut String::new())?;
+        } else {
+            println!("\nWith no terminal to wait on, the demo ends now. --stay keeps it open.");
+        }
+        anyhow::Ok(())
     };
     match tell() {
         Ok(()) => ExitCode::SUCCESS,

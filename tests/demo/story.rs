@@ -20,16 +20,27 @@ struct Change {
     commit: String,
 }
 
+/// The server runs for as long as the world that this returns is kept.
 pub fn tell(
     program: &Path,
     repositories: &[PathBuf],
     pulls: usize,
     out: &mut dyn Write,
-) -> anyhow::Result<()> {
+) -> anyhow::Result<World> {
     let world = World::new(program, PATIENCE);
-    let mut changes = if repositories.is_empty() { generate(&world) } else { Vec::new() };
+    play(&world, repositories, pulls, out)?;
+    writeln!(
+        out,
+        "\nThe dashboard shows what was learned, and lets you steer and teach it. Sign in as ana at\n\n   {}",
+        world.server.url
+    )?;
+    Ok(world)
+}
+
+fn play(world: &World, repositories: &[PathBuf], pulls: usize, out: &mut dyn Write) -> anyhow::Result<()> {
+    let mut changes = if repositories.is_empty() { generate(world) } else { Vec::new() };
     for path in repositories {
-        changes.extend(hold_back(&world, path, pulls)?);
+        changes.extend(hold_back(world, path, pulls)?);
     }
 
     let names: Vec<_> =
@@ -37,7 +48,7 @@ pub fn tell(
     writeln!(out, "1. Installing Precfix on {}, at a fake GitHub on {}", names.join(", "), world.github.url)?;
     let start = Instant::now();
     world.install(ACME);
-    finish(&world, "mine")?;
+    finish(world, "mine")?;
     let log = world.server.log();
     let counts =
         log.lines().rev().find_map(|line| line.split_once(" mined ")).context("mining left no summary")?.1;
@@ -47,7 +58,7 @@ pub fn tell(
     let mut by_template = BTreeMap::<String, Vec<(&Change, Comment)>>::new();
     let mut silent = 0;
     for change in &changes {
-        let comments = review(&world, change, out)?;
+        let comments = review(world, change, out)?;
         silent += usize::from(comments.is_empty());
         for comment in comments {
             if let Some(template) = template_of(&comment) {
@@ -76,7 +87,7 @@ pub fn tell(
     )?;
 
     writeln!(out, "\n4. Opening the same change again, as a new pull request")?;
-    let comments = review(&world, change, out)?;
+    let comments = review(world, change, out)?;
     ensure!(
         comments.iter().all(|comment| template_of(comment) != Some(template)),
         "the retired template spoke again"
@@ -94,6 +105,10 @@ fn generate(world: &World) -> Vec<Change> {
     DEFAULT_CHARSET.teach(&shop);
     NULL_UNSAFE_EQUALS.teach(&shop);
     UNCHECKED_LISTING.teach(&tools);
+    // The back-test needs mistakes that came back.
+    DEFAULT_CHARSET.relapse(&shop, "ExportJob", "rows", true);
+    NULL_UNSAFE_EQUALS.relapse(&shop, "CouponDesk", "owner", true);
+    DEFAULT_CHARSET.relapse(&shop, "WebhookSigner", "payload", false);
     [
         (&shop, DEFAULT_CHARSET.made_in("ReceiptPrinter", "receipt")),
         (&shop, NULL_UNSAFE_EQUALS.made_in("RefundDesk", "clerk")),

@@ -75,6 +75,28 @@ impl Mistake {
         MAINTAINERS.into_iter().zip(self.places).map(fix).collect()
     }
 
+    /// Makes the mistake once more, and perhaps fixes it the day after.
+    pub fn relapse(&self, repo: &Repo, class: &str, variable: &str, is_fixed: bool) {
+        let commit = |author: &str, message: String, file: File| {
+            repo.git.commit("main", repo.git.tip("main").as_deref(), author, &message, &[file])
+        };
+        commit("dara", format!("Add {class}"), self.made_in(class, variable));
+        if is_fixed {
+            commit("bo", format!("{} {class}", self.subject), self.avoided_in(class, variable));
+        }
+    }
+
+    /// One whose fix needs no import.
+    pub const fn new(
+        signature: &'static str,
+        wrong: &'static str,
+        right: &'static str,
+        subject: &'static str,
+    ) -> Self {
+        let places = [("NorthDesk", "north"), ("SouthDesk", "south"), ("WestDesk", "west")];
+        Self { signature, wrong, right, imports: &[], fix_import: None, subject, places }
+    }
+
     fn file(&self, class: &str, variable: &str, body: &str, import: Option<&str>) -> File {
         let imports: String =
             self.imports.iter().chain(&import).map(|name| format!("import {name};\n")).collect();

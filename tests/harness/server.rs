@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use reqwest::blocking::Client;
 use serde_json::Value;
 
-use super::github::{APP_ID, Delivery, Key, WEBHOOK_SECRET};
+use super::github::{APP_ID, CLIENT_ID, CLIENT_SECRET, Delivery, Key, WEBHOOK_SECRET};
 
 /// Generating one is slow, so all servers of a process share it.
 pub static KEY: LazyLock<Key> = LazyLock::new(Key::generate);
@@ -47,6 +47,8 @@ impl Launch {
             .env("PRECFIX_APP_ID", APP_ID.to_string())
             .env("PRECFIX_PRIVATE_KEY_FILE", key_file)
             .env("PRECFIX_WEBHOOK_SECRET", WEBHOOK_SECRET)
+            .env("PRECFIX_CLIENT_ID", CLIENT_ID)
+            .env("PRECFIX_CLIENT_SECRET", CLIENT_SECRET)
             .env("PRECFIX_POLL_SECONDS", "1")
             .env("RUST_LOG", "precfix=debug");
         for (name, value) in &self.settings {

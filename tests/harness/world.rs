@@ -165,6 +165,36 @@ impl World {
         self.deliver(pull.repo.org, event, payload);
     }
 
+    /// A reviewer's own suggestion for one line. It needs no webhook, being no command.
+    pub fn suggest(
+        &self,
+        pull: &PullRequest,
+        author: &str,
+        (path, line): (&str, u64),
+        body: &str,
+    ) -> Comment {
+        let mut state = self.github.state();
+        let commit = state.repository(pull.repo.id).pulls[&pull.number].head.clone();
+        let (author, body, path) = (author.into(), body.into(), path.into());
+        let comment = Comment {
+            repository: pull.repo.id,
+            pull: pull.number,
+            author,
+            body,
+            commit,
+            path,
+            line,
+            ..Comment::default()
+        };
+        let id = state.add_comment(comment);
+        state.comment(id).clone()
+    }
+
+    /// Makes a person a collaborator of one repository.
+    pub fn invite(&self, login: &str, repo: &Repo, can_write: bool) {
+        self.github.state().collaborators.insert((login.to_owned(), repo.id), can_write);
+    }
+
     pub fn edit(&self, pull: &PullRequest, change: impl FnOnce(&mut Pull)) {
         change(self.github.state().repository(pull.repo.id).pulls.get_mut(&pull.number).unwrap());
     }

@@ -11,5 +11,6 @@ mod repo;
 mod review;
 mod shop;
 mod simulation;
+mod teaching;
 mod template_file;
 mod vetting;

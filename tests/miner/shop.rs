@@ -88,6 +88,13 @@ impl Shop {
         }
     }
 
+    pub fn with_templates(templates: &TemplateSet) -> Self {
+        Self {
+            repo: Repo::new("shop"),
+            reviewer: Reviewer::new(TemplateSet::parse(&templates.to_toml()).unwrap()),
+        }
+    }
+
     pub fn rewriting(defect: &str, patch: &str) -> Self {
         Self::with_rule(&format!("defect = '''{defect}'''\npatch = '''{patch}'''"))
     }

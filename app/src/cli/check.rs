@@ -7,9 +7,9 @@ use std::process::ExitCode;
 use miner::{Error, Repository, Review, Reviewer, Snapshot, Source, Suggestion, TemplateSet};
 
 use super::learning::Supply;
-use super::obeying;
 use super::output::{self, Format};
 use super::worktree::Worktree;
+use super::{obeying, taught};
 use crate::problem::Problem;
 use crate::render::{count, terminal};
 
@@ -54,7 +54,9 @@ pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
     let read = |path: &str| tree.read(args.head.as_deref(), path);
     let policy = obeying::policy("this repository", &read)?;
 
-    let reviewer = Reviewer::new(args.supply.load(|| tree.repository())?);
+    let mut templates = args.supply.load(|| tree.repository())?;
+    taught::join(&mut templates, &tree, args.head.as_deref());
+    let reviewer = Reviewer::new(templates);
     let key = tree.git().and_then(|repository| recognize(reviewer.templates(), repository));
     if key.is_none() {
         output::warning(
@@ -118,9 +120,7 @@ fn head(args: &Args, tree: &Worktree) -> anyhow::Result<Snapshot> {
     if args.staged {
         return Ok(Snapshot::of_index(&tree.repository()?)?);
     }
-    let Some(revision) = args.head.as_deref().or(tree.is_bare().then_some("HEAD")) else {
-        return Ok(tree.snapshot());
-    };
+    let Some(revision) = &args.head else { return tree.present() };
     let repository = tree.repository()?;
     Ok(Snapshot::of_commit(&repository, repository.resolve(revision)?)?)
 }

@@ -63,7 +63,7 @@ pub fn run(settings: &Settings) -> anyhow::Result<ExitCode> {
 }
 
 async fn check_app(credentials: Credentials, findings: &mut Findings) -> anyhow::Result<()> {
-    let Credentials { site, app_id, private_key, webhook_secret, public_url } = credentials;
+    let Credentials { site, app_id, private_key, webhook_secret, public_url, .. } = credentials;
     let github = GitHub::new(site, app_id, private_key)?;
     findings.show("clock", clock(&github).await)?;
     if findings.show("key", key(&github).await)? {

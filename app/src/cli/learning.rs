@@ -8,7 +8,7 @@ use etcetera::BaseStrategy;
 use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
-use miner::{Options, Profile, Repository, Source, TemplateSet};
+use miner::{Options, Profile, Repository, Source, Summary, TemplateSet};
 
 use super::{obeying, output, progress};
 use crate::problem::Problem;
@@ -69,8 +69,8 @@ pub fn parse_date(text: &str) -> Result<Timestamp, String> {
         .ok_or_else(|| "write the date as year-month-day, such as 2024-03-01".to_owned())
 }
 
-/// Mines with a progress bar, and reports how it went.
-pub fn mine(sources: &[Source], options: &Options) -> anyhow::Result<TemplateSet> {
+/// Of several repositories, those that let the others learn from them.
+pub fn sharing(sources: &[Source]) -> Vec<Source> {
     let shares = |source: &&Source| {
         let policy = obeying::policy(source.name(), &|path| source.read(path));
         let refusal = match policy {
@@ -81,18 +81,26 @@ pub fn mine(sources: &[Source], options: &Options) -> anyhow::Result<TemplateSet
         output::warning(&format!("{refusal}; going on without it"));
         false
     };
-    let sources =
-        Vec::from_iter(sources.iter().filter(|source| sources.len() == 1 || shares(source)).cloned());
-    let mut mined = progress::with_bar(|progress| miner::mine(&sources, options, progress));
-    let summary = &mut mined.summary;
+    sources.iter().filter(|source| sources.len() == 1 || shares(source)).cloned().collect()
+}
+
+/// Mines with a progress bar, and reports how it went.
+pub fn mine(sources: &[Source], options: &Options) -> anyhow::Result<TemplateSet> {
+    let sources = sharing(sources);
+    let mined = progress::with_bar(|progress| miner::mine(&sources, options, progress));
+    report(mined.summary).map(|()| mined.templates)
+}
+
+/// It is an error if no repository could be mined.
+pub fn report(mut summary: Summary) -> anyhow::Result<()> {
     let fatal = if summary.repositories == 0 { summary.failures.pop() } else { None };
     summary.failures.iter().for_each(|(_, error)| output::warning(&format!("{error}; going on without it")));
     summary.warnings.iter().for_each(|warning| output::warning(warning));
     if let Some((_, error)) = fatal {
         return Err(error.into());
     }
-    output::note(&report::mining(summary));
-    Ok(mined.templates)
+    output::note(&report::mining(&summary));
+    Ok(())
 }
 
 pub fn read_templates(path: &Path) -> anyhow::Result<TemplateSet> {

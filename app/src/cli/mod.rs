@@ -1,6 +1,7 @@
 //! The command line: a file for each subcommand.
 
 mod backup;
+mod browse;
 mod check;
 mod doctor;
 mod jobs;
@@ -13,6 +14,8 @@ mod replay;
 mod serve;
 mod sources;
 mod steering;
+mod taught;
+mod teach;
 mod templates;
 mod worktree;
 
@@ -39,6 +42,8 @@ enum Command {
     Mine(mine::Args),
     /// Learn from the history before a date, and review every commit since
     Replay(replay::Args),
+    /// Show what is learned from repositories in a browser, with no GitHub
+    Browse(browse::Args),
     /// Run the GitHub App
     Serve(Settings),
     /// Look at what was learned, and steer it
@@ -61,6 +66,7 @@ pub fn run() -> ExitCode {
         Command::Check(args) => check::run(&args),
         Command::Mine(args) => mine::run(&args).map(done),
         Command::Replay(args) => replay::run(&args).map(done),
+        Command::Browse(args) => browse::run(&args).map(done),
         Command::Serve(settings) => serve::run(&settings).map(done),
         Command::Doctor(settings) => doctor::run(&settings),
         Command::Jobs(args) => jobs::run(&args).map(done),

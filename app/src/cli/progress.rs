@@ -1,7 +1,7 @@
 //! A progress bar on standard error, shown only on a terminal.
 
 use indicatif::{ProgressBar, ProgressStyle};
-use miner::{Progress, Stage};
+use miner::Progress;
 
 use crate::render::terminal::plain;
 
@@ -12,13 +12,7 @@ pub fn with_bar<T>(work: impl FnOnce(&(dyn Fn(Progress<'_>) + Sync)) -> T) -> T 
     let bar = ProgressBar::new(0).with_style(style.progress_chars("=> "));
     let result = work(&|progress| {
         if progress.done == 0 {
-            let (verb, unit) = match progress.stage {
-                Stage::Reading => ("Reading", "commits"),
-                Stage::Clustering => ("Clustering", "clusters"),
-                Stage::Surveying => ("Surveying", "files"),
-                Stage::Vetting => ("Vetting", "files"),
-                _ => ("Reviewing", "commits"),
-            };
+            let (verb, unit) = crate::render::stage(progress.stage);
             bar.set_prefix(verb);
             bar.set_message(format!("{unit}  {}", plain(progress.repository)));
             bar.set_length(progress.total as u64);

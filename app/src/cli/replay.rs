@@ -88,7 +88,15 @@ fn print(replayed: &Replayed, reviewer: &Reviewer, format: Format) -> anyhow::Re
     let template = reviewer.templates().get(&replayed.suggestion.template);
     if format == Format::Json {
         let comment = template.map(|template| {
-            comment::body(&replayed.suggestion, &[], template, |fix| reviewer.templates().address_of(fix))
+            comment::body(
+                &replayed.suggestion,
+                &[],
+                template,
+                |fix| {
+                    Some(format!("{}/commit/{}", reviewer.templates().address(&fix.repository)?, fix.commit))
+                },
+                None,
+            )
         });
         return output::print_json(&Line { replayed, comment });
     }

@@ -13,7 +13,7 @@ use crate::github::{InstallationId, RepositoryId};
 use crate::jobs::state_in_force;
 use crate::problem::Problem;
 use crate::render::terminal::plain;
-use crate::store::{DataFolder, Decider, Decision, Folder};
+use crate::store::{Act, DataFolder, Decider, Decision, Folder};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -78,6 +78,9 @@ fn on_server(args: &Args, state: State) -> anyhow::Result<String> {
         command: None,
         template: template.lineage(),
     };
+    let act =
+        Act::new("the operator", if state.speaks() { "restored" } else { "retired" }, decision.repository);
+    folder.audit(&act.on(template.id(), template.title()).with(&args.reason))?;
     folder.decide(|decisions| decisions.add(decision))?;
     Ok(template.title().to_owned())
 }
@@ -123,13 +126,18 @@ fn choose(data: &DataFolder, wanted: Option<u64>) -> anyhow::Result<Folder> {
             .context(Problem::new(cause, "name one with --installation, or a file with --templates"))?))
 }
 
-/// At least one set, the widest first.
+/// At least one set, the widest first, which has everything that was taught too.
 fn mined(folder: &Folder) -> anyhow::Result<Vec<TemplateSet>> {
     let sets = folder.audiences()?.into_iter().filter_map(|audience| folder.templates(audience).transpose());
-    let sets: Vec<_> = sets.map(|read| read.map(|(_, set)| set)).collect::<anyhow::Result<_>>()?;
+    let mut sets: Vec<_> = sets.map(|read| read.map(|(_, set)| set)).collect::<anyhow::Result<_>>()?;
     anyhow::ensure!(
         !sets.is_empty(),
         Problem::new("the installation has no templates yet", "wait until its first mining has ended")
     );
+    for teaching in folder.taught()? {
+        if teaching.is_shared || sets[0].successor(&teaching.template).is_none() {
+            teaching.join(&mut sets[0], &teaching.home.to_string());
+        }
+    }
     Ok(sets)
 }

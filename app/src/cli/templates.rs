@@ -7,8 +7,8 @@ use serde_json::{Value, json};
 
 use super::learning::Supply;
 use super::output::{self, Format};
-use super::steering;
 use super::worktree::Worktree;
+use super::{steering, taught, teach};
 use crate::config::Location;
 use crate::problem::Problem;
 use crate::render::terminal;
@@ -25,6 +25,10 @@ pub enum Command {
         #[command(flatten)]
         args: Args,
     },
+    /// Make a template of one example, as a file for the repository to keep
+    Teach(teach::Args),
+    /// Check the repository's own templates against their examples
+    Test(taught::Args),
     /// Stop a template's suggestions, on the server or in a file
     Retire(steering::Args),
     /// Put a retired or shadow template to work, and count its votes afresh
@@ -49,7 +53,12 @@ impl Args {
     fn load(&self) -> anyhow::Result<TemplateSet> {
         match self.installation {
             Some(installation) => steering::installed_templates(&self.location, installation),
-            None => self.supply.load(|| Worktree::around(Path::new("."))?.repository()),
+            None => {
+                let tree = Worktree::around(Path::new("."))?;
+                let mut set = self.supply.load(|| tree.repository())?;
+                taught::join(&mut set, &tree, None);
+                Ok(set)
+            }
         }
     }
 }
@@ -72,6 +81,8 @@ pub fn run(command: &Command) -> anyhow::Result<()> {
                 Format::Json => output::print_json(&to_json(find(&set, id)?)),
             }
         }
+        Command::Teach(args) => teach::run(args),
+        Command::Test(args) => taught::test(args),
         Command::Retire(args) => steering::run(args, State::Retired),
         Command::Restore(args) => steering::run(args, State::Active),
     }
@@ -113,5 +124,6 @@ fn to_json(template: &Template) -> Value {
         "written_again": evidence.written_again,
         "patched": evidence.patched,
         "changed_back": evidence.changed_back,
+        "taught": evidence.taught,
     })
 }

@@ -57,6 +57,25 @@ impl Worktree {
         }
     }
 
+    /// The paths of the files in one folder, likewise.
+    pub fn list(&self, revision: Option<&str>, folder: &str) -> Vec<String> {
+        if let Some((revision, git)) = revision.or(self.is_bare().then_some("HEAD")).zip(self.git.as_ref()) {
+            return git.resolve(revision).map(|commit| git.list(commit, folder)).unwrap_or_default();
+        }
+        let entries = self.root.join(folder).read_dir().into_iter().flatten().flatten();
+        let mut paths = Vec::from_iter(entries.filter_map(|entry| self.spell(&entry.path())));
+        paths.sort();
+        paths
+    }
+
+    /// The files on disk, or those of a bare repository's `HEAD`.
+    pub fn present(&self) -> anyhow::Result<Snapshot> {
+        match self.git.as_ref().filter(|_| self.is_bare()) {
+            Some(git) => Ok(Snapshot::of_commit(git, git.resolve("HEAD")?)?),
+            None => Ok(self.snapshot()),
+        }
+    }
+
     /// A path as git spells it. One that is not there from here is tried from the root.
     pub fn relative(&self, path: &Path) -> anyhow::Result<String> {
         let full = match real(path).ok().filter(|full| full.starts_with(&self.root)) {

@@ -14,6 +14,7 @@ mod reactions;
 mod registration;
 mod site;
 mod thread;
+mod visitor;
 
 use std::time::Duration;
 
@@ -31,6 +32,7 @@ pub use reactions::{NODES_PER_QUERY, Thumbs};
 pub use registration::register;
 pub use site::{Site, is_loopback};
 pub use thread::Thread;
+pub use visitor::{Account, OAuth, Permit, Visitor};
 
 use crate::problem::Problem;
 

@@ -2,6 +2,7 @@
 //! some of which GitHub omits.
 
 use std::fmt;
+use std::ops::RangeInclusive;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -113,9 +114,28 @@ pub struct PostedComment {
     pub created_at: Option<Timestamp>,
     #[serde(default)]
     pull_request_url: String,
+    /// `LEFT` for a comment on deleted lines.
+    side: Option<String>,
+    commit_id: Option<String>,
+    start_line: Option<usize>,
+    line: Option<usize>,
+    original_commit_id: Option<String>,
+    original_start_line: Option<usize>,
+    original_line: Option<usize>,
 }
 
 impl PostedComment {
+    /// A commit and the lines of its file that it is about: as it was written, and then as GitHub
+    /// has carried it along.
+    pub fn anchors(&self) -> impl Iterator<Item = (&str, RangeInclusive<usize>)> {
+        let both = [
+            (&self.original_commit_id, self.original_start_line, self.original_line),
+            (&self.commit_id, self.start_line, self.line),
+        ];
+        let on_head = both.into_iter().filter(|_| self.side.as_deref() != Some("LEFT"));
+        on_head.filter_map(|(commit, start, end)| Some((commit.as_deref()?, start.or(end)?..=end?)))
+    }
+
     pub fn pull_number(&self) -> Option<u64> {
         self.pull_request_url.rsplit('/').next()?.parse().ok()
     }

@@ -4,7 +4,7 @@
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::Error;
+use super::{Account, Error};
 
 /// GitHub refuses more ids in one query.
 pub const NODES_PER_QUERY: usize = 100;
@@ -39,13 +39,6 @@ pub struct Reactions {
 struct Reaction {
     /// None for a deleted account.
     user: Option<Account>,
-}
-
-#[derive(Deserialize)]
-pub struct Account {
-    #[serde(rename = "databaseId")]
-    pub id: u64,
-    pub login: String,
 }
 
 impl Reactions {

@@ -1,6 +1,6 @@
 //! Carries out a comment that starts with `/precfix`, and answers it once.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use anyhow::Context;
 use jiff::Timestamp;
@@ -8,10 +8,10 @@ use miner::State;
 use tokio::task::block_in_place;
 
 use super::roster::Roster;
-use super::{Installation, Task, marker, review, standing, withdraw};
+use super::{Installation, Task, learn, marker, review, standing, withdraw};
 use crate::github::{PostedComment, Remark, Repository};
 use crate::render::answer::{self, Report};
-use crate::store::{Decider, Decision, Finding, PullId};
+use crate::store::{Act, Decider, Decision, Finding, PullId};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Command {
@@ -19,6 +19,7 @@ enum Command {
     Explain,
     Retire,
     Restore,
+    Learn,
     Unknown,
 }
 
@@ -33,6 +34,7 @@ fn parse(body: &str) -> Option<Command> {
             "explain" => Command::Explain,
             "retire" => Command::Retire,
             "restore" => Command::Restore,
+            "learn" => Command::Learn,
             _ => Command::Unknown,
         },
     )
@@ -64,7 +66,8 @@ pub async fn run(
     let is_answered =
         remarks.iter().any(|each| each.is_by(bot) && marker::field(&each.body, "answers") == Some(&id));
     let asked = remarks.iter().find(|each| each.id == comment && !is_answered);
-    let Some((asker, command)) = asked.and_then(|asked| Some((asked.user.as_ref()?, parse(&asked.body)?)))
+    let Some((asker, command, body)) =
+        asked.and_then(|asked| Some((asked.user.as_ref()?, parse(&asked.body)?, &asked.body)))
     else {
         tracing::info!("the command has been answered, edited or deleted");
         return Ok(());
@@ -83,9 +86,10 @@ pub async fn run(
         .find(|each| each.remark.id == comment)
         .and_then(|own| own.in_reply_to_id)
         .unwrap_or(comment);
-    let suggestion = inline.iter().find(|each| each.remark.id == first && each.remark.is_by(bot));
+    let opening = inline.iter().find(|each| each.remark.id == first);
+    let suggestion = opening.filter(|opening| opening.remark.is_by(bot));
     let subject = Subject { installation, roster: &roster, repository, pull, comment };
-    let mut fields = vec![("answers", id.as_str())];
+    let (mut fields, covered) = (vec![("answers", id.as_str())], OnceLock::new());
     let text = match (command, subject.finding(suggestion).await?) {
         (Command::Review, _) => {
             let report = review::run(installation, pull, true).await?;
@@ -95,6 +99,14 @@ pub async fn run(
             answer::review(&report)
         }
         (Command::Unknown, _) => answer::HELP.to_owned(),
+        (Command::Learn, _) if !can_write => answer::NEEDS_WRITE_ACCESS.to_owned(),
+        (Command::Learn, _) => {
+            let request =
+                learn::Request { repository, pull, asker: &asker.login, command: body, opening, bot };
+            let (text, places) = learn::run(installation, &roster, &request).await?;
+            fields.extend(places.map(|places| (marker::COVERS, covered.get_or_init(|| places).as_str())));
+            text
+        }
         (_, None) => answer::NEEDS_A_SUGGESTION.to_owned(),
         (Command::Explain, Some(finding)) => {
             let (text, is_confidential) = subject.explain(&finding).await?;
@@ -122,7 +134,7 @@ impl Subject<'_> {
     async fn finding(&self, comment: Option<&PostedComment>) -> anyhow::Result<Option<Finding>> {
         let Some(comment) = comment else { return Ok(None) };
         let findings = &self.installation.findings;
-        if let Some(learned) = self.installation.learned_for(self.roster, self.repository).await {
+        if let Some(learned) = self.installation.learned_for(self.roster, self.repository).await? {
             review::Ledger { findings, pull: self.pull, templates: learned.templates() }.enter(comment)?;
         }
         review::fingerprints(comment).next().map_or(Ok(None), |key| findings.get(self.pull, key))
@@ -140,19 +152,22 @@ impl Subject<'_> {
             command: Some(self.comment),
             template: finding.template.clone(),
         };
-        block_in_place(|| self.installation.folder.decide(|decisions| decisions.add(decision)))?;
+        let act = Act::new(login, if state.speaks() { "restored" } else { "retired" }, decision.repository)
+            .on(finding.template.id(), &finding.title)
+            .with(&format!("on pull request {}", self.pull.number));
+        let folder = &self.installation.folder;
+        block_in_place(|| {
+            folder.audit(&act).and_then(|()| folder.decide(|decisions| decisions.add(decision)))
+        })?;
         Ok(if state.speaks() { answer::RESTORED } else { answer::RETIRED }.to_owned())
     }
 
     /// The text, and whether it draws on other private repositories.
     async fn explain(&self, finding: &Finding) -> anyhow::Result<(String, bool)> {
-        let Some(learned) = self.installation.learned_for(self.roster, self.repository).await else {
+        let Some(learned) = self.installation.learned_for(self.roster, self.repository).await? else {
             return Ok((answer::STILL_MINING.to_owned(), false));
         };
-        let templates = learned.templates();
-        let continued =
-            || templates.templates().iter().find(|template| finding.template.continues_in(template));
-        let Some(template) = templates.get(finding.template.id()).or_else(continued) else {
+        let Some(template) = learned.templates().successor(&finding.template) else {
             return Ok((answer::NO_LONGER_KNOWN.to_owned(), false));
         };
         // Votes and reasons from other repositories may be private ones.

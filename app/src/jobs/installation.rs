@@ -5,11 +5,13 @@ use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
+use miner::Source;
 use tokio::sync::Semaphore;
 
 use super::learned::Learned;
 use super::roster::Roster;
 use super::{Job, Task};
+use crate::activity::Activities;
 use crate::github::{Client, Error, GitHub, InstallationId, Repository, RepositoryId};
 use crate::metrics::Counters;
 use crate::mirror::Mirror;
@@ -19,8 +21,10 @@ pub struct Services {
     pub store: Store,
     pub github: GitHub,
     pub counters: Counters,
-    /// Every schedule is a multiple of this.
+    /// The worker's schedules are multiples of this.
     pub poll_interval: Duration,
+    /// Its address, if people can sign in to it.
+    pub dashboard: Option<String>,
     /// One for each mining that may hold its pairs in memory.
     pub minings: Semaphore,
 }
@@ -35,6 +39,7 @@ pub struct Installation {
     pub is_dormant: AtomicBool,
     /// Parsing and indexing templates costs more than most reviews.
     pub learned: tokio::sync::Mutex<HashMap<Audience, Arc<Learned>>>,
+    pub activities: Activities,
     memory: Mutex<Memory>,
 }
 
@@ -59,6 +64,7 @@ impl Installation {
             services,
             is_dormant: AtomicBool::new(false),
             learned: tokio::sync::Mutex::default(),
+            activities: Activities::default(),
             memory: Mutex::default(),
         }
     }
@@ -76,6 +82,20 @@ impl Installation {
         self.folder.create()?;
         let url = self.services.github.site().git_url(&repository.full_name);
         Ok(Mirror { url, dir: self.folder.mirror(repository.id), token })
+    }
+
+    /// The default branch of a repository's mirror. It blocks.
+    pub fn source(&self, roster: &Roster, repository: &Repository) -> Result<Source, miner::Error> {
+        let mirror = miner::Repository::open(&self.folder.mirror(repository.id))?;
+        let head = mirror.resolve("HEAD")?;
+        let source = Source::new(mirror, head, &repository.id.to_string(), &repository.full_name);
+        Ok(if roster.get(repository.id).is_some() { source } else { source.upstream() })
+    }
+
+    /// The address of a template's page, as the readers of one repository see it.
+    pub fn page_of(&self, template: &str, repository: RepositoryId) -> Option<String> {
+        let dashboard = self.services.dashboard.as_ref()?;
+        Some(format!("{dashboard}/i/{}/templates/{template}?repository={repository}", self.id))
     }
 
     /// Has a task run once more from now.

@@ -7,18 +7,23 @@ use miner::{Reviewer, State, TemplateSet};
 use super::roster::Roster;
 use super::{Installation, blocking};
 use crate::github::Repository;
-use crate::store::{Audience, Decisions, Provenance};
+use crate::store::{Audience, Decisions, Provenance, Teaching};
 
 pub struct Learned {
     pub provenance: Provenance,
     pub mined: Arc<Reviewer>,
     /// With the templates that people have taken out of shadow, and how many decisions that covers.
     promoted: Mutex<(usize, Arc<Reviewer>)>,
+    /// With what people have taught, for the repositories that were last reviewed.
+    taught: Mutex<Vec<(Vec<Teaching>, Arc<Learned>)>>,
 }
+
+/// Most repositories get the same taught templates, and each further choice copies the whole set.
+const TAUGHT_SETS: usize = 8;
 
 impl Learned {
     pub fn new(provenance: Provenance, mined: Arc<Reviewer>) -> Self {
-        Self { provenance, promoted: Mutex::new((0, Arc::clone(&mined))), mined }
+        Self { provenance, promoted: Mutex::new((0, Arc::clone(&mined))), mined, taught: Mutex::default() }
     }
 
     /// In the states that mining gave them.
@@ -48,6 +53,23 @@ impl Learned {
         Arc::clone(&promoted.1)
     }
 
+    /// It blocks.
+    fn with(self: Arc<Self>, teachings: Vec<Teaching>) -> Arc<Self> {
+        if teachings.is_empty() {
+            return self;
+        }
+        let mut recent = self.taught.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, known)) = recent.iter().find(|(with, _)| *with == teachings) {
+            return Arc::clone(known);
+        }
+        let mut set = self.templates().clone();
+        teachings.iter().for_each(|teaching| teaching.join(&mut set, &teaching.home.to_string()));
+        let learned = Arc::new(Self::new(self.provenance.clone(), Reviewer::new(set).into()));
+        recent.truncate(TAUGHT_SETS - 1);
+        recent.insert(0, (teachings, Arc::clone(&learned)));
+        learned
+    }
+
     /// Whether these templates know anything that would have to be taken back, were this
     /// repository made public.
     pub fn is_confidential(&self, roster: &Roster, reviewed: &Repository) -> bool {
@@ -57,9 +79,25 @@ impl Learned {
 }
 
 impl Installation {
+    /// What [`Self::mined_for`] gives, with the taught templates that the repository gets.
+    pub async fn learned_for(
+        &self,
+        roster: &Roster,
+        repository: &Repository,
+    ) -> anyhow::Result<Option<Arc<Learned>>> {
+        let Some(mined) = self.mined_for(roster, repository).await else { return Ok(None) };
+        let (folder, id) = (self.folder.clone(), repository.id);
+        blocking(move || {
+            let mut teachings = folder.taught()?;
+            teachings.retain(|teaching| teaching.applies_to(id, &mined.provenance.sources));
+            Ok(Some(mined.with(teachings)))
+        })
+        .await
+    }
+
     /// None if the installation must be mined first: it never was, the repository is new, or the
     /// templates come from one that its readers may no longer learn from.
-    pub async fn learned_for(&self, roster: &Roster, repository: &Repository) -> Option<Arc<Learned>> {
+    pub async fn mined_for(&self, roster: &Roster, repository: &Repository) -> Option<Arc<Learned>> {
         let learned = match self.learned(Audience::Only(repository.id)).await {
             Some(own) => own,
             None => self.learned(Audience::shared_by(repository)).await?,

@@ -7,6 +7,9 @@ const END: &str = " -->";
 /// Present on a comment that draws on other private repositories.
 pub const CONFIDENTIAL: (&str, &str) = ("audience", "members");
 
+/// The fingerprints of places that a person has commented on, and that need no comment of ours.
+pub const COVERS: &str = "covers";
+
 /// Values hold no spaces.
 pub fn marked(text: &str, fields: &[(&str, &str)]) -> String {
     let fields: String = fields.iter().map(|(name, value)| format!(" {name}={value}")).collect();

@@ -4,15 +4,15 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use anyhow::ensure;
-use miner::{Options, Reviewer, Source};
+use miner::{Lineage, Options, Reviewer, Source};
 use sha2::{Digest, Sha256};
 
 use super::learned::Learned;
-use super::roster::Roster;
-use super::{Installation, blocking, withdraw};
+use super::roster::{DEFAULTS_REPOSITORY, Roster};
+use super::{Installation, Task, back_test, blocking, withdraw};
+use crate::activity::Activity;
 use crate::github::{self, Repository, RepositoryId};
-use crate::policy::Policy;
-use crate::store::{Audience, Provenance};
+use crate::store::{Audience, Filed, Provenance};
 
 /// A mirrored repository with at least one commit.
 struct Teacher {
@@ -34,7 +34,9 @@ pub async fn run(installation: &Arc<Installation>) -> anyhow::Result<()> {
 
     let mut behind = Vec::new();
     for repository in roster.teachers() {
-        if let Err(error) = fetch(installation, repository).await {
+        let fetched = fetch(installation, repository).await;
+        installation.activities.set(&repository.full_name, fetched.is_err().then_some(Activity::Behind));
+        if let Err(error) = fetched {
             installation.memory().fetched.remove(&repository.id);
             if matches!(error.downcast_ref(), Some(github::Error::RateLimited(_))) {
                 return Err(error);
@@ -45,10 +47,17 @@ pub async fn run(installation: &Arc<Installation>) -> anyhow::Result<()> {
     }
     let teachers = {
         let (installation, roster) = (Arc::clone(installation), Arc::clone(&roster));
-        blocking(move || prune(&installation, &roster).and_then(|()| open_all(&installation, &roster)))
-            .await?
+        blocking(move || {
+            prune(&installation, &roster)?;
+            let teachers = open_all(&installation, &roster)?;
+            file_templates(&installation, &roster).map(|()| teachers)
+        })
+        .await?
     };
     publish_all(installation, &roster, &teachers).await?;
+    if !back_test::missing(installation, &roster).await.is_empty() {
+        installation.request(Task::BackTest)?;
+    }
 
     // Failing only now lets the other repositories be reviewed while these are tried again.
     ensure!(behind.is_empty(), "mined without the latest commits of {}", behind.join(", "));
@@ -62,9 +71,12 @@ async fn fetch(installation: &Installation, repository: &Repository) -> anyhow::
     {
         return Ok(());
     }
+    // The organization's own templates are kept beside its settings.
     if installation.folder.mirror(repository.id).exists()
+        || repository.name() == DEFAULTS_REPOSITORY
         || installation.client()?.has_java(repository).await?
     {
+        installation.activities.set(&repository.full_name, Some(Activity::Fetching));
         let mirror = installation.mirror(repository).await?;
         blocking(move || mirror.update()).await?;
     }
@@ -82,35 +94,46 @@ fn prune(installation: &Installation, roster: &Roster) -> anyhow::Result<()> {
 
 fn open_all(installation: &Installation, roster: &Roster) -> anyhow::Result<Vec<Teacher>> {
     let mut teachers = Vec::new();
-    for Repository { id, full_name, private, .. } in roster.teachers() {
-        let mirror = miner::Repository::open(&installation.folder.mirror(*id));
-        let (head, mirror) = match mirror.and_then(|mirror| Ok((mirror.resolve("HEAD")?, mirror))) {
-            Ok(opened) => opened,
+    for repository @ Repository { id, full_name, private, .. } in roster.teachers() {
+        let source = match installation.source(roster, repository) {
+            Ok(source) => source,
             Err(miner::Error::MissingPath(_) | miner::Error::EmptyRepository(_)) => continue,
             Err(error) => {
                 tracing::warn!("leaving out {full_name}: {error}");
                 continue;
             }
         };
-        let (source, is_upstream) =
-            (Source::new(mirror, head, &id.to_string(), full_name), roster.get(*id).is_none());
-        let own = installation.own_settings(*id)?.0;
+        let is_upstream = roster.get(*id).is_none();
         teachers.push(Teacher {
             id: *id,
             is_private: *private,
-            shares: is_upstream || Policy { own, organization: roster.defaults.clone() }.shares_lessons(),
-            source: if is_upstream { source.upstream() } else { source },
-            identity: format!("{id} {full_name} {head} {is_upstream}\n"),
+            shares: installation.policy(roster, *id)?.shares_lessons() || is_upstream,
+            identity: format!("{id} {full_name} {} {is_upstream}\n", source.head()),
+            source,
         });
     }
     teachers.sort_by_key(|teacher| teacher.id);
     Ok(teachers)
 }
 
+/// Reads the templates that repositories keep. Those of the organization's `.github` are for all.
+fn file_templates(installation: &Installation, roster: &Roster) -> anyhow::Result<()> {
+    let (mut filed, earlier) = (Filed::default(), installation.folder.filed());
+    for repository in roster.allowed() {
+        if let Ok(source) = installation.source(roster, repository) {
+            filed.read(&source, repository.id, repository.name() == DEFAULTS_REPOSITORY);
+        }
+    }
+    for file in filed.refused.iter().filter(|file| !earlier.refused.contains(file)) {
+        tracing::warn!("{} of repository {} is refused: {}", file.path, file.home, file.reason);
+    }
+    if filed == earlier { Ok(()) } else { installation.folder.save_filed(&filed) }
+}
+
 /// Each audience's templates are mined apart. Filtering a wider set would leave names, literals
 /// and counts in them that it must not see.
 async fn publish_all(
-    installation: &Installation,
+    installation: &Arc<Installation>,
     roster: &Roster,
     teachers: &[Teacher],
 ) -> anyhow::Result<()> {
@@ -121,6 +144,9 @@ async fn publish_all(
     audiences.extend(loners.map(|teacher| (Audience::Only(teacher.id), teacher.is_private)));
 
     let considered: BTreeSet<_> = roster.allowed().map(|repository| repository.id).collect();
+    let voted_out = installation.folder.teachings()?.voted_out();
+    let votes = voted_out.iter().map(|(template, commit)| format!("{} {commit}\n", template.id()));
+    let recipe = env!("CARGO_PKG_VERSION").to_owned() + &votes.collect::<String>();
     let mut by_digest: HashMap<String, Arc<Reviewer>> = HashMap::new();
     // The narrow ones go first, or a new repository would meanwhile be reviewed without its own lessons.
     for &(audience, may_see_private) in audiences.iter().rev() {
@@ -128,8 +154,7 @@ async fn publish_all(
             audience == Audience::Only(teacher.id)
                 || teacher.shares && (may_see_private || !teacher.is_private)
         });
-        let identity =
-            heard.clone().fold(env!("CARGO_PKG_VERSION").to_owned(), |all, teacher| all + &teacher.identity);
+        let identity = heard.clone().fold(recipe.clone(), |all, teacher| all + &teacher.identity);
         let provenance = Provenance {
             sources: heard.clone().map(|teacher| teacher.id).collect(),
             considered: considered.clone(),
@@ -144,7 +169,10 @@ async fn publish_all(
         }
         let reviewer = match by_digest.get(&provenance.digest) {
             Some(same) => Arc::clone(same),
-            None => learn(installation, heard.map(|teacher| teacher.source.clone()).collect()).await?,
+            None => {
+                let sources = heard.map(|teacher| teacher.source.clone()).collect();
+                learn(installation, sources, voted_out.clone()).await?
+            }
         };
         by_digest.insert(provenance.digest.clone(), Arc::clone(&reviewer));
         installation.publish(audience, Learned::new(provenance, reviewer)).await?;
@@ -157,14 +185,31 @@ async fn publish_all(
     Ok(())
 }
 
-async fn learn(installation: &Installation, sources: Vec<Source>) -> anyhow::Result<Arc<Reviewer>> {
+/// Runs a mining once there is room for it, with the installation's cache.
+pub async fn in_turn<T: Send + 'static>(
+    installation: &Installation,
+    work: impl FnOnce(Options) -> anyhow::Result<T> + Send + 'static,
+) -> anyhow::Result<T> {
     let mut options = Options::default();
     options.cache = Some(installation.folder.mining_cache());
     let _turn = installation.services.minings.acquire().await?;
     blocking(move || {
-        // On the global pool, a review would queue behind the whole of mining.
-        let pool = rayon::ThreadPoolBuilder::new().build()?;
-        let mined = pool.install(|| miner::mine(&sources, &options, &|_| {}));
+        let span = tracing::Span::current();
+        // On the global pool, the dashboard would queue behind the whole of mining.
+        rayon::ThreadPoolBuilder::new().build()?.install(|| span.in_scope(|| work(options)))
+    })
+    .await
+}
+
+async fn learn(
+    installation: &Arc<Installation>,
+    sources: Vec<Source>,
+    voted_out: Vec<(Lineage, String)>,
+) -> anyhow::Result<Arc<Reviewer>> {
+    let own = Arc::clone(installation);
+    in_turn(installation, move |mut options| {
+        options.voted_out = voted_out;
+        let mined = miner::mine(&sources, &options, &|progress| own.activities.report(progress));
 
         let summary = &mined.summary;
         for (name, error) in &summary.failures {

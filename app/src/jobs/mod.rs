@@ -3,9 +3,11 @@
 //! A job says only what to look at. It reads the present state from GitHub when it runs, which
 //! makes late, repeated and reordered deliveries harmless.
 
+mod back_test;
 mod catch_up;
 mod command;
 mod installation;
+mod learn;
 mod learned;
 mod marker;
 mod mine;
@@ -26,12 +28,14 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 pub use command::is_command;
+pub use installation::Installation;
+pub use learned::Learned;
+pub use roster::Roster;
 pub use standing::state_in_force;
 pub use worker::{Request, Worker};
 
 use crate::github::{InstallationId, RepositoryId};
 use crate::store::PullId;
-use installation::Installation;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Job {
@@ -43,6 +47,7 @@ pub struct Job {
 #[serde(rename_all = "snake_case")]
 pub enum Task {
     Mine,
+    BackTest,
     Review(PullId),
     /// A comment that starts with `/precfix`: an inline one, or one on the whole pull request.
     Command {
@@ -58,11 +63,13 @@ pub enum Task {
 }
 
 impl Task {
-    pub const KINDS: [&str; 7] = ["mine", "review", "command", "poll", "recover", "withdraw", "uninstall"];
+    pub const KINDS: [&str; 8] =
+        ["mine", "back-test", "review", "command", "poll", "recover", "withdraw", "uninstall"];
 
     pub fn kind(self) -> &'static str {
         match self {
             Self::Mine => "mine",
+            Self::BackTest => "back-test",
             Self::Review(_) => "review",
             Self::Command { .. } => "command",
             Self::Poll => "poll",
@@ -70,6 +77,20 @@ impl Task {
             Self::Withdraw(_) => "withdraw",
             Self::Uninstall => "uninstall",
         }
+    }
+
+    /// The one repository that it is about.
+    pub fn repository(self) -> Option<RepositoryId> {
+        match self {
+            Self::Recover(repository) => repository,
+            Self::Withdraw(repository) => Some(repository),
+            _ => self.pull().map(|pull| pull.repository),
+        }
+    }
+
+    /// It can take an hour, and resumes from the mining cache.
+    pub fn is_long(self) -> bool {
+        matches!(self, Self::Mine | Self::BackTest)
     }
 
     fn pull(self) -> Option<PullId> {
@@ -88,6 +109,7 @@ impl Task {
                 command::run(installation, pull, comment, is_inline).await?
             }
             Self::Mine => mine::run(installation).await?,
+            Self::BackTest => back_test::run(installation).await?,
             Self::Poll => poll::run(installation).await?,
             Self::Withdraw(repository) => withdraw::run(installation, repository).await?,
             Self::Uninstall => uninstall::run(installation).await?,
@@ -120,7 +142,7 @@ impl fmt::Display for Job {
 }
 
 /// Runs git, the miner or file I/O off the threads that answer webhooks.
-async fn blocking<T: Send + 'static>(
+pub async fn blocking<T: Send + 'static>(
     work: impl FnOnce() -> anyhow::Result<T> + Send + 'static,
 ) -> anyhow::Result<T> {
     let span = tracing::Span::current();

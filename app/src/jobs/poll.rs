@@ -11,7 +11,6 @@ use miner::feedback::{Stance, Vote};
 use super::roster::Roster;
 use super::{Installation, blocking, standing};
 use crate::github::{Client, Error, NODES_PER_QUERY, Thumbs};
-use crate::policy::Policy;
 use crate::store::{Comment, Finding};
 
 /// People vote after a merge too, but not for long.
@@ -36,7 +35,7 @@ pub async fn run(installation: &Arc<Installation>) -> anyhow::Result<()> {
             let thresholds = |scope: Option<_>| {
                 *known.entry(scope).or_insert_with(|| {
                     let own = scope.and_then(|id| installation.own_settings(id).ok()).unwrap_or_default().0;
-                    Policy { own, organization: roster.defaults.clone() }.thresholds()
+                    roster.policy(own).thresholds()
                 })
             };
             installation.folder.decide(|decisions| standing::reconsider(decisions, &findings, thresholds))

@@ -27,7 +27,7 @@ pub async fn one(installation: &Installation, id: RepositoryId) -> anyhow::Resul
     else {
         return Ok(Ending::Done);
     };
-    let Some(learned) = installation.learned_for(&roster, repository).await else {
+    let Some(learned) = installation.learned_for(&roster, repository).await? else {
         return Ok(Ending::NeedsMining);
     };
     if !installation.folder.mirror(id).exists() && !repository.fork {

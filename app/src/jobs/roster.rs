@@ -13,7 +13,7 @@ use anyhow::Context;
 use super::settings::{Flaw, Settings};
 use super::{Installation, Task, withdraw};
 use crate::github::{Repository, RepositoryId};
-use crate::policy::{self, File};
+use crate::policy::{self, File, Policy};
 
 pub const DEFAULTS_REPOSITORY: &str = ".github";
 
@@ -58,6 +58,10 @@ impl Roster {
             .filter(|teacher| reviewed.private || !teacher.private)
             .map(|teacher| teacher.id)
             .collect()
+    }
+
+    pub fn policy(&self, own: File) -> Policy {
+        Policy { own, organization: self.defaults.clone() }
     }
 
     pub fn agrees_with(&self, other: &Self) -> bool {

@@ -17,7 +17,7 @@ fn places(task: Task) -> (usize, usize) {
     match task {
         Task::Review(_) => (4, 16),
         Task::Command { .. } | Task::Recover(_) => (2, 8),
-        Task::Mine | Task::Poll | Task::Withdraw(_) | Task::Uninstall => (1, 8),
+        Task::Mine | Task::BackTest | Task::Poll | Task::Withdraw(_) | Task::Uninstall => (1, 8),
     }
 }
 
@@ -26,6 +26,8 @@ pub fn may_start(job: Job, running: &[Job]) -> bool {
     let conflicts = |other: &Job| {
         [job.task, other.task].contains(&Task::Uninstall)
             || other.task == job.task
+            // They share the cache, and mining deletes mirrors.
+            || other.task.is_long() && job.task.is_long()
             || job.task.pull().is_some_and(|pull| other.task.pull() == Some(pull))
     };
     let alike = || running.iter().filter(|other| other.task.kind() == job.task.kind());

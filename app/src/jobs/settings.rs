@@ -3,9 +3,9 @@
 use anyhow::Context;
 use sha2::{Digest, Sha256};
 
-use super::{Installation, marker};
+use super::{Installation, Roster, marker};
 use crate::github::{Repository, RepositoryId, Thread};
-use crate::policy::{self, File, Mistake};
+use crate::policy::{self, File, Mistake, Policy};
 use crate::render::answer;
 
 pub struct Settings {
@@ -63,6 +63,11 @@ impl Installation {
         let content = policy::PATHS.iter().find_map(|path| mirror.read(head, path)).unwrap_or_default();
         let Settings { file, flaw } = self.settings(repository, &content)?;
         Ok((file.unwrap_or_else(|| File::cautious(&content)), flaw))
+    }
+
+    /// A repository's own settings over its organization's. It blocks.
+    pub fn policy(&self, roster: &Roster, repository: RepositoryId) -> anyhow::Result<Policy> {
+        Ok(roster.policy(self.own_settings(repository)?.0))
     }
 
     /// Says on a pull request what is wrong, unless that was said on any before.

@@ -51,9 +51,9 @@ struct Running {
 }
 
 impl Worker {
-    pub fn new(store: Store, github: GitHub, poll_interval: Duration) -> Self {
+    pub fn new(store: Store, github: GitHub, poll_interval: Duration, dashboard: Option<String>) -> Self {
         let (counters, minings) = (Counters::default(), Semaphore::new(MININGS));
-        let services = Arc::new(Services { store, github, counters, poll_interval, minings });
+        let services = Arc::new(Services { store, github, counters, poll_interval, dashboard, minings });
         Self { services, installations: Mutex::default(), submitted: Notify::new() }
     }
 
@@ -65,7 +65,7 @@ impl Worker {
         &self.services.store
     }
 
-    fn installation(&self, id: InstallationId) -> Arc<Installation> {
+    pub fn installation(&self, id: InstallationId) -> Arc<Installation> {
         let mut all = self.installations.lock().expect("no panic while it is held");
         Arc::clone(
             all.entry(id).or_insert_with(|| Arc::new(Installation::new(id, Arc::clone(&self.services)))),
@@ -77,9 +77,11 @@ impl Worker {
         let installation = self.installation(job.installation);
         installation.is_dormant.store(false, Ordering::Relaxed);
         let mut delay = Duration::ZERO;
+        if let Some((id, _)) = pushed {
+            installation.memory().fetched.remove(id);
+        }
         match pushed {
-            Some((id, name)) if name != DEFAULTS_REPOSITORY => {
-                installation.memory().fetched.remove(id);
+            Some((_, name)) if name != DEFAULTS_REPOSITORY => {
                 delay = self.services.poll_interval / DEBOUNCES_PER_POLL;
             }
             _ if job.task.pull().is_none() => installation.memory().roster = None,
@@ -104,8 +106,7 @@ impl Worker {
             () = stop => {}
         }
         let drain = async {
-            // A mining can take an hour, and resumes from its cache.
-            while running.entries.values().any(|entry| entry.job.task != Task::Mine)
+            while running.entries.values().any(|entry| !entry.job.task.is_long())
                 && let Some(ended) = running.tasks.join_next_with_id().await
             {
                 self.settle(&mut running, ended)?;

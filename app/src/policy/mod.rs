@@ -29,6 +29,10 @@ fn any(globs: &[Glob], path: &str) -> bool {
     globs.iter().any(|glob| glob.matches(path))
 }
 
+fn names(ids: &Option<Vec<String>>, template: &str) -> bool {
+    ids.iter().flatten().any(|id| id == template || id.len() >= SHORT_ID && template.starts_with(id))
+}
+
 impl Policy {
     /// The weaker first.
     fn files(&self) -> impl DoubleEndedIterator<Item = &File> {
@@ -70,10 +74,26 @@ impl Policy {
         thresholds
     }
 
+    /// Whether a template is silenced on every path.
+    pub fn disables(&self, template: &str) -> bool {
+        self.files().any(|file| names(&file.disabled_templates, template))
+    }
+
     /// Whether a suggestion is wanted. `read` gives the files of the code under review.
     pub fn admits(&self, suggestion: &Suggestion, read: &dyn Fn(&str) -> Option<Vec<u8>>) -> bool {
         self.wants(&suggestion.path, &suggestion.template, suggestion.confidence)
             && !attributes::is_generated(&suggestion.path, read)
+    }
+
+    /// Whether a file gets suggestions at all.
+    pub fn covers(&self, path: &str, read: &dyn Fn(&str) -> Option<Vec<u8>>) -> bool {
+        self.includes(path) && !attributes::is_generated(path, read)
+    }
+
+    fn includes(&self, path: &str) -> bool {
+        let mut excluded = self.files().filter_map(|file| file.paths.as_ref()?.exclude.as_ref());
+        let included = self.get(|file| file.paths.as_ref()?.include.as_ref());
+        !excluded.any(|globs| any(globs, path)) && included.is_none_or(|globs| any(globs, path))
     }
 
     fn wants(&self, path: &str, template: &str, confidence: f64) -> bool {
@@ -85,18 +105,10 @@ impl Policy {
                 std::iter::once((file.min_confidence, &file.disabled_templates)).chain(stated)
             {
                 least = minimum.or(least);
-                is_refused |= disabled
-                    .iter()
-                    .flatten()
-                    .any(|id| id == template || id.len() >= SHORT_ID && template.starts_with(id));
+                is_refused |= names(disabled, template);
             }
-            is_refused |=
-                file.paths.iter().filter_map(|paths| paths.exclude.as_ref()).any(|globs| any(globs, path));
         }
-        let included = self.get(|file| file.paths.as_ref()?.include.as_ref());
-        !is_refused
-            && included.is_none_or(|globs| any(globs, path))
-            && least.is_none_or(|least| confidence >= least.0)
+        !is_refused && self.includes(path) && least.is_none_or(|least| confidence >= least.0)
     }
 }
 

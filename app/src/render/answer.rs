@@ -10,7 +10,9 @@ use super::markdown::{code, fenced, prose};
 use crate::policy::{self, Mistake};
 
 pub const HELP: &str = "Precfix knows `/precfix review`, and, in reply to one of its suggestions, \
-    `/precfix explain`, `/precfix retire` and `/precfix restore`.";
+    `/precfix explain`, `/precfix retire` and `/precfix restore`. In reply to a suggestion of your own, \
+    `/precfix learn` has it make that suggestion from now on.";
+pub const NEEDS_A_REVIEWERS_SUGGESTION: &str = "Say that in reply to a reviewer's comment with a `suggestion` block, so that Precfix knows what to learn.";
 pub const NEEDS_A_SUGGESTION: &str =
     "Say that in reply to one of Precfix's suggestions, so that it knows which you mean.";
 pub const NEEDS_WRITE_ACCESS: &str = "Only someone with write access to this repository can do that.";
@@ -102,13 +104,38 @@ pub fn mistake(mistake: &Mistake, is_own: bool) -> String {
     )
 }
 
+pub fn not_learned(reason: &str) -> String {
+    format!("Precfix cannot learn from that suggestion: {}.", prose(reason))
+}
+
+pub fn learned(template: &Template, is_retired: bool, page: Option<&str>) -> String {
+    let state = match is_retired {
+        true => "It was retired here earlier, and stays silent until it is restored.",
+        false => "It applies to this repository's pull requests from now on, and takes votes like any other.",
+    };
+    let page =
+        page.map(|url| format!(" You can [adjust it, share it or delete it]({url}).")).unwrap_or_default();
+    format!("Learned: {}{state}{page}", rule(template) + "\n")
+}
+
+/// Its title, both sides, and the start of a list with its holes.
+fn rule(template: &Template) -> String {
+    let holes = template
+        .holes()
+        .into_iter()
+        .map(|(name, accepts)| format!("- {} is {}\n", code(name), prose(&accepts)));
+    format!(
+        "**{}** (template {})\n\nIt looks for\n\n{}\n\nand suggests\n\n{}\n\n{}",
+        prose(template.title()),
+        code(template.id()),
+        fenced("java", template.defect()),
+        fenced("java", template.patch()),
+        holes.collect::<String>(),
+    )
+}
+
 pub fn explanation(template: &Template, state: State, reason: &str, votes: &Tally) -> String {
     let evidence = template.evidence();
-    let holes: String = template
-        .holes()
-        .iter()
-        .map(|(name, accepts)| format!("- {} is {}\n", code(name), prose(accepts)))
-        .collect();
     let fixed = match evidence.by_analogy {
         true => "No fix was about this very call, but several were about others like it".to_owned(),
         false => format!(
@@ -117,17 +144,14 @@ pub fn explanation(template: &Template, state: State, reason: &str, votes: &Tall
             count(evidence.places, "place", "places")
         ),
     };
+    let (patched, left_alone) = (count(evidence.patched, "place", "places"), evidence.left_alone);
+    let grounds = match evidence.fixes.is_empty() {
+        true => "A maintainer asked for it.".to_owned(),
+        false => format!("{fixed}. The code now has the fix in {patched}, and lacks it in {left_alone}."),
+    };
     format!(
-        "**{}** (template {})\n\nIt looks for\n\n{}\n\nand suggests\n\n{}\n\n{holes}\
-         - {fixed}. The code now has the fix in {}, and lacks it in {}.\n\
-         - Its state here is **{state}**: {}.\n\
-         - In this repository it has {votes}.",
-        prose(template.title()),
-        code(template.id()),
-        fenced("java", template.defect()),
-        fenced("java", template.patch()),
-        count(evidence.patched, "place", "places"),
-        evidence.left_alone,
+        "{}- {grounds}\n- Its state here is **{state}**: {}.\n- In this repository it has {votes}.",
+        rule(template),
         prose(reason),
     )
 }

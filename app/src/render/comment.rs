@@ -15,15 +15,16 @@ const FIXED: &str = "✅ Fixed in ";
 /// The code may have been rewritten, removed or marked to be ignored.
 const GONE: &str = "Resolved: Precfix no longer finds this as of ";
 
-const HOW_TO_VOTE: &str = "<sub>React with 👍 if this is right, or 👎 if it is not. Precfix stops making suggestions that maintainers vote down. Reply `/precfix explain` for more.</sub>";
+const HOW_TO_VOTE: &str = "React with 👍 if this is right, or 👎 if it is not. Precfix stops making suggestions that maintainers vote down. Reply `/precfix explain` for more";
 
 /// The comment for a suggestion and its repeats elsewhere. `link` gives the address of a fix that
-/// its readers may see; any other fix is only counted.
+/// its readers may see; any other fix is only counted. `page` is the template's in the dashboard.
 pub fn body(
     suggestion: &Suggestion,
     repeats: &[&Suggestion],
     template: &Template,
     link: impl Fn(&Fix) -> Option<String>,
+    page: Option<&str>,
 ) -> String {
     let mut paragraphs = vec![format!("**{}**", prose(&suggestion.title)), prose(&suggestion.message)];
     match (&suggestion.replacement, &suggestion.example) {
@@ -36,7 +37,8 @@ pub fn body(
     }
     paragraphs.extend((!repeats.is_empty()).then(|| elsewhere(repeats)));
     paragraphs.push(precedent(template.evidence(), link));
-    paragraphs.push(HOW_TO_VOTE.to_owned());
+    let page = page.map(|url| format!(", or [see its evidence]({url})")).unwrap_or_default();
+    paragraphs.push(format!("<sub>{HOW_TO_VOTE}{page}.</sub>"));
     paragraphs.join("\n\n")
 }
 
@@ -88,6 +90,9 @@ fn import_statements(imports: &[String]) -> String {
 }
 
 fn precedent(evidence: &Evidence, link: impl Fn(&Fix) -> Option<String>) -> String {
+    if evidence.fixes.is_empty() {
+        return "A maintainer asked Precfix to look out for this.".to_owned();
+    }
     let who = if evidence.borrowed {
         "This organization and the projects that it learns from"
     } else {

@@ -52,12 +52,11 @@ pub fn suggestion(suggestion: &Suggestion, template: Option<&Template>) -> Strin
     for import in &suggestion.imports {
         out += &format!("  = Needs `import {};`\n", plain(import));
     }
-    let fixes = template.map_or(0, |template| template.evidence().fixes.len());
-    out + &format!(
-        "  {DIM}= Learned from {}: precfix templates show {}{DIM:#}\n",
-        count(fixes, "commit", "commits"),
-        plain(&suggestion.template)
-    )
+    let origin = match template.map_or(0, |template| template.evidence().fixes.len()) {
+        0 => "Taught".to_owned(),
+        fixes => format!("Learned from {}", count(fixes, "commit", "commits")),
+    };
+    out + &format!("  {DIM}= {origin}: precfix templates show {}{DIM:#}\n", plain(&suggestion.template))
 }
 
 pub fn template_table<'a>(templates: impl Iterator<Item = &'a Template>) -> String {
@@ -78,13 +77,18 @@ pub fn template_table<'a>(templates: impl Iterator<Item = &'a Template>) -> Stri
     out
 }
 
-pub fn template(template: &Template, set: &TemplateSet) -> String {
-    let evidence = template.evidence();
+/// What a template says, matches and writes.
+pub fn rule(template: &Template) -> String {
     let mut out = format!("{BOLD}{}{BOLD:#}\n{}\n\n", plain(template.title()), plain(template.message()));
     out += &diff(template.defect(), template.patch());
     for (hole, accepts) in template.holes() {
         out += &format!("  {DIM}{} is {}{DIM:#}\n", plain(hole), plain(&accepts));
     }
+    out
+}
+
+pub fn template(template: &Template, set: &TemplateSet) -> String {
+    let (mut out, evidence) = (rule(template), template.evidence());
     let code = if template.is_for_tests() { "test code" } else { "shipped code" };
     let rows = [
         ("id", template.id().to_owned()),

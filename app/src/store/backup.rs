@@ -6,10 +6,10 @@ use std::path::Path;
 use anyhow::{Context, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::{DataFolder, decisions, files, findings, folder};
+use super::{DataFolder, audit, decisions, files, findings, folder, teachings};
 use crate::problem::Problem;
 
-const PER_INSTALLATION: [&str; 2] = [decisions::FILE, findings::JOURNAL];
+const PER_INSTALLATION: [&str; 4] = [decisions::FILE, findings::JOURNAL, teachings::FILE, audit::FILE];
 
 #[derive(Serialize, Deserialize)]
 struct Backup {

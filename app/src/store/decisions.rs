@@ -2,9 +2,7 @@
 //! this file.
 
 use std::collections::BTreeSet;
-use std::fs::File;
 
-use anyhow::Context;
 use jiff::Timestamp;
 use miner::{Lineage, State};
 use serde::{Deserialize, Serialize};
@@ -83,6 +81,10 @@ impl Decisions {
         stated.filter(|each| each.state.is_some()).max_by_key(|each| each.state)
     }
 
+    pub fn all(&self) -> &[Decision] {
+        &self.decisions
+    }
+
     /// The repositories that have a decision of their own about a template.
     pub fn repositories_with(&self, template: &Lineage) -> BTreeSet<RepositoryId> {
         self.decisions
@@ -104,15 +106,8 @@ impl Folder {
         Ok(files::read_json(&self.path(FILE))?.unwrap_or_default())
     }
 
-    /// Runs `decide` under a lock that the server and the command line share.
     pub fn decide(&self, decide: impl FnOnce(&mut Decisions)) -> anyhow::Result<()> {
-        self.create()?;
-        let path = self.path("decisions.lock");
-        // A lock that root has made can still be taken by the server's user.
-        let lock =
-            File::open(&path).or_else(|_| File::create(&path)).and_then(|file| file.lock().map(|()| file));
-        let _lock = lock.with_context(|| format!("locking {}", path.display()))?;
-
+        let _lock = self.lock()?;
         let mut decisions = self.decisions()?;
         let known = decisions.decisions.len();
         decide(&mut decisions);

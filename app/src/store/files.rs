@@ -66,24 +66,29 @@ pub fn write(path: &Path, text: &str) -> anyhow::Result<()> {
         let mut draft = tempfile::NamedTempFile::new_in(folder)?;
         draft.write_all(text.as_bytes())?;
         draft.as_file().sync_all()?;
-        // An operator who runs a command as root must not lock the server's user out.
-        #[cfg(unix)]
-        {
-            use std::os::unix::fs::{MetadataExt, fchown};
-            fchown(draft.as_file(), Some(folder.metadata()?.uid()), None).ok();
-        }
+        give_to_owner_of(folder, draft.as_file());
         draft.persist(path).map(drop).map_err(Into::into)
     })
 }
 
 pub fn append(path: &Path, line: &str) -> anyhow::Result<()> {
-    in_folder_of(path, |_| {
+    in_folder_of(path, |folder| {
         let mut file = File::options().create(true).append(true).open(path)?;
+        give_to_owner_of(folder, &file);
         let length = file.metadata()?.len();
         // Half a line, left by a full disk, would spoil the next one too.
         file.write_all(line.as_bytes()).inspect_err(|_| drop(file.set_len(length)))?;
         file.sync_data()
     })
+}
+
+/// An operator who runs a command as root must not lock the server's user out.
+#[cfg_attr(not(unix), allow(unused_variables))]
+fn give_to_owner_of(folder: &Path, file: &File) {
+    #[cfg(unix)]
+    if let Ok(folder) = folder.metadata() {
+        std::os::unix::fs::fchown(file, Some(std::os::unix::fs::MetadataExt::uid(&folder)), None).ok();
+    }
 }
 
 fn in_folder_of(path: &Path, change: impl FnOnce(&Path) -> io::Result<()>) -> anyhow::Result<()> {

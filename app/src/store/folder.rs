@@ -1,6 +1,7 @@
 //! Where the plain files are. They need no lock on the store, so commands can use them while the
 //! server runs. Every method that touches the disk blocks.
 
+use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
@@ -61,6 +62,11 @@ impl DataFolder {
         Folder(self.0.join("installations").join(installation.to_string()))
     }
 
+    /// Where `precfix browse` keeps what people decide and teach there.
+    pub fn for_browsing(&self) -> Folder {
+        Folder(self.0.join("browse"))
+    }
+
     /// The installations that have any data here.
     pub fn installations(&self) -> anyhow::Result<Vec<InstallationId>> {
         let names = files::names_in(&self.0.join("installations"))?;
@@ -75,6 +81,16 @@ pub struct Folder(PathBuf);
 impl Folder {
     pub fn create(&self) -> anyhow::Result<()> {
         files::create_private_dir(&self.0).with_context(|| format!("creating {}", self.0.display()))
+    }
+
+    /// To be held while a file is read, changed and written. The server and the command line share it.
+    pub(super) fn lock(&self) -> anyhow::Result<File> {
+        self.create()?;
+        let path = self.path("decisions.lock");
+        // A lock that root has made can still be taken by the server's user.
+        let file = File::open(&path).or_else(|_| File::create(&path));
+        file.and_then(|file| file.lock().map(|()| file))
+            .with_context(|| format!("locking {}", path.display()))
     }
 
     pub fn mirror(&self, repository: RepositoryId) -> PathBuf {
@@ -98,6 +114,7 @@ impl Folder {
     pub fn forget(&self, repository: RepositoryId) -> anyhow::Result<()> {
         miner::forget(&self.mining_cache(), &repository.to_string()).context("clearing the mining cache")?;
         files::remove(&self.shadow_log(repository))?;
+        self.forget_back_test(repository)?;
         files::remove(&self.mirror(repository))
     }
 

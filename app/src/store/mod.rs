@@ -4,6 +4,8 @@
 //! sled does not fsync, and has been known not to open after a crash. So it holds only what can be
 //! rebuilt, and what neither git nor GitHub could give back lives in plain files.
 
+mod audit;
+mod back_tests;
 mod backup;
 mod decisions;
 mod files;
@@ -12,6 +14,7 @@ mod folder;
 mod notes;
 mod parked;
 mod queue;
+mod teachings;
 mod templates;
 
 use std::io::ErrorKind;
@@ -21,6 +24,8 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 
+pub use audit::Act;
+pub use back_tests::{BackTest, Said};
 pub use decisions::{Decider, Decision, Decisions};
 pub use files::create_private_dir;
 pub use findings::{Comment, Finding, Findings, Place, PullId};
@@ -28,6 +33,7 @@ pub use folder::{DataFolder, Folder, SavedCredentials};
 pub use notes::Notes;
 pub use parked::Parked;
 pub use queue::{Entry, Queue};
+pub use teachings::{Filed, Origin, RefusedFile, Teaching, Teachings};
 pub use templates::{Audience, Provenance};
 
 use crate::github::InstallationId;

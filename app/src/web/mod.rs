@@ -8,10 +8,12 @@ mod webhook;
 use std::sync::{Arc, OnceLock};
 
 use axum::Router;
-use axum::extract::{DefaultBodyLimit, State};
+use axum::extract::{DefaultBodyLimit, Request, State};
+use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use http::StatusCode;
 use secrecy::SecretString;
+use tower_service::Service;
 
 pub use setup::Setup;
 pub use webhook::signature;
@@ -26,7 +28,8 @@ const NOT_SET_UP: (StatusCode, &str) =
 
 /// What there is once the App has credentials.
 pub struct App {
-    pub worker: Worker,
+    pub worker: Arc<Worker>,
+    pub dashboard: Router,
     pub webhook_secret: SecretString,
 }
 
@@ -41,13 +44,21 @@ type Shared = State<Arc<Server>>;
 pub fn router(server: Arc<Server>) -> Router {
     Router::new()
         .route("/webhook", post(webhook::receive).layer(DefaultBodyLimit::max(MAX_DELIVERY_BYTES)))
-        .route("/", get(async || "This is a Precfix server. It reviews pull requests on GitHub.\n"))
         .route("/healthz", get(async || "ok\n"))
         .route("/readyz", get(readiness))
         .route("/metrics", get(metrics::report))
         .route("/setup", get(setup::form))
         .route("/setup/done", get(setup::finish))
+        .fallback(dashboard)
         .with_state(server)
+}
+
+/// The dashboard's own routes exist only once set-up has ended.
+async fn dashboard(State(server): Shared, request: Request) -> Response {
+    match server.app.get() {
+        Some(app) => app.dashboard.clone().call(request).await.into_response(),
+        None => NOT_SET_UP.into_response(),
+    }
 }
 
 /// Ready means that a delivery would be stored, which needs neither GitHub nor templates.

@@ -6,13 +6,13 @@ use axum::response::{Html, IntoResponse, Redirect, Response};
 use http::StatusCode;
 use minijinja::{Environment, Value, context};
 use serde::Deserialize;
-use sha2::{Digest, Sha256};
 use tokio::sync::{Mutex, Notify};
 
 use super::Shared;
 use crate::config::PublicUrl;
 use crate::github::{self, Site};
 use crate::manifest;
+use crate::secret::{is_same, random};
 use crate::store::{DataFolder, SavedCredentials};
 
 const PAGE: &str = include_str!("setup.html");
@@ -45,17 +45,6 @@ struct Offer {
     state: String,
     site: Site,
     public_url: PublicUrl,
-}
-
-fn random() -> String {
-    let mut bytes = [0; 24];
-    getrandom::fill(&mut bytes).expect("the system has a source of randomness");
-    hex::encode(bytes)
-}
-
-/// Comparing digests gives away nothing by its timing.
-fn is_same(given: &str, secret: &str) -> bool {
-    Sha256::digest(given) == Sha256::digest(secret)
 }
 
 impl Setup {

@@ -90,6 +90,17 @@ pub(crate) struct Candidate<'h> {
     pub pattern: Arc<Pattern>,
     /// Oldest first.
     pub examples: Vec<Example<'h>>,
+    /// Those that people have voted out of `examples`, likewise.
+    pub voted_out: Vec<Example<'h>>,
+}
+
+impl Candidate<'_> {
+    /// Whether it would still have become a candidate with only the examples that it has left.
+    pub fn is_supported(&self) -> bool {
+        self.voted_out.is_empty()
+            || recurs(&self.examples, Profile::Default)
+            || !self.examples.is_empty() && has_other_evidence(&self.pattern, &self.examples)
+    }
 }
 
 /// An example, with what fills the holes of the shape that it is counted under.
@@ -180,11 +191,23 @@ fn candidates<'h>(
                 pattern = loose;
             }
         }
-        let candidate =
-            Candidate { id: id(shape, for_tests, &receivers), pattern: Arc::new(pattern), examples };
+        let candidate = Candidate {
+            id: id(shape, for_tests, &receivers),
+            pattern: Arc::new(pattern),
+            examples,
+            voted_out: Vec::new(),
+        };
         (!is_rare || has_other_evidence(&candidate.pattern, &candidate.examples)).then_some(candidate)
     };
     groups.into_iter().filter_map(candidate).collect()
+}
+
+/// The rule that one pair teaches by itself: as loose as its types allow.
+pub(crate) fn rule_of(example: Example<'_>) -> Rule {
+    let (pair, member) = (example.pair, Member { example, slots: example.pair.slots.clone() });
+    let rule = restrict::loosened(restrict::rule(&pair.shape, &[member], true));
+    // One use of the result says nothing about others, and every patch is tried out where it lands.
+    Rule { for_tests: pair.is_test, contexts: BTreeSet::new(), despite: BTreeSet::new(), ..rule }
 }
 
 /// From the shape and the types that calls are made on. What more examples tend to loosen, such

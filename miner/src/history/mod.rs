@@ -103,6 +103,25 @@ impl Repository {
         reader.blob(reader.file(&reader.commit(commit).ok()?, path)?)
     }
 
+    /// The paths of the regular files in one folder of a commit, in order.
+    pub fn list(&self, commit: CommitId, folder: &str) -> Vec<String> {
+        let git = self.git.to_thread_local();
+        let tree = || {
+            let entry =
+                git.find_commit(commit.0).ok()?.tree().ok()?.lookup_entry(folder.split('/')).ok()??;
+            entry.object().ok()?.try_into_tree().ok()
+        };
+        let tree = tree();
+        let files = tree.iter().flat_map(|tree| tree.iter().flatten()).filter(|entry| entry.mode().is_blob());
+        files.map(|entry| format!("{folder}/{}", entry.filename())).collect()
+    }
+
+    /// When each commit that a commit descends from was made, itself too, oldest first.
+    pub fn times(&self, head: CommitId) -> Result<Vec<jiff::Timestamp>, Error> {
+        let history = self.reader().history(head)?;
+        Ok(history.iter().filter_map(|commit| jiff::Timestamp::from_second(commit.time).ok()).collect())
+    }
+
     pub(crate) fn path(&self) -> &Path {
         &self.path
     }

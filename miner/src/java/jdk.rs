@@ -24,6 +24,14 @@ pub(super) fn has(package: &str, name: &str) -> bool {
     STUBS.contains_key(&(package, name))
 }
 
+/// The class that people mean by a simple name: of several, the one in the commonest package.
+pub(crate) fn class_called(name: &str) -> Option<String> {
+    let packages = STUBS.keys().filter(|(_, class)| *class == name).map(|(package, _)| *package);
+    packages
+        .min_by_key(|package| (*package != "java.util", *package))
+        .map(|package| format!("{package}.{name}"))
+}
+
 pub(super) fn find(package: &str, name: &str) -> Option<Arc<Declarations>> {
     let stubs: &FxHashMap<(&str, &str), Stub> = &STUBS;
     let stub = stubs.get(&(package, name))?;

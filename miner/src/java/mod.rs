@@ -27,6 +27,7 @@ pub(crate) use idioms::{
     copyright_holder, is_assertion, is_constant_name, is_generated, is_incidental, is_test_path,
     is_vendored_path,
 };
+pub(crate) use jdk::class_called;
 pub(crate) use lex::{has_comment, words};
 pub(crate) use outline::{Item, Outline};
 pub(crate) use parse::{Fragment, parse, parse_some};

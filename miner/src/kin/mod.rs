@@ -54,7 +54,8 @@ pub(crate) fn kin<'h>(surveys: &[Habits], learned: &[Candidate<'h>]) -> Vec<Kin<
         let is_first = subjects.insert((pattern.rule.subject(), habit.arguments.clone()));
         let receivers = Vec::from_iter(habit.receiver.iter().chain(&habit.arguments).cloned());
         let id = generalize::id(&habit.shape, false, &receivers);
-        let candidate = Candidate { id, pattern: Arc::new(pattern), examples: Vec::new() };
+        let candidate =
+            Candidate { id, pattern: Arc::new(pattern), examples: Vec::new(), voted_out: Vec::new() };
         (is_first && !precedent.is_empty()).then_some(Kin { candidate, precedent })
     };
     habits.retain(|(habit, files)| {

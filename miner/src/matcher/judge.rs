@@ -44,7 +44,9 @@ pub(crate) fn judge<'t>(unit: &Unit<'t>, pattern: &Pattern, found: &Match<'t>) -
     if let Some(care) = pattern.rule.result_must_be {
         return match flow::status(unit, first, care) {
             Status::Taken => Verdict::Fixed,
-            Status::Neglected { at, .. } if is_waived(at) || !is_in_doubt(unit, care, first) => {
+            Status::Neglected { at, .. }
+                if is_waived(at) || !(pattern.rule.always || is_in_doubt(unit, care, first)) =>
+            {
                 Verdict::Irrelevant
             }
             Status::Neglected { at, asked }

@@ -20,6 +20,7 @@ pub(super) fn has_point<'t>(unit: &Unit<'t>, pattern: &Pattern, site: Node<'t>) 
         return false;
     }
     match Effect::of(pattern, false) {
+        _ if pattern.rule.always => true,
         Effect::NullSafe => {
             site.child(Role::Object).is_some_and(|receiver| flow::may_be_null(unit, receiver))
         }

@@ -23,7 +23,7 @@ use crate::cluster::{Point, cluster};
 use crate::generalize::{Candidate, generalize, stands_alone};
 use crate::kin::{self, Kin};
 use crate::vet::{self, Census, Record};
-use crate::{CommitId, Error, Repository, Template, TemplateSet};
+use crate::{CommitId, Error, Lineage, Repository, Snapshot, Template, TemplateSet};
 use cache::CacheFile;
 use part::Part;
 use pool::Pool;
@@ -48,6 +48,8 @@ pub struct Options {
     pub until: Option<jiff::Timestamp>,
     /// A folder in which a later run finds this one's work. It holds source code.
     pub cache: Option<PathBuf>,
+    /// Commits, by their full ids, that are not to count as support for one template each.
+    pub voted_out: Vec<(Lineage, String)>,
 }
 
 /// One repository of the organization.
@@ -97,6 +99,21 @@ impl Source {
     /// The content of one of its files.
     pub fn read(&self, path: &str) -> Option<Vec<u8>> {
         self.repository.read(self.head, path)
+    }
+
+    /// Its files.
+    pub fn snapshot(&self) -> Result<Snapshot, Error> {
+        Snapshot::of_commit(&self.repository, self.head)
+    }
+
+    /// The repository that it is read from.
+    pub fn repository(&self) -> &Repository {
+        &self.repository
+    }
+
+    /// The commit that it is read at.
+    pub fn head(&self) -> CommitId {
+        self.head
     }
 
     /// What templates know it by.
@@ -191,6 +208,7 @@ fn learn(
         return candidates.iter().map(vet::unvetted).collect();
     }
 
+    vet::vote_out(&mut candidates, &options.voted_out);
     let (upstreams, own): (Vec<_>, Vec<_>) = parts.iter().partition(|part| part.source.is_upstream);
     let upstreams: Vec<&str> = upstreams.iter().map(|part| part.source.key()).collect();
     // A repository that cannot be surveyed cannot be counted either, and is reported then.

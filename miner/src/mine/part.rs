@@ -71,13 +71,19 @@ impl<'s> Part<'s> {
         })
     }
 
+    /// Such a file holds one commit's counts, so a look at the past has its own.
+    fn cache_at_head(&self, options: &Options, kind: &str) -> CacheFile {
+        let kind = if options.until.is_some() { &format!("past-{kind}") } else { kind };
+        CacheFile::new(options.cache.as_deref(), &self.source.key, kind)
+    }
+
     /// What its present code does right.
     pub fn habits(
         &self,
         options: &Options,
         progress: &(dyn Fn(Progress<'_>) + Sync),
     ) -> Result<Habits, Error> {
-        let cache = CacheFile::new(options.cache.as_deref(), &self.source.key, "habits");
+        let cache = self.cache_at_head(options, "habits");
         let head = self.head.to_string();
         if let Some((_, habits)) = cache.load::<(String, Habits)>().into_iter().find(|(at, _)| *at == head) {
             return Ok(habits);
@@ -98,7 +104,7 @@ impl<'s> Part<'s> {
         options: &Options,
         progress: &(dyn Fn(Progress<'_>) + Sync),
     ) -> Result<Vec<Census>, Error> {
-        let cache = CacheFile::new(options.cache.as_deref(), &self.source.key, "census");
+        let cache = self.cache_at_head(options, "census");
         let head = self.head.to_string();
         let key = |pattern: &Arc<Pattern>| {
             let mut hasher = Xxh3::new();

@@ -60,7 +60,7 @@ impl<'h> Pool<'h> {
             .iter()
             .filter_map(|key| self.by_key.get(key))
             .flat_map(|&position| &self.shapes[position].1);
-        let first = examples[0].pair;
+        let Some(Example { pair: first, .. }) = examples.first() else { return 0 };
         // Swapping two operands is its own inverse.
         let is_opposite = |example: &&Example<'_>| {
             example.pair.is_test == first.is_test && example.pair.shape != first.shape

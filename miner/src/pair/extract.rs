@@ -26,7 +26,8 @@ pub(crate) fn extract(reader: &Reader<'_>, commit: &Commit, profile: Profile) ->
         extraction.skip(reason);
     }
     let subject = commit.message.lines().next().unwrap_or_default().trim();
-    extraction.footprint.guards = extraction.pairs.iter().filter(|pair| pair.shape.care.is_some()).count();
+    extraction.footprint.guards =
+        extraction.pairs.iter().filter(|(pair, _)| pair.shape.care.is_some()).count();
     Lesson {
         commit: commit.id.to_string(),
         time: commit.time,
@@ -34,16 +35,45 @@ pub(crate) fn extract(reader: &Reader<'_>, commit: &Commit, profile: Profile) ->
         subject: subject.chars().take(MAX_SUBJECT_CHARS).collect(),
         patch_type: PatchType::of_commit(&commit.message, &extraction.footprint),
         reverts: classify::reverted_commit(&commit.message),
-        pairs: extraction.pairs,
+        pairs: extraction.pairs.into_iter().map(|(pair, _)| pair).collect(),
         written: extraction.written,
         skipped: extraction.skipped.into_iter().collect(),
     }
 }
 
+/// The pairs between two versions of one file, each with its offset in the earlier one, and why
+/// other edits gave none.
+pub(crate) fn pairs_between(
+    path: &str,
+    texts: [&str; 2],
+    projects: &[Project<'_>; 2],
+) -> (Vec<(Pair, usize)>, Vec<SkipReason>) {
+    let mut extraction = Extraction::default();
+    extraction.texts(path, texts, projects);
+    (extraction.pairs, extraction.skipped.into_keys().collect())
+}
+
+/// The pair that replaces some code as a whole, without narrowing.
+pub(crate) fn pair_of_whole<'a, 'b>(
+    projects: &[Project<'_>; 2],
+    before: (&Unit<'a>, &[Node<'a>]),
+    after: (&Unit<'b>, &[Node<'b>]),
+) -> Result<Option<Pair>, SkipReason> {
+    let versions = Versions {
+        path: "",
+        projects,
+        before: (before.0, before.1[0]),
+        after: (after.0, after.1[0]),
+        in_hindsight: before.0,
+    };
+    versions.pair_of_edit(&Edit::Replace { before: before.1.to_vec(), after: after.1.to_vec() })
+}
+
 #[derive(Default)]
 struct Extraction {
     profile: Profile,
-    pairs: Vec<Pair>,
+    /// Each with its offset in the earlier version of its file.
+    pairs: Vec<(Pair, usize)>,
     written: Vec<u32>,
     skipped: BTreeMap<SkipReason, u32>,
     footprint: Footprint,
@@ -96,44 +126,47 @@ impl Extraction {
         let Some(after) = change.after else { return Ok(()) };
         let after = source_text(reader.blob(after))?;
         let before = change.before.map(|id| source_text(reader.blob(id))).transpose()?.unwrap_or_default();
-        let (before, after) = (Outline::new(&before), Outline::new(&after));
+        self.texts(&change.path, [&before, &after], projects);
+        Ok(())
+    }
 
+    fn texts(&mut self, path: &str, texts: [&str; 2], projects: &[Project<'_>; 2]) {
+        let [before, after] = texts.map(Outline::new);
         let (removed, added) = (absent_from(&before, &after), absent_from(&after, &before));
         self.written.extend(added.iter().map(|item| item.hash as u32));
         let (old, new): (Vec<_>, Vec<_>) =
             same_methods((&before, &removed), (&after, &added)).into_iter().unzip();
-        self.footprint.count_file(
-            &change.path,
-            new.len(),
-            added.len() - new.len(),
-            removed.len() - old.len(),
-        );
+        self.footprint.count_file(path, new.len(), added.len() - new.len(), removed.len() - old.len());
         if old.is_empty() {
-            return Ok(());
+            return;
         }
 
         let ((old_text, old_starts), (new_text, new_starts)) = (before.excerpt(&old), after.excerpt(&new));
         let (old_tree, new_tree) = (java::parse(old_text), java::parse(new_text));
         let (old_unit, new_unit) = (Unit::new(&old_tree, &projects[0]), Unit::new(&new_tree, &projects[1]));
         let in_hindsight = Unit::new(&old_tree, &projects[1]);
-        for (old, new) in old_starts.into_iter().zip(new_starts) {
-            match (old_tree.member_at(old), new_tree.member_at(new)) {
+        for ((item, old_start), new_start) in old.iter().zip(old_starts).zip(new_starts) {
+            match (old_tree.member_at(old_start), new_tree.member_at(new_start)) {
                 (Some(old), Some(new)) if !old.is_broken() && !new.is_broken() => {
-                    self.method(&Versions {
-                        path: &change.path,
+                    let (before_member, after) = ((&old_unit, old), (&new_unit, new));
+                    let versions = Versions {
+                        path,
                         projects,
-                        before: (&old_unit, old),
-                        after: (&new_unit, new),
+                        before: before_member,
+                        after,
                         in_hindsight: &in_hindsight,
-                    });
+                    };
+                    let pairs = self.method(&versions);
+                    let in_file = |offset: usize| before.range(item).start + offset.saturating_sub(old_start);
+                    self.pairs.extend(pairs.into_iter().map(|(pair, offset)| (pair, in_file(offset))));
                 }
                 _ => self.skip(SkipReason::SyntaxError),
             }
         }
-        Ok(())
     }
 
-    fn method(&mut self, method: &Versions<'_, '_, '_>) {
+    /// The offsets are those of the excerpt.
+    fn method(&mut self, method: &Versions<'_, '_, '_>) -> Vec<(Pair, usize)> {
         let (before, after) = (method.before.0, method.after.0);
         let edits = narrow(method.before.1, method.after.1);
         let mut has_others = edits.has_others;
@@ -143,31 +176,31 @@ impl Extraction {
                 continue;
             }
             match method.pair_of_edit(edit) {
-                Ok(pair) => pairs.extend(pair),
+                Ok(pair) => pairs.extend(pair.map(|pair| (pair, edit.place().range().start))),
                 Err(reason) => {
                     has_others = true;
                     self.skip(reason);
                 }
             }
         }
-        let is_alone = !has_others && pairs.windows(2).all(|two| two[0].shape == two[1].shape);
-        self.pairs.extend(pairs.into_iter().map(|pair| Pair { is_alone, ..pair }));
+        let is_alone = !has_others && pairs.windows(2).all(|two| two[0].0.shape == two[1].0.shape);
+        pairs.iter_mut().for_each(|(pair, _)| pair.is_alone = is_alone);
 
         if self.profile == Profile::Paper {
-            return;
+            return pairs;
         }
         for guard in guards(method.before, method.after) {
             let pair = Cutter::new(before, after).origin(guard.origin).and_then(|mut cut| {
                 cut.shape.care = Some(guard.care);
                 method.pair(cut, guard.origin)
             });
+            let asked = guard.asked.into_iter().map(Into::into).collect();
             match pair {
-                Ok(pair) => {
-                    self.pairs.push(Pair { asked: guard.asked.into_iter().map(Into::into).collect(), ..pair })
-                }
+                Ok(pair) => pairs.push((Pair { asked, ..pair }, guard.origin.range().start)),
                 Err(reason) => self.skip(reason),
             }
         }
+        pairs
     }
 }
 
@@ -178,12 +211,7 @@ impl<'a, 'b> Versions<'_, 'a, 'b> {
         if cut.shape.defect == cut.shape.patch {
             return Ok(None);
         }
-        let (before, after) = match edit {
-            Edit::Replace { before, after } => (before, after),
-            Edit::Release { open: place, .. } | Edit::Handle { clause: place, .. } => {
-                return self.pair(cut, *place).map(Some);
-            }
-        };
+        let Edit::Replace { before, after } = edit else { return self.pair(cut, edit.place()).map(Some) };
         let inverse = Cutter::new(self.after.0, self.before.0).replacement(after, before);
         let outcome = match (self.before.0.type_of(before[0]), self.after.0.type_of(after[0])) {
             _ if !before[0].is_expression() => Outcome::SameType,

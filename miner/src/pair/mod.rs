@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 use smol_str::SmolStr;
 use xxhash_rust::xxh3::xxh3_64;
 
-pub(crate) use extract::extract;
+pub(crate) use extract::{extract, pair_of_whole, pairs_between};
 pub(crate) use habit::{Habit, habits};
 pub(crate) use shape::{Shape, is_hole, is_list_hole};
 pub use skip::SkipReason;
@@ -26,7 +26,7 @@ use crate::PatchType;
 use crate::java::{Kind, Node};
 
 /// One commit, reduced to what it teaches. It depends on that commit alone, so it can be cached.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Lesson {
     pub commit: String,
     pub time: i64,

@@ -23,6 +23,16 @@ pub(super) enum Edit<'a, 'b> {
     Handle { clause: Node<'a>, added: Node<'b> },
 }
 
+impl<'a> Edit<'a, '_> {
+    /// Where it starts in the earlier code.
+    pub fn place(&self) -> Node<'a> {
+        match self {
+            Self::Replace { before, .. } => before[0],
+            Self::Release { open: place, .. } | Self::Handle { clause: place, .. } => *place,
+        }
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Edits<'a, 'b> {
     pub found: Vec<Edit<'a, 'b>>,

@@ -184,6 +184,20 @@ impl<'a> Project<'a> {
             && holders.iter().any(|other| count(other) >= (holders.len() * 3 / 4).max(COPYRIGHT_SAMPLE / 2))
     }
 
+    /// The class that this project means by a simple name: its own, or one that it imports.
+    pub fn class_called(&self, name: &str) -> Option<String> {
+        let (files, file_name) = (self.java_files(""), format!("{name}.java"));
+        let own = files.iter().filter(|(path, _)| path.rsplit('/').next() == Some(&file_name));
+        let declared = own.min_by_key(|(path, _)| java::is_test_path(path)).and_then(|(path, id)| {
+            let package = Declarations::of_source(&decode(self.read(path, *id)?)).package;
+            (!package.is_empty()).then(|| format!("{package}.{name}"))
+        });
+        declared.or_else(|| {
+            let mut imports = files.iter().flat_map(|(path, id)| self.imports(path, *id).to_vec());
+            imports.find(|import| java::simple_name(import) == name).map(String::from)
+        })
+    }
+
     fn imports(&self, path: &str, id: FileId) -> Arc<[SmolStr]> {
         self.memo.imports.get_or(id, || {
             let text = self.read(path, id).map(decode).unwrap_or_default();

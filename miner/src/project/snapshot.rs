@@ -46,14 +46,27 @@ impl Snapshot {
         Self { folder: Arc::new(folder), store: Store::Disk { root: root.to_owned(), memo: Box::default() } }
     }
 
+    /// No files: only the JDK's types are known.
+    pub fn empty() -> Self {
+        Self::of_files(Path::new(""), &[])
+    }
+
     /// Gives the calling thread a view of its own.
     pub(crate) fn with_project<T>(&self, work: impl FnOnce(&Project<'_>) -> T) -> T {
+        self.with_projects(|[project, _]| work(project))
+    }
+
+    /// The same files as the project before an edit and after it.
+    pub(crate) fn with_projects<T>(&self, work: impl FnOnce(&[Project<'_>; 2]) -> T) -> T {
         match &self.store {
-            Store::Git(repository) => work(&repository.reader().project_of(self.folder.clone())),
-            Store::Disk { root, memo } => {
-                let read = Box::new(|path: &str, _| std::fs::read(root.join(path)).ok());
-                work(&Project::new(Box::new(|| self.folder.clone()), read, memo))
+            Store::Git(repository) => {
+                let reader = repository.reader();
+                work(&[(); 2].map(|()| reader.project_of(self.folder.clone())))
             }
+            Store::Disk { root, memo } => work(&[(); 2].map(|()| {
+                let read = Box::new(|path: &str, _| std::fs::read(root.join(path)).ok());
+                Project::new(Box::new(|| self.folder.clone()), read, memo)
+            })),
         }
     }
 

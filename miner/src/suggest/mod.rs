@@ -150,7 +150,9 @@ impl Reviewer {
     ) -> Review {
         let mut review = Review::default();
         for (path, id) in files {
-            if let Some(text) = review.readable(path, project.read(path, *id)) {
+            if let Some(text) =
+                review.readable(path, project.read(path, *id)).filter(|text| self.index.may_match(text))
+            {
                 let tree = java::parse(text);
                 review.suggestions.extend(
                     Findings::new(self, key, path, &tree, project, None)
@@ -159,6 +161,11 @@ impl Reviewer {
             }
         }
         review
+    }
+
+    /// The suggestions for a file that the project does not hold.
+    pub(crate) fn check_text(&self, path: &str, text: String, project: &Project<'_>) -> Vec<Suggestion> {
+        Findings::new(self, "", path, &java::parse(text), project, None).suggestions(|_| true, None)
     }
 
     fn review_changes(

@@ -33,8 +33,14 @@ pub struct Evidence {
     /// Whether some of the fixes were made in projects that are not the organization's.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub borrowed: bool,
+    /// Whether a person wrote or edited the template.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub taught: bool,
     /// The commits that made the fix, newest first.
     pub fixes: Vec<Fix>,
+    /// Those that people have voted out of its support, likewise.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub voted_out: Vec<Fix>,
     /// The ids of the earliest pairs, between spaces.
     pub(crate) pairs: String,
 }

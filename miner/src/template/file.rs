@@ -2,13 +2,14 @@
 
 use std::collections::BTreeSet;
 
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::{Fix, State, Template};
+use super::{Evidence, Lineage, Scope, ScopeLevel, State, Template};
 use crate::history::Identity;
 use crate::{Error, Repository};
 
-const VERSION: i64 = 1;
+pub(crate) const VERSION: i64 = 1;
 
 const HEADER: &str =
     "# Precfix templates. This file holds source code: share it only where you would share that.\n";
@@ -46,28 +47,35 @@ struct Versioned {
     version: Option<i64>,
 }
 
+/// Reads a TOML file of the present version. An error names the line at fault.
+pub(crate) fn read_versioned<T: DeserializeOwned>(text: &str, version: fn(&T) -> i64) -> Result<T, Error> {
+    let text = text.trim_start_matches('\u{feff}');
+    let damaged = |error: toml::de::Error| {
+        let line = error.span().map_or(1, |span| text[..span.start].matches('\n').count() + 1);
+        Error::DamagedTemplates(format!("line {line}: {}", error.message()))
+    };
+    // A later version may not parse as this one, and must not be called damaged for that.
+    let read = toml::from_str::<T>(text);
+    let version = match &read {
+        Ok(document) => Some(version(document)),
+        Err(_) => toml::from_str::<Versioned>(text).map_err(damaged)?.version,
+    };
+    match version {
+        Some(VERSION) => read.map_err(damaged),
+        Some(newer) if newer > VERSION => Err(Error::NewerTemplates(newer)),
+        _ => Err(Error::DamagedTemplates(format!("it does not start with `version = {VERSION}`"))),
+    }
+}
+
 impl TemplateSet {
+    /// One template by itself and at work, whatever its state, to see what it would say.
+    pub fn of_one(template: Template) -> Self {
+        Self { repositories: Vec::new(), templates: vec![Template { state: State::Active, ..template }] }
+    }
+
     /// Reads a template file. An error names the line at fault.
     pub fn parse(text: &str) -> Result<Self, Error> {
-        let text = text.trim_start_matches('\u{feff}');
-        let damaged = |error: toml::de::Error| {
-            let line = error.span().map_or(1, |span| text[..span.start].matches('\n').count() + 1);
-            Error::DamagedTemplates(format!("line {line}: {}", error.message()))
-        };
-        // A later version may not parse as this one, and must not be called damaged for that.
-        let read = toml::from_str::<Document>(text);
-        let version = match &read {
-            Ok(document) => Some(document.version),
-            Err(_) => toml::from_str::<Versioned>(text).map_err(damaged)?.version,
-        };
-        match version {
-            Some(VERSION) => {}
-            Some(newer) if newer > VERSION => return Err(Error::NewerTemplates(newer)),
-            _ => {
-                return Err(Error::DamagedTemplates(format!("it does not start with `version = {VERSION}`")));
-            }
-        }
-        let Document { repositories, templates, .. } = read.map_err(damaged)?;
+        let Document { repositories, templates, .. } = read_versioned(text, |read: &Document| read.version)?;
         let mut ids = BTreeSet::new();
         for template in &templates {
             if !ids.insert(&template.id) {
@@ -104,6 +112,42 @@ impl TemplateSet {
         self.templates.iter().find(|template| template.id == id)
     }
 
+    /// The template that carries a lineage on: the one with its id, or else the best that was
+    /// reshaped from the same pairs.
+    pub fn successor(&self, lineage: &Lineage) -> Option<&Template> {
+        self.get(lineage.id())
+            .or_else(|| self.templates.iter().find(|template| lineage.continues_in(template)))
+    }
+
+    /// Adds the templates and repositories of another set that this one lacks.
+    pub fn absorb(&mut self, mut other: Self) {
+        let ids: BTreeSet<&str> = self.templates.iter().map(Template::id).collect();
+        other.templates.retain(|template| !ids.contains(template.id()));
+        other.repositories.retain(|known| self.repository_name(&known.key).is_none());
+        self.templates.append(&mut other.templates);
+        self.repositories.append(&mut other.repositories);
+    }
+
+    /// Adds a template that a person wrote, for the repository with the key `only_in` or for all.
+    /// It takes the place, the evidence and the votes of the one that carries `replaces` on.
+    pub fn teach(&mut self, mut taught: Template, replaces: &Lineage, only_in: Option<&str>) {
+        if let Some(old) = self.successor(replaces) {
+            taught.evidence = Evidence { taught: true, ..old.evidence.clone() };
+            if old.state.speaks() && !old.evidence.taught {
+                (taught.scope, taught.confidence) = (old.scope.clone(), old.confidence);
+            }
+            let id = old.id.clone();
+            self.templates.retain(|template| template.id != id);
+        }
+        if let Some(key) =
+            only_in.filter(|key| taught.scope.level != ScopeLevel::Module || !taught.reaches(key))
+        {
+            taught.scope = Scope { level: ScopeLevel::Repository, within: BTreeSet::from([key.to_owned()]) };
+        }
+        self.templates.retain(|template| template.id != taught.id);
+        self.templates.insert(0, taught);
+    }
+
     /// Drops the templates that `keep` refuses.
     pub fn retain(&mut self, keep: impl FnMut(&Template) -> bool) {
         self.templates.retain(keep);
@@ -127,10 +171,9 @@ impl TemplateSet {
         self.repositories.iter().find(|known| known.key == key).map(|known| known.name.as_str())
     }
 
-    /// The web address of a fix, if its repository had an origin and lays commits out as GitHub does.
-    pub fn address_of(&self, fix: &Fix) -> Option<String> {
-        let origin = self.repositories.iter().find(|known| known.key == fix.repository)?.origin.as_ref()?;
-        Some(format!("https://{origin}/commit/{}", fix.commit))
+    /// The web address of the repository with this key, if it had an origin.
+    pub fn address(&self, key: &str) -> Option<String> {
+        Some(format!("https://{}", self.repositories.iter().find(|known| known.key == key)?.origin.as_ref()?))
     }
 
     /// The key under which these templates know a clone: by its root commits, then by its origin.

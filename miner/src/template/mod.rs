@@ -6,6 +6,7 @@ mod evidence;
 mod file;
 mod pattern;
 mod rule;
+mod visibility;
 
 use std::cmp::Ordering;
 use std::collections::BTreeSet;
@@ -17,10 +18,10 @@ use serde::{Deserialize, Serialize};
 pub(crate) use describe::{explain, title};
 pub(crate) use effect::{Effect, Saving};
 pub use evidence::{Evidence, Fix};
-pub(crate) use file::KnownRepository;
 pub use file::TemplateSet;
+pub(crate) use file::{KnownRepository, VERSION, read_versioned};
 pub(crate) use pattern::{Pattern, atoms, hole_of};
-pub(crate) use rule::{Form, Hole, Rule};
+pub use rule::{Form, Hole, Rule};
 
 use crate::PatchType;
 
@@ -97,6 +98,10 @@ impl Scope {
         format!("{repository}:{module}")
     }
 
+    pub fn repository_of(place: &str) -> &str {
+        place.split_once(':').map_or(place, |(repository, _)| repository)
+    }
+
     pub fn covers(&self, repository: &str, module: &str) -> bool {
         match self.level {
             ScopeLevel::Organization => true,
@@ -153,6 +158,17 @@ impl Template {
         &self.pattern.shown_patch
     }
 
+    /// What it matches and writes.
+    pub fn rule(&self) -> &Rule {
+        &self.pattern.rule
+    }
+
+    /// Whether its scope takes in any part of the repository with this key.
+    pub fn reaches(&self, key: &str) -> bool {
+        self.scope.level == ScopeLevel::Organization
+            || self.scope.within.iter().any(|place| Scope::repository_of(place) == key)
+    }
+
     /// Each hole that is restricted, with what it accepts in words.
     pub fn holes(&self) -> Vec<(&str, String)> {
         self.pattern.rule.holes.iter().map(|(name, hole)| (name.as_str(), hole.to_string())).collect()
@@ -202,6 +218,7 @@ impl Template {
     pub(crate) fn is_preference(&self) -> bool {
         let is_mending = matches!(self.patch_type, PatchType::Bug | PatchType::Reliability);
         !is_mending
+            && !self.evidence.taught
             && !self.evidence.deprecated
             && matches!(
                 Effect::of(&self.pattern, false),
@@ -254,7 +271,7 @@ impl Lineage {
         self.id == other.id || self.shares_pairs(other.pairs.iter().map(String::as_str))
     }
 
-    fn shares_pairs<'a>(&self, theirs: impl Iterator<Item = &'a str> + Clone) -> bool {
+    pub(crate) fn shares_pairs<'a>(&self, theirs: impl Iterator<Item = &'a str> + Clone) -> bool {
         let shared = theirs.clone().filter(|pair| self.pairs.contains(*pair)).count();
         shared > 0 && 2 * shared >= self.pairs.len().min(theirs.count())
     }

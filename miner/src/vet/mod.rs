@@ -18,7 +18,7 @@ pub(crate) use tally::{Record, rival_places};
 
 use crate::generalize::{Candidate, Example};
 use crate::template::{Effect, Scope, explain, title};
-use crate::{Evidence, Fix, PatchType, ScopeLevel, State, Template, secret};
+use crate::{Evidence, Fix, Lineage, PatchType, ScopeLevel, State, Template, secret};
 use tally::Tally;
 
 /// The earliest pairs never change as history grows, and this many tell a lineage well enough.
@@ -26,7 +26,10 @@ const LINEAGE_PAIRS: usize = 24;
 
 /// The paper's templates: all of them speak, ranked by frequency.
 pub(crate) fn unvetted(candidate: &Candidate<'_>) -> Template {
-    let (effect, evidence) = (Effect::of(&candidate.pattern, false), support(&candidate.examples, &[]));
+    let (effect, evidence) = (
+        Effect::of(&candidate.pattern, false),
+        Evidence { pairs: lineage_pairs(candidate), ..support(&candidate.examples, &[]) },
+    );
     let commits = evidence.fixes.len() as f64;
     Template {
         id: candidate.id.clone(),
@@ -56,6 +59,8 @@ pub(crate) fn vet(record: &Record<'_, '_>) -> Template {
         changed_back: record.changed_back,
         deprecated: effect == Effect::LeavesDeprecated,
         nullable: pattern.rule.is_about_null() && record.facts().nullable,
+        voted_out: support(&record.candidate.voted_out, &[]).fixes,
+        pairs: lineage_pairs(record.candidate),
         ..support(&record.candidate.examples, record.upstreams)
     };
     Template {
@@ -101,6 +106,32 @@ pub(crate) fn vet_kin(record: &Record<'_, '_>, precedent: &[Example<'_>]) -> Opt
     })
 }
 
+/// Those that were voted out count too, or the vote would part a template from its own past.
+fn lineage_pairs(candidate: &Candidate<'_>) -> String {
+    let mut examples = Vec::from_iter(candidate.examples.iter().chain(&candidate.voted_out));
+    examples.sort_by_key(|example| (example.lesson.time, &example.lesson.commit, example.pair.site));
+    let earliest =
+        examples.iter().take(LINEAGE_PAIRS).map(|example| format!("{:08x}", example.pair.id() as u32));
+    Vec::from_iter(BTreeSet::from_iter(earliest)).join(" ")
+}
+
+/// Moves each rejected commit's examples out of the support of the candidate that it was rejected for.
+pub(crate) fn vote_out(candidates: &mut [Candidate<'_>], rejected: &[(Lineage, String)]) {
+    for (lineage, commit) in rejected {
+        let is_made = |example: &Example<'_>| example.lesson.commit == *commit;
+        let continues = |candidate: &Candidate<'_>| {
+            candidate.examples.iter().any(is_made)
+                && lineage.shares_pairs(lineage_pairs(candidate).split(' '))
+        };
+        let same = candidates.iter().position(|candidate| candidate.id == lineage.id());
+        if let Some(position) = same.or_else(|| candidates.iter().position(continues)) {
+            let Candidate { examples, voted_out, .. } = &mut candidates[position];
+            voted_out.extend(examples.extract_if(.., |example| is_made(example)));
+            voted_out.sort_by_key(|example| (example.lesson.time, &example.lesson.commit));
+        }
+    }
+}
+
 /// Two digits keep the file stable when counts move a little.
 fn round(confidence: f64) -> f64 {
     (confidence * 100.0).round() / 100.0
@@ -118,17 +149,11 @@ fn support(examples: &[Example<'_>], upstreams: &[&str]) -> Evidence {
         })
         .collect();
     fixes.dedup();
-    let pairs: BTreeSet<String> = examples
-        .iter()
-        .take(LINEAGE_PAIRS)
-        .map(|example| format!("{:08x}", example.pair.id() as u32))
-        .collect();
     Evidence {
         people: examples.iter().map(|example| example.lesson.author).collect::<BTreeSet<_>>().len(),
         places: examples.len(),
         borrowed: examples.iter().any(|example| upstreams.contains(&example.repository)),
         fixes,
-        pairs: Vec::from_iter(pairs).join(" "),
         ..Evidence::default()
     }
 }

@@ -91,9 +91,9 @@ impl Case<'_> {
     /// A lesson about a repository's own classes stays there, unless their declarations state it:
     /// then it holds for every user of those classes.
     fn widest_scope(&self) -> Scope {
-        let is_internal = self.record.candidate.examples.iter().all(|example| example.pair.is_internal);
-        let is_declared =
-            self.facts.nullable || self.facts.deprecated && self.record.candidate.examples.len() > 1;
+        let examples = &self.record.candidate.examples;
+        let is_internal = !examples.is_empty() && examples.iter().all(|example| example.pair.is_internal);
+        let is_declared = self.facts.nullable || self.facts.deprecated && examples.len() > 1;
         match is_internal && !is_declared {
             true => Scope { level: ScopeLevel::Repository, within: self.places(ScopeLevel::Repository) },
             false => Scope::default(),
@@ -163,7 +163,9 @@ impl Case<'_> {
     /// What speaks against it in any scope.
     fn objection(&self) -> Option<&'static str> {
         let candidate = self.record.candidate;
-        if self.facts.patch_is_gone {
+        if !candidate.is_supported() {
+            Some("too few fixes are left since people voted some out")
+        } else if self.facts.patch_is_gone {
             Some("what the patch calls is gone or deprecated")
         } else if self.facts.defect_is_gone {
             Some("the old form no longer compiles")

@@ -139,7 +139,7 @@ fn refuse_if_suspended(state: &super::State, installation: u64) -> Answer<u64> {
     }
 }
 
-fn bearer(headers: &HeaderMap) -> Answer<&str> {
+pub(super) fn bearer(headers: &HeaderMap) -> Answer<&str> {
     if !headers.contains_key(http::header::USER_AGENT) {
         return Err(Refusal::new(
             StatusCode::FORBIDDEN,
@@ -158,6 +158,6 @@ fn credentials<'a>(headers: &'a HeaderMap, scheme: &str) -> Answer<&'a str> {
     header.and_then(|value| value.strip_prefix(scheme)).ok_or_else(|| unauthorized("Requires authentication"))
 }
 
-fn unauthorized(message: &str) -> Refusal {
+pub(super) fn unauthorized(message: &str) -> Refusal {
     Refusal::new(StatusCode::UNAUTHORIZED, message)
 }

@@ -16,6 +16,7 @@ mod review;
 mod shapes;
 mod state;
 mod transport;
+mod visitors;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -30,6 +31,7 @@ pub use auth::{APP_ID, Key};
 pub use faults::Fault;
 pub use hooks::{Delivery, WEBHOOK_SECRET};
 pub use state::{BOT, Comment, Grant, Pull, Repository, State, Thumb};
+pub use visitors::{CLIENT_ID, CLIENT_SECRET};
 
 pub struct FakeGitHub {
     pub url: String,
@@ -70,6 +72,11 @@ impl FakeGitHub {
             .route("/api/v3/app/hook/deliveries/{id}/attempts", post(hooks::redeliver))
             .route("/api/v3/app-manifests/{code}/conversions", post(registration::convert))
             .route("/api/v3/installation/repositories", get(rest::repositories))
+            .route("/api/v3/user", get(visitors::user))
+            .route("/api/v3/user/installations", get(visitors::installations))
+            .route("/api/v3/user/installations/{id}/repositories", get(visitors::repositories))
+            .route("/login/oauth/authorize", get(visitors::authorize))
+            .route("/login/oauth/access_token", post(visitors::exchange))
             .nest("/api/v3/repos/{owner}/{name}", repository)
             .route("/api/graphql", post(graphql::query))
             .route("/settings/apps/new", post(registration::confirm))

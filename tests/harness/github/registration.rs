@@ -8,7 +8,7 @@ use axum::{Form, Json};
 use http::StatusCode;
 use serde_json::Value;
 
-use super::{Answer, Grant, Refusal, Shared, WEBHOOK_SECRET};
+use super::{Answer, CLIENT_ID, CLIENT_SECRET, Grant, Refusal, Shared, WEBHOOK_SECRET};
 
 const CODE: &str = "a180b1a3d263c81b";
 
@@ -49,12 +49,13 @@ pub(super) async fn convert(
     let manifest = state.manifest.take_if(|_| code == CODE).ok_or_else(Refusal::not_found)?;
     state.asked = Grant::of(&manifest);
     state.hook_url = manifest["hook_attributes"]["url"].as_str().map(str::to_owned);
+    state.callback_urls = serde_json::from_value(manifest["callback_urls"].clone()).unwrap_or_default();
     let mut app = state.app_json();
     let secrets = [
         ("pem", state.private_pem.as_str()),
         ("webhook_secret", WEBHOOK_SECRET),
-        ("client_id", "Iv1.a"),
-        ("client_secret", "b"),
+        ("client_id", CLIENT_ID),
+        ("client_secret", CLIENT_SECRET),
     ];
     secrets.into_iter().for_each(|(name, value)| app[name] = value.into());
     Ok((StatusCode::CREATED, Json(app)))

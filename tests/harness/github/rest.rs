@@ -117,8 +117,8 @@ pub(super) async fn permission(
     Path((owner, name, login)): Path<(String, String, String)>,
 ) -> Answer {
     let state = shared.lock();
-    state.visible(installation, &owner, &name)?;
-    let permission = if state.maintainers.contains(&login) { "write" } else { "read" };
+    let repository = state.visible(installation, &owner, &name)?;
+    let permission = if state.access(&login, repository) == Some(true) { "write" } else { "read" };
     Ok(Json(json!({ "permission": permission, "role_name": permission, "user": null })))
 }
 

@@ -68,6 +68,7 @@ pub(super) async fn create(
             pull: number,
             author,
             summary,
+            commit: review.commit_id.clone(),
             path,
             start_line,
             line,

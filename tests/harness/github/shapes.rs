@@ -37,6 +37,16 @@ impl State {
         )
     }
 
+    pub(super) fn profile_json(&mut self, login: &str) -> Value {
+        let rest = [
+            ("id", self.account_id(login).into()),
+            ("name company blog location email hireable bio", Value::Null),
+            ("public_repos public_gists followers following", 0.into()),
+            ("created_at updated_at", LONG_AGO.into()),
+        ];
+        padded(self.user_json(login), &rest)
+    }
+
     pub(super) fn app_json(&self) -> Value {
         json!({
             "id": APP_ID, "node_id": "A", "slug": "precfix", "name": "Precfix", "description": null,
@@ -48,10 +58,12 @@ impl State {
 
     pub(super) fn installation_json(&self, id: u64) -> Value {
         let Grant { permissions, events } = self.granted.get(&id).unwrap_or(&self.asked);
+        let hosted = self.repositories.iter().find(|repository| repository.installation == id);
+        let owner = hosted.and_then(|repository| repository.full_name.split('/').next()).unwrap_or("acme");
         // The description wants an account to be a user and an enterprise at once.
         let account = padded(
-            self.user_json("acme"),
-            &[("name slug", "acme".into()), ("created_at updated_at", LONG_AGO.into())],
+            self.user_json(owner),
+            &[("name slug", owner.into()), ("created_at updated_at", LONG_AGO.into())],
         );
         let installation = json!({
             "id": id, "app_id": APP_ID, "app_slug": "precfix", "target_id": id, "target_type": "Organization",
@@ -150,8 +162,14 @@ impl State {
         if let Some(first) = comment.in_reply_to {
             known["in_reply_to_id"] = first.into();
         }
-        let rest =
-            [("diff_hunk commit_id original_commit_id", "".into()), ("pull_request_review_id", Value::Null)];
+        let rest = [
+            ("diff_hunk", "".into()),
+            ("pull_request_review_id", Value::Null),
+            ("commit_id original_commit_id", comment.commit.as_str().into()),
+            ("line original_line", comment.line.into()),
+            ("start_line original_start_line", comment.start_line.into()),
+            ("side", "RIGHT".into()),
+        ];
         linked(padded(known, &rest), &self.url, "html")
     }
 

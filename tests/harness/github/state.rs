@@ -35,6 +35,13 @@ pub struct State {
     pub comments: Vec<Comment>,
     /// People with write access to every repository.
     pub maintainers: HashSet<String>,
+    /// People with access to one repository, by login and its id, and whether they can write.
+    pub collaborators: HashMap<(String, u64), bool>,
+    /// Besides the one beside the webhook's address.
+    pub callback_urls: Vec<String>,
+    pub(super) codes: HashMap<String, super::visitors::Code>,
+    /// The login of each person's token.
+    pub user_tokens: HashMap<String, String>,
     /// Each applies to requests whose path contains the text.
     pub faults: Vec<(String, Fault)>,
     /// The share of all requests that fail, half of them after doing their work.
@@ -111,6 +118,8 @@ pub struct Comment {
     pub created_at: Timestamp,
     /// The text of the review that it came with.
     pub summary: String,
+    /// The head that it was made on.
+    pub commit: String,
     pub path: String,
     pub start_line: Option<u64>,
     pub line: u64,
@@ -153,6 +162,10 @@ impl State {
             repositories: Vec::new(),
             comments: Vec::new(),
             maintainers: HashSet::new(),
+            collaborators: HashMap::new(),
+            callback_urls: Vec::new(),
+            codes: HashMap::new(),
+            user_tokens: HashMap::new(),
             faults: Vec::new(),
             flakiness: None,
             clock_skew: 0,

@@ -17,7 +17,7 @@ use super::{post, sequel};
 use crate::github::{PostedComment, Pull, Repository, Thread};
 use crate::jobs::learned::Learned;
 use crate::jobs::roster::Roster;
-use crate::jobs::{Installation, standing, withdraw};
+use crate::jobs::{Installation, marker, standing, withdraw};
 use crate::metrics::Counter;
 use crate::policy::Policy;
 use crate::render::answer::Report;
@@ -129,6 +129,10 @@ impl Case<'_> {
         let is_said = |fingerprint: &str| {
             history.findings.iter().any(|finding| finding.covers(fingerprint))
                 || history.comments.iter().flat_map(fingerprints).any(|said| said == fingerprint)
+                || history.comments.iter().any(|comment| {
+                    marker::field(&comment.remark.body, marker::COVERS)
+                        .is_some_and(|places| places.contains(fingerprint))
+                })
         };
         let new: Vec<&Suggestion> =
             wanted.iter().filter(|suggestion| !is_said(&suggestion.fingerprint)).collect();
@@ -145,7 +149,9 @@ impl Case<'_> {
         }
         let is_confidential = self.learned.is_confidential(self.roster, self.repository);
         let (templates, posted) = (self.learned.templates(), &history.comments);
-        let plan = Planner { templates, diff: &diff, posted, link: &|fix| self.link(fix), is_confidential }
+        let (link, page) =
+            (|fix: &Fix| self.link(fix), |id: &str| self.installation.page_of(id, self.repository.id));
+        let plan = Planner { templates, diff: &diff, posted, link: &link, page: &page, is_confidential }
             .plan(&new, room);
         if self.policy.is_shadow() {
             block_in_place(|| plan.points.iter().try_for_each(|point| self.record_in_shadow(point)))?;

@@ -72,7 +72,7 @@ async fn attempt(
         installation.report(flaw, repository, &thread).await?;
         return skip("the organization's settings have a mistake");
     }
-    let Some(learned) = installation.learned_for(roster, repository).await else {
+    let Some(learned) = installation.learned_for(roster, repository).await? else {
         return Ok(Some(Report::Mining));
     };
 
@@ -94,7 +94,7 @@ async fn attempt(
         let code = Code::fetch(learned.reviewer(&decisions), &mirror, id, &pull)?;
         anyhow::Ok((decisions, code, installation.own_settings(repository.id)?))
     })?;
-    let policy = Policy { own, organization: roster.defaults.clone() };
+    let policy = roster.policy(own);
     let excuse = excuse(&pull, &policy, is_asked);
     for flaw in roster.flaw.iter().chain(&flaw).filter(|_| excuse.is_none()) {
         match policy.is_shadow() && !is_asked {

@@ -30,6 +30,8 @@ pub struct Planner<'a> {
     /// Our earlier comments.
     pub posted: &'a [PostedComment],
     pub link: &'a dyn Fn(&Fix) -> Option<String>,
+    /// The address of a template's page, by its id.
+    pub page: &'a dyn Fn(&str) -> Option<String>,
     pub is_confidential: bool,
 }
 
@@ -74,7 +76,9 @@ impl Planner<'_> {
 
     fn point<'s>(&self, suggestions: Vec<&'s Suggestion>) -> Option<Point<'s>> {
         let (first, repeats) = suggestions.split_first()?;
-        let text = comment::body(first, repeats, self.templates.get(&first.template)?, self.link);
+        let page = (self.page)(&first.template);
+        let text =
+            comment::body(first, repeats, self.templates.get(&first.template)?, self.link, page.as_deref());
         let places =
             Vec::from_iter(suggestions.iter().take(MAX_MARKED_PLACES).map(|each| each.fingerprint.as_str()));
         let body = self.marked(&text, &[("template", &first.template), ("finding", &places.join(","))]);

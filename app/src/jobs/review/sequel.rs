@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use miner::Suggestion;
 use miner::feedback::Outcome;
-use miner::{Suggestion, Template, TemplateSet};
 
 use super::code::Code;
 use crate::store::{Finding, Place};
@@ -38,18 +38,13 @@ pub fn follow(findings: &mut [Finding], code: &Code, is_open: bool) -> anyhow::R
     };
     for finding in findings {
         // If the template has fallen silent, its silence says nothing about the code.
-        let Some(template) = speaking(code.reviewer.templates(), finding) else { continue };
+        let template = code.reviewer.templates().successor(&finding.template);
+        let Some(template) = template.filter(|template| template.state().speaks()) else { continue };
         finding.places.iter_mut().for_each(|place| sequel.follow(place, template.id()));
         let has = |outcome: &Outcome| finding.places.iter().any(|place| place.outcome == *outcome);
         finding.outcome = [Outcome::Open, Outcome::Applied].into_iter().find(has).unwrap_or(Outcome::Gone);
     }
     Ok(())
-}
-
-fn speaking<'a>(templates: &'a TemplateSet, finding: &Finding) -> Option<&'a Template> {
-    let mut all = templates.templates().iter().filter(|template| template.state().speaks());
-    let same = all.clone().find(|template| template.id() == finding.template.id());
-    same.or_else(|| all.find(|template| finding.template.continues_in(template)))
 }
 
 impl<'a> Sequel<'a> {

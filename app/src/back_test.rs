@@ -1,0 +1,63 @@
+//! Learns from the older part of a history and reviews the rest, so that a team can judge Precfix
+//! before it has said anything.
+
+use std::collections::BTreeSet;
+
+use miner::{Options, Replayed, Reviewer, Source};
+
+use crate::github::RepositoryId;
+use crate::policy::Policy;
+use crate::store::{BackTest, Folder, Said};
+
+/// The share of the commits that is held back, in tenths, and the most that is worth the time.
+const HELD_BACK: usize = 3;
+const MAX_COMMITS: usize = 5000;
+
+/// A repository to be reviewed, or only to be learned from.
+pub struct Subject {
+    pub id: RepositoryId,
+    pub source: Source,
+    /// None if it is only learned from.
+    pub policy: Option<Policy>,
+}
+
+/// Saves a back-test for each subject that has a policy. It blocks.
+pub fn run(subjects: &[Subject], mut options: Options, folder: &Folder) -> anyhow::Result<()> {
+    let times = subjects.iter().filter_map(|each| each.source.repository().times(each.source.head()).ok());
+    let mut times = Vec::from_iter(times.flatten());
+    times.sort();
+    let held_back = (times.len() * HELD_BACK).div_ceil(10).min(MAX_COMMITS);
+    let Some(&since) = times.get(times.len() - held_back) else { return Ok(()) };
+    options.until = Some(since);
+
+    let all = Vec::from_iter(subjects.iter().map(|each| each.source.clone()));
+    let reviewer = Reviewer::new(miner::mine(&all, &options, &|_| {}).templates);
+    let sources = BTreeSet::from_iter(subjects.iter().map(|each| each.id));
+    for Subject { id, source, policy } in subjects {
+        let Some(policy) = policy else { continue };
+        let replay = miner::replay(&reviewer, source, since, &options, &|_| {}).unwrap_or_else(|error| {
+            tracing::warn!("cannot back-test {}: {error}", source.name());
+            Default::default()
+        });
+        let wanted = replay
+            .suggestions
+            .into_iter()
+            .filter(|each| policy.admits(&each.suggestion, &|path| source.read(path)));
+        let said = wanted.map(|Replayed { commit, time, adopted_in, suggestion, .. }| Said {
+            commit,
+            at: time,
+            adopted_in,
+            template: suggestion.template,
+            title: suggestion.title,
+            path: suggestion.path,
+            line: suggestion.start_line,
+            original: suggestion.original,
+            replacement: suggestion.replacement,
+        });
+        folder.save_back_test(
+            *id,
+            &BackTest { sources: sources.clone(), since, commits: replay.commits, said: said.collect() },
+        )?;
+    }
+    Ok(())
+}

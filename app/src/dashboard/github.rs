@@ -1,0 +1,110 @@
+//! An installation of the App, cut down to what GitHub lets one person see.
+
+use std::sync::Arc;
+
+use miner::Source;
+
+use super::Dashboard;
+use super::host::{Host, Repo};
+use super::refusal::{Answer, Refusal};
+use super::session::{Access, Session};
+use super::view::View;
+use crate::activity::Activity;
+use crate::github::Repository;
+use crate::jobs::{Installation, Job, Roster, Task};
+use crate::policy::Policy;
+use crate::store::{Finding, Parked};
+
+struct Installed {
+    installation: Arc<Installation>,
+    roster: Arc<Roster>,
+}
+
+pub async fn view(
+    dashboard: &Arc<Dashboard>,
+    installation: Arc<Installation>,
+    session: &Session,
+    access: &Access,
+) -> Answer<View> {
+    let roster = installation.roster().await.map_err(|error| {
+        tracing::warn!("cannot show installation {}: {error:#}", installation.id);
+        Refusal::Unavailable("GitHub did not list this installation's repositories. It may be suspended; otherwise try again in a minute.")
+    })?;
+    let site = installation.services.github.site();
+    let repo = |repository: &Repository, can_write, mined| Repo {
+        id: repository.id,
+        key: repository.id.to_string(),
+        name: repository.full_name.clone(),
+        is_private: repository.private,
+        can_write,
+        web: Some(format!("{site}/{}", repository.full_name)),
+        mined,
+    };
+    let (mut repositories, mut sees_all, mut writes_all) = (Vec::new(), true, true);
+    for repository in roster.allowed() {
+        let permit = access.permits.iter().find(|permit| permit.repository == repository.id);
+        sees_all &= permit.is_some();
+        writes_all &= permit.is_some_and(|permit| permit.can_write || repository.archived);
+        if let Some(permit) = permit {
+            repositories.push(repo(
+                repository,
+                permit.can_write,
+                installation.mined_for(&roster, repository).await,
+            ));
+        }
+    }
+    repositories.sort_by_key(|repository| repository.name.to_lowercase());
+    let upstreams = roster.upstreams.iter().filter(|_| !repositories.is_empty());
+    Ok(View {
+        dashboard: Arc::clone(dashboard),
+        base: format!("{}/i/{}", dashboard.prefix, installation.id),
+        account: access.account.clone(),
+        person: session.visitor.account.clone(),
+        csrf: session.csrf.clone(),
+        is_local: false,
+        upstreams: upstreams.map(|upstream| repo(upstream, false, None)).collect(),
+        sees_all: sees_all && !repositories.is_empty(),
+        writes_all: writes_all && repositories.iter().any(|repository| repository.can_write),
+        repositories,
+        folder: installation.folder.clone(),
+        host: Arc::new(Installed { installation: Arc::clone(&installation), roster }),
+    })
+}
+
+impl Host for Installed {
+    fn source(&self, repository: &Repo) -> Option<Source> {
+        let mut all = self.roster.allowed().chain(&self.roster.upstreams);
+        self.installation.source(&self.roster, all.find(|each| each.id == repository.id)?).ok()
+    }
+
+    fn policy(&self, repository: &Repo) -> Policy {
+        self.installation.policy(&self.roster, repository.id).unwrap_or_default()
+    }
+
+    fn activity(&self, repository: &Repo) -> Option<Activity> {
+        self.installation.activities.of(&repository.name)
+    }
+
+    fn is_busy(&self) -> bool {
+        let queued = self.installation.services.store.queue.entries().unwrap_or_default();
+        queued.iter().any(|entry| entry.job.installation == self.installation.id && entry.job.task.is_long())
+    }
+
+    fn mine_again(&self) -> anyhow::Result<()> {
+        self.installation.request(Task::Mine)
+    }
+
+    fn findings(&self) -> anyhow::Result<Vec<Finding>> {
+        self.installation.findings.all()
+    }
+
+    fn parked(&self) -> anyhow::Result<Vec<Parked>> {
+        let mut parked = self.installation.services.store.data.parked()?;
+        parked.retain(|parked| parked.job.installation == self.installation.id);
+        Ok(parked)
+    }
+
+    fn retry(&self, job: Job) -> anyhow::Result<()> {
+        self.installation.services.store.data.release(job)
+    }
+}

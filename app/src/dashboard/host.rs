@@ -1,0 +1,60 @@
+//! What the dashboard needs of whoever mines: the App, or `precfix browse`.
+
+use std::sync::Arc;
+
+use miner::Source;
+
+use crate::activity::Activity;
+use crate::github::RepositoryId;
+use crate::jobs::{Job, Learned};
+use crate::policy::Policy;
+use crate::store::{Finding, Parked};
+
+/// A repository that the reader can see.
+pub struct Repo {
+    pub id: RepositoryId,
+    /// What templates know it by.
+    pub key: String,
+    pub name: String,
+    pub is_private: bool,
+    pub can_write: bool,
+    /// Its address on the web, if it has one.
+    pub web: Option<String>,
+    /// The mined templates that it gets. None until it has been mined.
+    pub mined: Option<Arc<Learned>>,
+}
+
+impl Repo {
+    pub fn link(&self, path: &str) -> Option<String> {
+        Some(format!("{}/{path}", self.web.as_ref()?))
+    }
+
+    pub fn file_link(&self, commit: &str, path: &str, line: u32) -> Option<String> {
+        let mut url = url::Url::parse(self.web.as_ref()?).ok()?;
+        url.path_segments_mut().ok()?.extend(["blob", commit]).extend(path.split('/'));
+        Some(format!("{url}#L{line}"))
+    }
+}
+
+/// Every method may block, and none knows who is asking.
+pub trait Host: Send + Sync {
+    /// None while there is no copy of its code.
+    fn source(&self, repository: &Repo) -> Option<Source>;
+    fn policy(&self, repository: &Repo) -> Policy;
+    fn activity(&self, repository: &Repo) -> Option<Activity>;
+    /// Whether a mining or a back-test is waiting or under way.
+    fn is_busy(&self) -> bool;
+    fn mine_again(&self) -> anyhow::Result<()>;
+
+    fn findings(&self) -> anyhow::Result<Vec<Finding>> {
+        Ok(Vec::new())
+    }
+
+    fn parked(&self) -> anyhow::Result<Vec<Parked>> {
+        Ok(Vec::new())
+    }
+
+    fn retry(&self, _job: Job) -> anyhow::Result<()> {
+        Ok(())
+    }
+}

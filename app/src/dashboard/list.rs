@@ -1,0 +1,91 @@
+//! The list of templates, and the file that a repository gets.
+
+use std::cmp::Reverse;
+
+use miner::Template;
+use serde_json::json;
+
+use super::access::{Fields, Visit};
+use super::refusal::{Answer, Refusal};
+use super::standing::{Feedback, row};
+use super::view::{attachment, paged};
+
+const PAGE: usize = 50;
+
+const FILTERS: [&str; 5] = ["q", "repository", "state", "type", "sort"];
+
+fn has_words(template: &Template, words: &[String]) -> bool {
+    let text =
+        || [template.id(), template.title(), template.defect(), template.patch()].join("\n").to_lowercase();
+    words.is_empty() || Some(text()).is_some_and(|text| words.iter().all(|word| text.contains(word)))
+}
+
+fn is_wanted(fields: &Fields, name: &str, value: impl ToString) -> bool {
+    fields.get(name).is_empty() || fields.get(name) == value.to_string()
+}
+
+pub async fn page(visit: Visit) -> Answer {
+    visit.answer(|view, fields| {
+        let within = view.chosen(fields.get("repository"))?;
+        let (set, decisions) = (view.templates(within)?, view.folder.decisions()?);
+        let mut findings = view.findings()?;
+        findings.retain(|finding| within.is_none_or(|repository| repository.id == finding.pull.repository));
+        let feedback = Feedback::new(findings, &set);
+
+        let words = Vec::from_iter(fields.get("q").split_whitespace().map(str::to_lowercase));
+        let found = set.templates().iter().filter(|template| {
+            within.is_none_or(|repository| template.reaches(&repository.key))
+                && (is_wanted(fields, "type", template.patch_type()) || fields.get("type") == "taught" && template.evidence().taught)
+                && has_words(template, &words)
+        });
+        let mut found = Vec::from_iter(found.map(|template| (template, view.standing(template, within, &decisions))));
+        found.retain(|(_, standing)| {
+            is_wanted(fields, "state", standing.state) || standing.exceptions.iter().any(|(_, there)| is_wanted(fields, "state", there))
+        });
+        found.sort_by(|a, b| a.1.state.cmp(&b.1.state).then(b.0.confidence().total_cmp(&a.0.confidence())));
+        match fields.get("sort") {
+            "fixes" => found.sort_by_key(|(template, _)| Reverse(template.evidence().fixes.len())),
+            "standing" => found.sort_by_key(|(template, _)| Reverse(template.evidence().left_alone)),
+            "recent" => found.sort_by_key(|(template, _)| Reverse(template.evidence().fixes.first().map(|fix| fix.date))),
+            "suggestions" => found.sort_by_key(|(template, _)| Reverse(feedback.of(template).len())),
+            "rejections" => found.sort_by_cached_key(|(template, _)| Reverse(feedback.tally(template).rejections())),
+            "title" => found.sort_by_cached_key(|(template, _)| template.title().replace('`', "").to_lowercase()),
+            _ => {}
+        }
+
+        let (shown, pages) = paged(&found, PAGE, fields, &FILTERS);
+        let values = json!({
+            "rows": Vec::from_iter(shown.iter().map(|(template, standing)| row(template, standing, &feedback))),
+            "pages": pages, "has_any": !set.templates().is_empty(), "is_busy": view.host.is_busy(),
+            "filters": serde_json::Map::from_iter(FILTERS.map(|name| (name.to_owned(), fields.get(name).into()))),
+        });
+        view.page("templates", "Templates", values)
+    })
+    .await
+}
+
+/// Only what speaks there.
+pub async fn download(visit: Visit) -> Answer {
+    visit
+        .answer(|view, fields| {
+            let repository = view.chosen(fields.get("repository"))?.ok_or(Refusal::NotFound)?;
+            if repository.mined.is_none() {
+                return Err(Refusal::Unavailable("That repository has not been mined yet."));
+            }
+            let (mined, decisions) = (view.templates(Some(repository))?, view.folder.decisions()?);
+            let (mut set, policy) = (mined.clone(), view.host.policy(repository));
+            for template in mined.templates() {
+                let standing = view.standing(template, Some(repository), &decisions);
+                if standing.state != template.state() {
+                    set.set_state(template.id(), standing.state, &standing.reason);
+                }
+            }
+            set.retain(|template| {
+                template.state().speaks()
+                    && template.reaches(&repository.key)
+                    && !policy.disables(template.id())
+            });
+            attachment("precfix-templates.toml", set.to_toml().into_bytes())
+        })
+        .await
+}

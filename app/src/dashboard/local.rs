@@ -1,0 +1,150 @@
+//! Repositories on this machine, for `precfix browse`. Its one reader may see and change everything.
+
+use std::collections::BTreeSet;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, PoisonError, mpsc};
+
+use http::HeaderMap;
+use miner::{Options, Reviewer, Source, Summary};
+
+use super::Dashboard;
+use super::host::{Host, Repo};
+use super::view::View;
+use crate::activity::{Activities, Activity};
+use crate::back_test::{self, Subject};
+use crate::github::{self, Account, InstallationId, RepositoryId};
+use crate::jobs::Learned;
+use crate::policy::Policy;
+use crate::store::{Filed, Folder, Provenance};
+
+pub const INSTALLATION: InstallationId = InstallationId(0);
+
+pub struct Local {
+    subjects: Vec<Subject>,
+    folder: Folder,
+    options: Options,
+    mined: Mutex<Option<Arc<Learned>>>,
+    activities: Activities,
+    requests: mpsc::Sender<()>,
+    unfinished: AtomicUsize,
+}
+
+/// A page elsewhere can make its own host name resolve to loopback, and would then count as this site.
+pub fn is_addressed_to_loopback(headers: &HeaderMap) -> bool {
+    let host = headers.get(http::header::HOST).and_then(|host| host.to_str().ok()).unwrap_or_default();
+    url::Url::parse(&format!("http://{host}")).is_ok_and(|url| github::is_loopback(&url))
+}
+
+impl Local {
+    /// Mines on a thread of its own, which tells `report` how each mining went.
+    pub fn start(
+        sources: Vec<(Source, Policy)>,
+        folder: Folder,
+        options: Options,
+        report: fn(anyhow::Result<Summary>),
+    ) -> anyhow::Result<Arc<Self>> {
+        let (mut filed, mut subjects) = (Filed::default(), Vec::<Subject>::new());
+        for (source, policy) in sources {
+            let id = RepositoryId(u64::from_str_radix(source.key(), 16)?);
+            if subjects.iter().all(|known| known.id != id) {
+                filed.read(&source, id, false);
+                subjects.push(Subject { id, source, policy: Some(policy) });
+            }
+        }
+        folder.save_filed(&filed)?;
+        // The history may have grown since an earlier run.
+        subjects.iter().try_for_each(|subject| folder.forget_back_test(subject.id))?;
+
+        let (requests, received) = mpsc::channel();
+        let (mined, activities, unfinished) = Default::default();
+        let local = Arc::new(Self { subjects, folder, options, mined, activities, requests, unfinished });
+        local.mine_again()?;
+        let own = Arc::clone(&local);
+        std::thread::spawn(move || {
+            for (round, ()) in received.iter().enumerate() {
+                // On the global pool, the pages would queue behind the whole of mining.
+                let pool = rayon::ThreadPoolBuilder::new().num_threads(rayon::current_num_threads()).build();
+                let pool = pool.expect("the system can start threads");
+                report(pool.install(|| own.mine()));
+                if round == 0
+                    && let Err(error) =
+                        pool.install(|| back_test::run(&own.subjects, own.options.clone(), &own.folder))
+                {
+                    report(Err(error));
+                }
+                own.unfinished.fetch_sub(1, Ordering::SeqCst);
+            }
+        });
+        Ok(local)
+    }
+
+    fn mine(&self) -> anyhow::Result<Summary> {
+        let mut options = self.options.clone();
+        options.voted_out = self.folder.teachings()?.voted_out();
+        let sources = Vec::from_iter(self.subjects.iter().map(|subject| subject.source.clone()));
+        let mined = miner::mine(&sources, &options, &|progress| self.activities.report(progress));
+        let sources = BTreeSet::from_iter(self.subjects.iter().map(|subject| subject.id));
+        let learned = Learned::new(
+            Provenance { sources, ..Provenance::default() },
+            Reviewer::new(mined.templates).into(),
+        );
+        *self.mined.lock().unwrap_or_else(PoisonError::into_inner) = Some(Arc::new(learned));
+        Ok(mined.summary)
+    }
+
+    pub(super) fn view(self: &Arc<Self>, dashboard: &Arc<Dashboard>, csrf: &str) -> View {
+        let mined = self.mined.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        let repo = |Subject { id, source, .. }: &Subject| Repo {
+            id: *id,
+            key: source.key().to_owned(),
+            name: source.name().to_owned(),
+            is_private: false,
+            can_write: true,
+            web: mined.as_ref().and_then(|mined| mined.templates().address(source.key())),
+            mined: mined.clone(),
+        };
+        let mut repositories = Vec::from_iter(self.subjects.iter().map(repo));
+        repositories.sort_by_key(|repository| repository.name.to_lowercase());
+        View {
+            dashboard: Arc::clone(dashboard),
+            base: format!("/i/{INSTALLATION}"),
+            account: "Local repositories".to_owned(),
+            person: Account { id: 0, login: "you".to_owned() },
+            csrf: csrf.to_owned(),
+            is_local: true,
+            repositories,
+            upstreams: Vec::new(),
+            sees_all: true,
+            writes_all: true,
+            folder: self.folder.clone(),
+            host: Arc::clone(self) as Arc<dyn Host>,
+        }
+    }
+
+    fn subject(&self, repository: &Repo) -> Option<&Subject> {
+        self.subjects.iter().find(|subject| subject.id == repository.id)
+    }
+}
+
+impl Host for Local {
+    fn source(&self, repository: &Repo) -> Option<Source> {
+        Some(self.subject(repository)?.source.clone())
+    }
+
+    fn policy(&self, repository: &Repo) -> Policy {
+        self.subject(repository).and_then(|subject| subject.policy.clone()).unwrap_or_default()
+    }
+
+    fn activity(&self, repository: &Repo) -> Option<Activity> {
+        self.activities.of(&repository.name)
+    }
+
+    fn is_busy(&self) -> bool {
+        self.unfinished.load(Ordering::SeqCst) > 0
+    }
+
+    fn mine_again(&self) -> anyhow::Result<()> {
+        self.unfinished.fetch_add(1, Ordering::SeqCst);
+        Ok(self.requests.send(())?)
+    }
+}

@@ -1,0 +1,172 @@
+//! An installation's front page.
+
+use std::cmp::Reverse;
+use std::collections::HashMap;
+
+use jiff::{SignedDuration, Timestamp};
+use miner::feedback::{Outcome, Tally};
+use miner::{Template, TemplateSet};
+use serde_json::{Value, json};
+
+use super::access::Visit;
+use super::back_test;
+use super::host::Repo;
+use super::refusal::Answer;
+use super::standing::{Feedback, row};
+use super::view::View;
+use crate::activity::Activity;
+use crate::render::chart::Chart;
+use crate::render::stage;
+use crate::store::{Comment, Decisions, Finding, Parked};
+
+/// A finding that nobody responded to is forgotten after 90 days.
+const WEEKS: i32 = 12;
+const WEEK: SignedDuration = SignedDuration::from_hours(7 * 24);
+
+const RANKED: usize = 5;
+const HIGHLIGHTS: usize = 3;
+
+pub async fn page(visit: Visit) -> Answer {
+    visit.answer(|view, _| {
+        let (set, decisions, findings) = (view.templates(None)?, view.folder.decisions()?, view.findings()?);
+        let now = Timestamp::now();
+        let recent = Vec::from_iter(findings.iter().filter(|finding| finding.posted_at > now - WEEK * WEEKS));
+        let speaking = set.templates().iter().filter(|each| view.standing(each, None, &decisions).state.speaks());
+        let speaking = Vec::from_iter(speaking);
+        let mut values = json!({
+            "is_busy": view.host.is_busy(), "templates": set.templates().len(), "speaking": speaking.len(),
+            "is_mined": view.repositories.iter().any(|repository| repository.mined.is_some()),
+            "suggestions": recent.len(), "outcomes": outcomes(&recent, now), "votes": votes(&recent, now),
+            "applied": recent.iter().filter(|finding| finding.outcome == Outcome::Applied).count(),
+            "progress": progress(view, &set, &speaking), "parked": parked(view)?, "refused": refused(view),
+            "back_test": back_test::summary(view, &set, HIGHLIGHTS),
+        });
+        values["ranking"] = ranking(view, &set, &speaking, &decisions, &Feedback::new(findings, &set));
+        view.page("overview", "Overview", values)
+    })
+    .await
+}
+
+fn weekly(
+    findings: &[&Finding],
+    now: Timestamp,
+    values: impl Fn(&[&Finding]) -> Vec<usize>,
+) -> Vec<(String, Vec<usize>)> {
+    let week = |ago: i32| {
+        let start = now - WEEK * ago;
+        let within = findings
+            .iter()
+            .copied()
+            .filter(|finding| start < finding.posted_at && finding.posted_at <= start + WEEK);
+        (start.strftime("%-d %b").to_string(), values(&Vec::from_iter(within)))
+    };
+    (1..=WEEKS).rev().map(week).collect()
+}
+
+fn outcomes(findings: &[&Finding], now: Timestamp) -> Chart {
+    let series = [
+        ("Applied", "good"),
+        ("Open", "accent"),
+        ("Merged as it was", "bad"),
+        ("Code removed", "muted"),
+        ("In shadow mode", "faint"),
+    ];
+    let kind = |finding: &Finding| match finding.outcome {
+        _ if finding.comment == Comment::Withheld => 4,
+        Outcome::Applied => 0,
+        Outcome::Ignored => 2,
+        Outcome::Gone => 3,
+        _ => 1,
+    };
+    let count = |week: &[&Finding]| {
+        (0..series.len()).map(|index| week.iter().filter(|each| kind(each) == index).count()).collect()
+    };
+    Chart::new(&series, weekly(findings, now, count))
+}
+
+fn votes(findings: &[&Finding], now: Timestamp) -> Chart {
+    let count = |week: &[&Finding]| {
+        let tally = Tally::of(week.iter().map(|finding| finding.response()));
+        vec![tally.approvals(), tally.rejections()]
+    };
+    Chart::new(&[("For, or applied", "good"), ("Against", "bad")], weekly(findings, now, count))
+}
+
+/// By what people said; until they have, by confidence.
+fn ranking(
+    view: &View,
+    set: &TemplateSet,
+    speaking: &[&Template],
+    decisions: &Decisions,
+    feedback: &Feedback,
+) -> Value {
+    let margin = |template: &Template| {
+        let tally = feedback.tally(template);
+        tally.approvals() as i64 - tally.rejections() as i64
+    };
+    let mut best = Vec::from_iter(speaking.iter().copied().filter(|template| margin(template) >= 0));
+    best.sort_by(|a, b| margin(b).cmp(&margin(a)).then(b.confidence().total_cmp(&a.confidence())));
+    let mut worst = Vec::from_iter(set.templates().iter().filter(|template| margin(template) < 0));
+    worst.sort_by_key(|template| (margin(template), Reverse(feedback.of(template).len())));
+    let has_rejections = !worst.is_empty();
+    if !has_rejections {
+        worst.extend(best.iter().skip(RANKED).rev());
+    }
+    let rows = |templates: &[&Template]| {
+        Vec::from_iter(
+            templates
+                .iter()
+                .take(RANKED)
+                .map(|each| row(each, &view.standing(each, None, decisions), feedback)),
+        )
+    };
+    json!({ "best": rows(&best), "worst": rows(&worst), "has_rejections": has_rejections })
+}
+
+fn progress(view: &View, set: &TemplateSet, speaking: &[&Template]) -> Vec<Value> {
+    let mut fixes: HashMap<&str, std::collections::HashSet<&str>> = HashMap::new();
+    for fix in set.templates().iter().flat_map(|template| &template.evidence().fixes) {
+        fixes.entry(&fix.repository).or_default().insert(&fix.commit);
+    }
+    let is_busy = view.host.is_busy();
+    let describe = |repository: &Repo| {
+        let is_source =
+            repository.mined.as_ref().map(|mined| mined.provenance.sources.contains(&repository.id));
+        let (status, meter) = match (view.host.activity(repository), is_source) {
+            (Some(Activity::Fetching), _) => ("Fetching", None),
+            (Some(Activity::Mining { stage: current, done, total }), _) => {
+                (stage(current).0, Some((done, total, stage(current).1)))
+            }
+            (Some(Activity::Behind), _) => ("Could not be fetched; trying again", None),
+            (None, Some(true)) => ("Mined", None),
+            (None, Some(false)) => ("Not mined: a fork, or no Java", None),
+            (None, None) => (if is_busy { "Waiting" } else { "Not mined yet" }, None),
+        };
+        json!({
+            "id": repository.id, "name": repository.name, "is_private": repository.is_private, "status": status, "meter": meter,
+            "is_ready": repository.mined.is_some(), "fixes": fixes.get(repository.key.as_str()).map_or(0, |commits| commits.len()),
+            "templates": speaking.iter().filter(|template| template.reaches(&repository.key)).count(),
+        })
+    };
+    view.repositories.iter().map(describe).collect()
+}
+
+/// The error of a job for the whole installation can name any of its repositories.
+fn parked(view: &View) -> anyhow::Result<Vec<Value>> {
+    let describe = |Parked { job, at, error }: &Parked| {
+        let repository = match job.task.repository() {
+            Some(id) => Some(view.repository(id)?),
+            None => view.repositories.first().and(Some(None))?,
+        };
+        Some(json!({
+            "job": job.to_string(), "kind": job.task.kind(), "at": format!("{at:.0}"), "repository": repository.map(|each| &each.name),
+            "error": (repository.is_some() || view.sees_all).then_some(error), "can_retry": view.may_change(repository),
+        }))
+    };
+    Ok(view.host.parked()?.iter().filter_map(describe).collect())
+}
+
+fn refused(view: &View) -> Vec<Value> {
+    let files = view.folder.filed().refused.into_iter();
+    files.filter_map(|file| Some(json!({ "repository": view.repository(file.home)?.name, "path": file.path, "reason": file.reason }))).collect()
+}

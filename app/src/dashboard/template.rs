@@ -1,0 +1,143 @@
+//! One template's page.
+
+use std::cmp::Reverse;
+
+use miner::feedback::{Stance, Tally};
+use miner::{Fix, Lineage, ScopeLevel, Template};
+use serde_json::{Value, json};
+
+use super::access::{Fields, Visit};
+use super::refusal::{Answer, Refusal};
+use super::view::{Shown, View, paged};
+use crate::jobs::state_in_force;
+use crate::render::code;
+use crate::store::{Comment, Decisions, Finding, Origin, Teaching, Teachings};
+
+const FIXES_PER_PAGE: usize = 20;
+const LATEST: usize = 20;
+
+pub async fn page(visit: Visit) -> Answer {
+    visit
+        .answer(|view, fields| match view.template(fields) {
+            Err(Refusal::NotFound) => withheld(view, fields),
+            shown => whole(view, &shown?, fields),
+        })
+        .await
+}
+
+/// The finding by which a reader knows of a template that they may not see, or that is gone.
+pub fn known_from_comment(view: &View, fields: &Fields) -> Answer<Finding> {
+    let is_posted = |finding: &Finding| {
+        finding.template.id() == fields.get("template") && finding.comment != Comment::Withheld
+    };
+    view.findings()?.into_iter().find(is_posted).ok_or(Refusal::NotFound)
+}
+
+/// It shows nothing that the comments in the reader's repositories have not.
+fn withheld(view: &View, fields: &Fields) -> Answer {
+    let (finding, decisions) = (known_from_comment(view, fields)?, view.folder.decisions()?);
+    let within = view.chosen(fields.get("repository"))?.or(view.repository(finding.pull.repository));
+    let decision = decisions.in_force(&finding.template, within.map(|repository| repository.id));
+    let values = json!({
+        "id": finding.template.id(), "heading": finding.title, "within": within.map(|repository| repository.id.to_string()),
+        "state": decision.and_then(|decision| decision.state), "reason": decision.map(|decision| view.reason(decision)),
+        "template": null, "feedback": feedback(view, &finding.template, &decisions)?, "done": fields.get("done"),
+    });
+    view.page("template", &finding.title.replace('`', ""), values)
+}
+
+fn whole(view: &View, shown: &Shown<'_>, fields: &Fields) -> Answer {
+    let Shown { template, within } = shown;
+    let (decisions, teachings, lineage) =
+        (view.folder.decisions()?, view.folder.teachings()?, template.lineage());
+    let (standing, evidence) = (view.standing(template, *within, &decisions), template.evidence());
+    let mut fixes = Vec::from_iter(evidence.fixes.iter().chain(&evidence.voted_out));
+    fixes.sort_by_key(|fix| Reverse(fix.date));
+    let (fixes, pages) = paged(&fixes, FIXES_PER_PAGE, fields, &["repository"]);
+    let taught = Vec::from_iter(
+        view.teachings(None)?.into_iter().filter(|teaching| teaching.template.id() == template.id()),
+    );
+    let reached = view.repositories.iter().filter(|repository| template.reaches(&repository.key));
+    let states =
+        reached.clone().map(|repository| state_in_force(template, Some(repository.id), &decisions).0);
+
+    let values = json!({
+        "id": template.id(), "heading": template.title(), "within": within.map(|repository| repository.id.to_string()),
+        "within_name": within.map(|repository| &repository.name), "query": shown.query(), "done": fields.get("done"),
+        "state": standing.state, "reason": standing.reason, "feedback": feedback(view, &lineage, &decisions)?,
+        "exceptions": Vec::from_iter(standing.exceptions.iter().map(|(repository, state)| json!([repository.name, state]))),
+        "states": Vec::from_iter(states.filter(|_| within.is_none()).chain([standing.state])),
+        "template": {
+            "rule": rule(template), "patch_type": template.patch_type(), "shape": template.shape(), "scope": template.scope(),
+            "reached": Vec::from_iter(reached.filter(|_| template.scope() != ScopeLevel::Organization).map(|each| &each.name)),
+            "confidence": (template.confidence() * 100.0).round() as u8, "for_tests": template.is_for_tests(),
+            "by_analogy": evidence.by_analogy, "deprecated": evidence.deprecated, "nullable": evidence.nullable,
+            "people": evidence.people, "places": evidence.places, "patched": evidence.patched, "left_alone": evidence.left_alone,
+            "written_again": evidence.written_again, "changed_back": evidence.changed_back,
+            "commits": evidence.fixes.len(), "voted_out": evidence.voted_out.len(),
+        },
+        "fixes": Vec::from_iter(fixes.iter().filter_map(|each| fix(view, template, each, &teachings))), "pages": pages,
+        "taught": Vec::from_iter(taught.iter().filter_map(|each| teaching(view, each))),
+        "can_edit": view.writable().next().is_some() && taught.iter().all(|each| matches!(each.origin, Origin::Person { .. })),
+    });
+    view.page("template", &template.title().replace('`', ""), values)
+}
+
+/// What a template says, matches and writes.
+pub fn rule(template: &Template) -> Value {
+    json!({
+        "title": template.title(), "message": template.message(), "sides": code::sides(template.defect(), template.patch()),
+        "holes": template.holes(), "imports": template.rule().imports, "is_advice": template.rule().patch.is_empty(),
+    })
+}
+
+fn fix(view: &View, template: &Template, fix: &Fix, teachings: &Teachings) -> Option<Value> {
+    let (repository, lineage) = (view.by_key(&fix.repository)?, template.lineage());
+    let votes = Vec::from_iter(teachings.votes_on(&lineage, &fix.commit));
+    let count = |stance| votes.iter().filter(|vote| vote.stance == stance).count();
+    let (is_out, is_to_be_out) =
+        (template.evidence().voted_out.contains(fix), teachings.is_voted_out(&lineage, &fix.commit));
+    Some(json!({
+        "commit": fix.commit, "date": fix.date, "subject": fix.subject, "repository": repository.name,
+        "url": repository.link(&format!("commit/{}", fix.commit)), "for": count(Stance::For), "against": count(Stance::Against),
+        "own": votes.iter().find(|vote| vote.voter == view.person.id).map(|vote| vote.stance),
+        "is_out": is_out, "is_pending": is_out != is_to_be_out,
+        "can_vote": !template.evidence().by_analogy && view.may_change(view.repository(repository.id)),
+    }))
+}
+
+fn teaching(view: &View, teaching: &Teaching) -> Option<Value> {
+    let home = view.repository(teaching.home)?;
+    let (by, date, file) = match &teaching.origin {
+        Origin::Person { login, at } => (Some(login), Some(at.strftime("%F").to_string()), None),
+        Origin::File { path } => (None, None, Some(path)),
+    };
+    Some(json!({
+        "by": by, "date": date, "file": file, "home": home.id, "home_name": home.name, "is_shared": teaching.is_shared,
+        "is_private": home.is_private, "can_delete": file.is_none() && view.may_change(Some(home).filter(|_| !teaching.is_shared)),
+    }))
+}
+
+fn feedback(view: &View, lineage: &Lineage, decisions: &Decisions) -> anyhow::Result<Value> {
+    let mut findings = view.findings()?;
+    findings.retain(|finding| finding.template.meets(lineage));
+    findings.sort_by_key(|finding| Reverse(finding.posted_at));
+    let suggestion = |finding: &Finding| {
+        let (repository, tally) =
+            (view.repository(finding.pull.repository)?, Tally::of([Finding::response(finding)]));
+        Some(json!({
+            "repository": repository.name, "number": finding.pull.number, "url": repository.link(&format!("pull/{}", finding.pull.number)),
+            "date": finding.posted_at.strftime("%F").to_string(), "outcome": finding.outcome, "is_withheld": finding.comment == Comment::Withheld,
+            "approvals": tally.approvals(), "rejections": tally.rejections(),
+        }))
+    };
+    let history = decisions.all().iter().rev().filter(|decision| decision.template.meets(lineage)).filter_map(|decision| {
+        let place = decision.repository.map_or(Some("all repositories"), |id| Some(&view.repository(id)?.name))?;
+        Some(json!({ "date": decision.at.strftime("%F").to_string(), "state": decision.state, "place": place, "reason": view.reason(decision) }))
+    });
+    let tally = Tally::of(findings.iter().map(Finding::response));
+    Ok(json!({
+        "total": findings.len(), "approvals": tally.approvals(), "rejections": tally.rejections(),
+        "suggestions": Vec::from_iter(findings.iter().filter_map(suggestion).take(LATEST)), "history": Vec::from_iter(history.take(LATEST)),
+    }))
+}

@@ -1,0 +1,155 @@
+//! `/precfix learn`: makes a template of a reviewer's own suggestion, for that repository.
+
+use std::collections::BTreeSet;
+
+use anyhow::Context;
+use jiff::Timestamp;
+use miner::teach::{self, Draft};
+use miner::{CommitId, Reviewer, Snapshot, Template, TemplateSet};
+use tokio::task::block_in_place;
+
+use super::{Installation, Roster, state_in_force};
+use crate::github::{PostedComment, Repository};
+use crate::render::answer;
+use crate::store::{Act, Origin, PullId, Teaching};
+
+/// A reason of a few sentences. Anything longer was written for that one place.
+const MAX_REASON_CHARS: usize = 300;
+
+pub struct Request<'a> {
+    pub repository: &'a Repository,
+    pub pull: PullId,
+    pub asker: &'a str,
+    /// The text of the comment that asks.
+    pub command: &'a str,
+    /// The comment that began its conversation, if that is on a line of code.
+    pub opening: Option<&'a PostedComment>,
+    pub bot: &'a str,
+}
+
+/// The content of a comment's first suggestion block, and the text before that.
+fn suggestion(body: &str) -> Option<(String, String)> {
+    let mut lines = body.lines();
+    let (mut prose, mut fence) = (Vec::new(), "");
+    for line in lines.by_ref() {
+        match line.trim().strip_suffix("suggestion").map(str::trim_end) {
+            Some(opening) if opening.len() >= 3 && opening.chars().all(|c| c == '`') => {
+                fence = opening;
+                break;
+            }
+            _ => prose.push(line),
+        }
+    }
+    let code = Vec::from_iter(lines.take_while(|line| !line.trim().starts_with(fence)));
+    (!fence.is_empty()).then(|| (code.join("\n"), prose.join(" ")))
+}
+
+/// The answer, and the fingerprints of the places that the reviewer has spoken for, between commas.
+pub async fn run(
+    installation: &Installation,
+    roster: &Roster,
+    request: &Request<'_>,
+) -> anyhow::Result<(String, Option<String>)> {
+    let Request { repository, pull, asker, .. } = *request;
+    let opening = request.opening.filter(|opening| !opening.remark.is_by(request.bot));
+    let Some((opening, (code, prose))) =
+        opening.and_then(|opening| Some((opening, suggestion(&opening.remark.body)?)))
+    else {
+        return Ok((answer::NEEDS_A_REVIEWERS_SUGGESTION.to_owned(), None));
+    };
+    if !roster.defaults.allows(&repository.full_name) {
+        return Ok((answer::not_learned("the organization's settings leave this repository out"), None));
+    }
+    let client = installation.client()?;
+    let base =
+        client.thread(repository, pull.number).pull().await.context("reading the pull request")?.base.branch;
+    let mirror = installation.mirror(repository).await?;
+    block_in_place(|| {
+        mirror.fetch_pull(pull.number, &base).context("fetching the pull request")?;
+        let git = miner::Repository::open(&mirror.dir)?;
+        let anchor = opening.anchors().find_map(|(commit, lines)| Some((git.resolve(commit).ok()?, lines)));
+        let Some((commit, lines)) = anchor else {
+            return Ok((
+                answer::not_learned("the code that it was made on is no longer in the pull request"),
+                None,
+            ));
+        };
+        let taught =
+            teach::from_edit(&git, commit, &opening.path, lines.clone(), &code).and_then(|mut drafts| {
+                let mut draft = drafts.swap_remove(0);
+                let own_words =
+                    request.command.trim_start().splitn(3, char::is_whitespace).nth(2).unwrap_or_default();
+                let is_reason = |text: &&str| (1..=MAX_REASON_CHARS).contains(&text.chars().count());
+                if let Some(reason) = [own_words.trim(), prose.trim()].into_iter().find(is_reason) {
+                    draft.message = reason.to_owned();
+                }
+                draft.check_breadth(&[Snapshot::of_commit(&git, commit)?])?;
+                Ok((draft.template()?, draft))
+            });
+        let (template, draft) = match taught {
+            Err(miner::Error::Refused(reason)) => return Ok((answer::not_learned(&reason), None)),
+            other => other?,
+        };
+        save(installation, request, &template, draft)?;
+
+        let is_retired =
+            !state_in_force(&template, Some(repository.id), &installation.folder.decisions()?).0.speaks();
+        let page = installation.page_of(template.id(), repository.id);
+        tracing::info!("{asker} taught the template {}", template.id());
+        Ok((
+            answer::learned(&template, is_retired, page.as_deref()),
+            Some(covered(&git, commit, opening, lines, template)?),
+        ))
+    })
+}
+
+fn save(
+    installation: &Installation,
+    request: &Request<'_>,
+    template: &Template,
+    draft: Draft,
+) -> anyhow::Result<()> {
+    let home = request.repository.id;
+    let act = Act::new(request.asker, "taught", Some(home)).on(template.id(), template.title());
+    installation.folder.audit(&act.with(&format!("on pull request {}", request.pull.number)))?;
+    let teaching = Teaching {
+        origin: Origin::Person { login: request.asker.to_owned(), at: Timestamp::now() },
+        home,
+        is_shared: false,
+        draws_on: BTreeSet::new(),
+        template: template.lineage(),
+        draft: draft.to_toml(),
+    };
+    installation.folder.teach(|teachings| teachings.add(teaching))
+}
+
+/// Saying the reviewer's words again on the same lines would be a repeated comment.
+fn covered(
+    git: &miner::Repository,
+    commit: CommitId,
+    opening: &PostedComment,
+    lines: std::ops::RangeInclusive<usize>,
+    template: Template,
+) -> anyhow::Result<String> {
+    let mut found =
+        Reviewer::new(TemplateSet::of_one(template)).review_files(git, "", commit, &[&opening.path])?;
+    found.retain(|each| each.start_line as usize <= *lines.end() && *lines.start() <= each.end_line as usize);
+    Ok(Vec::from_iter(found.iter().map(|each| each.fingerprint.as_str())).join(","))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::suggestion;
+
+    #[test]
+    fn the_first_suggestion_block_is_taken_whatever_its_fence() {
+        let of = |code: &str, prose: &str| Some((code.to_owned(), prose.to_owned()));
+
+        assert_eq!(
+            suggestion("Safer:\r\n```suggestion\r\n  a();\r\n  b();\r\n```\r\nOk?"),
+            of("  a();\n  b();", "Safer:")
+        );
+        assert_eq!(suggestion("````suggestion\n```\n````"), of("```", ""));
+        assert_eq!(suggestion("A suggestion\n```java\na();\n```"), None);
+    }
+}

@@ -1,0 +1,42 @@
+//! A change to one file, as `git apply` takes it.
+
+use similar::{Algorithm, DiffTag, capture_diff_slices, group_diff_ops};
+
+const CONTEXT: usize = 3;
+
+/// A path as git writes it: between quotes if it has anything but plain ASCII in it.
+fn quoted(path: &str) -> String {
+    let is_plain = |byte: u8| (b' '..=b'~').contains(&byte) && !matches!(byte, b'"' | b'\\');
+    let escape =
+        |byte: u8| if is_plain(byte) { char::from(byte).to_string() } else { format!("\\{byte:03o}") };
+    if path.bytes().all(is_plain) {
+        path.to_owned()
+    } else {
+        format!("\"{}\"", path.bytes().map(escape).collect::<String>())
+    }
+}
+
+/// On bytes, since git knows nothing of encodings, and ends a line at LF alone.
+pub fn unified(path: &str, before: &[u8], after: &[u8]) -> Vec<u8> {
+    let [old, new] = [before, after].map(|text| Vec::from_iter(text.split_inclusive(|byte| *byte == b'\n')));
+    let [from, to] = ["a", "b"].map(|side| quoted(&format!("{side}/{path}")));
+    let mut out = format!("diff --git {from} {to}\n--- {from}\n+++ {to}\n").into_bytes();
+    for hunk in group_diff_ops(capture_diff_slices(Algorithm::Myers, &old, &new), CONTEXT) {
+        out.extend(format!("{}\n", similar::udiff::UnifiedHunkHeader::new(&hunk)).bytes());
+        for (tag, removed, added) in hunk.iter().map(|operation| operation.as_tag_tuple()) {
+            let (sign, added) = if tag == DiffTag::Equal { (b' ', 0..0) } else { (b'-', added) };
+            let signed = old[removed]
+                .iter()
+                .map(|line| (sign, line))
+                .chain(new[added].iter().map(|line| (b'+', line)));
+            for (sign, line) in signed {
+                out.push(sign);
+                out.extend(*line);
+                out.extend(
+                    if line.ends_with(b"\n") { "" } else { "\n\\ No newline at end of file\n" }.bytes(),
+                );
+            }
+        }
+    }
+    out
+}

@@ -1,0 +1,70 @@
+//! Joins taught templates to mined ones. The App, the dashboard and the command line all come
+//! through here.
+
+use std::collections::BTreeSet;
+
+use anyhow::{Context, ensure};
+use miner::teach::Draft;
+use miner::{Source, Template, TemplateSet};
+
+use crate::github::RepositoryId;
+use crate::store::{Filed, Origin, RefusedFile, Teaching};
+
+/// Where a repository keeps templates, one to a `.toml` file.
+pub const FOLDER: &str = ".github/precfix";
+
+/// Far above a rule with its examples, and small enough to parse at every mining.
+const MAX_FILE_BYTES: usize = 256 << 10;
+const MAX_FILES: usize = 500;
+
+pub fn is_template_file(path: &str) -> bool {
+    path.ends_with(".toml")
+}
+
+pub fn parse(bytes: &[u8]) -> anyhow::Result<(Draft, Template)> {
+    ensure!(bytes.len() <= MAX_FILE_BYTES, "the file is over 256 KiB");
+    let draft = Draft::parse(str::from_utf8(bytes).ok().context("the file is not UTF-8; save it as that")?)?;
+    let template = draft.template()?;
+    Ok((draft, template))
+}
+
+impl Teaching {
+    /// Whether a repository gets it. `sources` are those that its mined templates come from, so
+    /// that a taught template travels exactly as far as a mined one would.
+    pub fn applies_to(&self, repository: RepositoryId, sources: &BTreeSet<RepositoryId>) -> bool {
+        let is_heard = |id: &RepositoryId| *id == repository || sources.contains(id);
+        (self.is_shared || self.home == repository)
+            && is_heard(&self.home)
+            && self.draws_on.iter().all(is_heard)
+    }
+
+    /// `home` is the key by which `set` knows its home.
+    pub fn join(&self, set: &mut TemplateSet, home: &str) {
+        match parse(self.draft.as_bytes()) {
+            Ok((_, template)) => set.teach(template, &self.template, (!self.is_shared).then_some(home)),
+            Err(error) => tracing::warn!("passing over the taught template {}: {error}", self.template.id()),
+        }
+    }
+}
+
+impl Filed {
+    /// Adds the files of one repository. It blocks.
+    pub fn read(&mut self, source: &Source, home: RepositoryId, is_shared: bool) {
+        let paths = source.repository().list(source.head(), FOLDER);
+        for (count, path) in paths.into_iter().filter(|path| is_template_file(path)).enumerate() {
+            let read = || {
+                ensure!(count < MAX_FILES, "a repository can keep {MAX_FILES} templates");
+                let (mut draft, template) = parse(&source.read(&path).context("the file cannot be read")?)?;
+                draft.examples.clear();
+                Ok((draft.to_toml(), template.lineage()))
+            };
+            match read() {
+                Ok((draft, template)) => {
+                    let (origin, draws_on) = (Origin::File { path }, BTreeSet::new());
+                    self.templates.push(Teaching { origin, home, is_shared, draws_on, template, draft });
+                }
+                Err(error) => self.refused.push(RefusedFile { home, path, reason: format!("{error:#}") }),
+            }
+        }
+    }
+}

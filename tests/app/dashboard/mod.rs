@@ -1,0 +1,7 @@
+//! The dashboard, through plain HTTP and in a real browser.
+
+mod access;
+mod browser;
+mod pages;
+mod sign_in;
+pub mod visitor;
