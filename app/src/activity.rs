@@ -13,6 +13,8 @@ pub enum Activity {
         done: usize,
         total: usize,
     },
+    /// Mining has moved on to the others.
+    Read,
     /// The last fetch failed.
     Behind,
 }
@@ -40,7 +42,12 @@ impl Activities {
     pub fn report(&self, Progress { stage, repository, done, total, .. }: Progress<'_>) {
         const EVERY: usize = 50;
         if (done % EVERY == 0 || done == total) && !matches!(self.of(repository), Some(Activity::Behind)) {
-            self.set(repository, (done < total).then_some(Activity::Mining { stage, done, total }));
+            self.set(repository, Some(if done < total { Activity::Mining { stage, done, total } } else { Activity::Read }));
         }
+    }
+
+    /// Once a mining has ended.
+    pub fn settle(&self) {
+        self.lock().retain(|_, activity| matches!(activity, Activity::Behind));
     }
 }

@@ -83,6 +83,7 @@ impl Local {
         options.voted_out = self.folder.teachings()?.voted_out();
         let sources = Vec::from_iter(self.subjects.iter().map(|subject| subject.source.clone()));
         let mined = miner::mine(&sources, &options, &|progress| self.activities.report(progress));
+        self.activities.settle();
         let sources = BTreeSet::from_iter(self.subjects.iter().map(|subject| subject.id));
         let learned = Learned::new(
             Provenance { sources, ..Provenance::default() },

@@ -137,6 +137,7 @@ fn progress(view: &View, set: &TemplateSet, speaking: &[&Template]) -> Vec<Value
             (Some(Activity::Mining { stage: current, done, total }), _) => {
                 (stage(current).0, Some((done, total, stage(current).1)))
             }
+            (Some(Activity::Read), _) => ("Read; waiting for the others", None),
             (Some(Activity::Behind), _) => ("Could not be fetched; trying again", None),
             (None, Some(true)) => ("Mined", None),
             (None, Some(false)) => ("Not mined: a fork, or no Java", None),

@@ -210,6 +210,7 @@ async fn learn(
     in_turn(installation, move |mut options| {
         options.voted_out = voted_out;
         let mined = miner::mine(&sources, &options, &|progress| own.activities.report(progress));
+        own.activities.settle();
 
         let summary = &mined.summary;
         for (name, error) in &summary.failures {
