@@ -42,7 +42,10 @@ impl Activities {
     pub fn report(&self, Progress { stage, repository, done, total, .. }: Progress<'_>) {
         const EVERY: usize = 50;
         if (done % EVERY == 0 || done == total) && !matches!(self.of(repository), Some(Activity::Behind)) {
-            self.set(repository, Some(if done < total { Activity::Mining { stage, done, total } } else { Activity::Read }));
+            self.set(
+                repository,
+                Some(if done < total { Activity::Mining { stage, done, total } } else { Activity::Read }),
+            );
         }
     }
 

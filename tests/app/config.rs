@@ -4,7 +4,7 @@ use crate::harness::git::File;
 use crate::harness::sample::{DEFAULT_CHARSET, NULL_UNSAFE_EQUALS, UNCHECKED_LISTING};
 use crate::harness::world::Visibility::{Private, Public};
 use crate::harness::world::{ACME, Repo, World};
-use crate::scenario::{files_under, GLOBEX, shop_that_fixed, unsafe_equals, world};
+use crate::scenario::{GLOBEX, files_under, shop_that_fixed, unsafe_equals, world};
 
 fn file(text: &str) -> [File; 1] {
     [(".github/precfix.yml".to_owned(), text.to_owned())]

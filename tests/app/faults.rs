@@ -94,7 +94,9 @@ fn losing_the_store_and_the_templates_repeats_nothing() {
     world.announce(&pull, "synchronize");
     world.assert_silent(&pull);
     // The link at its end has the restarted server's port.
-    world.only_comment(&world.open_pull(&shop, &unsafe_equals())).assert_says(comment.body.split("<sub>").next().unwrap());
+    world
+        .only_comment(&world.open_pull(&shop, &unsafe_equals()))
+        .assert_says(comment.body.split("<sub>").next().unwrap());
 }
 
 #[test]

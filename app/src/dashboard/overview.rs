@@ -12,7 +12,7 @@ use super::access::Visit;
 use super::back_test;
 use super::host::Repo;
 use super::refusal::Answer;
-use super::standing::{Feedback, row};
+use super::standing::{Feedback, Standing, row};
 use super::view::View;
 use crate::activity::Activity;
 use crate::render::chart::Chart;
@@ -38,7 +38,7 @@ pub async fn page(visit: Visit) -> Answer {
             "is_mined": view.repositories.iter().any(|repository| repository.mined.is_some()),
             "suggestions": recent.len(), "outcomes": outcomes(&recent, now), "votes": votes(&recent, now),
             "applied": recent.iter().filter(|finding| finding.outcome == Outcome::Applied).count(),
-            "progress": progress(view, &set, &speaking), "parked": parked(view)?, "refused": refused(view),
+            "progress": progress(view, &set, &standings), "parked": parked(view)?, "refused": refused(view),
             "back_test": back_test::summary(view, &set, HIGHLIGHTS),
         });
         values["ranking"] = ranking(view, &set, &speaking, &decisions, &Feedback::new(findings, &set));
@@ -123,7 +123,7 @@ fn ranking(
     json!({ "best": rows(&best), "worst": rows(&worst), "has_rejections": has_rejections })
 }
 
-fn progress(view: &View, set: &TemplateSet, speaking: &[&Template]) -> Vec<Value> {
+fn progress(view: &View, set: &TemplateSet, standings: &[(&Template, Standing<'_>)]) -> Vec<Value> {
     let mut fixes: HashMap<&str, std::collections::HashSet<&str>> = HashMap::new();
     for fix in set.templates().iter().flat_map(|template| &template.evidence().fixes) {
         fixes.entry(&fix.repository).or_default().insert(&fix.commit);
@@ -146,7 +146,7 @@ fn progress(view: &View, set: &TemplateSet, speaking: &[&Template]) -> Vec<Value
         json!({
             "id": repository.id, "name": repository.name, "is_private": repository.is_private, "status": status, "meter": meter,
             "is_ready": repository.mined.is_some(), "fixes": fixes.get(repository.key.as_str()).map_or(0, |commits| commits.len()),
-            "templates": speaking.iter().filter(|template| template.reaches(&repository.key)).count(),
+            "templates": standings.iter().filter(|(template, standing)| template.reaches(&repository.key) && standing.state_in(repository).speaks()).count(),
         })
     };
     view.repositories.iter().map(describe).collect()

@@ -18,6 +18,15 @@ pub struct Standing<'v> {
     pub exceptions: Vec<(&'v Repo, State)>,
 }
 
+impl Standing<'_> {
+    pub fn state_in(&self, repository: &Repo) -> State {
+        self.exceptions
+            .iter()
+            .find(|(each, _)| each.id == repository.id)
+            .map_or(self.state, |(_, state)| *state)
+    }
+}
+
 impl View {
     pub fn standing(
         &self,

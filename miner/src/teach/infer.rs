@@ -44,7 +44,8 @@ pub fn from_code(before: &str, after: &str, sources: &[Snapshot]) -> Result<Vec<
         let (found, mut skipped) = pairs_between("", [&old_text, &new_text], projects);
         let mut pairs = Vec::from_iter(found.into_iter().map(|(pair, _)| pair));
         // One narrow edit, or an added check, is the lesson. Otherwise the code is likelier meant as a whole.
-        let is_narrow = matches!(&pairs[..], [only] if only.is_alone) || pairs.iter().any(|pair| pair.shape.care.is_some());
+        let is_narrow = matches!(&pairs[..], [only] if only.is_alone)
+            || pairs.iter().any(|pair| pair.shape.care.is_some());
         match whole([(old.form, old_text), (new.form, new_text)], projects) {
             Ok(pair) if is_narrow => pairs.extend(pair.filter(|pair| pair.shape != pairs[0].shape)),
             Ok(pair) => drop(pairs.splice(..0, pair)),

@@ -31,7 +31,9 @@ impl Pasted {
         let method = tree.root().descendants().find(|node| node.kind() == Kind::Method);
         let body = method.and_then(|method| method.child(Role::Body));
         match self {
-            Self::Expression => Vec::from_iter(body.into_iter().flat_map(Node::descendants).find(|node| node.role() == Role::Value)),
+            Self::Expression => Vec::from_iter(
+                body.into_iter().flat_map(Node::descendants).find(|node| node.role() == Role::Value),
+            ),
             Self::Statements => body.map(Node::statements).unwrap_or_default(),
             Self::More => Vec::new(),
         }

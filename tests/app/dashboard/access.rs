@@ -224,8 +224,7 @@ fn on_every_route_each_person_reads_and_changes_only_their_own() {
         assert!(!has_secret(&page) && (page.status == 200 || has_nothing_to_do), "{route}: {}", page.text());
     }
     for (route, _, page) in in_vault.ask_all(&ana, &[]) {
-        let is_plain =
-            ["/back-test", "/places", "/patch", "/delete"].iter().any(|end| route.ends_with(end));
+        let is_plain = ["/back-test", "/places", "/patch", "/delete"].iter().any(|end| route.ends_with(end));
         assert!(is_plain || page.status == 200 && has_secret(&page), "{route}: {}", page.text());
     }
 }
@@ -288,10 +287,7 @@ pub fn marked_up(world: &World) -> (Repo, String) {
     );
     commit(
         "ana",
-        &[
-            file(4, ""),
-            (format!(".github/precfix/{MARKUP}.toml"), format!("version = 1\n'{MARKUP}' = 1")),
-        ],
+        &[file(4, ""), (format!(".github/precfix/{MARKUP}.toml"), format!("version = 1\n'{MARKUP}' = 1"))],
     );
     (repo, fixes[0].clone())
 }

@@ -38,7 +38,8 @@ fn a_comment_links_its_template_whose_fixes_and_standing_places_can_be_had() {
         &[(path.clone(), text.replace("Ré port", "Report").trim_end().replace('\n', "\r\n"))],
     );
     world.server.finish("mine");
-    let comment = world.new_comments(&world.open_pull(&shop, &[DEFAULT_CHARSET.made_in("Printer", "page")])).remove(0);
+    let comment =
+        world.new_comments(&world.open_pull(&shop, &[DEFAULT_CHARSET.made_in("Printer", "page")])).remove(0);
     let ana = world.sign_in("ana");
 
     let page = ana.get(comment.body.split_once("[see its evidence](").unwrap().1.split(')').next().unwrap());

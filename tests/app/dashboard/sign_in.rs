@@ -19,7 +19,8 @@ fn a_sign_in_ends_on_the_page_that_was_asked_for_and_only_in_the_browser_that_be
     assert_eq!(other.get_once(&back).status, 403);
     assert_eq!(own.get_once(&back).location(), "/i/1/templates?q=a&sort=title");
     assert_eq!(own.get_once(&back).status, 403);
-    for elsewhere in ["//elsewhere.example", "https://elsewhere.example", "/%5Celsewhere.example", "/i/%0Aa"] {
+    for elsewhere in ["//elsewhere.example", "https://elsewhere.example", "/%5Celsewhere.example", "/i/%0Aa"]
+    {
         let (visitor, back) = begin(&format!("/auth/login?next={elsewhere}"));
         assert_eq!(visitor.get_once(&back).location(), "/");
     }
