@@ -3,6 +3,7 @@
 //! This is a library only so that the demo can run the real server.
 
 mod activity;
+mod advisories;
 mod back_test;
 mod cli;
 mod config;
@@ -18,6 +19,7 @@ mod render;
 mod secret;
 mod store;
 mod teaching;
+mod text;
 mod web;
 
 pub use cli::run;

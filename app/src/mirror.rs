@@ -3,6 +3,7 @@
 //! A token travels in a header that is configured in memory. In the URL it would be written to
 //! disk, and gix refuses to hand credentials from a callback to a server on plain HTTP.
 
+use std::collections::HashSet;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
@@ -53,6 +54,12 @@ impl Mirror {
         self.fetch([("HEAD", DEFAULT_BRANCH)]).map(drop)
     }
 
+    /// Every branch and tag besides, since a vulnerability is often fixed on an older line first.
+    pub fn update_all(&self) -> anyhow::Result<()> {
+        self.update()?;
+        self.fetch([("refs/heads/*", "refs/remotes/origin/*"), ("refs/tags/*", "refs/tags/*")]).map(drop)
+    }
+
     /// Fetches a pull request, even one from a fork, the branch that it targets, and the default one.
     pub fn fetch_pull(&self, number: u64, base_branch: &str) -> anyhow::Result<PullTips> {
         let base_ref = format!("refs/heads/{base_branch}");
@@ -97,8 +104,22 @@ impl Mirror {
             let source = sources.find(|source| source.as_name().is_some_and(|name| name == remote))?;
             source.as_id()?.to_string().parse().ok()
         });
-        if tips.iter().any(Option::is_some) {
+        let present = HashSet::<_>::from_iter(
+            fetch.ref_map().mappings.iter().filter_map(|mapping| mapping.local.clone()),
+        );
+        if !present.is_empty() {
             fetch.receive(Discard, &AtomicBool::new(false))?;
+        }
+        // gix keeps the refs that the remote has deleted.
+        for prefix in refs.iter().filter_map(|(_, local)| local.strip_suffix('*')) {
+            let references = repository.references()?;
+            let gone = Vec::from_iter(
+                references
+                    .prefixed(prefix)?
+                    .flatten()
+                    .filter(|each| !present.contains(each.name().as_bstr())),
+            );
+            gone.into_iter().try_for_each(|reference| reference.delete())?;
         }
         Ok(tips)
     }

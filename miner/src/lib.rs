@@ -6,6 +6,18 @@
 
 #![warn(missing_docs)]
 
+/// Implements `Display` as the variant's name in lower-case words.
+macro_rules! display_as_name {
+    ($($name:ty),*) => {$(
+        impl std::fmt::Display for $name {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                let spaced = format!("{self:?}").chars().flat_map(|c| c.is_uppercase().then_some(' ').into_iter().chain([c])).collect::<String>();
+                f.pad(spaced.to_lowercase().trim_start())
+            }
+        }
+    )*};
+}
+
 mod classify;
 mod cluster;
 mod error;
@@ -22,12 +34,15 @@ mod replay;
 mod retrace;
 mod rewrite;
 mod secret;
+mod security;
+pub mod study;
 mod suggest;
 pub mod teach;
 mod template;
+pub mod trace;
 mod vet;
 
-pub use classify::PatchType;
+pub use classify::{BugPattern, Consequence, Labels, MemoryFault, PatchType, Technique};
 pub use error::Error;
 pub use history::{CommitId, InvalidCommitId, Repository};
 pub use mine::{Mined, Options, Profile, Progress, Source, Stage, Summary, forget, mine};
@@ -37,5 +52,6 @@ pub use replay::{Replay, Replayed, replay};
 pub use retrace::FixedFile;
 pub use suggest::{ImportEdit, Review, Reviewer, Suggestion, apply};
 pub use template::{
-    Evidence, Fix, Form, Hole, Lineage, Rule, ScopeLevel, State, Template, TemplateSet, TemplateShape,
+    Category, Evidence, Fix, Form, Hole, Lineage, Rule, ScopeLevel, State, Template, TemplateSet,
+    TemplateShape,
 };

@@ -107,7 +107,7 @@ impl Trial<'_> {
             let time = jiff::Timestamp::from_second(commit.time).unwrap_or_default();
             Replayed { repo: name.clone(), commit: commit.id.to_string(), time, adopted_in, suggestion }
         });
-        let is_fix = self.lessons[position].patch_type == PatchType::Bug;
+        let is_fix = self.lessons[position].class.patch_type == PatchType::Bug;
         Ok(Replay {
             commits: 1,
             suggestions: replayed.collect(),

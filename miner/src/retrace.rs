@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use crate::pair::{Pair, pairs_between};
 use crate::project::{is_own_java, source_text};
-use crate::{CommitId, Error, Repository, SkipReason, Template};
+use crate::{CommitId, Error, Repository, SkipReason, Template, security};
 
 /// A file in which a commit made a template's fix.
 #[non_exhaustive]
@@ -62,6 +62,16 @@ impl Template {
         let is_loose = self.evidence.by_analogy || self.evidence.taught;
         let (mut exact, mut others) = (Vec::new(), Vec::new());
         each_file(repository, commit, |EditedFile { path, texts: [before, after], mut pairs, .. }| {
+            if let Some(security) = &self.security {
+                let fixed = security.has_file(&path).then(|| FixedFile {
+                    lines: security::changed_lines(&before, &after),
+                    path,
+                    before,
+                    after,
+                });
+                exact.extend(fixed.filter(|_| exact.len() < limit));
+                return ControlFlow::Continue(());
+            }
             let is_exact = pairs.iter().any(|(pair, _)| self.rule().is_made_by(&pair.shape));
             pairs.retain(|(pair, _)| match is_exact {
                 true => self.rule().is_made_by(&pair.shape),

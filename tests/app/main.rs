@@ -1,10 +1,12 @@
 //! Scenarios that drive the real `precfix` binary.
 
+mod advisories;
 mod cli;
 mod commands;
 mod config;
 mod dashboard;
 mod demo;
+mod desk;
 mod faults;
 #[path = "../harness/mod.rs"]
 mod harness;
@@ -20,6 +22,8 @@ mod startup;
 #[path = "../demo/story.rs"]
 mod story;
 mod strictness;
+mod study;
 mod teaching;
+mod tracing_online;
 mod urls;
 mod votes;

@@ -11,8 +11,11 @@ import { buildClientSchema, graphqlSync } from "graphql";
 
 const DESCRIPTIONS = ["api.github.com", "ghes-3.19"];
 
+// An Enterprise Server answers 404 to these, which Precfix takes for an empty list.
+const NOT_IN_ENTERPRISE = /\/security-advisories(\?|$)/;
+
 // With fewer, the recording is broken and a pass would mean nothing.
-const MIN_OPERATIONS = 27;
+const MIN_OPERATIONS = 29;
 
 class Description {
   /** @param {string} name */
@@ -109,7 +112,8 @@ const failures = new Set(queries.flatMap(graphqlProblems).map((problem) => `Grap
 const operations = new Set();
 for (const name of DESCRIPTIONS) {
   const description = new Description(name);
-  for (const { operation, problems } of calls.map((call) => description.check(call))) {
+  const known = calls.filter((call) => !name.startsWith("ghes") || !NOT_IN_ENTERPRISE.test(call.url));
+  for (const { operation, problems } of known.map((call) => description.check(call))) {
     operations.add(operation);
     problems.forEach((problem) => failures.add(`${name}, ${operation}: ${problem}`));
   }

@@ -268,6 +268,7 @@ impl World {
             private: visibility == Visibility::Private,
             git: repo.git.clone(),
             pulls: HashMap::new(),
+            advisories: Vec::new(),
         });
         repo
     }

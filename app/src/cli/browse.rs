@@ -22,6 +22,8 @@ pub struct Args {
     #[command(flatten)]
     location: Location,
     #[command(flatten)]
+    advisories: super::trace::Files,
+    #[command(flatten)]
     resources: Resources,
 }
 
@@ -35,7 +37,11 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     );
     serve::start_log(Default::default(), "precfix=warn");
     let options = args.resources.options(ProfileName::Default, None)?;
-    let opened = learning::sharing(&sources::open_all(&args.repositories, options.cache.as_deref())?);
+    let opened = learning::sharing(&sources::open_with(
+        &args.advisories,
+        &args.repositories,
+        options.cache.as_deref(),
+    )?);
     let obey = |source: miner::Source| {
         Ok((source.clone(), obeying::policy(source.name(), &|path| source.read(path))?))
     };

@@ -20,6 +20,8 @@ pub struct Args {
     #[arg(long, value_enum, default_value_t)]
     profile: ProfileName,
     #[command(flatten)]
+    advisories: super::trace::Files,
+    #[command(flatten)]
     resources: Resources,
 }
 
@@ -29,8 +31,10 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         return Err(output::unwritable(&args.out).into());
     }
     let options = args.resources.options(args.profile, args.until)?;
-    let templates =
-        learning::mine(&sources::open_all(&args.repositories, options.cache.as_deref())?, &options)?;
+    let templates = learning::mine(
+        &sources::open_with(&args.advisories, &args.repositories, options.cache.as_deref())?,
+        &options,
+    )?;
     output::write_file(&args.out, &templates.to_toml())?;
     output::note(&format!(
         "Wrote {0}. See it with `precfix templates list --templates {0}`.",

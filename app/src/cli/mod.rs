@@ -14,9 +14,11 @@ mod replay;
 mod serve;
 mod sources;
 mod steering;
+mod study;
 mod taught;
 mod teach;
 mod templates;
+mod trace;
 mod worktree;
 
 use std::io;
@@ -42,6 +44,10 @@ enum Command {
     Mine(mine::Args),
     /// Learn from the history before a date, and review every commit since
     Replay(replay::Args),
+    /// Say what each commit was for, and where the bugs are
+    Study(study::Args),
+    /// Find the commits that fixed published vulnerabilities
+    Trace(trace::Args),
     /// Show what is learned from repositories in a browser, with no GitHub
     Browse(browse::Args),
     /// Run the GitHub App
@@ -66,6 +72,8 @@ pub fn run() -> ExitCode {
         Command::Check(args) => check::run(&args),
         Command::Mine(args) => mine::run(&args).map(done),
         Command::Replay(args) => replay::run(&args).map(done),
+        Command::Study(args) => study::run(&args).map(done),
+        Command::Trace(args) => trace::run(&args).map(done),
         Command::Browse(args) => browse::run(&args).map(done),
         Command::Serve(settings) => serve::run(&settings).map(done),
         Command::Doctor(settings) => doctor::run(&settings),

@@ -28,12 +28,14 @@ pub struct Args {
     #[arg(long, value_enum, default_value_t)]
     format: Format,
     #[command(flatten)]
+    advisories: super::trace::Files,
+    #[command(flatten)]
     resources: Resources,
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let options = args.resources.options(args.profile, Some(args.since))?;
-    let sources = sources::open_all(&args.repositories, options.cache.as_deref())?;
+    let sources = sources::open_with(&args.advisories, &args.repositories, options.cache.as_deref())?;
     let reviewer = Reviewer::new(match &args.templates {
         Some(path) => learning::read_templates(path)?,
         None => learning::mine(&sources, &options)?,

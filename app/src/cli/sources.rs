@@ -1,19 +1,43 @@
 //! Turns REPO arguments into repositories to mine.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::Context;
 use miner::{Error, Repository, Source};
 use sha2::{Digest, Sha256};
 
-use super::output;
+use super::{output, trace};
 use crate::mirror::{self, Mirror};
 use crate::problem::Problem;
 
-/// One bad argument among several is reported and passed over; if none is left, that is an error.
 pub fn open_all(arguments: &[PathBuf], cache: Option<&Path>) -> anyhow::Result<Vec<Source>> {
+    open(arguments, cache, Mirror::update)
+}
+
+/// Of a URL, every branch and tag is fetched.
+pub fn open_all_branches(arguments: &[PathBuf], cache: Option<&Path>) -> anyhow::Result<Vec<Source>> {
+    open(arguments, cache, Mirror::update_all)
+}
+
+/// For mining, which traces the advisories if there are any.
+pub fn open_with(
+    files: &trace::Files,
+    arguments: &[PathBuf],
+    cache: Option<&Path>,
+) -> anyhow::Result<Vec<Source>> {
+    let advisories: Arc<[_]> = files.read()?.into();
+    let sources =
+        if advisories.is_empty() { open_all(arguments, cache) } else { open_all_branches(arguments, cache) };
+    Ok(sources?.into_iter().map(|source| source.with_advisories(Arc::clone(&advisories))).collect())
+}
+
+type Update = fn(&Mirror) -> anyhow::Result<()>;
+
+/// One bad argument among several is reported and passed over; if none is left, that is an error.
+fn open(arguments: &[PathBuf], cache: Option<&Path>, update: Update) -> anyhow::Result<Vec<Source>> {
     let (mut sources, mut failures) = (Vec::new(), Vec::new());
-    for found in arguments.iter().flat_map(|argument| repositories(argument, cache)) {
+    for found in arguments.iter().flat_map(|argument| repositories(argument, cache, update)) {
         match found.and_then(|repository| Ok(Source::of_clone(repository)?)) {
             Ok(source) => sources.push(source),
             Err(error) => failures.push(error),
@@ -24,9 +48,9 @@ pub fn open_all(arguments: &[PathBuf], cache: Option<&Path>) -> anyhow::Result<V
     last.map_or(Ok(sources), Err)
 }
 
-fn repositories(argument: &Path, cache: Option<&Path>) -> Vec<anyhow::Result<Repository>> {
+fn repositories(argument: &Path, cache: Option<&Path>, update: Update) -> Vec<anyhow::Result<Repository>> {
     if let Some(url) = argument.to_str().filter(|text| is_url(text) && !argument.exists()) {
-        return vec![fetch(url, cache)];
+        return vec![fetch(url, cache, update)];
     }
     // The real name of `.` is the one to show.
     let path = argument.canonicalize().unwrap_or_else(|_| argument.to_owned());
@@ -58,7 +82,7 @@ fn is_url(text: &str) -> bool {
 }
 
 /// Clones or updates the URL's mirror in the cache.
-fn fetch(url: &str, cache: Option<&Path>) -> anyhow::Result<Repository> {
+fn fetch(url: &str, cache: Option<&Path>, update: Update) -> anyhow::Result<Repository> {
     let shown = mirror::without_credentials(url)?;
     let cache = cache.with_context(|| {
         Problem::new(format!("there is no cache folder to clone {shown} into"), "name one with --cache")
@@ -69,7 +93,7 @@ fn fetch(url: &str, cache: Option<&Path>) -> anyhow::Result<Repository> {
 
     output::note(&format!("Fetching {shown}"));
     let mirror = Mirror { url: url.to_owned(), dir, token: None };
-    mirror.update().with_context(|| {
+    update(&mirror).with_context(|| {
         Problem::new(
             format!("cannot fetch {shown}"),
             "check that `git clone` can read it, or give the path of a clone",

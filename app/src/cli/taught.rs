@@ -50,7 +50,6 @@ fn test_file(file: &Path, code: &[Snapshot; 1]) -> anyhow::Result<(String, usize
     draft.check_breadth(code)?;
     let failures = draft.test(&code[0])?;
     ensure!(failures.is_empty(), failures.join("\n"));
-    ensure!(!draft.examples.is_empty(), "it has no [[examples]] to test it on");
     Ok((template.id().to_owned(), draft.examples.len()))
 }
 
@@ -63,7 +62,10 @@ pub fn test(args: &Args) -> anyhow::Result<()> {
         let tested = test_file(file, &code).and_then(|(id, examples)| {
             ensure!(!ids.contains(&id), "an earlier file has its id too, {id}");
             ids.push(id);
-            Ok(count(examples, "example", "examples"))
+            Ok(match examples {
+                0 => "a sound rule, with no [[examples]] to test it on".to_owned(),
+                _ => count(examples, "example", "examples"),
+            })
         });
         failed += usize::from(tested.is_err());
         let name = plain(&file.strip_prefix(&tree.root).unwrap_or(file).to_string_lossy());

@@ -36,6 +36,9 @@ pub struct Args {
     /// Why the change is worth making
     #[arg(long, value_name = "TEXT")]
     message: Option<String>,
+    /// It is for tests, and not for shipped code
+    #[arg(long)]
+    for_tests: bool,
     /// The repository [default: the one around this folder]
     #[arg(long, value_name = "DIR")]
     repo: Option<PathBuf>,
@@ -78,6 +81,7 @@ fn choose(args: &Args, tree: &Worktree, code: &[Snapshot]) -> anyhow::Result<Dra
     let mut draft = drafts.swap_remove(chosen);
     draft.title = args.title.clone().unwrap_or(draft.title);
     draft.message = args.message.clone().unwrap_or(draft.message);
+    draft.rule.for_tests |= args.for_tests;
     Ok(draft)
 }
 
@@ -111,6 +115,9 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
             place.start_line,
             place.original.lines().next().unwrap_or_default().trim()
         )))?;
+    }
+    if found.is_empty() && !draft.rule.for_tests {
+        output::note("Tests were not searched. A template for tests needs --for-tests.");
     }
     if args.dry_run {
         return Ok(());

@@ -104,7 +104,7 @@ pub fn find<'a>(set: &'a TemplateSet, id: &str) -> Result<&'a Template, Problem>
 }
 
 fn to_json(template: &Template) -> Value {
-    let evidence = template.evidence();
+    let (evidence, labels) = (template.evidence(), template.labels());
     json!({
         "id": template.id(),
         "title": template.title(),
@@ -112,6 +112,13 @@ fn to_json(template: &Template) -> Value {
         "patch": template.patch(),
         "shape": template.shape(),
         "patch_type": template.patch_type(),
+        "category": template.category(),
+        "pattern": labels.pattern,
+        "memory": labels.memory,
+        "consequence": labels.consequence,
+        "failure_path": labels.failure_path,
+        "technique": labels.technique,
+        "advisories": template.advisories(),
         "support": evidence.fixes.len(),
         "confidence": template.confidence(),
         "scope": template.scope(),

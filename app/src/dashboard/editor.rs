@@ -17,6 +17,7 @@ use super::view::View;
 use super::{places, template};
 use crate::github::RepositoryId;
 use crate::store::{Act, Origin, Teaching};
+use crate::teaching;
 
 const FORMS: [(&str, Form); 3] =
     [("literal", Form::Literal), ("constant", Form::Constant), ("caught", Form::Caught)];
@@ -47,12 +48,25 @@ impl<'v> Editor<'v> {
         let mut draft = Draft::parse(fields.get("draft"))
             .map_err(|_| Refusal::Invalid("That form is damaged. Begin again.".into()))?;
         if fields.has("defect") {
+            let mut unworded = draft.clone();
+            (unworded.title, unworded.message) = Default::default();
+            let worded = unworded.template().ok();
             let (rule, text) = (&mut draft.rule, |name: &str| fields.get(name).replace("\r\n", "\n"));
             (draft.title, draft.message, rule.defect, rule.patch) =
                 (text("title"), text("message"), text("defect"), text("patch"));
             (rule.uses, rule.imports) =
                 (list(fields.get("uses")).collect(), list(fields.get("imports")).collect());
             (rule.for_tests, rule.always) = (fields.has("for_tests"), fields.has("always"));
+            // Words that were made from the old rule would be wrong about the new one.
+            if let Some(worded) = worded {
+                for (text, made) in
+                    [(&mut draft.title, worded.title()), (&mut draft.message, worded.message())]
+                {
+                    if text == made {
+                        text.clear();
+                    }
+                }
+            }
             for name in Vec::from_iter(rule.hole_names().into_iter().map(str::to_owned)) {
                 let (hole, field) = (rule.holes.entry(name.clone()).or_default(), |part: &str| {
                     fields.get(&format!("{part}{name}"))
@@ -63,6 +77,7 @@ impl<'v> Editor<'v> {
                     .filter(|method| !method.is_empty());
             }
         }
+        // Another repository's class names may be private, and the template is only as private as its home.
         Ok(Self { view, home, is_shared, draft: draft.with_names(&view.snapshots(Some(home))) })
     }
 
@@ -123,7 +138,27 @@ impl<'v> Editor<'v> {
             teaching.applies_to(each.id, &sources) && template.reaches(&each.key)
         };
         let places = places::values(self.view, template, self.view.repositories.iter().filter(gets_it));
-        Ok(json!({ "rule": template::rule(template), "places": places, "failures": self.failures() }))
+        let replaced = self.replaced(template.id())?.into_iter().filter(|_| self.draft.id.is_none());
+        let replaced =
+            replaced.filter_map(|old| Some(template::rule(&teaching::parse(old.draft.as_bytes()).ok()?.1)));
+        Ok(
+            json!({ "rule": template::rule(template), "places": places, "failures": self.failures(), "replaces": Vec::from_iter(replaced) }),
+        )
+    }
+
+    /// What saving it takes away: the home's own teaching of it, and if it is shared, the ones that
+    /// speak in the same repositories.
+    fn replaced(&self, id: &str) -> anyhow::Result<Vec<Teaching>> {
+        let is_alike = |old: &Teaching| {
+            self.view.repository(old.home).is_some_and(|home| home.is_private == self.home.is_private)
+        };
+        let mut all = self.view.teachings(None)?;
+        all.retain(|old| {
+            let is_overruled =
+                if old.is_shared { self.is_shared && is_alike(old) } else { old.home == self.home.id };
+            is_overruled && old.template.id() == id && matches!(old.origin, Origin::Person { .. })
+        });
+        Ok(all)
     }
 
     /// `others` are what else the example could teach.
@@ -156,6 +191,11 @@ pub async fn page(visit: Visit) -> Answer {
     visit
         .search(|view, fields| {
             let shown = view.template(fields)?;
+            if !shown.template.advisories().is_empty() {
+                return Err(Refusal::Invalid(
+                    "A security template is the fix itself, and cannot be edited.".into(),
+                ));
+            }
             let taught = Vec::from_iter(
                 view.teachings(shown.within)?
                     .into_iter()
@@ -204,11 +244,9 @@ pub async fn save(Change(visit): Change) -> Answer {
                     .on(template.id(), template.title())
                     .with(reach),
             )?;
+            let replaced = editor.replaced(template.id())?;
             view.folder.teach(|teachings| {
-                // The other form of it would overrule this one, or go on speaking elsewhere.
-                if view.writes_all {
-                    teachings.remove(template.id(), home.id, !editor.is_shared);
-                }
+                teachings.templates.retain(|old| !replaced.contains(old));
                 teachings.add(teaching);
             })?;
             let within = Some(home.id.to_string()).filter(|_| !editor.is_shared && home.mined.is_some());

@@ -90,6 +90,10 @@ impl Host for Installed {
         queued.iter().any(|entry| entry.job.installation == self.installation.id && entry.job.task.is_long())
     }
 
+    fn mining_options(&self) -> miner::Options {
+        self.installation.mining_options()
+    }
+
     fn mine_again(&self) -> anyhow::Result<()> {
         self.installation.request(Task::Mine)
     }

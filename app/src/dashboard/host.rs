@@ -44,6 +44,7 @@ pub trait Host: Send + Sync {
     fn activity(&self, repository: &Repo) -> Option<Activity>;
     /// Whether a mining or a back-test is waiting or under way.
     fn is_busy(&self) -> bool;
+    fn mining_options(&self) -> miner::Options;
     fn mine_again(&self) -> anyhow::Result<()>;
 
     fn findings(&self) -> anyhow::Result<Vec<Finding>> {

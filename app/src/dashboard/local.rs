@@ -101,7 +101,7 @@ impl Local {
             name: source.name().to_owned(),
             is_private: false,
             can_write: true,
-            web: mined.as_ref().and_then(|mined| mined.templates().address(source.key())),
+            web: source.address(),
             mined: mined.clone(),
         };
         let mut repositories = Vec::from_iter(self.subjects.iter().map(repo));
@@ -142,6 +142,10 @@ impl Host for Local {
 
     fn is_busy(&self) -> bool {
         self.unfinished.load(Ordering::SeqCst) > 0
+    }
+
+    fn mining_options(&self) -> Options {
+        self.options.clone()
     }
 
     fn mine_again(&self) -> anyhow::Result<()> {

@@ -18,6 +18,7 @@ mod session;
 mod sign_in;
 mod standing;
 mod steer;
+mod study;
 mod teach;
 mod template;
 mod view;
@@ -70,6 +71,7 @@ struct Dashboard {
     prefix: String,
     searches: Semaphore,
     places: places::Cache,
+    studies: study::Cache,
 }
 
 /// Who is let in, and to what.
@@ -109,6 +111,7 @@ fn router(gate: Gate, prefix: &str) -> Router {
         prefix: prefix.to_owned(),
         searches: Semaphore::new(SEARCHES),
         places: places::Cache::default(),
+        studies: study::Cache::default(),
     });
     let asset = |kind: &'static str, text: &'static str| get(async move || ([("content-type", kind)], text));
     Router::new()
@@ -123,6 +126,7 @@ fn router(gate: Gate, prefix: &str) -> Router {
         .route("/i/{installation}/audit", get(audit::page))
         .route("/i/{installation}/back-test", get(back_test::page))
         .route("/i/{installation}/jobs/retry", post(steer::retry))
+        .route("/i/{installation}/study", get(study::page))
         .route("/i/{installation}/teach", get(teach::page).post(teach::infer))
         .route("/i/{installation}/teach/preview", post(editor::preview))
         .route("/i/{installation}/teach/save", post(editor::save))

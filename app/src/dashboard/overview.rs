@@ -31,8 +31,8 @@ pub async fn page(visit: Visit) -> Answer {
         let (set, decisions, findings) = (view.templates(None)?, view.folder.decisions()?, view.findings()?);
         let now = Timestamp::now();
         let recent = Vec::from_iter(findings.iter().filter(|finding| finding.posted_at > now - WEEK * WEEKS));
-        let speaking = set.templates().iter().filter(|each| view.standing(each, None, &decisions).state.speaks());
-        let speaking = Vec::from_iter(speaking);
+        let standings = Vec::from_iter(set.templates().iter().map(|each| (each, view.standing(each, None, &decisions))));
+        let speaking = Vec::from_iter(standings.iter().filter(|(_, standing)| standing.state.speaks()).map(|(each, _)| *each));
         let mut values = json!({
             "is_busy": view.host.is_busy(), "templates": set.templates().len(), "speaking": speaking.len(),
             "is_mined": view.repositories.iter().any(|repository| repository.mined.is_some()),

@@ -14,6 +14,7 @@ use super::view::{View, attachment};
 use crate::render::{code, patch};
 
 const SHOWN_PER_REPOSITORY: usize = 10;
+const MAX_BRANCHES: usize = 1000;
 
 /// The suggestions that the cache may hold, with each search counting as one.
 const CACHED: usize = 20_000;
@@ -71,12 +72,32 @@ pub fn values<'v>(view: &View, template: &Template, repositories: impl Iterator<
     json!({ "total": total, "searched": searched, "groups": groups })
 }
 
+/// For a security template: the other branches of the repository that fixed it which lack the fix.
+fn branches(view: &View, template: &Template) -> Option<Vec<Value>> {
+    let fix = template.evidence().fixes.first().filter(|_| !template.advisories().is_empty())?;
+    let repository = view.by_key(&fix.repository)?;
+    let source = view.host.source(repository)?;
+    // A mirror's `main` is the default branch under another name, and a clone has a branch twice.
+    let others = source.repository().branches().into_iter().filter(|(_, tip)| *tip != source.head());
+    let others = BTreeMap::from_iter(
+        others.map(|(name, tip)| (name.strip_prefix("origin/").unwrap_or(&name).to_owned(), tip)),
+    );
+    let unpatched = others.into_iter().take(MAX_BRANCHES).filter_map(|(name, tip)| {
+        let place = template.unpatched_at(source.repository(), tip).into_iter().next()?;
+        Some(json!({
+            "name": name, "repository": repository.name, "file": place.path.rsplit('/').next(), "line": place.start_line,
+            "url": repository.file_link(&tip.to_string(), &place.path, place.start_line),
+        }))
+    });
+    Some(unpatched.collect())
+}
+
 pub async fn page(visit: Visit) -> Answer {
     visit.search(|view, fields| {
         let shown = view.template(fields)?;
         let (template, is_chosen) = (&shown.template, |each: &Repo| shown.within.is_none_or(|chosen| chosen.id == each.id));
         let reached = view.repositories.iter().filter(|each| is_chosen(each) && template.reaches(&each.key));
-        let values = json!({ "id": template.id(), "heading": template.title(), "query": shown.query(), "places": values(view, template, reached) });
+        let values = json!({ "id": template.id(), "heading": template.title(), "query": shown.query(), "places": values(view, template, reached), "branches": branches(view, template) });
         view.page("places", "Where it still stands", values)
     })
     .await

@@ -65,6 +65,11 @@ pub async fn vote(Change(visit): Change) -> Answer {
             let repository = view.repository(repository.id);
             view.check_may_change(repository)?;
             let (stance, did) = match fields.get("stance") {
+                _ if !template.advisories().is_empty() => {
+                    return Err(Refusal::Invalid(
+                        "If that commit is not the advisory's fix, retire the template.".into(),
+                    ));
+                }
                 _ if template.evidence().by_analogy => {
                     return Err(Refusal::Invalid(
                         "These fixes are about other calls. Vote on them where they are the support.".into(),

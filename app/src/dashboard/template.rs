@@ -68,7 +68,8 @@ fn whole(view: &View, shown: &Shown<'_>, fields: &Fields) -> Answer {
         "exceptions": Vec::from_iter(standing.exceptions.iter().map(|(repository, state)| json!([repository.name, state]))),
         "states": Vec::from_iter(states.filter(|_| within.is_none()).chain([standing.state])),
         "template": {
-            "rule": rule(template), "patch_type": template.patch_type(), "shape": template.shape(), "scope": template.scope(),
+            "rule": rule(template), "kind": crate::render::kind(template), "category": template.category().to_string(), "advisories": template.advisories(),
+            "shape": template.shape(), "scope": template.scope(),
             "reached": Vec::from_iter(reached.filter(|_| template.scope() != ScopeLevel::Organization).map(|each| &each.name)),
             "confidence": (template.confidence() * 100.0).round() as u8, "for_tests": template.is_for_tests(),
             "by_analogy": evidence.by_analogy, "deprecated": evidence.deprecated, "nullable": evidence.nullable,
@@ -78,7 +79,7 @@ fn whole(view: &View, shown: &Shown<'_>, fields: &Fields) -> Answer {
         },
         "fixes": Vec::from_iter(fixes.iter().filter_map(|each| fix(view, template, each, &teachings))), "pages": pages,
         "taught": Vec::from_iter(taught.iter().filter_map(|each| teaching(view, each))),
-        "can_edit": view.writable().next().is_some() && taught.iter().all(|each| matches!(each.origin, Origin::Person { .. })),
+        "can_edit": template.advisories().is_empty() && view.writable().next().is_some() && taught.iter().all(|each| matches!(each.origin, Origin::Person { .. })),
     });
     view.page("template", &template.title().replace('`', ""), values)
 }
@@ -87,8 +88,13 @@ fn whole(view: &View, shown: &Shown<'_>, fields: &Fields) -> Answer {
 pub fn rule(template: &Template) -> Value {
     json!({
         "title": template.title(), "message": template.message(), "sides": code::sides(template.defect(), template.patch()),
-        "holes": template.holes(), "imports": template.rule().imports, "is_advice": template.rule().patch.is_empty(),
+        "holes": template.holes(), "imports": template.rule().imports, "is_advice": template.rule().patch.is_empty() && template.advisories().is_empty(),
     })
+}
+
+/// Only vetting can weigh a template again without one of its fixes.
+pub fn takes_votes(template: &Template) -> bool {
+    !template.evidence().by_analogy && template.advisories().is_empty()
 }
 
 fn fix(view: &View, template: &Template, fix: &Fix, teachings: &Teachings) -> Option<Value> {
@@ -102,7 +108,7 @@ fn fix(view: &View, template: &Template, fix: &Fix, teachings: &Teachings) -> Op
         "url": repository.link(&format!("commit/{}", fix.commit)), "for": count(Stance::For), "against": count(Stance::Against),
         "own": votes.iter().find(|vote| vote.voter == view.person.id).map(|vote| vote.stance),
         "is_out": is_out, "is_pending": is_out != is_to_be_out,
-        "can_vote": !template.evidence().by_analogy && view.may_change(view.repository(repository.id)),
+        "can_vote": takes_votes(template) && view.may_change(view.repository(repository.id)),
     }))
 }
 

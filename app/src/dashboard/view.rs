@@ -150,10 +150,10 @@ impl View {
         Ok(findings)
     }
 
-    /// The present code of the reader's repositories, that of `first` first.
-    pub fn snapshots(&self, first: Option<&Repo>) -> Vec<Snapshot> {
-        let others = self.repositories.iter().filter(|each| first.is_none_or(|first| first.id != each.id));
-        first.into_iter().chain(others).filter_map(|each| self.host.source(each)?.snapshot().ok()).collect()
+    /// The present code of one repository, or of all the reader's.
+    pub fn snapshots(&self, within: Option<&Repo>) -> Vec<Snapshot> {
+        let chosen = self.repositories.iter().filter(|each| within.is_none_or(|only| only.id == each.id));
+        chosen.filter_map(|each| self.host.source(each)?.snapshot().ok()).collect()
     }
 
     /// `values` is a JSON object, to which what every page needs is added.

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use http::Method;
+use http::{Method, StatusCode};
 use jiff::{SignedDuration, Timestamp};
 use octocrab::Octocrab;
 use secrecy::SecretString;
@@ -57,6 +57,28 @@ impl Client {
         let path = format!("/repos/{}/languages", repository.full_name);
         let languages: Option<HashMap<String, u64>> = self.rest.get(&path).await.if_found()?;
         Ok(languages.is_none_or(|languages| languages.contains_key("Java")))
+    }
+
+    /// The records of a repository's published advisories, and those of GitHub's own database
+    /// for them, which have more links. The App has no permission that would show it a draft.
+    pub async fn advisories(&self, repository: &Repository) -> Result<Vec<serde_json::Value>, Error> {
+        let path = format!("/repos/{}/security-advisories", repository.full_name);
+        let mut records: Vec<serde_json::Value> =
+            match self.rest.pages(&path, "state=published&", |page| page, |_| true).await {
+                // An Enterprise Server has none, and a private repository's are not shown.
+                Err(error) if error.is(StatusCode::NOT_FOUND) || error.is(StatusCode::FORBIDDEN) => {
+                    Vec::new()
+                }
+                listed => listed?,
+            };
+        records.retain(|record| record["state"] == "published");
+        let ids = Vec::from_iter(
+            records.iter().filter_map(|record| crate::advisories::parse_id(record["ghsa_id"].as_str()?).ok()),
+        );
+        for id in ids {
+            records.extend(self.rest.get(&format!("/advisories/{id}")).await.if_found()?);
+        }
+        Ok(records)
     }
 
     /// A file on the default branch, of up to 1 MB.

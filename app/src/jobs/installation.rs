@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use miner::Source;
+use miner::trace::Advisory;
 use tokio::sync::Semaphore;
 
 use super::learned::Learned;
@@ -49,6 +50,8 @@ pub struct Memory {
     pub roster: Option<(Instant, Arc<Roster>)>,
     /// The `pushed_at` of each repository when it was last fetched.
     pub fetched: HashMap<RepositoryId, String>,
+    /// Each repository's published advisories, and when they were read.
+    pub advisories: HashMap<RepositoryId, (Instant, Arc<[Advisory]>)>,
     /// When each comment's votes were last read, by node id.
     pub polled: HashMap<String, Instant>,
 }
@@ -90,6 +93,12 @@ impl Installation {
         let head = mirror.resolve("HEAD")?;
         let source = Source::new(mirror, head, &repository.id.to_string(), &repository.full_name);
         Ok(if roster.get(repository.id).is_some() { source } else { source.upstream() })
+    }
+
+    pub fn mining_options(&self) -> miner::Options {
+        let mut options = miner::Options::default();
+        options.cache = Some(self.folder.mining_cache());
+        options
     }
 
     /// The address of a template's page, as the readers of one repository see it.

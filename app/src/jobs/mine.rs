@@ -9,7 +9,7 @@ use sha2::{Digest, Sha256};
 
 use super::learned::Learned;
 use super::roster::{DEFAULTS_REPOSITORY, Roster};
-use super::{Installation, Task, back_test, blocking, withdraw};
+use super::{Installation, Task, advisories, back_test, blocking, withdraw};
 use crate::activity::Activity;
 use crate::github::{self, Repository, RepositoryId};
 use crate::store::{Audience, Filed, Provenance};
@@ -34,7 +34,10 @@ pub async fn run(installation: &Arc<Installation>) -> anyhow::Result<()> {
 
     let mut behind = Vec::new();
     for repository in roster.teachers() {
-        let fetched = fetch(installation, repository).await;
+        let mut fetched = fetch(installation, repository).await;
+        if let (Ok(is_new), Some(_)) = (&fetched, roster.get(repository.id)) {
+            fetched = advisories::refresh(installation, repository, *is_new).await.map(|()| *is_new);
+        }
         installation.activities.set(&repository.full_name, fetched.is_err().then_some(Activity::Behind));
         if let Err(error) = fetched {
             installation.memory().fetched.remove(&repository.id);
@@ -64,12 +67,13 @@ pub async fn run(installation: &Arc<Installation>) -> anyhow::Result<()> {
     Ok(())
 }
 
-async fn fetch(installation: &Installation, repository: &Repository) -> anyhow::Result<()> {
+/// Says whether it had been pushed to.
+async fn fetch(installation: &Installation, repository: &Repository) -> anyhow::Result<bool> {
     // Noted first, so that a push during the fetch can strike it out.
     if let Some(pushed_at) = &repository.pushed_at
         && installation.memory().fetched.insert(repository.id, pushed_at.clone()).as_ref() == Some(pushed_at)
     {
-        return Ok(());
+        return Ok(false);
     }
     // The organization's own templates are kept beside its settings.
     if installation.folder.mirror(repository.id).exists()
@@ -80,7 +84,7 @@ async fn fetch(installation: &Installation, repository: &Repository) -> anyhow::
         let mirror = installation.mirror(repository).await?;
         blocking(move || mirror.update()).await?;
     }
-    Ok(())
+    Ok(true)
 }
 
 /// Deletes the code of repositories that were removed, transferred or denied.
@@ -88,6 +92,10 @@ fn prune(installation: &Installation, roster: &Roster) -> anyhow::Result<()> {
     let kept: BTreeSet<_> =
         roster.allowed().chain(&roster.upstreams).map(|repository| repository.id).collect();
     installation.memory().fetched.retain(|id, _| kept.contains(id));
+    installation
+        .memory()
+        .advisories
+        .retain(|id, _| roster.get(*id).is_some() && roster.teachers().any(|each| each.id == *id));
     let mut others = installation.folder.mirrors()?.into_iter().filter(|id| !kept.contains(id));
     others.try_for_each(|id| installation.folder.forget(id))
 }
@@ -104,12 +112,14 @@ fn open_all(installation: &Installation, roster: &Roster) -> anyhow::Result<Vec<
             }
         };
         let is_upstream = roster.get(*id).is_none();
+        let advisories =
+            installation.memory().advisories.get(id).map(|(_, known)| Arc::clone(known)).unwrap_or_default();
         teachers.push(Teacher {
             id: *id,
             is_private: *private,
             shares: installation.policy(roster, *id)?.shares_lessons() || is_upstream,
-            identity: format!("{id} {full_name} {} {is_upstream}\n", source.head()),
-            source,
+            identity: format!("{id} {full_name} {} {is_upstream} {advisories:?}\n", source.head()),
+            source: source.with_advisories(advisories),
         });
     }
     teachers.sort_by_key(|teacher| teacher.id);
@@ -190,8 +200,7 @@ pub async fn in_turn<T: Send + 'static>(
     installation: &Installation,
     work: impl FnOnce(Options) -> anyhow::Result<T> + Send + 'static,
 ) -> anyhow::Result<T> {
-    let mut options = Options::default();
-    options.cache = Some(installation.folder.mining_cache());
+    let options = installation.mining_options();
     let _turn = installation.services.minings.acquire().await?;
     blocking(move || {
         let span = tracing::Span::current();

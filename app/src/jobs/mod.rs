@@ -3,6 +3,7 @@
 //! A job says only what to look at. It reads the present state from GitHub when it runs, which
 //! makes late, repeated and reordered deliveries harmless.
 
+mod advisories;
 mod back_test;
 mod catch_up;
 mod command;

@@ -9,7 +9,7 @@ use jiff::{SignedDuration, Timestamp};
 use miner::feedback::{Stance, Vote};
 
 use super::roster::Roster;
-use super::{Installation, blocking, standing};
+use super::{Installation, Task, advisories, blocking, standing};
 use crate::github::{Client, Error, NODES_PER_QUERY, Thumbs};
 use crate::store::{Comment, Finding};
 
@@ -25,6 +25,9 @@ const AGE_PER_PAUSE: u32 = 288;
 const QUERIES_PER_ROUND: usize = 12;
 
 pub async fn run(installation: &Arc<Installation>) -> anyhow::Result<()> {
+    if advisories::are_due(installation) {
+        installation.request(Task::Mine)?;
+    }
     let read = read_votes(installation).await;
     // The votes that were read before a failure count too.
     let findings = installation.findings.all()?;

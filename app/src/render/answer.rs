@@ -147,6 +147,9 @@ pub fn explanation(template: &Template, state: State, reason: &str, votes: &Tall
     let (patched, left_alone) = (count(evidence.patched, "place", "places"), evidence.left_alone);
     let grounds = match evidence.fixes.is_empty() {
         true => "A maintainer asked for it.".to_owned(),
+        false if !template.advisories().is_empty() => {
+            format!("It guards the fix for {}.", prose(&template.advisories().join(", ")))
+        }
         false => format!("{fixed}. The code now has the fix in {patched}, and lacks it in {left_alone}."),
     };
     format!(

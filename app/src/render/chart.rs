@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 /// As many labels as fit under a chart on a phone.
-const MAX_LABELS: usize = 5;
+const MAX_LABELS: usize = 4;
 
 #[derive(Serialize)]
 pub struct Chart {

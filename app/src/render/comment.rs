@@ -1,7 +1,7 @@
 //! The Markdown of a review and its comments, as pure functions.
 
 use miner::feedback::Outcome;
-use miner::{Evidence, Fix, ImportEdit, Suggestion, Template};
+use miner::{Fix, ImportEdit, Suggestion, Template};
 
 use super::count;
 use super::markdown::{code, fenced, prose};
@@ -26,17 +26,19 @@ pub fn body(
     link: impl Fn(&Fix) -> Option<String>,
     page: Option<&str>,
 ) -> String {
-    let mut paragraphs = vec![format!("**{}**", prose(&suggestion.title)), prose(&suggestion.message)];
+    let stake = super::stake(template).map(|stake| format!(" · {stake}")).unwrap_or_default();
+    let mut paragraphs = vec![format!("**{}**{stake}", prose(&suggestion.title)), prose(&suggestion.message)];
+    let lead = if suggestion.advisories.is_empty() { "For example" } else { "The fix reads" };
     match (&suggestion.replacement, &suggestion.example) {
         (Some(replacement), _) => paragraphs.push(fenced("suggestion", replacement)),
-        (None, Some(example)) => paragraphs.push(format!("For example:\n\n{}", fenced("java", example))),
+        (None, Some(example)) => paragraphs.push(format!("{lead}:\n\n{}", fenced("java", example))),
         (None, None) => {}
     }
     if !suggestion.imports.is_empty() {
         paragraphs.push(format!("This needs {}.", import_statements(&suggestion.imports)));
     }
     paragraphs.extend((!repeats.is_empty()).then(|| elsewhere(repeats)));
-    paragraphs.push(precedent(template.evidence(), link));
+    paragraphs.push(precedent(template, link));
     let page = page.map(|url| format!(", or [see its evidence]({url})")).unwrap_or_default();
     paragraphs.push(format!("<sub>{HOW_TO_VOTE}{page}.</sub>"));
     paragraphs.join("\n\n")
@@ -89,7 +91,8 @@ fn import_statements(imports: &[String]) -> String {
     statements.join(" and ")
 }
 
-fn precedent(evidence: &Evidence, link: impl Fn(&Fix) -> Option<String>) -> String {
+fn precedent(template: &Template, link: impl Fn(&Fix) -> Option<String>) -> String {
+    let evidence = template.evidence();
     if evidence.fixes.is_empty() {
         return "A maintainer asked Precfix to look out for this.".to_owned();
     }
@@ -99,6 +102,9 @@ fn precedent(evidence: &Evidence, link: impl Fn(&Fix) -> Option<String>) -> Stri
         "This organization"
     };
     let habit = match evidence.by_analogy {
+        _ if !template.advisories().is_empty() => {
+            format!("It was fixed in {}", count(evidence.fixes.len(), "commit", "commits"))
+        }
         true => format!("{who} made related changes to other calls"),
         false => format!(
             "{who} made this change in {} ({}, {})",

@@ -39,6 +39,10 @@ fn indented(code: &str, margin: &str) -> String {
 /// Starts with `path:line:`, as editors expect of a compiler.
 pub fn suggestion(suggestion: &Suggestion, template: Option<&Template>) -> String {
     let Suggestion { path, start_line, patch_type, title, message, original, .. } = suggestion;
+    let (patch_type, lead) = match suggestion.advisories.is_empty() {
+        true => (patch_type.to_string(), "For example"),
+        false => ("security".to_owned(), "The fix reads"),
+    };
     let mut out = format!(
         "{BOLD}{}:{start_line}:{BOLD:#} {YELLOW}{patch_type}{YELLOW:#}: {BOLD}{}{BOLD:#}\n",
         plain(path),
@@ -47,7 +51,7 @@ pub fn suggestion(suggestion: &Suggestion, template: Option<&Template>) -> Strin
     out += &diff(original, suggestion.replacement.as_ref().unwrap_or(original));
     out += &format!("  = {}\n", plain(message));
     if let Some(example) = &suggestion.example {
-        out += &format!("  = For example:\n{}", indented(example, "      "));
+        out += &format!("  = {lead}:\n{}", indented(example, "      "));
     }
     for import in &suggestion.imports {
         out += &format!("  = Needs `import {};`\n", plain(import));
@@ -93,7 +97,8 @@ pub fn template(template: &Template, set: &TemplateSet) -> String {
     let rows = [
         ("id", template.id().to_owned()),
         ("state", format!("{}: {}", template.state(), template.reason())),
-        ("kind", format!("{}, {}", template.shape(), template.patch_type())),
+        ("kind", super::kind(template)),
+        ("category", format!("{}, {}", template.category(), template.shape())),
         ("scope", format!("{}, {code}", template.scope())),
         ("confidence", format!("{:.2}", template.confidence())),
         (
@@ -112,7 +117,9 @@ pub fn template(template: &Template, set: &TemplateSet) -> String {
         ("changed back", evidence.changed_back.to_string()),
     ];
     out.push('\n');
-    out.extend(rows.map(|(label, value)| format!("{label:14}{}\n", plain(&value))));
+    // A security template is not vetted, and has no counts.
+    let shown = if template.advisories().is_empty() { rows.len() } else { 6 };
+    out.extend(rows.into_iter().take(shown).map(|(label, value)| format!("{label:14}{}\n", plain(&value))));
     out.push('\n');
     for fix in &evidence.fixes {
         let repository = set.repository_name(&fix.repository).unwrap_or(&fix.repository);

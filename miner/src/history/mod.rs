@@ -122,6 +122,28 @@ impl Repository {
         Ok(history.iter().filter_map(|commit| jiff::Timestamp::from_second(commit.time).ok()).collect())
     }
 
+    /// Each local and remote branch with its commit, by name.
+    pub fn branches(&self) -> Vec<(String, CommitId)> {
+        let mut branches = [self.references("refs/heads/"), self.references("refs/remotes/")].concat();
+        branches.retain(|(name, _)| !name.ends_with("/HEAD"));
+        branches
+    }
+
+    pub(crate) fn tags(&self) -> Vec<(String, CommitId)> {
+        self.references("refs/tags/")
+    }
+
+    /// Those that lead to no commit of this clone are left out.
+    fn references(&self, prefix: &str) -> Vec<(String, CommitId)> {
+        let git = self.git.to_thread_local();
+        let Ok(all) = git.references() else { return Vec::new() };
+        let tip = |mut reference: gix::Reference<'_>| {
+            let name = reference.name().as_bstr().to_string().strip_prefix(prefix)?.to_owned();
+            Some((name, CommitId(reference.peel_to_commit().ok()?.id)))
+        };
+        all.prefixed(prefix).into_iter().flatten().flatten().filter_map(tip).collect()
+    }
+
     pub(crate) fn path(&self) -> &Path {
         &self.path
     }

@@ -73,8 +73,13 @@ impl<'r> Reader<'r> {
 
     /// A commit and all its ancestors, oldest first.
     pub fn history(&self, head: CommitId) -> Result<Vec<Commit>, Error> {
-        let mut commits = vec![self.commit(head)?];
-        let mut seen = FxHashSet::from_iter([head]);
+        self.history_of([head])
+    }
+
+    pub fn history_of(&self, tips: impl IntoIterator<Item = CommitId>) -> Result<Vec<Commit>, Error> {
+        let mut seen = FxHashSet::default();
+        let tips = tips.into_iter().filter(|tip| seen.insert(*tip));
+        let mut commits = tips.map(|tip| self.commit(tip)).collect::<Result<Vec<_>, _>>()?;
         let mut next = 0;
         while let Some(parents) = commits.get(next).map(|commit| commit.parents.clone()) {
             next += 1;

@@ -71,6 +71,11 @@ pub(crate) fn words(code: &str) -> impl Iterator<Item = &str> {
     Lexer::new(code).map(|range| &code[range])
 }
 
+/// Where they are.
+pub(crate) fn spans(code: &str) -> impl Iterator<Item = Range<usize>> {
+    Lexer::new(code)
+}
+
 pub(crate) fn has_comment(code: &str) -> bool {
     let mut end = 0;
     Lexer::new(code).chain(std::iter::once(code.len()..code.len())).any(|token| {

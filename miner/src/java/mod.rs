@@ -15,6 +15,7 @@ mod parse;
 mod precedence;
 mod print;
 mod problems;
+mod regions;
 mod scope;
 mod tree;
 mod types;
@@ -28,12 +29,13 @@ pub(crate) use idioms::{
     is_vendored_path,
 };
 pub(crate) use jdk::class_called;
-pub(crate) use lex::{has_comment, words};
+pub(crate) use lex::{has_comment, spans, words};
 pub(crate) use outline::{Item, Outline};
 pub(crate) use parse::{Fragment, parse, parse_some};
 pub(crate) use precedence::needs_parentheses;
 pub(crate) use print::print;
 pub(crate) use problems::{Problem, problems};
+pub(crate) use regions::{Region, regions};
 pub(crate) use tree::{Kind, Node, Role, Tree};
 pub(crate) use types::{Type, simple_name};
 pub(crate) use unit::{Classpath, Meaning, Unit, split_package};

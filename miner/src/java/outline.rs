@@ -171,6 +171,10 @@ impl<'a> Outline<'a> {
             .then(|| self.tokens[item.body].end..self.tokens[close].start)
     }
 
+    pub fn words(&self, item: &Item<'_>) -> impl Iterator<Item = &'a str> {
+        item.tokens.clone().map(|at| self.word(at))
+    }
+
     /// The words before the body, which tell overloads apart.
     pub fn signature(&self, item: &Item<'_>) -> impl Iterator<Item = &'a str> {
         (item.tokens.start..item.body).map(|at| self.word(at))

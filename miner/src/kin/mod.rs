@@ -12,11 +12,11 @@ use std::sync::Arc;
 
 pub(crate) use survey::{Habits, survey};
 
+use crate::Template;
 use crate::generalize::{self, Candidate, Example, decisions};
 use crate::java::flow::Care;
 use crate::pair::Habit;
 use crate::template::{Effect, Form, Hole, Pattern, Rule};
-use crate::{PatchType, Template};
 
 /// One fix of a kind could be an accident.
 const MIN_DECISIONS: usize = 2;
@@ -68,8 +68,8 @@ pub(crate) fn kin<'h>(surveys: &[Habits], learned: &[Candidate<'h>]) -> Vec<Kin<
 /// place, the second would take over once the first was retired.
 pub(crate) fn join(templates: &mut Vec<Template>, mut carried: Vec<Template>) {
     let speaking = templates.iter().filter(|template| template.state.speaks());
-    let taken: BTreeSet<String> = speaking.map(|template| template.pattern.rule.subject()).collect();
-    carried.retain(|template| !taken.contains(&template.pattern.rule.subject()));
+    let taken: BTreeSet<String> = speaking.map(|template| template.rule().subject()).collect();
+    carried.retain(|template| !taken.contains(&template.rule().subject()));
     templates.retain(|template| carried.iter().all(|other| other.id != template.id));
     templates.append(&mut carried);
 }
@@ -93,7 +93,7 @@ fn precedent<'h>(effect: Effect, learned: &[Candidate<'h>]) -> Vec<Example<'h>> 
         return Vec::new();
     }
     fixes.sort_by_key(|Example { lesson, pair, .. }| {
-        let is_bug = lesson.patch_type == PatchType::Bug;
+        let is_bug = lesson.class.is_plain_fix;
         (!is_bug, lesson.pairs.len() > 2, Reverse(lesson.time), &lesson.commit, pair.site)
     });
     fixes.dedup_by_key(|fix| &fix.lesson.commit);

@@ -55,6 +55,10 @@ impl Index {
         Self { patterns, by_token, words: first_words }
     }
 
+    pub fn pattern(&self, position: usize) -> &Pattern {
+        &self.patterns[position]
+    }
+
     /// False if no defect can have its indexed token in this code, which spares parsing it.
     pub fn may_match(&self, code: &str) -> bool {
         words(code).any(|word| self.words.contains(word))

@@ -3,8 +3,8 @@
 //! A file is a series of checksummed frames. Frames are appended as work is done, so an
 //! interrupted run resumes, and a torn or foreign file only costs the time to compute it again.
 
-use std::fs::{self, OpenOptions};
-use std::io::{self, Write};
+use std::fs::{self, File, OpenOptions};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
@@ -12,7 +12,7 @@ use serde::de::DeserializeOwned;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 /// Raise this whenever extraction or matching would give another answer for the same input.
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 3;
 
 pub(super) struct CacheFile {
     path: Option<PathBuf>,
@@ -54,7 +54,11 @@ impl CacheFile {
 
     pub fn load<T: DeserializeOwned>(&self) -> Vec<T> {
         let Some(path) = &self.path else { return Vec::new() };
-        let bytes = fs::read(path).unwrap_or_default();
+        // A frame that another process is still writing would pass for a torn one.
+        let Ok(mut file) = File::open(path) else { return Vec::new() };
+        let mut bytes = Vec::new();
+        file.lock().ok();
+        file.read_to_end(&mut bytes).ok();
         let (mut items, mut rest) = (Vec::new(), bytes.as_slice());
         while let Some((more, after)) = unframe(rest) {
             items.extend(more);
@@ -82,7 +86,9 @@ impl CacheFile {
     fn write<T: Serialize>(&self, items: &[T], options: &mut OpenOptions) -> io::Result<()> {
         let Some(path) = &self.path else { return Ok(()) };
         path.parent().map(fs::create_dir_all).transpose()?;
-        options.create(true).open(path)?.write_all(&frame(items)?)
+        let (frame, mut file) = (frame(items)?, options.create(true).open(path)?);
+        file.lock().ok();
+        file.write_all(&frame)
     }
 }
 

@@ -10,6 +10,7 @@ mod progress;
 mod summary;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;
@@ -22,8 +23,9 @@ pub use summary::Summary;
 use crate::cluster::{Point, cluster};
 use crate::generalize::{Candidate, generalize, stands_alone};
 use crate::kin::{self, Kin};
+use crate::trace::Advisory;
 use crate::vet::{self, Census, Record};
-use crate::{CommitId, Error, Lineage, Repository, Snapshot, Template, TemplateSet};
+use crate::{CommitId, Error, Lineage, Repository, Snapshot, Template, TemplateSet, security};
 use cache::CacheFile;
 use part::Part;
 use pool::Pool;
@@ -59,13 +61,21 @@ pub struct Source {
     pub(crate) head: CommitId,
     pub(crate) key: String,
     pub(crate) name: String,
+    pub(crate) advisories: Arc<[Advisory]>,
     is_upstream: bool,
 }
 
 impl Source {
     /// `key` is what templates know the repository by, and must last; `name` is for people.
     pub fn new(repository: Repository, head: CommitId, key: &str, name: &str) -> Self {
-        Self { repository, head, key: key.to_owned(), name: name.to_owned(), is_upstream: false }
+        Self {
+            repository,
+            head,
+            key: key.to_owned(),
+            name: name.to_owned(),
+            advisories: Arc::default(),
+            is_upstream: false,
+        }
     }
 
     /// A clone at its `HEAD`, known by its first commit and its origin, never by its folder.
@@ -82,13 +92,18 @@ impl Source {
             .or(folder);
         let key =
             format!("{:08x}", xxh3_64(format!("{first} {}", origin.unwrap_or_default()).as_bytes()) as u32);
-        Ok(Self { repository, head, name: name.unwrap_or_else(|| key.clone()), key, is_upstream: false })
+        Ok(Self::new(repository, head, &key, name.as_ref().unwrap_or(&key)))
     }
 
     /// Marks it as someone else's. It teaches only about the JDK and libraries, and only what the
     /// organization's own code does not contradict.
     pub fn upstream(self) -> Self {
         Self { is_upstream: true, ..self }
+    }
+
+    /// Has mining trace these advisories in it, and make a security template of each fix.
+    pub fn with_advisories(self, advisories: Arc<[Advisory]>) -> Self {
+        Self { advisories, ..self }
     }
 
     /// What people know it by.
@@ -99,6 +114,11 @@ impl Source {
     /// The content of one of its files.
     pub fn read(&self, path: &str) -> Option<Vec<u8>> {
         self.repository.read(self.head, path)
+    }
+
+    /// Its address on the web, if it has an origin.
+    pub fn address(&self) -> Option<String> {
+        Some(format!("https://{}", self.repository.origin()?))
     }
 
     /// Its files.
@@ -156,6 +176,14 @@ pub fn mine(sources: &[Source], options: &Options, progress: &(dyn Fn(Progress<'
     }
 
     let mut templates = learn(&parts, options, progress, &mut summary);
+    for Part { source, .. } in parts.iter().filter(|part| !part.source.is_upstream) {
+        match security::templates(source, options.until) {
+            Ok(found) => templates.extend(found),
+            Err(error) => {
+                summary.warnings.push(format!("the advisories of {} were not traced: {error}", source.name))
+            }
+        }
+    }
     templates.sort_by(Template::cmp_rank);
     summary.templates = templates.len();
     summary.active = templates.iter().filter(|template| template.state.speaks()).count();

@@ -2,15 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::guard::guards;
 use super::holes::{Cut, Cutter};
 use super::narrow::{Edit, narrow};
-use super::{Lesson, Outcome, Pair, SkipReason, file_key, site_key};
-use crate::classify::{self, Footprint};
+use super::{Extent, Lesson, Outcome, Pair, SkipReason, file_key, site_key};
+use crate::classify::{self, Class, Difference, Footprint};
 use crate::history::{Change, Commit, Reader};
+use crate::java::flow::Care;
 use crate::java::{self, Item, Kind, Node, Outline, Unit};
 use crate::project::{Project, is_own_java, source_text};
 use crate::{PatchType, Profile};
@@ -20,24 +21,34 @@ const PAPER_MAX_FILES: usize = 5;
 
 const MAX_SUBJECT_CHARS: usize = 100;
 
+/// A fix to more files than this is about no one component.
+const MAX_PATHS: usize = 20;
+
 pub(crate) fn extract(reader: &Reader<'_>, commit: &Commit, profile: Profile) -> Lesson {
     let mut extraction = Extraction { profile, ..Extraction::default() };
     if let Err(reason) = extraction.commit(reader, commit) {
         extraction.skip(reason);
     }
+    let Extraction { pairs, written, skipped, mut footprint, mut extent, .. } = extraction;
+    let guards =
+        |care| pairs.iter().filter(|(pair, _)| pair.shape.care == Some(care) && !pair.is_test).count();
+    (footprint.null_guards, footprint.closings) = (guards(Care::NotNull), guards(Care::Closed));
+    let class = Class::of(&commit.message, &footprint);
+    if class.patch_type != PatchType::Bug || extent.paths.len() > MAX_PATHS {
+        (extent.paths, extent.replaced) = Default::default();
+    }
     let subject = commit.message.lines().next().unwrap_or_default().trim();
-    extraction.footprint.guards =
-        extraction.pairs.iter().filter(|(pair, _)| pair.shape.care.is_some()).count();
     Lesson {
         commit: commit.id.to_string(),
         time: commit.time,
         author: xxh3_64(commit.author.to_lowercase().as_bytes()),
         subject: subject.chars().take(MAX_SUBJECT_CHARS).collect(),
-        patch_type: PatchType::of_commit(&commit.message, &extraction.footprint),
+        class,
+        extent,
         reverts: classify::reverted_commit(&commit.message),
-        pairs: extraction.pairs.into_iter().map(|(pair, _)| pair).collect(),
-        written: extraction.written,
-        skipped: extraction.skipped.into_iter().collect(),
+        pairs: pairs.into_iter().map(|(pair, _)| pair).collect(),
+        written,
+        skipped: skipped.into_iter().collect(),
     }
 }
 
@@ -77,6 +88,7 @@ struct Extraction {
     written: Vec<u32>,
     skipped: BTreeMap<SkipReason, u32>,
     footprint: Footprint,
+    extent: Extent,
 }
 
 /// One method as it was and as it became.
@@ -109,8 +121,10 @@ impl Extraction {
             return Err(SkipReason::TooManyFiles);
         }
         let projects = [reader.project(parent.as_ref().unwrap_or(commit)), reader.project(commit)];
-        for change in changes.iter().filter(|change| is_own_java(&change.path)) {
-            if let Err(reason) = self.file(reader, &projects, change) {
+        for change in &changes {
+            if !is_own_java(&change.path) {
+                self.footprint.count_other_file(&change.path);
+            } else if let Err(reason) = self.file(reader, &projects, change) {
                 self.skip(reason);
             }
         }
@@ -123,9 +137,11 @@ impl Extraction {
         projects: &[Project<'_>; 2],
         change: &Change,
     ) -> Result<(), SkipReason> {
+        self.extent.files += 1;
         let Some(after) = change.after else { return Ok(()) };
         let after = source_text(reader.blob(after))?;
         let before = change.before.map(|id| source_text(reader.blob(id))).transpose()?.unwrap_or_default();
+        self.extent.lines += changed_lines(&before, &after);
         self.texts(&change.path, [&before, &after], projects);
         Ok(())
     }
@@ -134,9 +150,15 @@ impl Extraction {
         let [before, after] = texts.map(Outline::new);
         let (removed, added) = (absent_from(&before, &after), absent_from(&after, &before));
         self.written.extend(added.iter().map(|item| item.hash as u32));
-        let (old, new): (Vec<_>, Vec<_>) =
-            same_methods((&before, &removed), (&after, &added)).into_iter().unzip();
-        self.footprint.count_file(path, new.len(), added.len() - new.len(), removed.len() - old.len());
+        let methods = same_methods((&before, &removed), (&after, &added));
+        let difference =
+            Difference { outlines: [&before, &after], removed: &removed, added: &added, methods: &methods };
+        self.footprint.count_file(path, &difference);
+        let (old, new): (Vec<_>, Vec<_>) = methods.into_iter().unzip();
+        if !java::is_test_path(path) && !added.is_empty() {
+            self.extent.paths.push(path.to_owned());
+            self.extent.replaced.extend(old.iter().map(|item| item.hash as u32));
+        }
         if old.is_empty() {
             return;
         }
@@ -262,6 +284,29 @@ impl<'a, 'b> Versions<'_, 'a, 'b> {
             is_alone: true,
         })
     }
+}
+
+/// How many lines one text has and the other lacks, wherever they stand.
+fn changed_lines(before: &str, after: &str) -> u32 {
+    let (old, new) = (before.as_bytes(), after.as_bytes());
+    let start = memchr::memrchr(b'\n', &old[..common_start(old, new)]).map_or(0, |end| end + 1);
+    let same_end = common_end(&old[start..], &new[start..]);
+    let same_end = memchr::memchr(b'\n', &old[old.len() - same_end..]).map_or(0, |end| same_end - end - 1);
+    let mut balance: FxHashMap<&str, i32> = FxHashMap::default();
+    before[start..old.len() - same_end].lines().for_each(|line| *balance.entry(line).or_default() -= 1);
+    after[start..new.len() - same_end].lines().for_each(|line| *balance.entry(line).or_default() += 1);
+    balance.values().map(|count| count.unsigned_abs()).sum()
+}
+
+/// Whole blocks first, which the processor compares many bytes at a time.
+fn common_start(a: &[u8], b: &[u8]) -> usize {
+    let whole = 64 * a.chunks_exact(64).zip(b.chunks_exact(64)).take_while(|(a, b)| a == b).count();
+    whole + a[whole..].iter().zip(&b[whole..]).take_while(|(a, b)| a == b).count()
+}
+
+fn common_end(a: &[u8], b: &[u8]) -> usize {
+    let whole = 64 * a.rchunks_exact(64).zip(b.rchunks_exact(64)).take_while(|(a, b)| a == b).count();
+    whole + a.iter().rev().zip(b.iter().rev()).skip(whole).take_while(|(a, b)| a == b).count()
 }
 
 fn only_inserts(edit: &Edit<'_, '_>) -> bool {

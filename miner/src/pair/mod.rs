@@ -22,7 +22,7 @@ pub(crate) use habit::{Habit, habits};
 pub(crate) use shape::{Shape, is_hole, is_list_hole};
 pub use skip::SkipReason;
 
-use crate::PatchType;
+use crate::classify::Class;
 use crate::java::{Kind, Node};
 
 /// One commit, reduced to what it teaches. It depends on that commit alone, so it can be cached.
@@ -33,13 +33,25 @@ pub(crate) struct Lesson {
     /// A hash of the name: enough to count people.
     pub author: u64,
     pub subject: String,
-    pub patch_type: PatchType,
+    pub class: Class,
+    pub extent: Extent,
     /// The commit that this one says it reverts, perhaps abbreviated.
     pub reverts: Option<String>,
     pub pairs: Vec<Pair>,
     /// Hashes of the members that it wrote or changed, by which vetting dates standing code.
     pub written: Vec<u32>,
     pub skipped: Vec<(SkipReason, u32)>,
+}
+
+/// How far a commit's changes to Java reach, for the patch study.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Extent {
+    pub files: u32,
+    /// Added and removed together.
+    pub lines: u32,
+    /// Of a bug fix: the shipped files that it changed, and the hashes of the methods that it replaced.
+    pub paths: Vec<String>,
+    pub replaced: Vec<u32>,
 }
 
 impl Lesson {
@@ -92,7 +104,7 @@ pub(crate) fn site_key(path: &str, code: Node<'_>) -> u64 {
 }
 
 fn file_key(path: &str) -> u64 {
-    xxh3_64(path.rsplit('/').next().unwrap_or(path).as_bytes())
+    xxh3_64(crate::project::file_name(path).as_bytes())
 }
 
 /// What an edit did to the type of its expression.

@@ -24,7 +24,7 @@ impl FileId {
 }
 
 pub(crate) fn is_relevant(path: &str) -> bool {
-    let file_name = path.rsplit('/').next().unwrap_or(path);
+    let file_name = super::file_name(path);
     file_name.ends_with(".java") || BUILD_FILES.contains(&file_name)
 }
 

@@ -17,7 +17,7 @@ use smol_str::SmolStr;
 pub(crate) use folder::{FileId, Folder, is_relevant};
 pub(crate) use memo::Memo;
 pub use snapshot::Snapshot;
-pub(crate) use source::{decode, is_own_java, source_text};
+pub(crate) use source::{decode, file_name, is_own_java, source_text};
 
 use crate::java::{self, BUILD_FILES, Classpath, Declarations, Outline, split_package};
 

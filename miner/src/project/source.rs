@@ -6,6 +6,10 @@ use crate::java::{is_generated, is_vendored_path};
 /// Larger files are tables or generated code.
 const MAX_FILE_BYTES: usize = 2 << 20;
 
+pub(crate) fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
 pub(crate) fn is_own_java(path: &str) -> bool {
     path.ends_with(".java") && !is_vendored_path(path)
 }

@@ -45,15 +45,15 @@ impl<'a, 't> Findings<'a, 't> {
         for (position, _, found) in reviewer.index.matches(&unit, |position, side| {
             side == Side::Defect && reviewer.template(position).is_for_tests() == is_test
         }) {
-            let template = reviewer.template(position);
+            let (template, pattern) = (reviewer.template(position), reviewer.index.pattern(position));
             // Editing the statements inside a `catch` or a lock does not write the defect.
-            let atoms = atoms(&template.pattern.defect).into_iter().zip(&found.spans);
+            let atoms = atoms(&pattern.defect).into_iter().zip(&found.spans);
             let mut own = atoms.filter(|(atom, _)| !hole_of(*atom).is_some_and(is_list_hole));
             let is_touched =
                 added.is_none_or(|added| own.any(|(_, span)| added.first_in(lines.of(span)).is_some()));
             if is_touched
                 && template.scope.covers(key, project.module_of(path))
-                && let Verdict::Defect(failing_use) = judge(&unit, &template.pattern, &found)
+                && let Verdict::Defect(failing_use) = judge(&unit, pattern, &found)
             {
                 all.push(Finding { template: position, found, failing_use });
             }
@@ -119,16 +119,20 @@ impl<'a, 't> Findings<'a, 't> {
     fn suggestion(&self, finding: &Finding<'t>) -> Option<Suggestion> {
         let template = self.reviewer.template(finding.template);
         let place = Place { unit: &self.unit, project: self.project, path: self.path };
-        let (splice, example, imports, note) =
-            match rewrite::remedy(&place, &template.pattern, &finding.found, finding.failing_use)? {
-                Remedy::Patch { splice, imports } if self.can_offer(&splice.range) => {
-                    (Some(splice), None, imports, None)
-                }
-                Remedy::Patch { splice, imports } => {
-                    (None, Some(rewrite::standalone(self.text(), &splice)), imports, None)
-                }
-                Remedy::Advice { example, imports, note } => (None, Some(example), imports, note),
-            };
+        let (splice, example, imports, note) = match rewrite::remedy(
+            &place,
+            self.reviewer.index.pattern(finding.template),
+            &finding.found,
+            finding.failing_use,
+        )? {
+            Remedy::Patch { splice, imports } if self.can_offer(&splice.range) => {
+                (Some(splice), None, imports, None)
+            }
+            Remedy::Patch { splice, imports } => {
+                (None, Some(rewrite::standalone(self.text(), &splice)), imports, None)
+            }
+            Remedy::Advice { example, imports, note } => (None, Some(example), imports, note),
+        };
         let lines = splice
             .as_ref()
             .map_or_else(|| self.advice_lines(&finding.found.range()), |splice| self.lines.of(&splice.range));
@@ -156,6 +160,8 @@ impl<'a, 't> Findings<'a, 't> {
                 .collect::<Vec<_>>()
                 .join(" "),
             patch_type: template.patch_type,
+            consequence: template.labels.consequence,
+            advisories: Vec::new(),
             confidence: template.confidence,
             fingerprint: String::new(),
             rank: finding.template,

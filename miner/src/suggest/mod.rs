@@ -1,5 +1,6 @@
 //! Reviews code with a set of templates: find, render, rank.
 
+mod alarms;
 mod file;
 mod lines;
 mod novelty;
@@ -48,6 +49,8 @@ pub struct Reviewer {
     set: TemplateSet,
     /// The position in the set of each pattern in the index, best first.
     speaking: Vec<usize>,
+    /// Likewise of the security templates, which have no pattern.
+    watching: Vec<usize>,
     index: Index,
 }
 
@@ -58,11 +61,11 @@ impl Reviewer {
         let mut speaking: Vec<usize> =
             (0..all.len()).filter(|&position| all[position].state.speaks()).collect();
         speaking.sort_by(|&a, &b| all[a].cmp_rank(&all[b]));
-        let index = Index::new(
-            speaking.iter().map(|&position| all[position].pattern.clone()).collect(),
-            &[Side::Defect, Side::Patch],
-        );
-        Self { set: templates, speaking, index }
+        let (watching, speaking): (Vec<_>, Vec<_>) =
+            speaking.into_iter().partition(|&position| all[position].security.is_some());
+        let patterns = speaking.iter().filter_map(|&position| all[position].pattern.clone());
+        let index = Index::new(patterns.collect(), &[Side::Defect, Side::Patch]);
+        Self { set: templates, speaking, watching, index }
     }
 
     /// All the templates, speaking or not.
@@ -150,9 +153,9 @@ impl Reviewer {
     ) -> Review {
         let mut review = Review::default();
         for (path, id) in files {
-            if let Some(text) =
-                review.readable(path, project.read(path, *id)).filter(|text| self.index.may_match(text))
-            {
+            let Some(text) = review.readable(path, project.read(path, *id)) else { continue };
+            review.suggestions.extend(self.alarms(&[(path, "", &text)], &|_| true));
+            if self.index.may_match(&text) {
                 let tree = java::parse(text);
                 review.suggestions.extend(
                     Findings::new(self, key, path, &tree, project, None)
@@ -178,16 +181,21 @@ impl Reviewer {
         places: Places,
     ) -> Review {
         let mut review = Review::default();
-        let (mut earlier, mut later) = (Vec::new(), Vec::new());
+        let mut files = Vec::new();
         for Change { path, before: old, after: new } in
             changes.iter().filter(|change| is_own_java(&change.path))
         {
             let mut read = |project: &Project<'_>, id: Option<FileId>| {
                 id.map_or(Some(String::new()), |id| review.readable(path, project.read(path, id)))
             };
-            let Some((old, new)) = read(after, *new).and_then(|new| Some((read(before, *old)?, new))) else {
-                continue;
-            };
+            files.extend(read(after, *new).and_then(|new| Some((path, read(before, *old)?, new))));
+        }
+        let texts =
+            Vec::from_iter(files.iter().map(|(path, old, new)| (path.as_str(), old.as_str(), new.as_str())));
+        review.suggestions = self.alarms(&texts, only);
+
+        let (mut earlier, mut later) = (Vec::new(), Vec::new());
+        for (path, old, new) in files {
             let (removed, added) = Touched::between(&old, &new);
             if only(path) && added.hunks(&new).any(|line| self.index.may_match(line)) {
                 later.push((path, old.clone(), new, added));
@@ -231,9 +239,19 @@ impl Review {
         self
     }
 
+    /// Alarms come first, and have their lines to themselves.
     fn ranked(mut self) -> Self {
-        self.suggestions
-            .sort_by(|a, b| (a.rank, &a.path, a.start_line).cmp(&(b.rank, &b.path, b.start_line)));
+        let (mut alarms, mut others): (Vec<_>, Vec<_>) =
+            self.suggestions.into_iter().partition(|each| !each.advisories.is_empty());
+        alarms.sort_by(|a, b| (&a.template, &a.path).cmp(&(&b.template, &b.path)));
+        others.retain(|other| {
+            alarms.iter().all(|alarm| {
+                alarm.path != other.path || !(other.start_line..=other.end_line).contains(&alarm.start_line)
+            })
+        });
+        others.sort_by(|a, b| (a.rank, &a.path, a.start_line).cmp(&(b.rank, &b.path, b.start_line)));
+        alarms.append(&mut others);
+        self.suggestions = alarms;
         self
     }
 }

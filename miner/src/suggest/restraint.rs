@@ -17,7 +17,7 @@ impl<'t> Findings<'_, 't> {
     pub(super) fn lacks_grounds(&self, finding: &Finding<'t>) -> bool {
         let template = self.reviewer.template(finding.template);
         let call = finding.found.nodes[0];
-        let Some(callee) = self.unit.callee(call).filter(|_| template.pattern.rule.is_about_null()) else {
+        let Some(callee) = self.unit.callee(call).filter(|_| template.rule().is_about_null()) else {
             return false;
         };
         // A key that was put stays, unless something takes it out again.
@@ -45,8 +45,9 @@ impl<'t> Findings<'_, 't> {
     /// Whether a finding goes against a preference that this file plainly does not share: it uses
     /// the old form throughout, had it already, or had the new form in this very method.
     pub(super) fn is_authors_choice(&self, finding: &Finding<'t>, earlier: &str) -> bool {
-        let template = self.reviewer.template(finding.template);
-        if matches!(Effect::of(&template.pattern, false), Effect::NamesDefault("locale")) {
+        let (template, pattern) =
+            (self.reviewer.template(finding.template), self.reviewer.index.pattern(finding.template));
+        if matches!(Effect::of(pattern, false), Effect::NamesDefault("locale")) {
             // Keys that are folded here and looked up there must be folded alike.
             let call = format!(".{}()", finding.found.nodes[0].name());
             let in_change = self.all.iter().filter(|other| other.template == finding.template).count();
@@ -58,8 +59,7 @@ impl<'t> Findings<'_, 't> {
         // Where much of the code does without a helper, it is not worth an import.
         let Evidence { patched, left_alone, .. } = template.evidence;
         if left_alone * 9 > patched
-            && template
-                .pattern
+            && pattern
                 .rule
                 .imports
                 .iter()
@@ -84,12 +84,10 @@ impl<'t> Findings<'_, 't> {
         let unit = Unit::new(&tree, self.project);
         let method = call.member().map(Node::name);
         // Spelling a test out is an oversight each time, and no style.
-        let can_be_style = !template.pattern.names_an_idiom(Effect::of(&template.pattern, false));
+        let can_be_style = !pattern.names_an_idiom(Effect::of(pattern, false));
         let matches = self.reviewer.index.matches(&unit, |position, _| position == finding.template);
         matches.into_iter().any(|(_, side, found)| match side {
-            Side::Defect => {
-                can_be_style && matches!(judge(&unit, &template.pattern, &found), Verdict::Defect(_))
-            }
+            Side::Defect => can_be_style && matches!(judge(&unit, pattern, &found), Verdict::Defect(_)),
             Side::Patch => {
                 found.nodes[0].member().map(Node::name) == method
                     && !self.text().contains(&earlier[found.range()])

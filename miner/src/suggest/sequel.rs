@@ -34,11 +34,14 @@ impl Reviewer {
         else {
             return 0;
         };
+        if let Some(security) = self.set.get(template).and_then(|template| template.security.as_ref()) {
+            return security.count_fixed(&text);
+        }
         let (tree, project) = (java::parse(text), reader.project(&commit));
         let unit = Unit::new(&tree, &project);
         let matches = self.index.matches(&unit, |position, _| self.template(position).id == template);
         let verdicts = (matches.iter())
-            .map(|(position, side, found)| standing(&unit, &self.template(*position).pattern, *side, found));
+            .map(|(position, side, found)| standing(&unit, self.index.pattern(*position), *side, found));
         verdicts.filter(|verdict| *verdict == Verdict::Fixed).count()
     }
 }

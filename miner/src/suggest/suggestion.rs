@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 
 use crate::rewrite::{self, Splice};
-use crate::{PatchType, java};
+use crate::{Consequence, PatchType, java};
 
 /// One template speaking at one place. It serializes as a line of `check --format json`.
 #[derive(Clone, Debug, Serialize)]
@@ -36,6 +36,11 @@ pub struct Suggestion {
     pub message: String,
     /// The template's.
     pub patch_type: PatchType,
+    /// What the mistake can lead to, if it is a bug.
+    pub consequence: Option<Consequence>,
+    /// The ids of the advisories whose fix is at stake.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub advisories: Vec<String>,
     /// The template's.
     pub confidence: f64,
     /// The same for this finding after a push, a rebase, a move of the file, or new mining.

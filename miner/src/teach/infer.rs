@@ -26,6 +26,14 @@ pub fn from_code(before: &str, after: &str, sources: &[Snapshot]) -> Result<Vec<
             Rule { defect: before.trim().to_owned(), patch: after.trim().to_owned(), ..Rule::default() };
         return Ok(vec![Draft::of_rule(rule).with_names(sources)]);
     }
+    // With a semicolon on one side only, an expression would be set against a statement.
+    let (before, after) = match [before, after]
+        .map(|code| code.trim_end().strip_suffix(';').filter(|rest| !rest.contains(';')))
+    {
+        [Some(bare), None] if !after.contains(';') => (bare, after),
+        [None, Some(bare)] if !before.contains(';') => (before, bare),
+        _ => (before, after),
+    };
     let nothing = Snapshot::empty();
     let home = sources.first().unwrap_or(&nothing);
     home.with_projects(|projects| {
@@ -147,7 +155,7 @@ fn offer(
     let has = |reason| skipped.contains(&reason);
     refused(match unknown.first() {
         Some(class) if has(SkipReason::UnknownClass) => format!("`{class}` is a class that Precfix cannot find; put its `import` line above the code"),
-        _ if has(SkipReason::LocalNames) => "the fix uses a variable, method or constant that other classes would not have; qualify it with its class".to_owned(),
+        _ if has(SkipReason::LocalNames) => "the fix uses a variable, method or constant that other classes would not have; qualify it with its class, put its own `import static` line above both, or write the rule with holes such as `$1`".to_owned(),
         _ if has(SkipReason::EditTooLarge) => "the change is too large to recur; teach one expression or a few statements at a time".to_owned(),
         _ if has(SkipReason::SyntaxError) => "the changed method has a syntax error".to_owned(),
         _ if has(SkipReason::HalfAChange) => "the change follows a change of a variable's type, and is wrong without it".to_owned(),

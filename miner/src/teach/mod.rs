@@ -126,7 +126,9 @@ impl Draft {
             reason: "a person taught it".to_owned(),
             patch_type: self.patch_type.or(effect.patch_type()).unwrap_or_default(),
             confidence: CONFIDENCE,
-            pattern: Arc::new(pattern),
+            labels: effect.labels().unwrap_or_default(),
+            pattern: Some(Arc::new(pattern)),
+            security: None,
             scope: Scope::default(),
             evidence,
         })

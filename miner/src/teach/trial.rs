@@ -39,7 +39,7 @@ impl Draft {
     /// Refuses it if its defect is in over a third of the files of `sources`.
     pub fn check_breadth(&self, sources: &[Snapshot]) -> Result<(), Error> {
         let template = self.template()?;
-        let index = Index::new(vec![template.pattern.clone()], &[Side::Defect]);
+        let index = Index::new(Vec::from_iter(template.pattern), &[Side::Defect]);
         let (mut sampled, mut matched) = (0, 0);
         for source in sources {
             let mut files = source.java_files();

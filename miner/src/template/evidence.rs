@@ -45,6 +45,11 @@ pub struct Evidence {
     pub(crate) pairs: String,
 }
 
+/// The day in UTC of a time in seconds since 1970.
+pub(crate) fn date_of(time: i64) -> Date {
+    jiff::tz::TimeZone::UTC.to_datetime(jiff::Timestamp::from_second(time).unwrap_or_default()).date()
+}
+
 /// One commit that made a template's fix.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]

@@ -81,6 +81,12 @@ impl TemplateSet {
             if !ids.insert(&template.id) {
                 return Err(Error::DamagedTemplates(format!("two templates have the id {}", template.id)));
             }
+            if template.pattern.is_some() == template.security.is_some() {
+                return Err(Error::DamagedTemplates(format!(
+                    "{} needs a `rule`, or else `security`",
+                    template.id
+                )));
+            }
             if !(0.0..=1.0).contains(&template.confidence) {
                 return Err(Error::DamagedTemplates(format!(
                     "the confidence of {} is not between 0 and 1",

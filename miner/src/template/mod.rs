@@ -4,37 +4,29 @@ mod describe;
 mod effect;
 mod evidence;
 mod file;
+mod labels;
 mod pattern;
 mod rule;
 mod visibility;
 
 use std::cmp::Ordering;
 use std::collections::BTreeSet;
-use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use serde::{Deserialize, Serialize};
 
 pub(crate) use describe::{explain, title};
 pub(crate) use effect::{Effect, Saving};
+pub(crate) use evidence::date_of;
 pub use evidence::{Evidence, Fix};
 pub use file::TemplateSet;
 pub(crate) use file::{KnownRepository, VERSION, read_versioned};
+pub use labels::Category;
 pub(crate) use pattern::{Pattern, atoms, hole_of};
 pub use rule::{Form, Hole, Rule};
 
-use crate::PatchType;
-
-/// Implements `Display` as the variant's name in lower case, as the template file spells it.
-macro_rules! display_as_name {
-    ($($name:ty),*) => {$(
-        impl fmt::Display for $name {
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.pad(&format!("{self:?}").to_lowercase())
-            }
-        }
-    )*};
-}
+use crate::security::Security;
+use crate::{Labels, PatchType};
 
 display_as_name!(State, TemplateShape, ScopeLevel);
 
@@ -111,7 +103,7 @@ impl Scope {
     }
 }
 
-/// A defect pattern with its patch, learned from several fixes.
+/// A defect with its patch: a rule learned from several fixes, or the fix of an advisory.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Template {
@@ -124,8 +116,12 @@ pub struct Template {
     pub(crate) reason: String,
     pub(crate) patch_type: PatchType,
     pub(crate) confidence: f64,
+    #[serde(default, skip_serializing_if = "Labels::is_empty")]
+    pub(crate) labels: Labels,
+    /// It has this or `security`, and never both.
     #[serde(rename = "rule")]
-    pub(crate) pattern: Arc<Pattern>,
+    pub(crate) pattern: Option<Arc<Pattern>>,
+    pub(crate) security: Option<Arc<Security>>,
     #[serde(default)]
     pub(crate) scope: Scope,
     #[serde(default)]
@@ -150,17 +146,29 @@ impl Template {
 
     /// Java with holes.
     pub fn defect(&self) -> &str {
-        &self.pattern.rule.defect
+        self.security.as_ref().map_or(&self.rule().defect, |security| &security.shown[0])
     }
 
     /// Java with the defect's holes. For a guard whose remedy depends on the place, an example.
     pub fn patch(&self) -> &str {
-        &self.pattern.shown_patch
+        let fixed = self.security.as_ref().map(|security| &security.shown[1]);
+        fixed.or(self.pattern.as_ref().map(|pattern| &pattern.shown_patch)).map_or("", String::as_str)
     }
 
-    /// What it matches and writes.
+    /// What it matches and writes. A security template's is empty.
     pub fn rule(&self) -> &Rule {
-        &self.pattern.rule
+        static EMPTY: LazyLock<Rule> = LazyLock::new(Rule::default);
+        self.pattern.as_ref().map_or_else(|| &*EMPTY, |pattern| &pattern.rule)
+    }
+
+    /// The ids of the advisories whose fix it guards. Only a security template has any.
+    pub fn advisories(&self) -> &[String] {
+        self.security.as_ref().map_or(&[], |security| security.advisories())
+    }
+
+    /// What sort of bug it prevents, or by what technique it helps.
+    pub fn labels(&self) -> &Labels {
+        &self.labels
     }
 
     /// Whether its scope takes in any part of the repository with this key.
@@ -171,17 +179,17 @@ impl Template {
 
     /// Each hole that is restricted, with what it accepts in words.
     pub fn holes(&self) -> Vec<(&str, String)> {
-        self.pattern.rule.holes.iter().map(|(name, hole)| (name.as_str(), hole.to_string())).collect()
+        self.rule().holes.iter().map(|(name, hole)| (name.as_str(), hole.to_string())).collect()
     }
 
     /// Whether it applies to test code, which never shares a template with shipped code.
     pub fn is_for_tests(&self) -> bool {
-        self.pattern.rule.for_tests
+        self.rule().for_tests
     }
 
     /// What it does to code.
     pub fn shape(&self) -> TemplateShape {
-        self.pattern.shape()
+        self.pattern.as_ref().map_or(TemplateShape::Rewrite, |pattern| pattern.shape())
     }
 
     /// What kind of improvement it makes.
@@ -221,14 +229,15 @@ impl Template {
             && !self.evidence.taught
             && !self.evidence.deprecated
             && matches!(
-                Effect::of(&self.pattern, false),
-                Effect::Adopts | Effect::Swaps | Effect::Saves(Saving::Object)
+                self.pattern.as_ref().map(|pattern| Effect::of(pattern, false)),
+                Some(Effect::Adopts | Effect::Swaps | Effect::Saves(Saving::Object))
             )
     }
 
-    /// Best first: by state, then confidence, then frequency.
+    /// Best first: by state, then confidence and what is at stake, then frequency.
     pub(crate) fn cmp_rank(&self, other: &Self) -> Ordering {
-        let by_confidence = self.state.cmp(&other.state).then(other.confidence.total_cmp(&self.confidence));
+        let weight = |template: &Self| template.confidence + template.urgency();
+        let by_confidence = self.state.cmp(&other.state).then(weight(other).total_cmp(&weight(self)));
         by_confidence
             .then((other.evidence.fixes.len(), &self.id).cmp(&(self.evidence.fixes.len(), &other.id)))
     }

@@ -107,7 +107,8 @@ impl Rule {
     pub(crate) fn is_made_by(&self, shape: &Shape) -> bool {
         let names = |code| words(code).filter(|word: &&str| word.starts_with(char::is_alphabetic));
         // A guard has no patch, and is told by the call that it is about.
-        self.result_must_be == shape.care
+        !self.defect.is_empty()
+            && self.result_must_be == shape.care
             && names(&self.patch).eq(names(&shape.patch))
             && (shape.care.is_none() || names(&self.defect).eq(names(&shape.defect)))
     }

@@ -9,16 +9,14 @@ mod tally;
 
 use std::collections::BTreeSet;
 
-use jiff::Timestamp;
-use jiff::tz::TimeZone;
 use xxhash_rust::xxh3::xxh3_64;
 
 pub(crate) use census::{Census, take_census};
 pub(crate) use tally::{Record, rival_places};
 
 use crate::generalize::{Candidate, Example};
-use crate::template::{Effect, Scope, explain, title};
-use crate::{Evidence, Fix, Lineage, PatchType, ScopeLevel, State, Template, secret};
+use crate::template::{Effect, Scope, date_of, explain, title};
+use crate::{Evidence, Fix, Labels, Lineage, PatchType, ScopeLevel, State, Template, secret};
 use tally::Tally;
 
 /// The earliest pairs never change as history grows, and this many tell a lineage well enough.
@@ -39,7 +37,9 @@ pub(crate) fn unvetted(candidate: &Candidate<'_>) -> Template {
         reason: "not vetted".to_owned(),
         patch_type: PatchType::Bug,
         confidence: round(commits / (commits + 4.0)),
-        pattern: candidate.pattern.clone(),
+        labels: Labels::default(),
+        pattern: Some(candidate.pattern.clone()),
+        security: None,
         scope: Scope::default(),
         evidence,
     }
@@ -71,7 +71,9 @@ pub(crate) fn vet(record: &Record<'_, '_>) -> Template {
         reason,
         patch_type: effect.patch_type().unwrap_or_else(|| record.patch_type()),
         confidence: round(confidence),
-        pattern: pattern.clone(),
+        labels: effect.labels().unwrap_or_else(|| record.labels()),
+        pattern: Some(pattern.clone()),
+        security: None,
         scope,
         evidence,
     }
@@ -100,7 +102,9 @@ pub(crate) fn vet_kin(record: &Record<'_, '_>, precedent: &[Example<'_>]) -> Opt
         reason,
         patch_type: effect.patch_type()?,
         confidence: round(confidence),
-        pattern: pattern.clone(),
+        labels: effect.labels()?,
+        pattern: Some(pattern.clone()),
+        security: None,
         scope,
         evidence,
     })
@@ -142,9 +146,7 @@ fn support(examples: &[Example<'_>], upstreams: &[&str]) -> Evidence {
         .map(|example| Fix {
             repository: example.repository.to_owned(),
             commit: example.lesson.commit.clone(),
-            date: TimeZone::UTC
-                .to_datetime(Timestamp::from_second(example.lesson.time).unwrap_or_default())
-                .date(),
+            date: date_of(example.lesson.time),
             subject: secret::redact(&example.lesson.subject).into_owned(),
         })
         .collect();

@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::census::{Census, Counts, week_of};
 use super::probe::Facts;
+use crate::classify::Class;
 use crate::generalize::{Candidate, Example, decisions};
 use crate::template::Scope;
-use crate::{PatchType, ScopeLevel};
+use crate::{Labels, PatchType, ScopeLevel};
 
 /// Everything that is known about a candidate.
 pub(crate) struct Record<'a, 'h> {
@@ -50,13 +51,22 @@ impl Record<'_, '_> {
         Scope { level: ScopeLevel::Repository, within: own.map(str::to_owned).collect() }
     }
 
+    fn classes(&self) -> Vec<&Class> {
+        let commits =
+            self.candidate.examples.iter().map(|example| (&example.lesson.commit, &example.lesson.class));
+        BTreeMap::from_iter(commits).into_values().collect()
+    }
+
+    pub(super) fn labels(&self) -> Labels {
+        Labels::of_most(&Vec::from_iter(self.classes().into_iter().map(|class| &class.labels)))
+    }
+
     /// The type of most of its commits. An edit that comes along with features is upkeep.
     pub(super) fn patch_type(&self) -> PatchType {
-        let commits: BTreeMap<&str, PatchType> = (self.candidate.examples.iter())
-            .map(|example| (example.lesson.commit.as_str(), example.lesson.patch_type))
-            .collect();
-        let has_majority =
-            |wanted: &PatchType| commits.values().filter(|each| *each == wanted).count() * 2 > commits.len();
+        let classes = self.classes();
+        let has_majority = |wanted: &PatchType| {
+            classes.iter().filter(|each| each.patch_type == *wanted).count() * 2 > classes.len()
+        };
         [PatchType::Bug, PatchType::Performance, PatchType::Reliability]
             .into_iter()
             .find(has_majority)
@@ -92,9 +102,9 @@ impl Record<'_, '_> {
             fixed: examples.len(),
             decisions: decisions(examples.iter().copied()),
             people: people(|_| true),
-            bug_fixers: people(|example| example.lesson.patch_type == PatchType::Bug),
+            bug_fixers: people(|example| example.lesson.class.is_plain_fix),
             bug_fixes: decisions(
-                examples.iter().copied().filter(|example| example.lesson.patch_type == PatchType::Bug),
+                examples.iter().copied().filter(|example| example.lesson.class.is_plain_fix),
             ),
             alone: decisions(examples.iter().copied().filter(|example| example.pair.is_alone)),
             left_alone: count(|census| &census.standing, i32::MIN),

@@ -3,6 +3,7 @@
 //! It refuses what GitHub is documented or reported to refuse, and shares no code with the client
 //! that it checks. [`World`](super::world::World) plays the people.
 
+mod advisories;
 mod auth;
 mod comments;
 mod diff;
@@ -30,7 +31,7 @@ use tokio::runtime::Runtime;
 pub use auth::{APP_ID, Key};
 pub use faults::Fault;
 pub use hooks::{Delivery, WEBHOOK_SECRET};
-pub use state::{BOT, Comment, Grant, Pull, Repository, State, Thumb};
+pub use state::{Advisory, BOT, Comment, Grant, Pull, Repository, State, Thumb};
 pub use visitors::{CLIENT_ID, CLIENT_SECRET};
 
 pub struct FakeGitHub {
@@ -49,6 +50,7 @@ impl FakeGitHub {
 
         let repository = Router::new()
             .route("/", get(rest::repository))
+            .route("/security-advisories", get(advisories::of_repository))
             .route("/languages", get(rest::languages))
             .route("/contents/{*path}", get(rest::contents))
             .route("/collaborators/{login}/permission", get(rest::permission))
@@ -64,6 +66,7 @@ impl FakeGitHub {
             .route("/pulls/{number}/reviews/{id}", delete(review::discard));
         let router = Router::new()
             .route("/api/v3/meta", get(async || Json(json!({ "verifiable_password_authentication": false }))))
+            .route("/api/v3/advisories/{id}", get(advisories::global))
             .route("/api/v3/app", get(auth::app))
             .route("/api/v3/app/installations", get(auth::installations))
             .route("/api/v3/app/installations/{id}/access_tokens", post(auth::create_token))

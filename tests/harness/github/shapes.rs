@@ -5,10 +5,10 @@ use serde_json::{Map, Value, json};
 use super::auth::APP_ID;
 use super::{Comment, Grant, Pull, Repository, State};
 
-const LONG_AGO: &str = "2024-01-01T00:00:00Z";
+pub(super) const LONG_AGO: &str = "2024-01-01T00:00:00Z";
 
 /// Adds the fields that Precfix has no use for, each with the same value.
-fn padded(mut object: Value, groups: &[(&str, Value)]) -> Value {
+pub(super) fn padded(mut object: Value, groups: &[(&str, Value)]) -> Value {
     for (names, value) in groups {
         names.split_whitespace().for_each(|name| object[name] = value.clone());
     }
@@ -110,6 +110,7 @@ impl State {
             id: 1,
             full_name: "dara/fork".into(),
             pulls: [].into(),
+            advisories: Vec::new(),
             git: repository.git.clone(),
             former_name: None,
             ..*repository

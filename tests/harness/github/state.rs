@@ -93,6 +93,16 @@ pub struct Repository {
     pub archived: bool,
     pub git: Git,
     pub pulls: HashMap<u64, Pull>,
+    pub advisories: Vec<Advisory>,
+}
+
+#[derive(Clone)]
+pub struct Advisory {
+    pub id: String,
+    pub summary: String,
+    pub state: &'static str,
+    /// What GitHub's own database links for it.
+    pub references: Vec<String>,
 }
 
 #[derive(Clone)]

@@ -75,7 +75,7 @@ impl Case<'_> {
             for mut suggestion in group.iter().filter(|_| state.speaks()).cloned() {
                 suggestion.confidence = tally.confidence(template.confidence());
                 if self.policy.admits(&suggestion, &|path| self.code.read(path)) {
-                    ranked.push((state, tally.rank(template.confidence()), suggestion));
+                    ranked.push((state, tally.rank(template.confidence()) + template.urgency(), suggestion));
                 }
             }
         }

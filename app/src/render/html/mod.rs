@@ -36,7 +36,11 @@ static PAGES: LazyLock<Environment<'static>> = LazyLock::new(|| {
         "places.html",
         "teach.html",
         "editor.html",
-        "audit.html"
+        "audit.html",
+        "study.html",
+        "findings.html",
+        "report.html",
+        "style.css"
     ] {
         pages.add_template(name, source).expect("the pages are valid templates");
     }

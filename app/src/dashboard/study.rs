@@ -1,0 +1,61 @@
+//! The patch study of the reader's repositories.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use miner::CommitId;
+use miner::study::{self, Study};
+use serde_json::json;
+
+use super::access::Visit;
+use super::host::Repo;
+use super::refusal::Answer;
+use super::view::View;
+use crate::render::study::Report;
+
+/// The patches that the cache may hold, at about 400 bytes each.
+const CACHED: usize = 200_000;
+
+/// By the commit that was studied, and its repository's name.
+#[derive(Default)]
+pub struct Cache(Mutex<HashMap<(CommitId, String), Arc<Study>>>);
+
+/// None until it has been mined, which is what labels its commits.
+fn study(view: &View, repository: &Repo) -> Option<Arc<Study>> {
+    let source = view.host.source(repository).filter(|_| repository.mined.is_some())?;
+    let key = (source.head(), repository.name.clone());
+    let cache = || view.dashboard.studies.0.lock().unwrap_or_else(PoisonError::into_inner);
+    if let Some(known) = cache().get(&key) {
+        return Some(Arc::clone(known));
+    }
+    let studied = study::of_history(&source, &view.host.mining_options(), &|_| {});
+    let studied = Arc::new(
+        studied.inspect_err(|error| tracing::warn!("cannot study {}: {error}", repository.name)).ok()?,
+    );
+    let mut cache = cache();
+    if cache.values().map(|each| each.patches.len() + 1).sum::<usize>() > CACHED {
+        cache.clear();
+    }
+    cache.insert(key, Arc::clone(&studied));
+    Some(studied)
+}
+
+pub async fn page(visit: Visit) -> Answer {
+    visit
+        .search(|view, fields| {
+            let within = view.chosen(fields.get("repository"))?;
+            let chosen = view.repositories.iter().filter(|each| within.is_none_or(|only| only.id == each.id));
+            let studies = Vec::from_iter(chosen.filter_map(|each| Some((each, study(view, each)?))));
+            let report = Report::new(
+                studies
+                    .iter()
+                    .map(|(repository, study)| (repository.name.as_str(), repository.web.clone(), &**study)),
+            );
+            view.page(
+                "study",
+                "Patch study",
+                json!({ "study": report, "within": within.map(|each| each.id.to_string()) }),
+            )
+        })
+        .await
+}

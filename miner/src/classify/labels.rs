@@ -1,0 +1,212 @@
+//! What sort of bug a fix was for, and how a patch gains speed or reliability.
+
+use serde::{Deserialize, Serialize};
+
+use super::PatchType;
+use super::footprint::{Footprint, Mark};
+use super::message::{Message, Topic};
+
+/// In a change of more tokens than this, one new check or lock may be beside the point.
+const TELLING_SIZE: usize = 80;
+
+/// What was wrong with the code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum BugPattern {
+    /// Its logic.
+    Semantic,
+    /// A race, or the use of a lock.
+    Concurrency,
+    /// A null, a leak, or running out of memory.
+    Memory,
+    /// What it did about a failure.
+    ErrorHandling,
+    /// Neither the message nor the diff tells.
+    Unknown,
+}
+
+/// A kind of [`BugPattern::Memory`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum MemoryFault {
+    /// A null was used.
+    Null,
+    /// Something was not closed or let go of.
+    ResourceLeak,
+}
+
+/// What a bug led to, worst first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Consequence {
+    /// Stored data was damaged or lost.
+    Corruption,
+    /// Threads waited for each other.
+    Deadlock,
+    /// An operation never ended.
+    Hang,
+    /// An exception that nobody meant, such as a `NullPointerException`.
+    Crash,
+    /// Memory, threads or handles piled up.
+    Leak,
+    /// An operation failed, and said so.
+    Error,
+    /// It gave a wrong result.
+    Wrong,
+    /// Neither the message nor the diff tells.
+    Unknown,
+}
+
+/// How a patch gains speed or reliability.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Technique {
+    /// Keeps a result or an object for the next time.
+    Caching,
+    /// Makes or copies fewer objects.
+    Allocation,
+    /// Locks less, or more safely.
+    Synchronization,
+    /// Does work in bulk or side by side.
+    Batching,
+    /// Puts work off, or leaves it out.
+    Laziness,
+    /// Checks a value before it is used.
+    Validation,
+    /// Says more about a failure.
+    ErrorReporting,
+    /// Bounds a time or a size.
+    Limit,
+    /// Tries again, or falls back.
+    Recovery,
+    /// Releases what was taken.
+    Cleanup,
+    /// Neither the message nor the diff tells.
+    Unknown,
+}
+
+display_as_name!(BugPattern, MemoryFault, Consequence, Technique);
+
+/// The finer labels of a commit or a template. Each is `None` where it does not apply.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Labels {
+    /// Of a bug.
+    pub pattern: Option<BugPattern>,
+    /// Of a memory bug.
+    pub memory: Option<MemoryFault>,
+    /// Of a bug.
+    pub consequence: Option<Consequence>,
+    /// Whether a bug lay in a `catch`, a `finally` or an error return. `None` too if no method changed.
+    pub failure_path: Option<bool>,
+    /// Of a performance or reliability patch.
+    pub technique: Option<Technique>,
+    /// The analyser or fuzzer that the message names.
+    pub tool: Option<String>,
+}
+
+fn first<T>(cases: impl IntoIterator<Item = (bool, T)>) -> Option<T> {
+    cases.into_iter().find_map(|(holds, label)| holds.then_some(label))
+}
+
+impl Labels {
+    pub(crate) fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+
+    /// The labels that more than half of some commits share.
+    pub(crate) fn of_most(all: &[&Self]) -> Self {
+        fn most<T: PartialEq>(all: &[&Labels], label: fn(&Labels) -> Option<T>) -> Option<T> {
+            let has_majority =
+                |one: &T| all.iter().filter(|each| label(each).as_ref() == Some(one)).count() * 2 > all.len();
+            all.iter().filter_map(|each| label(each)).find(has_majority)
+        }
+        Self {
+            pattern: most(all, |each| each.pattern),
+            memory: most(all, |each| each.memory),
+            consequence: most(all, |each| each.consequence),
+            failure_path: most(all, |each| each.failure_path),
+            technique: most(all, |each| each.technique),
+            tool: None,
+        }
+    }
+
+    pub(super) fn of(patch_type: PatchType, message: &Message, code: &Footprint) -> Self {
+        let tool = message.tool.clone();
+        let (tells, is_small) =
+            (|topic| message.tells(topic), code.size() <= TELLING_SIZE && code.only_mends());
+        let technique = match patch_type {
+            PatchType::Bug => return Self { tool, ..Self::of_bug(message, code, is_small) },
+            PatchType::Performance => first([
+                (tells(Topic::Caching), Technique::Caching),
+                (tells(Topic::Concurrency), Technique::Synchronization),
+                (tells(Topic::Allocation), Technique::Allocation),
+                (tells(Topic::Batching), Technique::Batching),
+                (tells(Topic::Laziness), Technique::Laziness),
+                (is_small && code.touches(Mark::Lock), Technique::Synchronization),
+            ]),
+            PatchType::Reliability => first([
+                (tells(Topic::Concurrency), Technique::Synchronization),
+                (tells(Topic::Leak) || code.closings > 0, Technique::Cleanup),
+                (tells(Topic::Recovery), Technique::Recovery),
+                (tells(Topic::Limit), Technique::Limit),
+                (tells(Topic::Handling), Technique::ErrorReporting),
+                (code.adds(Mark::Condition) || tells(Topic::Null), Technique::Validation),
+            ]),
+            PatchType::Feature | PatchType::Maintenance => return Self { tool, ..Self::default() },
+        };
+        Self { technique: technique.or(Some(Technique::Unknown)), tool, ..Self::default() }
+    }
+
+    /// The subject is believed first, then a small diff, and then the body.
+    fn of_bug(message: &Message, code: &Footprint, is_small: bool) -> Self {
+        use BugPattern::*;
+        let failure_path = (code.changed > 0).then(|| code.on_failure_paths * 4 > code.size());
+        let by_words = |has: &dyn Fn(Topic) -> bool| {
+            first([
+                (has(Topic::Concurrency), (Concurrency, None)),
+                (has(Topic::Leak), (Memory, Some(MemoryFault::ResourceLeak))),
+                (has(Topic::Null), (Memory, Some(MemoryFault::Null))),
+                (has(Topic::Exhaustion), (Memory, None)),
+                (has(Topic::Handling), (ErrorHandling, None)),
+            ])
+        };
+        let by_diff = first([
+            (code.adds(Mark::Lock), (Concurrency, None)),
+            (code.closings > 0 || code.adds(Mark::Close), (Memory, Some(MemoryFault::ResourceLeak))),
+            (
+                code.null_guards > 0
+                    || code.only_checks() && code.adds(Mark::Null) && !code.adds(Mark::Throw),
+                (Memory, Some(MemoryFault::Null)),
+            ),
+            (code.on_failure_paths * 2 > code.size(), (ErrorHandling, None)),
+        ]);
+        let (says, tells) = (|topic| message.says(topic), |topic| message.tells(topic));
+        let rest =
+            (if code.files > 0 && !code.grows() || says(Topic::Wrong) { Semantic } else { Unknown }, None);
+        let (pattern, memory) =
+            by_words(&says).or(by_diff.filter(|_| is_small)).or_else(|| by_words(&tells)).unwrap_or(rest);
+
+        let by_words = |has: &dyn Fn(Topic) -> bool| {
+            first([
+                (has(Topic::Deadlock), Consequence::Deadlock),
+                (has(Topic::Hang), Consequence::Hang),
+                (has(Topic::Corruption), Consequence::Corruption),
+                (has(Topic::Leak), Consequence::Leak),
+                (has(Topic::Crash) || has(Topic::Null) || has(Topic::Exhaustion), Consequence::Crash),
+                (has(Topic::Error) && !has(Topic::Handling), Consequence::Error),
+                (has(Topic::Wrong), Consequence::Wrong),
+            ])
+        };
+        let implied = memory
+            .map(|fault| if fault == MemoryFault::Null { Consequence::Crash } else { Consequence::Leak });
+        let consequence =
+            by_words(&says).or(implied).or_else(|| by_words(&tells)).or(Some(Consequence::Unknown));
+        Self { pattern: Some(pattern), memory, consequence, failure_path, ..Self::default() }
+    }
+}
