@@ -1,13 +1,11 @@
 //! The command line, as someone in a terminal or a script uses it.
 
 use std::fs;
-use std::process::Command;
 
 use serde_json::Value;
 
 use crate::desk::Desk;
 use crate::harness::sample::{DEFAULT_CHARSET, UNCHECKED_LISTING};
-use crate::scenario::precfix;
 
 #[test]
 fn check_with_no_arguments_learns_and_suggests() {

@@ -52,7 +52,9 @@ fn labels_rank_suggestions_and_word_their_comments() {
     let pull = world
         .open_pull(&shop, &[DEFAULT_CHARSET.made_in("A", "text"), UNCHECKED_LISTING.made_in("B", "folder")]);
 
-    let [first, second] = &world.new_comments(&pull)[..] else { panic!("two comments") };
+    let mut comments = world.new_comments(&pull);
+    comments.retain(|comment| comment.body.starts_with("**"));
+    let [first, second] = &comments[..] else { panic!("two suggestions") };
     first.assert_says("** · can crash");
     second.assert_says("** · can give a wrong result");
     let ana = world.sign_in("ana");

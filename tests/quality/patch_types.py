@@ -1,4 +1,4 @@
-"""Scores `precfix study` against labelled commits, or fits the weights of its bug signals."""
+"""Scores `precfix study` against labelled commits, or fits or cross-validates the weights of its bug signals."""
 
 import argparse
 import csv
@@ -10,6 +10,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 BUG_LABELS = {"corrective", "bug"}
+
+# F1 is best where the odds are a little under even.
+LOG_ODDS = math.log(0.4 / 0.6)
 
 
 @dataclass
@@ -83,7 +86,7 @@ def fit(rows: list[Row]) -> dict[str, float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("action", choices=["score", "fit"])
+    parser.add_argument("action", choices=["score", "fit", "cross"])
     parser.add_argument("clones", type=Path, help="a folder with a clone of each repository")
     parser.add_argument("labels", type=Path, nargs="+", help="CSV files of repo, commit, message and label")
     parser.add_argument("--held-out", nargs="*", default=[], help="repositories to score apart, and not to fit on")
@@ -94,9 +97,15 @@ def main() -> None:
 
     if args.action == "fit":
         weights = fit([row for rows in sets.values() for row in rows if row.repo not in args.held_out])
-        # F1 is best where the odds are a little under even.
-        print("threshold", round(10 * (math.log(0.4 / 0.6) - weights.pop(""))))
+        print("threshold", round(10 * (LOG_ODDS - weights.pop(""))))
         print("\n".join(f"{name} {round(10 * weight)}" for name, weight in weights.items()))
+        return
+    if args.action == "cross":
+        everything = [row for rows in sets.values() for row in rows]
+        for path, rows in sets.items():
+            fits = {repo: fit([row for row in everything if row.repo != repo]) for repo in {row.repo for row in rows}}
+            odds = [sum(fits[row.repo].get(name, 0) for name in ["", *row.signals]) for row in rows]
+            print(f"{path.name:14} bug", figures([(row.is_bug, each > LOG_ODDS) for row, each in zip(rows, odds, strict=True)]))
         return
     for path, rows in sets.items():
         held_out = [row for row in rows if row.repo in args.held_out]

@@ -110,6 +110,13 @@ impl Message {
         });
         static ISSUE: LazyLock<Regex> =
             LazyLock::new(|| regex(r"(?-u:\b[A-Z]{2,}-\d+|#\d+|\bgh-\d+)|https?://\S+"));
+        // What is "fixed" here is no bug, so only its object is kept.
+        static TIDYING: LazyLock<Regex> = LazyLock::new(|| {
+            let paperwork = r"typos?|java ?docs?|docs?|documentation|comments?|checkstyle|style|formatting|indentation|warnings?|spelling|deprecat\w+";
+            regex(&format!(
+                r"(?i-u)\b(?:fix|correct)\w* (?:\w+ ){{0,2}}(?P<what>{paperwork})\b(?: (?:errors?|issues?|problems?))?"
+            ))
+        });
         static TOOL: LazyLock<Regex> = LazyLock::new(|| {
             regex(
                 r"(?i-u)\b(sonar|findbugs|spotbugs|pmd\b|coverity|error-?prone\b|nullaway|codeql|lgtm\.com|fortify|snyk|semgrep|jcstress|jepsen|oss-?fuzz|jazzer|fuzz)",
@@ -124,7 +131,12 @@ impl Message {
         }
         let body = Vec::from_iter(lines).join("\n");
         let body = &body[..body.floor_char_boundary(MAX_BODY_BYTES)];
-        let bits = |text: &str| TOPICS.matches(text).iter().fold(0, |bits, topic| bits | 1 << topic);
+        let bits = |text: &str| {
+            TOPICS
+                .matches(&TIDYING.replace_all(text, "$what"))
+                .iter()
+                .fold(0, |bits, topic| bits | 1 << topic)
+        };
         let declared = PREFIX.captures(first).map(|found| match found[1].to_lowercase().as_str() {
             "feat" => PatchType::Feature,
             "perf" => PatchType::Performance,

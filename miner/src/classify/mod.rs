@@ -49,10 +49,13 @@ impl Class {
     pub fn of(message: &str, footprint: &Footprint) -> Self {
         let message = Message::new(message);
         let signals = signals::of(&message, footprint);
-        let patch_type = message.declared.unwrap_or_else(|| match signals::is_bug(signals) {
-            true => PatchType::Bug,
-            false => other_type(&message, footprint),
-        });
+        // No weight of words makes a bug of a typo in a comment, or of a mended test.
+        let is_paperwork = footprint.files == 0 && !footprint.has_resources && message.says(Topic::Paperwork);
+        let patch_type =
+            message.declared.unwrap_or_else(|| match signals::is_bug(signals) && !is_paperwork {
+                true => PatchType::Bug,
+                false => other_type(&message, footprint),
+            });
         let is_called_one =
             message.says(Topic::Fix) || message.says(Topic::Failure) || message.says(Topic::Denial);
         let is_shown = footprint.only_mends()

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt;
 
 use super::address::Address;
+use crate::project::file_name;
 
 /// Who lists a link.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -93,9 +94,17 @@ impl Advisory {
         self.links.extend(other.links);
     }
 
+    /// A record also lists the products that only contain the flawed one, which its text names.
+    pub(super) fn is_chiefly_about(&self, repository: &str) -> bool {
+        let own = words(file_name(repository));
+        self.products.len() <= 1
+            || own.is_subset(&words(&self.text))
+            || self.products.iter().all(|product| own.is_subset(&words(product)))
+    }
+
     /// Whether it is about the repository of this name. One that names no product may be about any.
     pub(super) fn concerns(&self, repository: &str) -> bool {
-        let own = words(repository.rsplit('/').next().unwrap_or_default());
+        let own = words(file_name(repository));
         let is_own = |product: &String| {
             let name = words(product.rsplit([':', '/']).next().unwrap_or_default());
             !own.is_empty()

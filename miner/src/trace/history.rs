@@ -62,7 +62,7 @@ fn is_source(path: &str) -> bool {
         && !is_about_the_build
 }
 
-fn names_in(message: &str) -> impl Iterator<Item = String> {
+pub(super) fn names_in(message: &str) -> impl Iterator<Item = String> {
     static NAME: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"(?i-u)\bGHSA(-\w{4}){3}|\bCVE-\d+-\d+|\b[A-Z][A-Z0-9]+-\d+|#\d+|/(issues|pull)/\d+|git-svn-id: [!-~]+@\d+").expect("a valid pattern")
     });

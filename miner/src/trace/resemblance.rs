@@ -27,7 +27,7 @@ const BOILERPLATE: &str = "allow allows remote attackers attacker vulnerability 
 pub(super) struct Resemblance {
     pub commit: Position,
     pub fit: f64,
-    pub changes_named_class: bool,
+    pub is_about_named_class: bool,
     pub reason: String,
 }
 
@@ -77,17 +77,28 @@ fn class_of(path: &str) -> &str {
     name.split('.').next().unwrap_or_default()
 }
 
-/// Best first.
-pub(super) fn ranked(history: &History<'_>, advisory: &Advisory) -> Vec<Resemblance> {
+/// Best first. The fixed releases are searched, and if nothing there fits `well`, the months before
+/// it was published: a test build's tag can hide a fix from the release that follows.
+pub(super) fn ranked(history: &History<'_>, advisory: &Advisory, well: f64) -> Vec<Resemblance> {
     let mut candidates = releases::commits(history, advisory);
-    if let Some(published) =
-        advisory.published.filter(|_| candidates.is_empty()).map(jiff::Timestamp::as_second)
+    let found = among(history, advisory, &candidates);
+    let Some(published) = advisory.published.filter(|_| found.first().is_none_or(|best| best.fit < well))
+    else {
+        return found;
+    };
+    let months = published.as_second() - SECONDS_BEFORE..=published.as_second();
+    for commit in (0..history.commits.len()).filter(|commit| months.contains(&history.commits[*commit].time))
     {
-        let is_near = |commit: &Position| {
-            (published - SECONDS_BEFORE..=published).contains(&history.commits[*commit].time)
-        };
-        candidates.extend((0..history.commits.len()).filter(is_near).map(|commit| (commit, "")));
+        candidates.entry(commit).or_default();
     }
+    among(history, advisory, &candidates)
+}
+
+fn among(
+    history: &History<'_>,
+    advisory: &Advisory,
+    candidates: &BTreeMap<Position, &str>,
+) -> Vec<Resemblance> {
     let (mut wanted, vocabulary) = (stems(&advisory.text), history.vocabulary());
     stems(history.name()).keys().for_each(|stem| drop(wanted.remove(stem)));
     let is_class = |word: &&str| {
@@ -98,6 +109,9 @@ pub(super) fn ranked(history: &History<'_>, advisory: &Advisory) -> Vec<Resembla
     let weigh = |(&commit, &release): (&Position, &&str)| {
         let files = Some(history.files(commit)).filter(|files| !files.is_empty())?;
         let named = files.iter().map(|path| class_of(path)).find(|class| classes.contains(class));
+        let squeezed = history.subject(commit).replace(' ', "").to_lowercase();
+        let named =
+            named.or_else(|| classes.iter().copied().find(|class| squeezed.contains(&class.to_lowercase())));
         let (message, names) = (
             stems(&said(&history.commits[commit])),
             stems(&Vec::from_iter(files.iter().map(|path| class_of(path))).join(" ")),
@@ -124,11 +138,11 @@ pub(super) fn ranked(history: &History<'_>, advisory: &Advisory) -> Vec<Resembla
             } else {
                 format!("new in {release}")
             }),
-            named.map(|class| format!("changes {class}")),
+            named.map(|class| format!("is about {class}")),
             (!shared.is_empty()).then(|| format!("shares the words {}", shared.join(", "))),
         ];
         let reason = Vec::from_iter(reason.into_iter().flatten()).join("; ");
-        (fit > 0.0).then_some(Resemblance { commit, fit, changes_named_class: named.is_some(), reason })
+        (fit > 0.0).then_some(Resemblance { commit, fit, is_about_named_class: named.is_some(), reason })
     };
     let newest =
         candidates.iter().rev().filter(|(commit, _)| !history.is_merge(**commit)).take(MAX_CANDIDATES);

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::history::{History, Position};
+use super::history::{History, Position, names_in};
 use super::network::{Network, Way};
 use super::resemblance::{self, Resemblance};
 use super::{Advisory, Mode, Options, Traced};
@@ -47,7 +47,7 @@ pub(super) fn fixes(history: &History<'_>, advisory: &Advisory, options: &Option
     search.expand(&mut chosen);
     let sure = BTreeSet::from_iter(chosen.keys().copied());
     let is_wanted = options.mode == Mode::Complete || options.mode == Mode::Balanced && chosen.is_empty();
-    if is_concerned && is_wanted {
+    if is_wanted && is_concerned && advisory.is_chiefly_about(history.name()) {
         search.guess(&mut chosen);
         search.expand(&mut chosen);
     }
@@ -70,13 +70,18 @@ impl Search<'_> {
     /// The commits whose messages name the advisory or one of its issues, which Tracer asks GitHub for.
     fn named(&self, keys: &BTreeMap<String, Vec<String>>, linked: &Ways) -> Ways {
         let own = self.advisory.names().map(|name| (name, &[][..]));
+        // Where a database points at the very commit, others on the same issue are a second opinion.
+        let is_pointed_at = linked.values().flatten().any(|way| way.steps.len() == 2);
         let mut found = Ways::new();
         for (name, before) in own.chain(keys.iter().map(|(key, steps)| (key, &steps[..]))) {
             let naming =
                 Some(self.history.naming(name)).filter(|all| all.len() <= MAX_NAMING).unwrap_or_default();
             for &commit in naming.iter().filter(|&&commit| self.history.changes_source(commit)) {
                 let steps = [before, &[format!("the message names {name}")]].concat();
-                found.entry(commit).or_default().push(Way { steps, weight: 1.0 });
+                found
+                    .entry(commit)
+                    .or_default()
+                    .push(Way { steps, weight: if is_pointed_at && !before.is_empty() { 0.5 } else { 1.0 } });
             }
         }
         if self.mode == Mode::Complete {
@@ -98,6 +103,15 @@ impl Search<'_> {
     /// By confidence, what NVD or GitHub vouches for; and by connectivity, what most ways lead to.
     fn selected(&self, mut all: Ways, named: Ways) -> Ways {
         named.into_iter().for_each(|(commit, ways)| all.entry(commit).or_default().extend(ways));
+        // Forks and old lines take a fix up long after it is known, and say so on its issue.
+        let deadline =
+            self.advisory.published.map_or(i64::MAX, |published| published.as_second() + self.span);
+        let is_timely = |commit: &Position, ways: &[Way]| {
+            self.history.commits[*commit].time <= deadline || ways.iter().any(|way| way.steps.len() <= 2)
+        };
+        if self.mode != Mode::Complete && all.iter().any(|(commit, ways)| is_timely(commit, ways)) {
+            all.retain(|commit, ways| is_timely(commit, ways));
+        }
         let best = all.values().map(|ways| score(ways)).fold(0.0, f64::max);
         all.retain(|_, ways| {
             self.mode == Mode::Complete || score(ways) == best || ways.iter().any(|way| way.weight == 1.0)
@@ -106,14 +120,14 @@ impl Search<'_> {
     }
 
     fn guess(&self, chosen: &mut Ways) {
-        let ranked = resemblance::ranked(self.history, self.advisory);
+        let ranked = resemblance::ranked(self.history, self.advisory, MIN_FIT);
         let (count, min_fit) = if self.mode == Mode::Complete && chosen.is_empty() {
             (GUESSES, MIN_FIT / 2.0)
         } else {
             (1, MIN_FIT)
         };
         let is_needed =
-            |each: &Resemblance| each.fit >= min_fit && (chosen.is_empty() || each.changes_named_class);
+            |each: &Resemblance| each.fit >= min_fit && (chosen.is_empty() || each.is_about_named_class);
         let guesses = Vec::from_iter(
             ranked
                 .into_iter()
@@ -127,7 +141,8 @@ impl Search<'_> {
         }
     }
 
-    /// Adds the same fix on other branches, and in the complete mode the merges that carry it there.
+    /// Adds the same fix on other branches, and in the complete mode the merges that carry it there
+    /// and the other work on its issue.
     fn expand(&self, chosen: &mut Ways) {
         let history = self.history;
         let words = |commit| {
@@ -143,6 +158,8 @@ impl Search<'_> {
         for (fix, ways) in chosen.clone() {
             let (subject, files, mut carriers) = (words(fix), history.files(fix), vec![fix]);
             let name = |path: &String| path.rsplit('/').next().unwrap_or_default().to_owned();
+            let issues = names_in(history.subject(fix)).map(|name| history.naming(&name));
+            let siblings = Vec::from_iter(issues.filter(|all| all.len() <= MAX_NAMING).flatten().copied());
             for other in history.around(fix, self.span).filter(|other| *other != fix) {
                 let theirs = words(other);
                 let is_twin = !history.is_merge(other)
@@ -154,10 +171,21 @@ impl Search<'_> {
                 let is_carrier = self.mode == Mode::Complete
                     && history.parents(other).skip(1).any(|parent| carriers.contains(&parent));
                 carriers.extend(Some(other).filter(|_| is_carrier));
-                if (is_twin || is_carrier) && !chosen.contains_key(&other) && history.changes_source(other) {
+                let is_sibling =
+                    self.mode == Mode::Complete && siblings.contains(&other) && !history.is_merge(other);
+                if (is_twin || is_carrier || is_sibling)
+                    && !chosen.contains_key(&other)
+                    && history.changes_source(other)
+                {
                     let step = format!(
                         "{} {:.10}",
-                        if is_twin { "the same subject as" } else { "a merge of" },
+                        if is_twin {
+                            "the same subject as"
+                        } else if is_carrier {
+                            "a merge of"
+                        } else {
+                            "the same issue as"
+                        },
                         history.commits[fix].id.to_string()
                     );
                     chosen.insert(other, vec![Way { steps: vec![step], weight: score(&ways) / 2.0 }]);
