@@ -26,6 +26,8 @@ pub enum Error {
     #[error("the template file has version {0}, which is newer than this program")]
     NewerTemplates(i64),
     #[error("{0}")]
+    BadShard(String),
+    #[error("{0}")]
     Refused(String),
 }
 
@@ -46,6 +48,9 @@ impl Error {
             Self::Git { .. } => "check the repository with `git fsck`, or clone it again without `--filter`",
             Self::DamagedTemplates(_) => "mend that entry, or write the file again with `precfix mine`",
             Self::NewerTemplates(_) => "upgrade precfix, or write the file again with `precfix mine`",
+            Self::BadShard(_) => {
+                "run the stages again in order, with one version of precfix: extract, rules, count, merge"
+            }
             Self::Refused(_) => "docs/teaching.md says what a template needs",
         })
     }

@@ -20,6 +20,7 @@ macro_rules! display_as_name {
 
 mod classify;
 mod cluster;
+mod diff;
 mod error;
 pub mod feedback;
 mod generalize;
@@ -35,6 +36,7 @@ mod retrace;
 mod rewrite;
 mod secret;
 mod security;
+pub mod shard;
 pub mod study;
 mod suggest;
 pub mod teach;

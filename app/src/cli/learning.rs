@@ -71,6 +71,10 @@ pub fn parse_date(text: &str) -> Result<Timestamp, String> {
 
 /// Of several repositories, those that let the others learn from them.
 pub fn sharing(sources: &[Source]) -> Vec<Source> {
+    if sources.len() == 1 { sources.to_vec() } else { sharing_with_others(sources) }
+}
+
+pub fn sharing_with_others(sources: &[Source]) -> Vec<Source> {
     let shares = |source: &&Source| {
         let policy = obeying::policy(source.name(), &|path| source.read(path));
         let refusal = match policy {
@@ -81,7 +85,7 @@ pub fn sharing(sources: &[Source]) -> Vec<Source> {
         output::warning(&format!("{refusal}; going on without it"));
         false
     };
-    sources.iter().filter(|source| sources.len() == 1 || shares(source)).cloned().collect()
+    sources.iter().filter(shares).cloned().collect()
 }
 
 /// Mines with a progress bar, and reports how it went.

@@ -12,6 +12,7 @@ mod output;
 mod progress;
 mod replay;
 mod serve;
+mod shard;
 mod sources;
 mod steering;
 mod study;
@@ -44,6 +45,9 @@ enum Command {
     Mine(mine::Args),
     /// Learn from the history before a date, and review every commit since
     Replay(replay::Args),
+    /// Run the stages of `mine` one at a time, to share them between machines
+    #[command(subcommand)]
+    Shard(shard::Command),
     /// Say what each commit was for, and where the bugs are
     Study(study::Args),
     /// Find the commits that fixed published vulnerabilities
@@ -72,6 +76,7 @@ pub fn run() -> ExitCode {
         Command::Check(args) => check::run(&args),
         Command::Mine(args) => mine::run(&args).map(done),
         Command::Replay(args) => replay::run(&args).map(done),
+        Command::Shard(command) => shard::run(&command).map(done),
         Command::Study(args) => study::run(&args).map(done),
         Command::Trace(args) => trace::run(&args).map(done),
         Command::Browse(args) => browse::run(&args).map(done),

@@ -43,16 +43,20 @@ pub fn error(error: &anyhow::Error) {
 }
 
 /// Replaces a file in one step and keeps its mode, so that an interruption loses nothing.
-pub fn write_file(path: &Path, text: &str) -> anyhow::Result<()> {
+pub fn write_file(path: &Path, content: impl AsRef<[u8]>) -> anyhow::Result<()> {
     let write = || -> io::Result<()> {
-        // A new file has nothing to lose, and a device such as /dev/stdout must not be replaced.
-        if !path.is_file() {
-            return std::fs::write(path, text);
+        // A device such as /dev/stdout must not be replaced.
+        if path.exists() && !path.is_file() {
+            return std::fs::write(path, &content);
         }
-        let real = path.canonicalize()?;
-        let mut file = tempfile::NamedTempFile::new_in(real.parent().unwrap_or(&real))?;
-        file.write_all(text.as_bytes())?;
-        file.as_file().set_permissions(real.metadata()?.permissions())?;
+        let real = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+        let open = |draft: &Path| std::fs::File::create_new(draft);
+        let mut file = tempfile::Builder::new().make_in(real.parent().unwrap_or(&real), open)?;
+        if let Ok(old) = real.metadata() {
+            file.as_file().set_permissions(old.permissions())?;
+        }
+        file.write_all(content.as_ref())?;
+        file.as_file().sync_data()?;
         file.persist(real).map(drop).map_err(|failed| failed.error)
     };
     write().with_context(|| unwritable(path))

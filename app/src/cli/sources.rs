@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use anyhow::Context;
 use miner::{Error, Repository, Source};
+use rayon::prelude::*;
 use sha2::{Digest, Sha256};
 
 use super::{output, trace};
@@ -37,8 +38,12 @@ type Update = fn(&Mirror) -> anyhow::Result<()>;
 /// One bad argument among several is reported and passed over; if none is left, that is an error.
 fn open(arguments: &[PathBuf], cache: Option<&Path>, update: Update) -> anyhow::Result<Vec<Source>> {
     let (mut sources, mut failures) = (Vec::new(), Vec::new());
-    for found in arguments.iter().flat_map(|argument| repositories(argument, cache, update)) {
-        match found.and_then(|repository| Ok(Source::of_clone(repository)?)) {
+    let found = Vec::from_iter(arguments.iter().flat_map(|argument| repositories(argument, cache, update)));
+    // Finding a repository's first commit takes a walk through its history.
+    for opened in
+        found.into_par_iter().map(|found| Ok(Source::of_clone(found?)?)).collect::<Vec<anyhow::Result<_>>>()
+    {
+        match opened {
             Ok(source) => sources.push(source),
             Err(error) => failures.push(error),
         }

@@ -42,7 +42,7 @@ pub fn run(args: &Args, state: State) -> anyhow::Result<()> {
             let mut set = learning::read_templates(path)?;
             let template = find(&set, &args.id)?.clone();
             set.set_state(template.id(), state, &args.reason);
-            output::write_file(path, &set.to_toml())?;
+            output::write_file(path, set.to_toml())?;
             template.title().to_owned()
         }
         None => on_server(args, state)?,

@@ -135,7 +135,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         );
         std::fs::create_dir_all(tree.root.join(FOLDER)).with_context(|| output::unwritable(&path))?;
     }
-    output::write_file(&path, &draft.to_toml())?;
+    output::write_file(&path, draft.to_toml())?;
     output::note(&format!(
         "Wrote {}. Adjust it, check it with `precfix templates test`, and commit it.",
         path.display()

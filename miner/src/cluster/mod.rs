@@ -4,23 +4,16 @@
 //! without a shared call; we also compare those with no calls at all, or operator fixes could
 //! never cluster.
 
-mod neighbours;
+pub(crate) mod neighbours;
 mod normalize;
 mod similarity;
 
 use rayon::prelude::*;
 
 pub(crate) use normalize::normalize;
-use similarity::Features;
+pub(crate) use similarity::Features;
 
 use crate::pair::Shape;
-
-/// One distinct shape.
-pub(crate) struct Point<'a> {
-    pub shape: &'a Shape,
-    /// The identical pairs that were collapsed into it are a neighbourhood by themselves.
-    pub is_dense: bool,
-}
 
 #[derive(Debug, PartialEq)]
 pub(crate) struct Cluster {
@@ -29,11 +22,11 @@ pub(crate) struct Cluster {
 }
 
 /// DBSCAN with a minimum of two points, since what happened once is no pattern. Noise is left out.
-pub(crate) fn cluster(points: &[Point<'_>]) -> Vec<Cluster> {
-    let features: Vec<Features> = points.par_iter().map(|point| Features::of(point.shape)).collect();
-    let mut neighbours = neighbours::find(&features);
+/// `is_dense` says whether the identical pairs behind a shape are a neighbourhood by themselves.
+pub(crate) fn cluster(points: &[&Shape], is_dense: &(dyn Fn(usize) -> bool + Sync)) -> Vec<Cluster> {
+    let mut neighbours = neighbours::find(&Features::of_all(points));
     let is_core: Vec<bool> =
-        points.iter().zip(&neighbours).map(|(point, near)| point.is_dense || !near.is_empty()).collect();
+        neighbours.par_iter().enumerate().map(|(point, near)| !near.is_empty() || is_dense(point)).collect();
 
     let mut assigned = vec![false; points.len()];
     let mut clusters = Vec::new();
@@ -65,12 +58,8 @@ mod tests {
         };
         let shapes: Vec<(Shape, usize)> =
             edits.iter().map(|(defect, patch, weight)| (shape(defect, patch), *weight)).collect();
-        let found = cluster(
-            &shapes
-                .iter()
-                .map(|(shape, commits)| Point { shape, is_dense: *commits > 1 })
-                .collect::<Vec<_>>(),
-        );
+        let found =
+            cluster(&Vec::from_iter(shapes.iter().map(|(shape, _)| shape)), &|point| shapes[point].1 > 1);
         found
             .into_iter()
             .map(|cluster| cluster.members.into_iter().map(|(index, _)| index).collect())

@@ -6,20 +6,24 @@
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::similarity::Features;
+use super::similarity::{Features, Sketch};
 
 /// DBSCAN's radius, as a similarity. One changed name in a short call stays within it.
-const MIN_SIMILARITY: f64 = 0.8;
+pub(crate) const MIN_SIMILARITY: f64 = 0.8;
 
 /// Of 64 bits. Shapes at the radius differ in about 11, and unrelated ones in 20 to 32.
-const MAX_HAMMING: u32 = 18;
+pub(crate) const MAX_HAMMING: u32 = 18;
 
 /// Neighbours share most of their calls, so they share one of their rarest few. Indexing only
 /// those keeps `get` from making everything a candidate for everything.
 const INDEXED_CALLS: usize = 2;
 
+/// Of the shapes under one call, so many on either side in the order of their SimHashes are
+/// compared. Without a limit the time would be quadratic; 100,000 commits stay below it.
+const WINDOW: usize = 16_384;
+
 /// For each shape, the others within the radius, nearest first.
-pub(super) fn find(shapes: &[Features]) -> Vec<Vec<usize>> {
+pub(crate) fn find(shapes: &[Features]) -> Vec<Vec<usize>> {
     let mut frequency: FxHashMap<u64, usize> = FxHashMap::default();
     for call in shapes.iter().flat_map(|shape| &shape.calls) {
         *frequency.entry(*call).or_default() += 1;
@@ -31,19 +35,27 @@ pub(super) fn find(shapes: &[Features]) -> Vec<Vec<usize>> {
         calls.truncate(INDEXED_CALLS);
         if shape.calls.is_empty() { vec![0] } else { calls }
     };
-    let mut index: FxHashMap<u64, Vec<(usize, u64)>> = FxHashMap::default();
+    let mut index: FxHashMap<u64, Vec<(Sketch, usize)>> = FxHashMap::default();
     for (position, shape) in shapes.iter().enumerate() {
-        for key in keys(shape) {
-            index.entry(key).or_default().push((position, shape.simhash));
-        }
+        keys(shape).into_iter().for_each(|key| index.entry(key).or_default().push((shape.sketch, position)));
     }
+    index.par_iter_mut().for_each(|(_, alike)| alike.sort_by_key(|(sketch, _)| sketch.simhash));
 
     let near = |(position, shape): (usize, &Features)| {
-        let mut candidates: Vec<usize> = (keys(shape).into_iter().flat_map(|key| &index[&key]))
-            .filter(|(other, simhash)| {
-                *other != position && (simhash ^ shape.simhash).count_ones() <= MAX_HAMMING
+        let own = shape.sketch;
+        let window = |key: u64| {
+            let alike = &index[&key];
+            let at =
+                alike.partition_point(|(sketch, other)| (sketch.simhash, *other) < (own.simhash, position));
+            &alike[at.saturating_sub(WINDOW)..alike.len().min(at + WINDOW + 1)]
+        };
+        let mut candidates: Vec<usize> = (keys(shape).into_iter().flat_map(window))
+            .filter(|(sketch, _)| {
+                (sketch.simhash ^ own.simhash).count_ones() <= MAX_HAMMING
+                    && own.may_reach(sketch, MIN_SIMILARITY)
             })
-            .map(|(other, _)| *other)
+            .map(|(_, other)| *other)
+            .filter(|other| *other != position)
             .collect();
         candidates.sort_unstable();
         candidates.dedup();

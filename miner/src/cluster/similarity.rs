@@ -1,5 +1,6 @@
 //! How alike two shapes are (the paper's algorithm 1).
 
+use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::normalize;
@@ -14,12 +15,36 @@ struct Side {
     set: Vec<u64>,
 }
 
-pub(super) struct Features {
+pub(crate) struct Features {
     defect: Side,
     patch: Side,
     /// The methods and constructors that either side calls. Sorted, each once.
     pub calls: Vec<u64>,
+    pub sketch: Sketch,
+}
+
+/// What rules most shapes out as neighbours in a few instructions.
+#[derive(Clone, Copy)]
+pub(crate) struct Sketch {
     pub simhash: u64,
+    /// For each side, a bit for each of its tokens, and how many those are.
+    bits: [u64; 2],
+    sizes: [u16; 2],
+}
+
+impl Sketch {
+    /// Never false for a pair that reaches `least`: each differing bit is a token that is not shared.
+    pub fn may_reach(&self, other: &Self, least: f64) -> bool {
+        let most_jaccard = |side: usize| {
+            let (all, apart) = (
+                f32::from(self.sizes[side] + other.sizes[side]),
+                (self.bits[side] ^ other.bits[side]).count_ones() as f32,
+            );
+            (all - apart) / (all + apart).max(1.0)
+        };
+        JACCARD_WEIGHT * f64::from(most_jaccard(0) + most_jaccard(1)) / 2.0 + (1.0 - JACCARD_WEIGHT)
+            >= least - 1e-4
+    }
 }
 
 fn sorted_set(mut hashes: Vec<u64>) -> Vec<u64> {
@@ -29,7 +54,11 @@ fn sorted_set(mut hashes: Vec<u64>) -> Vec<u64> {
 }
 
 impl Features {
-    pub fn of(shape: &Shape) -> Self {
+    pub fn of_all(shapes: &[&Shape]) -> Vec<Self> {
+        shapes.par_iter().map(|shape| Self::of(shape)).collect()
+    }
+
+    fn of(shape: &Shape) -> Self {
         let care = shape.care.map(|care| format!("{care:?}"));
         let sides = [normalize(&shape.defect), normalize(care.as_deref().unwrap_or(&shape.patch))];
         let is_call = |two: &&[&str]| {
@@ -49,7 +78,10 @@ impl Features {
         // Rotating the patch's hashes keeps an edit apart from its inverse.
         let simhash =
             simhash(defect.set.iter().copied().chain(patch.set.iter().map(|hash| hash.rotate_left(32))));
-        Self { defect, patch, calls, simhash }
+        let bits =
+            [&defect, &patch].map(|side| side.set.iter().fold(0, |bits, hash| bits | 1 << (hash % 64)));
+        let sketch = Sketch { simhash, bits, sizes: [&defect, &patch].map(|side| side.set.len() as u16) };
+        Self { defect, patch, calls, sketch }
     }
 
     /// The similarity from 0 to 1, if it reaches `least`.

@@ -178,11 +178,15 @@ fn candidates<'h>(
         if is_rare && !(is_typed && shape.defect.len() <= MAX_RARE_BYTES) {
             return None;
         }
+        // Parsing a rule is what costs, and in tests only a deprecation is evidence for a rare one.
+        if is_rare && for_tests && !examples.iter().any(|example| example.pair.was_deprecated) {
+            return None;
+        }
         examples.sort_by_key(|example| (example.lesson.time, &example.lesson.commit, example.pair.site));
         let rule = Rule { for_tests, ..restrict::rule(shape, &members, is_typed) };
         let mut pattern = Pattern::try_from(restrict::tightened(rule.clone(), &members)).ok()?;
         // What the examples happen to share is no condition for a guard, or an edit that is right anywhere.
-        if is_typed && let Ok(loose) = Pattern::try_from(restrict::loosened(rule)) {
+        if is_typed && let Ok(loose) = pattern.with_rule(restrict::loosened(rule)) {
             let effect = Effect::of(&loose, false);
             let is_deprecated = is_rare && examples.iter().any(|example| example.pair.was_deprecated);
             if effect == Effect::of(&pattern, false)

@@ -76,6 +76,12 @@ impl Repository {
         Ok(Self { git, path: path.to_owned(), memo: Arc::default() })
     }
 
+    /// The repository as it now is on disk, with what this has found out about its files, which
+    /// makes a further review quicker.
+    pub fn reopen(&self) -> Result<Self, Error> {
+        Ok(Self { memo: Arc::clone(&self.memo), ..Self::open(&self.path)? })
+    }
+
     /// The commit that a branch, tag, id or other revision names.
     pub fn resolve(&self, revision: &str) -> Result<CommitId, Error> {
         let git = self.git.to_thread_local();

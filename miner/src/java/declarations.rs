@@ -72,7 +72,11 @@ pub(crate) struct Declarations {
 impl Declarations {
     /// Reads a file without parsing its method bodies.
     pub fn of_source(text: &str) -> Self {
-        Self::of_tree(&parse(Outline::new(text).skeleton()), Visibility::Package)
+        Self::of_skeleton(Outline::new(text).skeleton())
+    }
+
+    pub fn of_skeleton(skeleton: String) -> Self {
+        Self::of_tree(&parse(skeleton), Visibility::Package)
     }
 
     /// `unmarked` is the visibility of a declaration that states none.

@@ -14,12 +14,6 @@ impl<'a> Lexer<'a> {
         Self { bytes: text.as_bytes(), at: 0 }
     }
 
-    /// Moves past the next `end`, or to the end of the text.
-    fn skip_comment(&mut self, end: &[u8]) {
-        let found = memchr::memmem::find(&self.bytes[self.at + 2..], end);
-        self.at = found.map_or(self.bytes.len(), |offset| self.at + 2 + offset + end.len());
-    }
-
     fn skip_quoted(&mut self, quote: &[u8]) {
         self.at += quote.len();
         while let Some(&byte) = self.bytes.get(self.at) {
@@ -38,21 +32,36 @@ impl<'a> Lexer<'a> {
 }
 
 pub(super) fn is_word_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'$' || !byte.is_ascii()
+    const TABLE: [bool; 256] = {
+        let (mut table, mut byte) = ([true; 256], 0_u8);
+        while byte.is_ascii() {
+            table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'$';
+            byte += 1;
+        }
+        table
+    };
+    TABLE[usize::from(byte)]
 }
 
 impl Iterator for Lexer<'_> {
     type Item = Range<usize>;
 
+    #[inline]
     fn next(&mut self) -> Option<Range<usize>> {
         loop {
+            while self.bytes.get(self.at).is_some_and(|byte| *byte <= b' ') {
+                self.at += 1;
+            }
             let start = self.at;
             match &self.bytes[start..] {
                 [] => return None,
-                [byte, ..] if *byte <= b' ' => self.at += 1,
                 [0xef, 0xbb, 0xbf, ..] => self.at += 3,
-                [b'/', b'/', ..] => self.skip_comment(b"\n"),
-                [b'/', b'*', ..] => self.skip_comment(b"*/"),
+                [b'/', b'/', rest @ ..] => self.at += 2 + memchr::memchr(b'\n', rest).unwrap_or(rest.len()),
+                [b'/', b'*', rest @ ..] => {
+                    let end =
+                        memchr::memchr_iter(b'/', rest).find(|&slash| slash > 0 && rest[slash - 1] == b'*');
+                    self.at += 2 + end.map_or(rest.len(), |slash| slash + 1);
+                }
                 rest => {
                     match rest {
                         [b'"', b'"', b'"', ..] => self.skip_quoted(&rest[..3]),

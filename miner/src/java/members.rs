@@ -1,5 +1,7 @@
 //! Supertypes, assignability, and which method or field a use refers to.
 
+use std::rc::Rc;
+
 use smol_str::SmolStr;
 
 use super::declarations::{CONSTRUCTOR, Marks, Member, Visibility};
@@ -46,7 +48,16 @@ impl Callee {
 }
 
 impl<'t> Unit<'t> {
-    pub(super) fn hierarchy(&self, of: &Type) -> Hierarchy {
+    pub(super) fn hierarchy(&self, of: &Type) -> Rc<Hierarchy> {
+        if let Some(known) = self.hierarchies.borrow().get(of) {
+            return Rc::clone(known);
+        }
+        let found = Rc::new(self.climb(of));
+        self.hierarchies.borrow_mut().insert(of.clone(), Rc::clone(&found));
+        found
+    }
+
+    fn climb(&self, of: &Type) -> Hierarchy {
         let mut types = if of.dimensions == 0 { vec![of.clone()] } else { Vec::new() };
         let (mut next, mut complete) = (0, true);
         while let Some(current) = types.get(next).cloned().filter(|_| next < MAX_SUPERTYPES) {
@@ -83,7 +94,7 @@ impl<'t> Unit<'t> {
             }
             match class.get().type_parameters.iter().position(|variable| variable == name) {
                 Some(position) => instance.arguments.get(position).cloned(),
-                None => self.class_named_in(&class.file, name).map(|name| Type::named(&name)),
+                None => self.class_named_in(&class.file, name).map(Type::of),
             }
         })
     }
@@ -93,7 +104,7 @@ impl<'t> Unit<'t> {
         if of.is(name) {
             return Some(of.clone());
         }
-        self.hierarchy(of).types.into_iter().find(|supertype| supertype.is(name))
+        self.hierarchy(of).types.iter().find(|supertype| supertype.is(name)).cloned()
     }
 
     /// Whether a value of one type can be given where the other is expected, if that can be told.
@@ -148,8 +159,13 @@ impl<'t> Unit<'t> {
             })
         };
         // Everything has `equals` and `toString`, but a lesson about one class's is not about all.
-        let mut supertypes = self.hierarchy(receiver).types.into_iter().filter(|each| !each.is(OBJECT)).rev();
-        supertypes.find(declares).filter(|_| receiver.dimensions == 0).unwrap_or_else(|| receiver.clone())
+        let hierarchy = self.hierarchy(receiver);
+        let mut supertypes = hierarchy.types.iter().filter(|each| !each.is(OBJECT)).rev();
+        supertypes
+            .find(|each| declares(each))
+            .filter(|_| receiver.dimensions == 0)
+            .unwrap_or(receiver)
+            .clone()
     }
 
     pub(super) fn field_of(&self, owner: &Type, name: &str) -> Option<Callee> {
@@ -214,9 +230,10 @@ impl<'t> Unit<'t> {
         let name = if is_new { CONSTRUCTOR } else { call.name() };
         let arguments: Vec<Type> =
             call.arguments().map(|node| self.type_of(node).unwrap_or_else(Type::unknown)).collect();
-        let owners = if is_new { vec![receiver.clone()] } else { self.hierarchy(receiver).types };
+        let hierarchy = (!is_new).then(|| self.hierarchy(receiver));
+        let owners = hierarchy.as_ref().map_or(std::slice::from_ref(receiver), |hierarchy| &hierarchy.types);
         let mut found: Vec<(Callee, bool)> = Vec::new();
-        for instance in &owners {
+        for instance in owners {
             let Some(class) = self.class(&instance.name) else { continue };
             for member in class.get().members.iter().filter(|member| member.name == name) {
                 let Some(parameters) = &member.parameters else { continue };

@@ -31,7 +31,7 @@ pub(crate) use idioms::{
 pub(crate) use jdk::class_called;
 pub(crate) use lex::{has_comment, spans, words};
 pub(crate) use outline::{Item, Outline};
-pub(crate) use parse::{Fragment, parse, parse_some};
+pub(crate) use parse::{Fragment, parse, parse_some, parse_versions, parse_wanted};
 pub(crate) use precedence::needs_parentheses;
 pub(crate) use print::print;
 pub(crate) use problems::{Problem, problems};

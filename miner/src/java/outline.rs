@@ -47,7 +47,8 @@ pub(crate) struct Outline<'a> {
 
 impl<'a> Outline<'a> {
     pub fn new(text: &'a str) -> Self {
-        let mut outline = Self { text, tokens: Lexer::new(text).collect(), items: Vec::new() };
+        let mut outline = Self { text, tokens: Vec::with_capacity(text.len() / 6), items: Vec::new() };
+        outline.tokens.extend(Lexer::new(text));
         let mut classes: Vec<&str> = Vec::new();
         let mut at = 0;
         while at < outline.tokens.len() {
@@ -150,7 +151,12 @@ impl<'a> Outline<'a> {
         class: &'a str,
     ) -> usize {
         let end = tokens.end;
-        let hash = tokens.clone().fold(0, |hash, at| mix(hash, xxh3_64(self.word(at).as_bytes())));
+        let words = self.tokens[tokens.start..end.min(self.tokens.len())]
+            .iter()
+            .map(|range| &self.text.as_bytes()[range.clone()]);
+        let hash = words.fold(0, |hash, word| {
+            mix(hash, if let [sign] = word { u64::from(*sign) } else { xxh3_64(word) })
+        });
         self.items.push(Item { part, tokens, body, name, hash, class });
         end
     }
@@ -158,6 +164,10 @@ impl<'a> Outline<'a> {
     /// Methods, constructors, initializers and fields.
     pub fn members(&self) -> impl Iterator<Item = &Item<'a>> {
         self.items.iter().filter(|item| matches!(item.part, Part::Code | Part::Field))
+    }
+
+    pub(super) fn frames(&self) -> impl Iterator<Item = &Item<'a>> {
+        self.items.iter().filter(|item| item.part == Part::Frame && item.tokens.len() > 1)
     }
 
     pub fn range(&self, item: &Item<'_>) -> Range<usize> {
@@ -173,6 +183,14 @@ impl<'a> Outline<'a> {
 
     pub fn words(&self, item: &Item<'_>) -> impl Iterator<Item = &'a str> {
         item.tokens.clone().map(|at| self.word(at))
+    }
+
+    /// The words from the brace that opens the body on.
+    pub fn body(
+        &self,
+        item: &Item<'_>,
+    ) -> impl DoubleEndedIterator<Item = &'a str> + ExactSizeIterator + Clone {
+        (item.body..item.tokens.end).map(|at| self.word(at))
     }
 
     /// The words before the body, which tell overloads apart.

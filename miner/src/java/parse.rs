@@ -4,11 +4,11 @@ use std::cell::RefCell;
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use tree_sitter::{Language, Parser, Point, TreeCursor};
+use tree_sitter::{InputEdit, Language, Parser, Point, TreeCursor};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::Outline;
 use super::tree::{Entry, Kind, Node, Role, Tree};
+use super::{Item, Outline};
 
 /// Deeper code becomes a syntax error, so that walking a tree can never overflow the stack.
 const MAX_DEPTH: usize = 400;
@@ -46,30 +46,91 @@ pub(crate) fn parse(text: String) -> Tree {
     parse_ranges(text, &[])
 }
 
-/// Parses a file as if the methods whose bytes `is_wanted` refuses were empty. Offsets stay.
+/// Parses a file as if the methods that `is_wanted` refuses were empty. Offsets stay.
 pub(crate) fn parse_some(text: String, is_wanted: impl Fn(&Range<usize>) -> bool) -> Tree {
     let outline = Outline::new(&text);
-    let unwanted = outline
-        .members()
-        .filter(|item| !is_wanted(&outline.range(item)))
-        .filter_map(|item| outline.inside(item));
+    let ranges = included(&outline, text.len(), |item| is_wanted(&outline.range(item)));
+    parse_ranges(text, &ranges)
+}
+
+/// Likewise, choosing members by their words. `None` if none is wanted.
+pub(crate) fn parse_wanted(
+    text: String,
+    mut is_wanted: impl FnMut(&mut dyn Iterator<Item = &str>) -> bool,
+) -> Option<Tree> {
+    let outline = Outline::new(&text);
+    // An enum's constants can have methods, and are always parsed.
+    let mut has_any = outline.frames().any(|item| is_wanted(&mut outline.words(item)));
+    let ranges = included(&outline, text.len(), |item| {
+        let is_wanted = is_wanted(&mut outline.words(item));
+        has_any |= is_wanted;
+        is_wanted
+    });
+    has_any.then(|| parse_ranges(text, &ranges))
+}
+
+fn included(
+    outline: &Outline<'_>,
+    length: usize,
+    mut is_wanted: impl FnMut(&Item<'_>) -> bool,
+) -> Vec<tree_sitter::Range> {
+    let unwanted = outline.members().filter(|item| !is_wanted(item)).filter_map(|item| outline.inside(item));
     let (mut ranges, mut start) = (Vec::new(), 0);
-    for gap in unwanted.chain(std::iter::once(text.len()..text.len())) {
+    for gap in unwanted.chain(std::iter::once(length..length)) {
         // Nothing here reads rows and columns.
         let (start_point, end_point) = (Point::default(), Point::default());
         ranges.push(tree_sitter::Range { start_byte: start, end_byte: gap.start, start_point, end_point });
         start = gap.end;
     }
-    parse_ranges(text, &ranges)
+    ranges
+}
+
+/// Parses two versions of a text, the second only where its lines differ from the first's.
+pub(crate) fn parse_versions(old: String, new: String) -> [Tree; 2] {
+    let mut parsed = run(&old, &[], None);
+    let earlier = converted(&parsed, old);
+    line_edits(earlier.text(), &new).iter().rev().for_each(|edit| parsed.edit(edit));
+    let later = Some(run(&new, &[], Some(&parsed))).filter(|later| !later.root_node().has_error());
+    // How an error is recovered from depends on what could be reused.
+    let later = later.unwrap_or_else(|| run(&new, &[], None));
+    [earlier, converted(&later, new)]
+}
+
+/// In the old text's positions, so they are to be applied from the last to the first.
+fn line_edits(old: &str, new: &str) -> Vec<InputEdit> {
+    let [old, new] = [old, new].map(|text| Vec::from_iter(text.split_inclusive('\n')));
+    let length = |lines: &[&str]| lines.iter().map(|line| line.len()).sum::<usize>();
+    let (mut edits, mut start_byte) = (Vec::new(), 0);
+    for (removed, added) in crate::diff::changes(&old, &new) {
+        let from = edits.last().map_or(0, |edit: &InputEdit| edit.old_end_position.row);
+        start_byte += length(&old[from..removed.start]);
+        edits.push(InputEdit {
+            start_byte,
+            old_end_byte: start_byte + length(&old[removed.clone()]),
+            new_end_byte: start_byte + length(&new[added.clone()]),
+            start_position: Point::new(removed.start, 0),
+            old_end_position: Point::new(removed.end, 0),
+            new_end_position: Point::new(removed.start + added.len(), 0),
+        });
+        start_byte += length(&old[removed]);
+    }
+    edits
 }
 
 /// No ranges means the whole text.
 fn parse_ranges(text: String, ranges: &[tree_sitter::Range]) -> Tree {
-    let parsed = PARSER.with_borrow_mut(|parser| {
+    converted(&run(&text, ranges, None), text)
+}
+
+fn run(text: &str, ranges: &[tree_sitter::Range], earlier: Option<&tree_sitter::Tree>) -> tree_sitter::Tree {
+    PARSER.with_borrow_mut(|parser| {
         parser.set_included_ranges(ranges).expect("members do not overlap");
-        parser.parse(&text, None).expect("a parser with a language and no deadline returns a tree")
-    });
-    let mut entries = Vec::with_capacity(text.len() / 8);
+        parser.parse(text, earlier).expect("a parser with a language and no deadline returns a tree")
+    })
+}
+
+fn converted(parsed: &tree_sitter::Tree, text: String) -> Tree {
+    let mut entries = Vec::with_capacity(parsed.root_node().descendant_count());
     convert(&mut parsed.walk(), text.as_bytes(), 0, 0, &mut entries);
     Tree { text, entries }
 }
@@ -81,13 +142,13 @@ fn convert(cursor: &mut TreeCursor<'_>, text: &[u8], parent: u32, depth: usize, 
         Some(Some(kind)) if depth < MAX_DEPTH => *kind,
         _ => Kind::Error,
     };
-    let index = out.len();
+    let (index, bytes) = (out.len(), node.byte_range());
     out.push(Entry {
         kind,
         role: cursor.field_id().map_or(Role::Other, |id| GRAMMAR.roles[usize::from(id.get())]),
         broken: kind == Kind::Error || node.has_error(),
-        start: node.start_byte() as u32,
-        end: node.end_byte() as u32,
+        start: bytes.start as u32,
+        end: bytes.end as u32,
         parent,
         after: 0,
         hash: 0,
@@ -103,7 +164,7 @@ fn convert(cursor: &mut TreeCursor<'_>, text: &[u8], parent: u32, depth: usize, 
         cursor.goto_parent();
     }
 
-    let mut hash = if out.len() == index + 1 { xxh3_64(&text[node.byte_range()]) } else { 1 };
+    let mut hash = if out.len() == index + 1 { xxh3_64(&text[bytes]) } else { 1 };
     let mut child = index + 1;
     while child < out.len() {
         hash = mix(hash, out[child].hash);

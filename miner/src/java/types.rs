@@ -20,7 +20,7 @@ const BOXES: [(&str, &str); 8] = [
 pub(super) const OBJECT: &str = "java.lang.Object";
 pub(super) const STRING: &str = "java.lang.String";
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Type {
     /// Nested classes are joined with dots. `?` stands for a type that is not known.
     pub name: SmolStr,
@@ -30,7 +30,11 @@ pub(crate) struct Type {
 
 impl Type {
     pub fn named(name: &str) -> Self {
-        Self { name: name.into(), arguments: Vec::new(), dimensions: 0 }
+        Self::of(name.into())
+    }
+
+    pub fn of(name: SmolStr) -> Self {
+        Self { name, arguments: Vec::new(), dimensions: 0 }
     }
 
     pub fn unknown() -> Self {
@@ -122,7 +126,12 @@ pub(super) fn dimensions(node: Node<'_>) -> u8 {
     groups.flat_map(Node::children).filter(|token| token.text() == "[").count() as u8
 }
 
+pub(super) fn is_primitive_name(name: &str) -> bool {
+    BOXES.iter().any(|(primitive, _)| *primitive == name)
+}
+
 /// The last part of a dotted name.
 pub(crate) fn simple_name(qualified: &str) -> &str {
-    qualified.rsplit('.').next().unwrap_or(qualified)
+    // Names are too short for a search that is set up for long texts.
+    qualified.bytes().rposition(|byte| byte == b'.').map_or(qualified, |dot| &qualified[dot + 1..])
 }

@@ -32,7 +32,7 @@ impl<'t> Unit<'t> {
             Kind::Boolean | Kind::InstanceOf => named("boolean"),
             Kind::Null => named("null"),
             Kind::This => self.enclosing_types(node).into_iter().next(),
-            Kind::Super => self.hierarchy(self.enclosing_types(node).first()?).types.into_iter().nth(1),
+            Kind::Super => self.hierarchy(self.enclosing_types(node).first()?).types.get(1).cloned(),
             Kind::Name => match self.meaning(node) {
                 Meaning::Variable(variable) => self.variable_type(&variable),
                 Meaning::Field(field) => Some(field.result),

@@ -1,6 +1,7 @@
 //! A parsed file among its neighbours: what each name in it means.
 
 use std::cell::{OnceCell, RefCell};
+use std::rc::Rc;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -8,10 +9,10 @@ use smol_str::{SmolStr, format_smolstr};
 
 use super::declarations::{Class, Declarations, Visibility, type_parameters};
 use super::jdk;
-use super::members::Callee;
+use super::members::{Callee, Hierarchy};
 use super::scope::{Scopes, Variable};
 use super::tree::{Kind, Node, Role, Tree};
-use super::types::{Type, simple_name};
+use super::types::{Type, is_primitive_name, simple_name};
 
 /// The other source files that a file can see.
 pub(crate) trait Classpath {
@@ -47,6 +48,9 @@ pub(crate) struct Unit<'t> {
     classpath: &'t dyn Classpath,
     scopes: OnceCell<Scopes<'t>>,
     classes: RefCell<FxHashMap<SmolStr, Option<ClassRef>>>,
+    /// What a simple name means in the file whose declarations are at an address.
+    names: RefCell<FxHashMap<(usize, SmolStr), Option<SmolStr>>>,
+    pub(super) hierarchies: RefCell<FxHashMap<Type, Rc<Hierarchy>>>,
     pub(super) types: RefCell<FxHashMap<u32, Option<Type>>>,
 }
 
@@ -58,6 +62,8 @@ impl<'t> Unit<'t> {
             classpath,
             scopes: OnceCell::new(),
             classes: RefCell::default(),
+            names: RefCell::default(),
+            hierarchies: RefCell::default(),
             types: RefCell::default(),
         }
     }
@@ -150,8 +156,8 @@ impl<'t> Unit<'t> {
     pub fn class_named(&self, name: &str, at: Node<'t>) -> Option<SmolStr> {
         self.class_named_in(&self.declarations, name).or_else(|| {
             let outer = at.ancestors().filter(|node| matches!(node.kind(), Kind::Class | Kind::Interface));
-            let inherited =
-                outer.flat_map(|class| self.hierarchy(&Type::named(&self.qualified_name(class))).types);
+            let inherited = outer
+                .flat_map(|class| self.hierarchy(&Type::named(&self.qualified_name(class))).types.clone());
             inherited
                 .map(|supertype| format_smolstr!("{}.{name}", supertype.name))
                 .find(|nested| self.class(nested).is_some())
@@ -172,7 +178,18 @@ impl<'t> Unit<'t> {
         name.starts_with(char::is_uppercase).then(|| format_smolstr!("{}.{name}", only.name))
     }
 
+    /// `file` is this one or that of a class from [`Self::class`], which keeps it at its address.
     pub(super) fn class_named_in(&self, file: &Declarations, name: &str) -> Option<SmolStr> {
+        let key = (std::ptr::from_ref(file).addr(), SmolStr::new(name));
+        if let Some(known) = self.names.borrow().get(&key) {
+            return known.clone();
+        }
+        let found = self.look_up_in(file, name);
+        self.names.borrow_mut().insert(key, found.clone());
+        found
+    }
+
+    fn look_up_in(&self, file: &Declarations, name: &str) -> Option<SmolStr> {
         if let Some((first, rest)) = name.split_once('.') {
             return match first.starts_with(char::is_uppercase) {
                 true => Some(format_smolstr!("{}.{rest}", self.class_named_in(file, first)?)),
@@ -237,7 +254,7 @@ impl<'t> Unit<'t> {
                 .filter(|node| matches!(node.kind(), Kind::Class | Kind::Interface | Kind::Method));
             let is_variable =
                 name.len() <= 2 && generic.flat_map(type_parameters).any(|variable| variable == name);
-            (!is_variable).then(|| self.class_named(name, at))?.map(|name| Type::named(&name))
+            (!is_variable).then(|| self.class_named(name, at))?.map(Type::of)
         })
     }
 
@@ -261,7 +278,7 @@ impl<'t> Unit<'t> {
 
 /// Replaces each name in a written type with what `lookup` makes of it.
 pub(super) fn resolve(written: &Type, lookup: &dyn Fn(&str) -> Option<Type>) -> Type {
-    if Type::named(&written.name).is_primitive() || matches!(written.name.as_str(), "void" | "?") {
+    if matches!(written.name.as_str(), "void" | "?") || is_primitive_name(&written.name) {
         return written.clone();
     }
     let mut resolved = lookup(&written.name).unwrap_or_else(Type::unknown).array(written.dimensions);

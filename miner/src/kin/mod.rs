@@ -35,9 +35,9 @@ pub(crate) struct Kin<'h> {
 }
 
 /// `surveys` has one entry for each repository, and `learned` is what their histories yielded.
-pub(crate) fn kin<'h>(surveys: &[Habits], learned: &[Candidate<'h>]) -> Vec<Kin<'h>> {
+pub(crate) fn kin<'h>(surveys: &[&Habits], learned: &[Candidate<'h>]) -> Vec<Kin<'h>> {
     let mut files: BTreeMap<&Habit, u32> = BTreeMap::new();
-    surveys.iter().flatten().for_each(|(habit, count)| *files.entry(habit).or_default() += count);
+    surveys.iter().copied().flatten().for_each(|(habit, count)| *files.entry(habit).or_default() += count);
     let mut habits = Vec::from_iter(files);
     habits.sort_by_key(|(_, files)| Reverse(*files));
 

@@ -2,45 +2,35 @@
 
 use std::collections::BTreeMap;
 
-use rayon::prelude::*;
-
+use crate::Snapshot;
 use crate::java::{self, Unit};
 use crate::pair::{self, Habit};
-use crate::project::{FileId, Project, is_own_java, source_text};
-use crate::{SkipReason, Snapshot};
-
-const FILES_PER_TASK: usize = 64;
+use crate::project::{Inquiry, Ledger};
 
 /// In how many files each habit is seen. Several calls in one file are one author's choice.
 pub(crate) type Habits = BTreeMap<Habit, u32>;
 
-/// `on_file` is called for each file. Also says whether every file could be read.
-pub(crate) fn survey(snapshot: &Snapshot, on_file: &(dyn Fn() + Sync)) -> (Habits, bool) {
-    let files = snapshot.java_files();
-    let read = |files: &[(String, FileId)]| {
-        snapshot.with_project(|project| {
-            Vec::from_iter(files.iter().inspect(|_| on_file()).map(|(path, id)| file(project, path, *id)))
-        })
-    };
-    let (mut habits, mut is_whole) = (Habits::new(), true);
-    for found in files.par_chunks(FILES_PER_TASK).flat_map_iter(read).collect::<Vec<_>>() {
-        is_whole &= found != Err(SkipReason::MissingBlob);
-        found.into_iter().flatten().for_each(|habit| *habits.entry(habit).or_default() += 1);
-    }
+/// `on_file` is called for each file that is read. Also says whether every file could be.
+pub(crate) fn survey(
+    snapshot: &Snapshot,
+    ledger: &mut Ledger<Habit>,
+    on_file: &(dyn Fn() + Sync),
+) -> (Habits, bool) {
+    let is_whole = ledger.ask(snapshot, &[0], |path| !java::is_test_path(path), &file, on_file);
+    let mut habits = Habits::new();
+    ledger.answers().for_each(|(.., habit)| *habits.entry(habit.clone()).or_default() += 1);
     (habits, is_whole)
 }
 
-fn file(project: &Project<'_>, path: &str, id: FileId) -> Result<Vec<Habit>, SkipReason> {
-    if !is_own_java(path) || java::is_test_path(path) {
-        return Ok(Vec::new());
-    }
-    let tree = java::parse(source_text(project.read(path, id))?);
+fn file(Inquiry { project, text, .. }: Inquiry<'_>) -> Vec<(usize, Habit)> {
+    let tree = java::parse_some(text, |_| true);
     let unit = Unit::new(&tree, project);
     let calls = (tree.root().descendants()).filter(|node| {
         node.kind().is_invocation() && node.member().is_some_and(|member| !member.is_broken())
     });
-    let mut habits: Vec<Habit> = calls.flat_map(|call| pair::habits(&unit, call)).collect();
+    let mut habits: Vec<_> =
+        calls.flat_map(|call| pair::habits(&unit, call)).map(|habit| (0, habit)).collect();
     habits.sort();
     habits.dedup();
-    Ok(habits)
+    habits
 }

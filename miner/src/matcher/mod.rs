@@ -16,7 +16,7 @@ use smol_str::SmolStr;
 pub(crate) use judge::{Verdict, judge, standing};
 pub(crate) use structure::{Match, Side, match_at};
 
-use crate::java::{Fragment, Kind, Node, Role, Unit, words};
+use crate::java::{self, Fragment, Kind, Node, Role, Tree, Unit, words};
 use crate::template::{Pattern, atoms, hole_of};
 
 struct Entry {
@@ -31,19 +31,37 @@ struct Entry {
 pub(crate) struct Index {
     patterns: Vec<Arc<Pattern>>,
     by_token: FxHashMap<u64, Vec<Entry>>,
-    /// How each indexed token starts for the quick lexer, which splits operators.
-    words: FxHashSet<SmolStr>,
+    /// By how each indexed token starts for the quick lexer, which splits operators.
+    by_word: FxHashMap<SmolStr, Vec<Needs>>,
+}
+
+/// The names that code must have for one side of a pattern to match in it.
+struct Needs {
+    pattern: usize,
+    side: Side,
+    names: Vec<SmolStr>,
 }
 
 impl Index {
     pub fn new(patterns: Vec<Arc<Pattern>>, sides: &[Side]) -> Self {
         let mut by_token: FxHashMap<u64, Vec<Entry>> = FxHashMap::default();
-        let mut first_words = FxHashSet::default();
+        let mut by_word: FxHashMap<SmolStr, Vec<Needs>> = FxHashMap::default();
         for (position, pattern) in patterns.iter().enumerate() {
             for &side in sides {
                 let Some((token, depth, offset)) = side.of(pattern).and_then(anchor) else { continue };
-                first_words
-                    .extend(words(token.text()).next().filter(|_| side == Side::Defect).map(SmolStr::new));
+                let atoms = side
+                    .of(pattern)
+                    .map(atoms)
+                    .unwrap_or_default()
+                    .into_iter()
+                    .filter(|atom| hole_of(*atom).is_none());
+                let names = atoms
+                    .filter_map(|atom| words(atom.text()).next())
+                    .filter(|word| word.len() > 1)
+                    .map(SmolStr::new)
+                    .collect();
+                let first = words(token.text()).next().unwrap_or_default();
+                by_word.entry(first.into()).or_default().push(Needs { pattern: position, side, names });
                 by_token.entry(token.hash()).or_default().push(Entry {
                     pattern: position,
                     side,
@@ -52,7 +70,7 @@ impl Index {
                 });
             }
         }
-        Self { patterns, by_token, words: first_words }
+        Self { patterns, by_token, by_word }
     }
 
     pub fn pattern(&self, position: usize) -> &Pattern {
@@ -61,7 +79,23 @@ impl Index {
 
     /// False if no defect can have its indexed token in this code, which spares parsing it.
     pub fn may_match(&self, code: &str) -> bool {
-        words(code).any(|word| self.words.contains(word))
+        words(code)
+            .filter_map(|word| self.by_word.get(word))
+            .flatten()
+            .any(|needs| needs.side == Side::Defect)
+    }
+
+    /// Parses only the members that have every name of some pattern that `wanted` admits. `None`
+    /// if there is no such member.
+    pub fn parse(&self, text: String, wanted: impl Fn(usize, Side) -> bool) -> Option<Tree> {
+        java::parse_wanted(text, |words| {
+            let present = FxHashSet::from_iter(words);
+            let mut candidates = present.iter().filter_map(|word| self.by_word.get(*word)).flatten();
+            candidates.any(|needs| {
+                wanted(needs.pattern, needs.side)
+                    && needs.names.iter().all(|name| present.contains(name.as_str()))
+            })
+        })
     }
 
     /// Every match of the patterns that `wanted` admits, by their position in the index.

@@ -18,7 +18,7 @@ impl Side {
     pub(super) fn of(self, pattern: &Pattern) -> Option<&Fragment> {
         match self {
             Self::Defect => Some(&pattern.defect),
-            Self::Patch => pattern.patch.as_ref(),
+            Self::Patch => pattern.patch.as_deref(),
         }
     }
 }

@@ -11,8 +11,10 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
+use super::{Options, Profile};
+
 /// Raise this whenever extraction or matching would give another answer for the same input.
-const FORMAT: u32 = 3;
+const FORMAT: u32 = 4;
 
 pub(super) struct CacheFile {
     path: Option<PathBuf>,
@@ -23,13 +25,13 @@ fn checksum(payload: &[u8]) -> [u8; 8] {
         .to_le_bytes()
 }
 
-fn frame<T: Serialize>(items: &[T]) -> io::Result<Vec<u8>> {
+pub(crate) fn frame<T: Serialize>(items: &[T]) -> io::Result<Vec<u8>> {
     let payload = postcard::to_stdvec(items).map_err(io::Error::other)?;
     Ok([&(payload.len() as u64).to_le_bytes(), &checksum(&payload), payload.as_slice()].concat())
 }
 
 /// The items of the first frame, and the bytes after it.
-fn unframe<T: DeserializeOwned>(bytes: &[u8]) -> Option<(Vec<T>, &[u8])> {
+pub(crate) fn unframe<T: DeserializeOwned>(bytes: &[u8]) -> Option<(Vec<T>, &[u8])> {
     let (length, rest) = bytes.split_first_chunk::<8>()?;
     let (expected, rest) = rest.split_first_chunk::<8>()?;
     let (payload, rest) = rest.split_at_checked(usize::try_from(u64::from_le_bytes(*length)).ok()?)?;
@@ -42,6 +44,13 @@ impl CacheFile {
         Self {
             path: folder.map(|folder| folder.join(format!("{:016x}.{kind}", xxh3_64(repository.as_bytes())))),
         }
+    }
+
+    /// Such a file holds one commit's facts, so a look at the past has its own, as has each profile.
+    pub fn at_head(options: &Options, repository: &str, kind: &str) -> Self {
+        let past = if options.until.is_some() { "past-" } else { "" };
+        let paper = if options.profile == Profile::Paper { "paper-" } else { "" };
+        Self::new(options.cache.as_deref(), repository, &format!("{past}{paper}{kind}"))
     }
 
     pub fn remove_all(folder: &Path, repository: &str) -> io::Result<()> {

@@ -1,179 +1,161 @@
-//! The work that is done for one repository on its own: its lessons, and its vetting counts.
+//! What one repository brings to mining, apart from its vetting counts.
 
-use std::hash::{Hash, Hasher};
+use std::collections::BTreeMap;
 use std::io;
-use std::sync::{Arc, OnceLock};
 
-use rayon::prelude::*;
-use rustc_hash::FxHashMap;
-use xxhash_rust::xxh3::Xxh3;
+use serde::{Deserialize, Serialize};
 
 use super::cache::CacheFile;
-use super::{Meter, Options, Progress, Source, Stage};
-use crate::history::Commit;
+use super::{Meter, Options, Profile, Progress, Source, Stage, lessons};
 use crate::kin::{Habits, survey};
-use crate::pair::{Lesson, extract};
-use crate::template::{KnownRepository, Pattern};
-use crate::vet::{Census, take_census};
-use crate::{CommitId, Error, Profile, Snapshot};
+use crate::pair::{Extent, Lesson};
+use crate::template::{KnownRepository, date_of};
+use crate::vet::{self, Dates};
+use crate::{CommitId, Error, SkipReason, Snapshot, Template, security};
 
-/// Neighbouring commits share blobs and trees, so each thread takes a run of them.
-const COMMITS_PER_TASK: usize = 32;
-
-/// At most this much work is lost to an interruption.
-const COMMITS_PER_SAVE: usize = 2048;
-
-pub(crate) struct Part<'s> {
-    pub source: &'s Source,
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Part {
     pub known: KnownRepository,
+    pub is_upstream: bool,
     /// Where learning stops.
-    pub head: CommitId,
-    /// Oldest first.
+    pub head: String,
+    pub commits: usize,
+    /// Only those with a pair or a revert, and without what mining has no use for. Oldest first.
     pub lessons: Vec<Lesson>,
-    /// The first failure to write the cache.
-    pub cache_error: OnceLock<io::Error>,
+    pub habits: Habits,
+    /// `None` where the cache can give them again, since they grow with the commits.
+    pub dates: Option<Dates>,
+    pub skipped: BTreeMap<SkipReason, usize>,
+    pub warnings: Vec<String>,
+    #[serde(with = "crate::template::as_toml")]
+    pub security: Vec<Template>,
 }
 
-impl<'s> Part<'s> {
+pub(super) fn unwritten(source: &Source, error: &io::Error) -> String {
+    format!(
+        "the cache for {} could not be written, so the next run will read it all again: {error}",
+        source.name
+    )
+}
+
+impl Part {
+    /// The commit at which learning stops.
+    pub fn head_of(source: &Source, options: &Options) -> Result<CommitId, Error> {
+        let Some(until) = options.until else { return Ok(source.head) };
+        let nothing = || Error::NothingBefore {
+            path: source.repository.path().to_owned(),
+            date: date_of(until.as_second()),
+        };
+        source.repository.reader().last_before(source.head, until.as_second())?.ok_or_else(nothing)
+    }
+
+    /// `is_to_travel` if it will be counted where this cache is not.
     pub fn read(
-        source: &'s Source,
+        source: &Source,
         options: &Options,
+        is_to_travel: bool,
         progress: &(dyn Fn(Progress<'_>) + Sync),
     ) -> Result<Self, Error> {
-        let reader = source.repository.reader();
-        let head = match options.until {
-            None => source.head,
-            Some(until) => {
-                reader.last_before(source.head, until.as_second())?.ok_or_else(|| Error::NothingBefore {
-                    path: source.repository.path().to_owned(),
-                    date: jiff::tz::TimeZone::UTC.to_datetime(until).date(),
-                })?
+        let source = &source.for_one_stage()?;
+        let (head, cache) =
+            (Self::head_of(source, options)?, CacheFile::at_head(options, &source.key, "part"));
+        let is_current = |part: &Self| {
+            part.head == head.to_string() && part.is_upstream == source.is_upstream && !is_to_travel
+        };
+        let mut part = match cache.load::<Self>().pop().filter(is_current) {
+            Some(known) => known,
+            None => {
+                let (mut part, is_final) = Self::extract(source, head, options, progress)?;
+                let dates = part.dates.take();
+                // What a shallow or partial clone lacks may come later.
+                let is_kept = is_final
+                    && part.warnings.is_empty()
+                    && options.cache.is_some()
+                    && cache.replace(&[&part]).is_ok();
+                Self { dates: dates.filter(|_| is_to_travel || !is_kept), ..part }
             }
         };
-        let commits = reader.history(head)?;
+        (part.known.name, part.known.origin) = (source.name.clone(), source.repository.origin());
+        match security::templates(source, options.until) {
+            Ok(found) => part.security = found,
+            Err(error) => {
+                part.warnings.push(format!("the advisories of {} were not traced: {error}", source.name))
+            }
+        }
+        Ok(part)
+    }
+
+    /// Also says whether all of the present code could be read.
+    fn extract(
+        source: &Source,
+        head: CommitId,
+        options: &Options,
+        progress: &(dyn Fn(Progress<'_>) + Sync),
+    ) -> Result<(Self, bool), Error> {
+        let (name, commits) = (&source.name, source.repository.reader().history(head)?);
         let identity = source.repository.identity(&commits);
+        let (mut lessons, cache_error) = lessons(source, &commits, options, progress);
+
+        let mut warnings = Vec::from_iter(cache_error.map(|error| unwritten(source, &error)));
+        if source.repository.is_shallow() {
+            warnings.push(format!(
+                "{name} is a shallow clone, so little can be learned; run `git fetch --unshallow` in it"
+            ));
+        }
+        if let damaged @ 1.. = lessons.iter().filter(|lesson| lesson.is_damaged()).count() {
+            warnings.push(format!("{name} lacks files of {damaged} commits, which were skipped; if it is a partial clone, clone it again without `--filter`"));
+        }
+        let (dates, mut skipped) = (Some(vet::dates(&lessons)), BTreeMap::new());
+        for lesson in &mut lessons {
+            std::mem::take(&mut lesson.skipped)
+                .into_iter()
+                .for_each(|(reason, count)| *skipped.entry(reason).or_default() += count as usize);
+            (lesson.written, lesson.extent) = (Vec::new(), Extent::default());
+            lesson.pairs.retain(|pair| !(source.is_upstream && pair.is_internal));
+        }
+        lessons.retain(|lesson| !lesson.pairs.is_empty() || lesson.reverts.is_some());
+        lessons.shrink_to_fit();
+
+        // A repository that cannot be surveyed cannot be counted either, and is reported then.
+        let snapshot = Snapshot::of_commit(&source.repository, head)
+            .ok()
+            .filter(|_| options.profile == Profile::Default && !source.is_upstream);
+        let (habits, is_whole) =
+            snapshot.map_or((Habits::new(), true), |snapshot| habits(source, &snapshot, options, progress));
         let known = KnownRepository {
             key: source.key.clone(),
-            name: source.name.clone(),
+            name: name.clone(),
             roots: identity.roots,
             origin: identity.origin,
         };
-        let (mut lessons, cache_error) = lessons(source, &commits, options, progress);
-        if source.is_upstream {
-            lessons.iter_mut().for_each(|lesson| lesson.pairs.retain(|pair| !pair.is_internal));
-        }
-        Ok(Self {
-            source,
-            known,
-            head,
-            lessons,
-            cache_error: cache_error.map_or_else(OnceLock::new, OnceLock::from),
-        })
-    }
-
-    /// Such a file holds one commit's counts, so a look at the past has its own.
-    fn cache_at_head(&self, options: &Options, kind: &str) -> CacheFile {
-        let kind = if options.until.is_some() { &format!("past-{kind}") } else { kind };
-        CacheFile::new(options.cache.as_deref(), &self.source.key, kind)
-    }
-
-    /// What its present code does right.
-    pub fn habits(
-        &self,
-        options: &Options,
-        progress: &(dyn Fn(Progress<'_>) + Sync),
-    ) -> Result<Habits, Error> {
-        let cache = self.cache_at_head(options, "habits");
-        let head = self.head.to_string();
-        if let Some((_, habits)) = cache.load::<(String, Habits)>().into_iter().find(|(at, _)| *at == head) {
-            return Ok(habits);
-        }
-        let snapshot = Snapshot::of_commit(&self.source.repository, self.head)?;
-        let meter = Meter::start(Stage::Surveying, &self.source.name, snapshot.java_files().len(), progress);
-        let (habits, is_whole) = survey(&snapshot, &|| meter.advance());
-        if is_whole && let Err(error) = cache.replace(&[(&head, &habits)]) {
-            self.cache_error.get_or_init(|| error);
-        }
-        Ok(habits)
-    }
-
-    /// One census for each pattern. Only rules that are new since the last run at this head count.
-    pub fn census(
-        &self,
-        patterns: &[Arc<Pattern>],
-        options: &Options,
-        progress: &(dyn Fn(Progress<'_>) + Sync),
-    ) -> Result<Vec<Census>, Error> {
-        let cache = self.cache_at_head(options, "census");
-        let head = self.head.to_string();
-        let key = |pattern: &Arc<Pattern>| {
-            let mut hasher = Xxh3::new();
-            pattern.rule.hash(&mut hasher);
-            hasher.finish()
-        };
-        let saved = cache.load::<(String, Vec<(u64, Census)>)>().into_iter().filter(|(at, _)| *at == head);
-        let mut known: FxHashMap<u64, Census> = saved.flat_map(|(_, entries)| entries).collect();
-
-        let missing: Vec<Arc<Pattern>> =
-            patterns.iter().filter(|pattern| !known.contains_key(&key(pattern))).cloned().collect();
-        if !missing.is_empty() {
-            let snapshot = Snapshot::of_commit(&self.source.repository, self.head)?;
-            let meter =
-                Meter::start(Stage::Vetting, &self.source.name, snapshot.java_files().len(), progress);
-            let (census, is_whole) = take_census(&snapshot, &self.lessons, &missing, &|| meter.advance());
-            let fresh = Vec::from_iter(missing.iter().map(key).zip(census));
-            // A blob that is missing now may be fetched later, and the counts would be stale.
-            if is_whole {
-                let entry = [(&head, &fresh)];
-                if let Err(error) =
-                    if known.is_empty() { cache.replace(&entry) } else { cache.append(&entry) }
-                {
-                    self.cache_error.get_or_init(|| error);
-                }
-            }
-            known.extend(fresh);
-        }
-        Ok(patterns.iter().map(|pattern| known[&key(pattern)].clone()).collect())
+        let (head, is_upstream, commits) = (head.to_string(), source.is_upstream, commits.len());
+        Ok((
+            Self {
+                known,
+                is_upstream,
+                head,
+                commits,
+                lessons,
+                habits,
+                dates,
+                skipped,
+                warnings,
+                security: Vec::new(),
+            },
+            is_whole,
+        ))
     }
 }
 
-/// The lesson of each commit, from the cache where it has one.
-pub(crate) fn lessons(
+fn habits(
     source: &Source,
-    commits: &[Commit],
+    snapshot: &Snapshot,
     options: &Options,
     progress: &(dyn Fn(Progress<'_>) + Sync),
-) -> (Vec<Lesson>, Option<io::Error>) {
-    let kind = if options.profile == Profile::Paper { "paper-lessons" } else { "lessons" };
-    let cache = CacheFile::new(options.cache.as_deref(), &source.key, kind);
-    let mut known: FxHashMap<String, Lesson> =
-        cache.load::<Lesson>().into_iter().map(|lesson| (lesson.commit.clone(), lesson)).collect();
-    let missing: Vec<&Commit> =
-        commits.iter().filter(|commit| !known.contains_key(&commit.id.to_string())).collect();
-
-    let meter = Meter::start(Stage::Reading, &source.name, missing.len(), progress);
-    let mut cache_error = None;
-    for batch in missing.chunks(COMMITS_PER_SAVE) {
-        let read = |run: &[&Commit]| {
-            let reader = source.repository.reader();
-            Vec::from_iter(
-                run.iter()
-                    .map(|commit| extract(&reader, commit, options.profile))
-                    .inspect(|_| meter.advance()),
-            )
-        };
-        let fresh: Vec<Lesson> =
-            batch.par_chunks(COMMITS_PER_TASK).with_max_len(1).flat_map_iter(read).collect();
-        // At a shallow clone's edge the parent is missing, and the lesson changes when it arrives.
-        let is_final = |(commit, lesson): &(&&Commit, &Lesson)| {
-            !lesson.is_damaged() && commit.is_root == commit.parents.is_empty()
-        };
-        let lasting: Vec<&Lesson> =
-            batch.iter().zip(&fresh).filter(is_final).map(|(_, lesson)| lesson).collect();
-        if !lasting.is_empty() {
-            cache_error = cache_error.or(cache.append(&lasting).err());
-        }
-        known.extend(fresh.into_iter().map(|lesson| (lesson.commit.clone(), lesson)));
-    }
-    (commits.iter().filter_map(|commit| known.remove(&commit.id.to_string())).collect(), cache_error)
+) -> (Habits, bool) {
+    let cache = CacheFile::at_head(options, &source.key, "habits");
+    let meter = Meter::start(Stage::Surveying, &source.name, snapshot.java_files().len(), progress);
+    let mut ledger = cache.load().pop().unwrap_or_default();
+    let (habits, is_whole) = survey(snapshot, &mut ledger, &|| meter.advance());
+    (habits, is_whole && cache.replace(&[ledger]).is_ok())
 }

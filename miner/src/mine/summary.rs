@@ -32,26 +32,10 @@ pub struct Summary {
 }
 
 impl Summary {
-    pub(super) fn add(&mut self, part: &Part<'_>) {
-        let name = &part.source.name;
+    pub(super) fn add(&mut self, part: &Part) {
         self.repositories += 1;
-        self.commits += part.lessons.len();
-        for (reason, count) in part.lessons.iter().flat_map(|lesson| &lesson.skipped) {
-            *self.skipped.entry(*reason).or_default() += *count as usize;
-        }
-        if part.source.repository.is_shallow() {
-            self.warnings.push(format!(
-                "{name} is a shallow clone, so little can be learned; run `git fetch --unshallow` in it"
-            ));
-        }
-        let damaged = part.lessons.iter().filter(|lesson| lesson.is_damaged()).count();
-        if damaged > 0 {
-            self.warnings.push(format!("{name} lacks files of {damaged} commits, which were skipped; if it is a partial clone, clone it again without `--filter`"));
-        }
-        if let Some(error) = part.cache_error.get() {
-            self.warnings.push(format!(
-                "the cache for {name} could not be written, so the next run will read it all again: {error}"
-            ));
-        }
+        self.commits += part.commits;
+        part.skipped.iter().for_each(|(reason, count)| *self.skipped.entry(*reason).or_default() += count);
+        self.warnings.extend(part.warnings.iter().cloned());
     }
 }

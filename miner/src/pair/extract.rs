@@ -8,6 +8,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::guard::guards;
 use super::holes::{Cut, Cutter};
 use super::narrow::{Edit, narrow};
+use super::sieve::may_teach;
 use super::{Extent, Lesson, Outcome, Pair, SkipReason, file_key, site_key};
 use crate::classify::{self, Class, Difference, Footprint};
 use crate::history::{Change, Commit, Reader};
@@ -154,17 +155,18 @@ impl Extraction {
         let difference =
             Difference { outlines: [&before, &after], removed: &removed, added: &added, methods: &methods };
         self.footprint.count_file(path, &difference);
-        let (old, new): (Vec<_>, Vec<_>) = methods.into_iter().unzip();
         if !java::is_test_path(path) && !added.is_empty() {
             self.extent.paths.push(path.to_owned());
-            self.extent.replaced.extend(old.iter().map(|item| item.hash as u32));
+            self.extent.replaced.extend(methods.iter().map(|(old, _)| old.hash as u32));
         }
+        let is_telling = |(old, new): &(&Item<'_>, &Item<'_>)| may_teach(before.body(old), after.body(new));
+        let (old, new): (Vec<_>, Vec<_>) = methods.into_iter().filter(is_telling).unzip();
         if old.is_empty() {
             return;
         }
 
         let ((old_text, old_starts), (new_text, new_starts)) = (before.excerpt(&old), after.excerpt(&new));
-        let (old_tree, new_tree) = (java::parse(old_text), java::parse(new_text));
+        let [old_tree, new_tree] = java::parse_versions(old_text, new_text);
         let (old_unit, new_unit) = (Unit::new(&old_tree, &projects[0]), Unit::new(&new_tree, &projects[1]));
         let in_hindsight = Unit::new(&old_tree, &projects[1]);
         for ((item, old_start), new_start) in old.iter().zip(old_starts).zip(new_starts) {

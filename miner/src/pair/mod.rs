@@ -11,6 +11,7 @@ mod holes;
 mod narrow;
 mod parts;
 mod shape;
+mod sieve;
 mod skip;
 
 use serde::{Deserialize, Serialize};

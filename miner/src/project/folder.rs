@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use smol_str::{SmolStr, format_smolstr};
+use smol_str::SmolStr;
 
 use crate::java::BUILD_FILES;
 
 /// Stands for a file's content: a git object id, padded to the longest kind.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub(crate) struct FileId([u8; 32]);
 
 impl FileId {
@@ -53,10 +53,6 @@ impl Folder {
 
     pub(super) fn file(&self, name: &str) -> Option<FileId> {
         self.files.get(name).copied()
-    }
-
-    pub(super) fn class_file(&self, class: &str) -> Option<FileId> {
-        self.file(&format_smolstr!("{class}.java"))
     }
 
     pub(super) fn folders(&self) -> impl Iterator<Item = (&SmolStr, &Arc<Folder>)> {

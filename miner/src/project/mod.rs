@@ -4,6 +4,7 @@
 //! declares is remembered across commits, so a project at each commit of a history is cheap.
 
 mod folder;
+mod ledger;
 mod memo;
 mod snapshot;
 mod source;
@@ -11,10 +12,12 @@ mod source;
 use std::cell::{OnceCell, RefCell};
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
 pub(crate) use folder::{FileId, Folder, is_relevant};
+pub(crate) use ledger::{Inquiry, Ledger, class_key_of};
 pub(crate) use memo::Memo;
 pub use snapshot::Snapshot;
 pub(crate) use source::{decode, file_name, is_own_java, source_text};
@@ -40,11 +43,27 @@ pub(crate) struct Project<'a> {
     /// Every folder, parents first.
     places: OnceCell<Vec<Place>>,
     packages: RefCell<FxHashMap<SmolStr, Vec<usize>>>,
+    asked: RefCell<FxHashSet<u32>>,
+    /// By a file's folder.
+    levels: RefCell<FxHashMap<String, u8>>,
+    copyright_holders: OnceCell<Vec<String>>,
+}
+
+/// Stands for every file that could declare a top-level class of this name.
+pub(crate) fn class_key(name: &str) -> u32 {
+    xxh3_64(name.as_bytes()) as u32
 }
 
 impl<'a> Project<'a> {
     pub fn new(list: List<'a>, read: Read<'a>, memo: &'a Memo) -> Self {
-        Self { list, read, memo, places: OnceCell::new(), packages: RefCell::default() }
+        let (places, packages, asked, levels, copyright_holders) = Default::default();
+        Self { list, read, memo, places, packages, asked, levels, copyright_holders }
+    }
+
+    /// The [`class_key`] of each class that was looked for since the last call. What was found out
+    /// meanwhile holds for as long as the declarations under those keys stay as they are.
+    pub fn take_asked(&self) -> FxHashSet<u32> {
+        self.asked.take()
     }
 
     fn places(&self) -> &[Place] {
@@ -80,8 +99,9 @@ impl<'a> Project<'a> {
 
     /// The file of a top-level class. Shipped code wins over a test's copy.
     fn locate(&self, package: &str, name: &str) -> Option<(usize, FileId)> {
+        self.asked.borrow_mut().insert(class_key(name));
         let mut packages = self.packages.borrow_mut();
-        let folders = packages.entry(package.into()).or_insert_with(|| {
+        if !packages.contains_key(package) {
             let last = java::simple_name(package);
             let is_package = |&place: &usize| {
                 let mut names = self.names(place);
@@ -90,9 +110,11 @@ impl<'a> Project<'a> {
             };
             let mut found: Vec<usize> = (0..self.places().len()).filter(is_package).collect();
             found.sort_by_cached_key(|&place| java::is_test_path(&self.path(place, "")));
-            found
-        });
-        folders.iter().find_map(|&place| Some((place, self.places()[place].folder.class_file(name)?)))
+            packages.insert(package.into(), found);
+        }
+        packages[package]
+            .iter()
+            .find_map(|&place| Some((place, self.places()[place].folder.file(&[name, ".java"].concat())?)))
     }
 
     /// The path of the file that declares a class, if this project does.
@@ -103,6 +125,11 @@ impl<'a> Project<'a> {
 
     pub fn read(&self, path: &str, id: FileId) -> Option<Vec<u8>> {
         (self.read)(path, id)
+    }
+
+    /// All that other files can know of one.
+    pub fn skeleton(&self, path: &str, id: FileId) -> Option<String> {
+        Some(Outline::new(&source::within_limit(self.read(path, id)?).ok()?).skeleton())
     }
 
     /// Every Java file under a folder, or under the root for `""`.
@@ -143,7 +170,9 @@ impl<'a> Project<'a> {
     }
 
     pub fn java_level(&self, path: &str) -> u8 {
-        java::java_level(&self.build_files(path)).unwrap_or(java::CURRENT_LEVEL)
+        let folder = folders_above(path).next().unwrap_or_default().to_owned();
+        let level = || java::java_level(&self.build_files(path)).unwrap_or(java::CURRENT_LEVEL);
+        *self.levels.borrow_mut().entry(folder).or_insert_with(level)
     }
 
     /// Whether the file at `path` could import a class. What its module imports already tells
@@ -174,11 +203,11 @@ impl<'a> Project<'a> {
     /// was copied from a library.
     pub fn is_copied_in(&self, text: &str) -> bool {
         let Some(holder) = java::copyright_holder(text) else { return false };
-        let files = self.java_files("");
-        let sample = files.iter().step_by(files.len().div_ceil(COPYRIGHT_SAMPLE).max(1));
-        let holders = Vec::from_iter(
-            sample.filter_map(|(path, id)| java::copyright_holder(&decode(self.read(path, *id)?))),
-        );
+        let holders = self.copyright_holders.get_or_init(|| {
+            let files = self.java_files("");
+            let sample = files.iter().step_by(files.len().div_ceil(COPYRIGHT_SAMPLE).max(1));
+            sample.filter_map(|(path, id)| java::copyright_holder(&decode(self.read(path, *id)?))).collect()
+        });
         let count = |name: &String| holders.iter().filter(|other| *other == name).count();
         count(&holder) <= 1
             && holders.iter().any(|other| count(other) >= (holders.len() * 3 / 4).max(COPYRIGHT_SAMPLE / 2))
@@ -214,10 +243,10 @@ impl Classpath for Project<'_> {
     fn find(&self, package: &str, name: &str) -> Option<Arc<Declarations>> {
         let (place, id) = self.locate(package, name)?;
         Some(self.memo.declarations.get_or(id, || {
-            let text = self
-                .read(&self.path(place, &format!("{name}.java")), id)
-                .and_then(|bytes| source::within_limit(bytes).ok());
-            Arc::new(text.as_deref().map(Declarations::of_source).unwrap_or_default())
+            // Most versions of a file differ only within its methods.
+            let skeleton = self.skeleton(&self.path(place, &format!("{name}.java")), id).unwrap_or_default();
+            let key = FileId::new(&xxh3_128(skeleton.as_bytes()).to_le_bytes());
+            self.memo.declarations.get_or(key, || Arc::new(Declarations::of_skeleton(skeleton)))
         }))
     }
 }

@@ -29,6 +29,9 @@ const CONFIDENCE: f64 = 0.95;
 
 /// Advisories that were fixed by the same commits share a template.
 pub(crate) fn templates(source: &Source, until: Option<jiff::Timestamp>) -> Result<Vec<Template>, Error> {
+    if source.is_upstream {
+        return Ok(Vec::new());
+    }
     let is_known = |advisory: &&Advisory| {
         until.zip(advisory.published).is_none_or(|(until, published)| published < until)
     };

@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::lines::{Lines, Span, Touched};
 use super::{ImportEdit, Reviewer, Suggestion};
 use crate::java::{self, Node, Tree, Unit};
-use crate::matcher::{Match, Side, Verdict, judge};
+use crate::matcher::{Match, Verdict, judge};
 use crate::pair::{is_list_hole, site_key};
 use crate::project::Project;
 use crate::rewrite::{self, Place, Remedy, Splice};
@@ -42,9 +42,9 @@ impl<'a, 't> Findings<'a, 't> {
         let (unit, lines) = (Unit::new(tree, project), Lines::new(tree.text()));
         let is_test = java::is_test_path(path);
         let mut all = Vec::new();
-        for (position, _, found) in reviewer.index.matches(&unit, |position, side| {
-            side == Side::Defect && reviewer.template(position).is_for_tests() == is_test
-        }) {
+        for (position, _, found) in
+            reviewer.index.matches(&unit, |position, side| reviewer.looks_for(position, side, is_test))
+        {
             let (template, pattern) = (reviewer.template(position), reviewer.index.pattern(position));
             // Editing the statements inside a `catch` or a lock does not write the defect.
             let atoms = atoms(&pattern.defect).into_iter().zip(&found.spans);

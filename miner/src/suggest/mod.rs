@@ -77,6 +77,10 @@ impl Reviewer {
         &self.set.templates[self.speaking[indexed]]
     }
 
+    fn looks_for(&self, indexed: usize, side: Side, in_test: bool) -> bool {
+        side == Side::Defect && self.index.pattern(indexed).rule.for_tests == in_test
+    }
+
     /// Reviews the code that is new from `base` to `head`. For a pull request, `base` is the
     /// merge base. `key` is the repository's key at mining.
     pub fn review(
@@ -155,8 +159,10 @@ impl Reviewer {
         for (path, id) in files {
             let Some(text) = review.readable(path, project.read(path, *id)) else { continue };
             review.suggestions.extend(self.alarms(&[(path, "", &text)], &|_| true));
-            if self.index.may_match(&text) {
-                let tree = java::parse(text);
+            let is_test = java::is_test_path(path);
+            if let Some(tree) =
+                self.index.parse(text, |position, side| self.looks_for(position, side, is_test))
+            {
                 review.suggestions.extend(
                     Findings::new(self, key, path, &tree, project, None)
                         .suggestions(|finding| at(site_key(path, finding.found.nodes[0])), None),

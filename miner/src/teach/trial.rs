@@ -47,7 +47,7 @@ impl Draft {
             let sample = files.iter().step_by((files.len() * sources.len()).div_ceil(SAMPLED_FILES).max(1));
             source.with_project(|project| {
                 for text in sample.filter_map(|(path, id)| source_text(project.read(path, *id)).ok()) {
-                    let tree = index.may_match(&text).then(|| java::parse(text));
+                    let tree = index.parse(text, |_, _| true);
                     let has_defect = |tree| !index.matches(&Unit::new(tree, project), |_, _| true).is_empty();
                     (sampled, matched) =
                         (sampled + 1, matched + usize::from(tree.as_ref().is_some_and(has_defect)));

@@ -1,6 +1,6 @@
 //! The template file: versioned TOML that a person can read, diff and edit.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -166,6 +166,31 @@ impl TemplateSet {
         }
     }
 
+    /// The name of each repository that it was learned from.
+    pub fn repository_names(&self) -> impl Iterator<Item = &str> {
+        self.repositories.iter().map(|known| known.name.as_str())
+    }
+
+    /// Knows each repository by the key that `key_of` gives for its name.
+    pub fn rekey(&mut self, key_of: &dyn Fn(&str) -> String) {
+        let keys = BTreeMap::from_iter(
+            self.repositories
+                .iter_mut()
+                .map(|known| (std::mem::replace(&mut known.key, key_of(&known.name)), known.key.clone())),
+        );
+        let new = |old: &str| keys.get(old).map_or(old, String::as_str).to_owned();
+        for Template { evidence, scope, .. } in &mut self.templates {
+            evidence
+                .fixes
+                .iter_mut()
+                .chain(&mut evidence.voted_out)
+                .for_each(|fix| fix.repository = new(&fix.repository));
+            let place =
+                |old: &String| old.replacen(Scope::repository_of(old), &new(Scope::repository_of(old)), 1);
+            scope.within = scope.within.iter().map(place).collect();
+        }
+    }
+
     /// The key of the repository with this name, in any case.
     pub fn repository_key(&self, name: &str) -> Option<&str> {
         let known = self.repositories.iter().find(|known| known.name.eq_ignore_ascii_case(name));
@@ -192,5 +217,25 @@ impl TemplateSet {
         // Forks share their roots, and then the origin tells them apart.
         let best = self.repositories.iter().rev().max_by_key(|known| (related(known), same_origin(known)))?;
         (related(best) || same_origin(best)).then_some(&best.key)
+    }
+}
+
+/// For `#[serde(with)]` in a binary format, which cannot leave fields out as templates and rules do.
+pub(crate) mod as_toml {
+    use std::collections::BTreeMap;
+
+    use serde::de::DeserializeOwned;
+    use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
+
+    pub fn serialize<T: Serialize, S: Serializer>(value: &T, serializer: S) -> Result<S::Ok, S::Error> {
+        toml::to_string(&BTreeMap::from([("value", value)]))
+            .map_err(ser::Error::custom)?
+            .serialize(serializer)
+    }
+
+    pub fn deserialize<'d, T: DeserializeOwned, D: Deserializer<'d>>(deserializer: D) -> Result<T, D::Error> {
+        let table: BTreeMap<String, T> =
+            toml::from_str(&String::deserialize(deserializer)?).map_err(de::Error::custom)?;
+        table.into_values().next().ok_or_else(|| de::Error::missing_field("value"))
     }
 }

@@ -20,7 +20,7 @@ pub(crate) use effect::{Effect, Saving};
 pub(crate) use evidence::date_of;
 pub use evidence::{Evidence, Fix};
 pub use file::TemplateSet;
-pub(crate) use file::{KnownRepository, VERSION, read_versioned};
+pub(crate) use file::{KnownRepository, VERSION, as_toml, read_versioned};
 pub use labels::Category;
 pub(crate) use pattern::{Pattern, atoms, hole_of};
 pub use rule::{Form, Hole, Rule};

@@ -1,5 +1,7 @@
 //! A rule that has been parsed and found sound.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize, Serializer};
 
 use super::{Effect, Rule, TemplateShape};
@@ -31,9 +33,9 @@ pub(crate) enum Unsound {
 #[serde(try_from = "Rule")]
 pub(crate) struct Pattern {
     pub rule: Rule,
-    pub defect: Fragment,
+    pub defect: Arc<Fragment>,
     /// `None` where the rule asks for care instead.
-    pub patch: Option<Fragment>,
+    pub patch: Option<Arc<Fragment>>,
     pub shown_patch: String,
 }
 
@@ -47,7 +49,24 @@ impl TryFrom<Rule> for Pattern {
     type Error = Unsound;
 
     fn try_from(rule: Rule) -> Result<Self, Unsound> {
-        let defect = Fragment::parse(&rule.defect).ok_or(Unsound::NotJava("defect"))?;
+        Self::new(rule, |code| Fragment::parse(code).map(Arc::new))
+    }
+}
+
+impl Pattern {
+    /// Spares parsing the sides that the rule shares with this one.
+    pub fn with_rule(&self, rule: Rule) -> Result<Self, Unsound> {
+        let known = [(&self.rule.defect, Some(&self.defect)), (&self.rule.patch, self.patch.as_ref())];
+        Self::new(rule, |code| {
+            known
+                .iter()
+                .find_map(|(same, side)| side.filter(|_| *same == code).cloned())
+                .or_else(|| Fragment::parse(code).map(Arc::new))
+        })
+    }
+
+    fn new(rule: Rule, parse: impl Fn(&str) -> Option<Arc<Fragment>>) -> Result<Self, Unsound> {
+        let defect = parse(&rule.defect).ok_or(Unsound::NotJava("defect"))?;
         if hole_of(defect.first()).is_some_and(is_list_hole) {
             return Err(Unsound::StartsWithList);
         }
@@ -70,7 +89,7 @@ impl TryFrom<Rule> for Pattern {
                 patch: None,
             });
         }
-        let patch = Fragment::parse(&rule.patch).ok_or(Unsound::NotJava("patch"))?;
+        let patch = parse(&rule.patch).ok_or(Unsound::NotJava("patch"))?;
         let is_bound = |hole: &&str| {
             has(&rule.defect, hole) || rule.holes.get(*hole).is_some_and(|hole| hole.fills_itself())
         };
@@ -85,9 +104,7 @@ impl TryFrom<Rule> for Pattern {
         }
         Ok(Self { shown_patch: rule.patch.clone(), rule, defect, patch: Some(patch) })
     }
-}
 
-impl Pattern {
     pub fn shape(&self) -> TemplateShape {
         let adds = |wanted: fn(Node<'_>) -> bool| {
             let count = |side: &Fragment| side.nodes().filter(|node| wanted(*node)).count();
@@ -147,7 +164,7 @@ impl Pattern {
     /// The patch only adds code around the defect.
     pub fn keeps_defect(&self) -> bool {
         let is_kept = |root: &Node<'_>| {
-            self.patch.iter().flat_map(Fragment::nodes).any(|node| node.hash() == root.hash())
+            self.patch.iter().flat_map(|patch| patch.nodes()).any(|node| node.hash() == root.hash())
         };
         self.defect.roots().iter().all(is_kept)
     }

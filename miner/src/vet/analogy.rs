@@ -6,7 +6,7 @@ use crate::template::{Effect, Saving};
 
 /// The reason for speaking, and the confidence: below that of a like lesson from history.
 pub(super) fn weigh(record: &Record<'_, '_>, effect: Effect) -> Option<(String, f64)> {
-    let (facts, tally) = (record.facts(), record.within(&record.home()));
+    let (facts, tally) = (record.facts(), record.within(record.home));
     let (right, careless) = (tally.patched, tally.left_alone);
     let share = right as f64 / (right + careless).max(1) as f64;
     let is_habit = match effect {

@@ -1,23 +1,24 @@
 //! Counts, in one repository as it stands, the places with each defect and with each patch.
 
 use std::collections::BTreeMap;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex};
+use std::hash::{Hash, Hasher};
+use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 use smol_str::SmolStr;
+use xxhash_rust::xxh3::Xxh3;
 
 use super::probe::{Facts, probe};
+use crate::Snapshot;
 use crate::java::{self, Outline, Unit};
 use crate::matcher::{Index, Side, Verdict, standing};
 use crate::pair::Lesson;
-use crate::project::{FileId, Project, is_own_java, source_text};
+use crate::project::{Inquiry, Ledger, class_key_of};
 use crate::template::Pattern;
-use crate::{SkipReason, Snapshot};
 
-const FILES_PER_TASK: usize = 64;
+const RULES_PER_TASK: usize = 128;
 const SECONDS_PER_WEEK: i64 = 7 * 86_400;
 
 pub(crate) fn week_of(time: i64) -> i32 {
@@ -35,101 +36,136 @@ pub(crate) struct Census {
     pub facts: Facts,
 }
 
-struct Sighting {
-    pattern: usize,
+/// One for each rule, by its key, of which a repository has anything to say.
+pub(crate) type Censuses = BTreeMap<u64, Census>;
+
+/// The week in which each version of a member, by its hash, first appeared.
+pub(crate) type Dates = FxHashMap<u32, i32>;
+
+/// `lessons` are oldest first.
+pub(crate) fn dates(lessons: &[Lesson]) -> Dates {
+    lessons
+        .iter()
+        .rev()
+        .flat_map(|lesson| lesson.written.iter().map(|member| (*member, week_of(lesson.time))))
+        .collect()
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Sighting {
     is_patched: bool,
-    place: (SmolStr, i32),
-    facts: Facts,
+    member: Option<u32>,
+    facts: Option<Facts>,
 }
 
-/// `lessons` are those of the snapshot's history. `on_file` is called for each file read. Also
-/// says whether every file could be read.
-pub(crate) fn take_census(
-    snapshot: &Snapshot,
-    lessons: &[Lesson],
-    patterns: &[Arc<Pattern>],
-    on_file: &(dyn Fn() + Sync),
-) -> (Vec<Census>, bool) {
-    let mut written: FxHashMap<u32, i64> = FxHashMap::default();
-    for lesson in lessons.iter().rev() {
-        written.extend(lesson.written.iter().map(|&member| (member, lesson.time)));
-    }
-    let survey = Survey {
-        patterns,
-        index: Index::new(patterns.to_vec(), &[Side::Defect, Side::Patch]),
-        written,
-        is_whole: AtomicBool::new(true),
-    };
-    let probe_all = |patterns: &[Arc<Pattern>]| {
-        snapshot.with_project(|project| {
-            Vec::from_iter(
-                patterns.iter().map(|pattern| Census { facts: probe(pattern, project), ..Census::default() }),
-            )
-        })
-    };
-    let census: Vec<Census> = patterns.par_chunks(FILES_PER_TASK * 4).flat_map_iter(probe_all).collect();
-
-    // Adding counts commutes, so the order in which threads arrive does not matter.
-    let census = Mutex::new(census);
-    snapshot.java_files().par_chunks(FILES_PER_TASK).for_each(|files| {
-        let sightings = snapshot.with_project(|project| {
-            Vec::from_iter(
-                files.iter().inspect(|_| on_file()).flat_map(|(path, id)| survey.file(project, path, *id)),
-            )
-        });
-        let mut census = census.lock().expect("adding counts does not panic");
-        for Sighting { pattern, is_patched, place, facts } in sightings {
-            let entry = &mut census[pattern];
-            *if is_patched { &mut entry.patched } else { &mut entry.standing }.entry(place).or_default() += 1;
-            entry.facts = entry.facts.or(facts);
-        }
-    });
-    (census.into_inner().expect("adding counts does not panic"), survey.is_whole.into_inner())
-}
-
-struct Survey<'a> {
-    patterns: &'a [Arc<Pattern>],
+/// The rules to count, with the work that all repositories share.
+pub(crate) struct Questionnaire {
+    /// Each rule once.
+    pub patterns: Vec<Arc<Pattern>>,
+    pub keys: Vec<u64>,
     index: Index,
-    /// When each version of a member first appeared.
-    written: FxHashMap<u32, i64>,
-    is_whole: AtomicBool,
+    /// What the JDK alone says of each rule, and the classes by which a repository could say more.
+    baselines: Vec<OnceLock<(Facts, FxHashSet<u32>)>>,
 }
 
-impl Survey<'_> {
-    fn file(&self, project: &Project<'_>, path: &str, id: FileId) -> Vec<Sighting> {
-        let text = is_own_java(path).then(|| source_text(project.read(path, id)));
-        self.is_whole.fetch_and(text != Some(Err(SkipReason::MissingBlob)), Ordering::Relaxed);
-        let Some(Ok(text)) = text else { return Vec::new() };
-        let tree = java::parse(text);
-        let (unit, outline) = (Unit::new(&tree, project), Outline::new(tree.text()));
-        let members: Vec<(usize, u64)> =
-            outline.members().map(|item| (outline.range(item).end, item.hash)).collect();
-        let (module, is_test) = (SmolStr::new(project.module_of(path)), java::is_test_path(path));
+pub(crate) fn key_of(pattern: &Pattern) -> u64 {
+    let mut hasher = Xxh3::new();
+    pattern.rule.hash(&mut hasher);
+    hasher.finish()
+}
 
-        let matches =
-            self.index.matches(&unit, |position, _| self.patterns[position].rule.for_tests == is_test);
-        let mut sightings = Vec::new();
-        for (position, side, found) in matches {
-            let pattern = &self.patterns[position];
-            let is_patched = match standing(&unit, pattern, side, &found) {
-                Verdict::Irrelevant => continue,
-                verdict => verdict == Verdict::Fixed,
-            };
-            let member = members.get(members.partition_point(|(end, _)| *end <= found.range().start));
-            // Code that only a merge wrote has no date, and counts as old.
-            let time = member.and_then(|(_, hash)| self.written.get(&(*hash as u32))).copied().unwrap_or(0);
-            let facts = if pattern.patch.is_none() {
-                Facts::of_origin(&unit, found.nodes[0])
-            } else {
-                Facts::default()
-            };
-            sightings.push(Sighting {
-                pattern: position,
-                is_patched,
-                place: (module.clone(), week_of(time)),
-                facts,
-            });
-        }
-        sightings
+impl Questionnaire {
+    pub fn new(patterns: impl Iterator<Item = Arc<Pattern>>) -> Self {
+        let (keys, patterns): (Vec<_>, Vec<_>) =
+            BTreeMap::from_iter(patterns.map(|pattern| (key_of(&pattern), pattern))).into_iter().unzip();
+        let index = Index::new(patterns.clone(), &[Side::Defect, Side::Patch]);
+        Self { baselines: keys.iter().map(|_| OnceLock::new()).collect(), patterns, keys, index }
+    }
+
+    /// Counts the rules at these positions. `on_file` is called for each file that is read. Also
+    /// says whether every file could be.
+    pub fn count(
+        &self,
+        rules: &[usize],
+        snapshot: &Snapshot,
+        ledger: &mut Ledger<Sighting>,
+        dates: &Dates,
+        on_file: &(dyn Fn() + Sync),
+    ) -> (Censuses, bool) {
+        let (questions, mut asked_as) =
+            (Vec::from_iter(rules.iter().map(|&rule| self.keys[rule])), vec![None; self.keys.len()]);
+        (0..).zip(rules).for_each(|(question, &rule)| asked_as[rule] = Some(question));
+        let is_whole =
+            ledger.ask(snapshot, &questions, |_| true, &|inquiry| self.file(inquiry, &asked_as), on_file);
+
+        let (mut censuses, questions) = (self.probe(rules, snapshot), FxHashSet::from_iter(questions));
+        snapshot.with_project(|project| {
+            for (path, key, sighting) in ledger.answers().filter(|(_, key, _)| questions.contains(key)) {
+                // Code that only a merge wrote has no date, and counts as old.
+                let week = sighting.member.and_then(|member| dates.get(&member)).copied().unwrap_or(0);
+                let Census { standing, patched, facts } = censuses.entry(key).or_default();
+                *if sighting.is_patched { patched } else { standing }
+                    .entry((project.module_of(path).into(), week))
+                    .or_default() += 1;
+                *facts = facts.or(sighting.facts.unwrap_or_default());
+            }
+        });
+        (censuses, is_whole)
+    }
+
+    fn probe(&self, rules: &[usize], snapshot: &Snapshot) -> Censuses {
+        let (classes, nothing) = (
+            FxHashSet::from_iter(snapshot.java_files().iter().map(|(path, _)| class_key_of(path))),
+            Snapshot::empty(),
+        );
+        let probe_all = |rules: &[usize]| {
+            snapshot.with_project(|project| {
+                let facts = |&rule: &usize| {
+                    let pattern = &self.patterns[rule];
+                    let (facts, asked) = self.baselines[rule].get_or_init(|| {
+                        nothing.with_project(|empty| (probe(pattern, empty), empty.take_asked()))
+                    });
+                    (
+                        self.keys[rule],
+                        if asked.is_disjoint(&classes) { *facts } else { probe(pattern, project) },
+                    )
+                };
+                Vec::from_iter(rules.iter().map(facts))
+            })
+        };
+        let found = rules
+            .par_chunks(RULES_PER_TASK)
+            .flat_map_iter(probe_all)
+            .filter(|(_, facts)| *facts != Facts::default());
+        found.map(|(key, facts)| (key, Census { facts, ..Census::default() })).collect()
+    }
+
+    fn file(
+        &self,
+        Inquiry { project, path, text, is_open }: Inquiry<'_>,
+        asked_as: &[Option<usize>],
+    ) -> Vec<(usize, Sighting)> {
+        let is_test = java::is_test_path(path);
+        let wanted = |rule: usize, _| {
+            asked_as[rule].is_some_and(is_open) && self.patterns[rule].rule.for_tests == is_test
+        };
+        let Some(tree) = self.index.parse(text, wanted) else { return Vec::new() };
+        let (unit, outline) = (Unit::new(&tree, project), Outline::new(tree.text()));
+        let members =
+            Vec::from_iter(outline.members().map(|item| (outline.range(item).end, item.hash as u32)));
+        self.index
+            .matches(&unit, wanted)
+            .into_iter()
+            .filter_map(|(rule, side, found)| {
+                let pattern: &Pattern = &self.patterns[rule];
+                let verdict = Some(standing(&unit, pattern, side, &found))
+                    .filter(|verdict| *verdict != Verdict::Irrelevant)?;
+                let member = members
+                    .get(members.partition_point(|(end, _)| *end <= found.range().start))
+                    .map(|(_, hash)| *hash);
+                let facts = pattern.patch.is_none().then(|| Facts::of_origin(&unit, found.nodes[0]));
+                Some((asked_as[rule]?, Sighting { is_patched: verdict == Verdict::Fixed, member, facts }))
+            })
+            .collect()
     }
 }

@@ -11,7 +11,7 @@ use std::collections::BTreeSet;
 
 use xxhash_rust::xxh3::xxh3_64;
 
-pub(crate) use census::{Census, take_census};
+pub(crate) use census::{Census, Censuses, Dates, Questionnaire, dates, key_of};
 pub(crate) use tally::{Record, rival_places};
 
 use crate::generalize::{Candidate, Example};
@@ -50,7 +50,7 @@ pub(crate) fn vet(record: &Record<'_, '_>) -> Template {
     let effect = Effect::of(pattern, record.facts().deprecated);
     let policy::Ruling { state, reason, confidence, scope } = policy::rule_on(record, effect);
     // What is said of "this code base" must not count other people's.
-    let counted = if scope.level == ScopeLevel::Organization { &record.home() } else { &scope };
+    let counted = if scope.level == ScopeLevel::Organization { record.home } else { &scope };
     let Tally { left_alone, written_again, patched, .. } = record.within(counted);
     let evidence = Evidence {
         left_alone,
@@ -84,7 +84,7 @@ pub(crate) fn vet_kin(record: &Record<'_, '_>, precedent: &[Example<'_>]) -> Opt
     let Candidate { id, pattern, .. } = record.candidate;
     let (effect, scope) = (Effect::of(pattern, false), Scope::default());
     let (reason, confidence) = analogy::weigh(record, effect)?;
-    let Tally { left_alone, patched, .. } = record.within(&record.home());
+    let Tally { left_alone, patched, .. } = record.within(record.home);
     let evidence = Evidence {
         left_alone,
         patched,

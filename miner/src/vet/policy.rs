@@ -156,7 +156,7 @@ impl Case<'_> {
     }
 
     fn is_foreign(&self) -> bool {
-        let home = (!self.record.upstreams.is_empty()).then(|| self.record.within(&self.record.home()));
+        let home = (!self.record.upstreams.is_empty()).then(|| self.record.within(self.record.home));
         home.is_some_and(|home| home.fixed == 0 && home.left_alone >= 3 && home.left_alone > 2 * home.patched)
     }
 

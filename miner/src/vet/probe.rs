@@ -6,7 +6,7 @@ use crate::java::{self, CURRENT_LEVEL, Node, Problem, Unit, flow};
 use crate::project::Project;
 use crate::template::Pattern;
 
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Facts {
     /// The defect uses something deprecated that the patch does not.
     pub deprecated: bool,

@@ -7,13 +7,15 @@ use super::probe::Facts;
 use crate::classify::Class;
 use crate::generalize::{Candidate, Example, decisions};
 use crate::template::Scope;
-use crate::{Labels, PatchType, ScopeLevel};
+use crate::{Labels, PatchType};
 
 /// Everything that is known about a candidate.
 pub(crate) struct Record<'a, 'h> {
     pub candidate: &'a Candidate<'h>,
-    /// By repository key.
-    pub census: Vec<(&'a str, &'a Census)>,
+    /// By repository key, for those that have anything to say.
+    pub census: &'a [(&'a str, &'a Census)],
+    /// The organization's own repositories.
+    pub home: &'a Scope,
     /// The keys of the repositories that are not the organization's.
     pub upstreams: &'a [&'a str],
     /// Decisions that made the opposite edit.
@@ -43,12 +45,6 @@ pub(super) struct Tally {
 impl Record<'_, '_> {
     pub(super) fn facts(&self) -> Facts {
         self.census.iter().fold(Facts::default(), |facts, (_, census)| facts.or(census.facts))
-    }
-
-    /// The organization's own repositories.
-    pub(super) fn home(&self) -> Scope {
-        let own = self.census.iter().map(|(key, _)| *key).filter(|key| !self.upstreams.contains(key));
-        Scope { level: ScopeLevel::Repository, within: own.map(str::to_owned).collect() }
     }
 
     fn classes(&self) -> Vec<&Class> {

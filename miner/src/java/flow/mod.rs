@@ -34,6 +34,12 @@ pub(crate) enum Care {
     Closed,
 }
 
+/// Quicker than `contains` for a text as short as a name.
+fn has_part(name: &str, parts: &[&[u8]]) -> bool {
+    let capitals = name.bytes().enumerate().filter(|(_, byte)| byte.is_ascii_uppercase());
+    capitals.into_iter().any(|(at, _)| parts.iter().any(|part| name.as_bytes()[at..].starts_with(part)))
+}
+
 impl Care {
     pub const ALL: [Self; 5] = [Self::NotNull, Self::LongEnough, Self::Found, Self::Present, Self::Closed];
 
@@ -41,10 +47,8 @@ impl Care {
     pub fn is_hinted_by(self, node: Node<'_>) -> bool {
         let token = if node.is_leaf() { node.text() } else { "" };
         match self {
-            Self::NotNull => {
-                token == "null" || ["Null", "Empty", "Blank"].iter().any(|part| token.contains(part))
-            }
-            Self::LongEnough => matches!(token, "length" | "size") || token.contains("Empty"),
+            Self::NotNull => token == "null" || has_part(token, &[b"Null", b"Empty", b"Blank"]),
+            Self::LongEnough => matches!(token, "length" | "size") || has_part(token, &[b"Empty"]),
             Self::Found => matches!(node.operator(), "<" | ">" | ">=" | "<=" | "==" | "!="),
             Self::Present => token == "isPresent" || token == "isEmpty",
             // A resource counts twice, so that it outweighs the `finally` that it replaces.
