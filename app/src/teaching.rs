@@ -23,7 +23,7 @@ pub fn is_template_file(path: &str) -> bool {
 
 pub fn parse(bytes: &[u8]) -> anyhow::Result<(Draft, Template)> {
     ensure!(bytes.len() <= MAX_FILE_BYTES, "the file is over 256 KiB");
-    let draft = Draft::parse(str::from_utf8(bytes).ok().context("the file is not UTF-8; save it as that")?)?;
+    let draft = Draft::parse(&crate::text::decode(bytes))?;
     let template = draft.template()?;
     Ok((draft, template))
 }

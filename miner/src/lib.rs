@@ -20,8 +20,8 @@ macro_rules! display_as_name {
 
 mod classify;
 mod cluster;
-mod diff;
 mod error;
+pub mod export;
 pub mod feedback;
 mod generalize;
 mod history;
@@ -49,7 +49,7 @@ pub use error::Error;
 pub use history::{CommitId, InvalidCommitId, Repository};
 pub use mine::{Mined, Options, Profile, Progress, Source, Stage, Summary, forget, mine};
 pub use pair::SkipReason;
-pub use project::Snapshot;
+pub use project::{Snapshot, decode};
 pub use replay::{Replay, Replayed, replay};
 pub use retrace::FixedFile;
 pub use suggest::{ImportEdit, Review, Reviewer, Suggestion, apply};

@@ -128,7 +128,10 @@ impl Shop {
             "nothing was suggested for\n{text}\nby\n{}",
             self.reviewer.templates().to_toml()
         );
-        let fixed = miner::apply(text, &suggestions.iter().collect::<Vec<_>>()).unwrap();
+        let fixed = String::from_utf8(
+            miner::apply(text.as_bytes(), &suggestions.iter().collect::<Vec<_>>()).unwrap(),
+        )
+        .unwrap();
         assert!(self.check_file(path, &fixed).is_empty(), "the fix was not the end of it:\n{fixed}");
         fixed
     }

@@ -1,20 +1,34 @@
 //! `precfix check`
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use anyhow::Context;
 use miner::{Error, Repository, Review, Reviewer, Snapshot, Source, Suggestion, TemplateSet};
 
 use super::learning::Supply;
-use super::output::{self, Format};
+use super::output;
 use super::worktree::Worktree;
 use super::{obeying, taught};
 use crate::problem::Problem;
-use crate::render::{count, terminal};
+use crate::render::{count, patch, sarif, terminal};
 
 /// A review has one suggestion a line, so a line with several takes several rounds.
 const MAX_FIX_ROUNDS: usize = 8;
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum Format {
+    #[default]
+    Text,
+    /// One JSON object on each line
+    Json,
+    /// SARIF 2.1.0, for code scanning
+    Sarif,
+    /// A patch for `git apply` and reviewdog; advice goes to standard error
+    Diff,
+}
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -74,13 +88,12 @@ pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
 
     review.warnings.iter().for_each(|warning| output::warning(warning));
     review.suggestions.sort_by(|a, b| (&a.path, a.start_line).cmp(&(&b.path, b.start_line)));
-    for suggestion in &review.suggestions {
-        match args.format {
-            Format::Text => output::print(
-                &(terminal::suggestion(suggestion, reviewer.templates().get(&suggestion.template)) + "\n"),
-            )?,
-            Format::Json => output::print_json(suggestion)?,
+    match print(args.format, &review.suggestions, reviewer.templates(), &head) {
+        // The status is still about the code, however little of it was read.
+        Err(error) if output::is_closed_pipe(&error) => {
+            return Ok(ExitCode::from(u8::from(!review.suggestions.is_empty())));
         }
+        printed => printed?,
     }
     let fixable = review.suggestions.iter().filter(|suggestion| suggestion.replacement.is_some()).count();
     output::note(&match review.suggestions.len() {
@@ -89,6 +102,29 @@ pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
         all => format!("{}; --fix applies {fixable}.", count(all, "suggestion", "suggestions")),
     });
     Ok(ExitCode::from(u8::from(!review.suggestions.is_empty())))
+}
+
+fn print(
+    format: Format,
+    suggestions: &[Suggestion],
+    templates: &TemplateSet,
+    files: &Snapshot,
+) -> anyhow::Result<()> {
+    let text = |suggestion: &Suggestion| {
+        terminal::suggestion(suggestion, templates.get(&suggestion.template)) + "\n"
+    };
+    match format {
+        Format::Text => Ok(suggestions.iter().try_for_each(|suggestion| output::print(&text(suggestion)))?),
+        Format::Json => suggestions.iter().try_for_each(output::print_json),
+        Format::Sarif => output::print_json(&sarif::log(suggestions, templates, &|path| files.read(path))),
+        Format::Diff => {
+            suggestions
+                .iter()
+                .filter(|each| each.replacement.is_none())
+                .for_each(|advice| output::note(&text(advice)));
+            Ok(std::io::stdout().write_all(&patch::of_suggestions(suggestions, &|path| files.read(path)))?)
+        }
+    }
 }
 
 /// A shallow clone with no origin is known only to the templates that it has itself just yielded.
@@ -118,7 +154,9 @@ fn base(args: &Args, tree: &Worktree) -> anyhow::Result<Option<Snapshot>> {
 
 fn head(args: &Args, tree: &Worktree) -> anyhow::Result<Snapshot> {
     if args.staged {
-        return Ok(Snapshot::of_index(&tree.repository()?)?);
+        // For `git commit -a`, a hook is given an index of its own.
+        let file = std::env::var_os("GIT_INDEX_FILE").map(PathBuf::from);
+        return Ok(Snapshot::of_index(&tree.repository()?, file.as_deref())?);
     }
     let Some(revision) = &args.head else { return tree.present() };
     let repository = tree.repository()?;
@@ -157,9 +195,6 @@ fn fix(tree: &Worktree, check: impl Fn() -> Review) -> Review {
 }
 
 fn fix_file(path: &Path, suggestions: &[&Suggestion]) -> anyhow::Result<()> {
-    let text = String::from_utf8(std::fs::read(path)?)
-        .map_err(|_| anyhow::anyhow!("it is not UTF-8, so make the change by hand"))?;
-    let fixed = miner::apply(&text, suggestions)
-        .ok_or_else(|| anyhow::anyhow!("it changed during the check, so run it again"))?;
-    output::write_file(path, &fixed)
+    let fixed = miner::apply(&std::fs::read(path)?, suggestions);
+    output::write_file(path, fixed.context("it changed during the check, so run it again")?)
 }

@@ -6,8 +6,6 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 use etcetera::BaseStrategy;
 use jiff::Timestamp;
-use jiff::civil::Date;
-use jiff::tz::TimeZone;
 use miner::{Options, Profile, Repository, Source, Summary, TemplateSet};
 
 use super::{obeying, output, progress};
@@ -16,6 +14,9 @@ use crate::render::report;
 use crate::store::create_private_dir;
 
 pub const DEFAULT_FILE: &str = "precfix-templates.toml";
+
+/// About 250,000 templates.
+const MAX_FILE_BYTES: u64 = 256 << 20;
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
 pub enum ProfileName {
@@ -56,17 +57,6 @@ impl Resources {
 fn user_cache() -> Option<PathBuf> {
     let folder = etcetera::choose_base_strategy().ok()?.cache_dir().join("precfix");
     create_private_dir(&folder).ok().map(|()| folder)
-}
-
-/// A day means its start in UTC, so that a command gives the same result everywhere.
-pub fn parse_date(text: &str) -> Result<Timestamp, String> {
-    let day =
-        || TimeZone::UTC.to_timestamp(text.trim().replace(['/', '.'], "-").parse::<Date>().ok()?.into()).ok();
-    text.trim()
-        .parse()
-        .ok()
-        .or_else(day)
-        .ok_or_else(|| "write the date as year-month-day, such as 2024-03-01".to_owned())
 }
 
 /// Of several repositories, those that let the others learn from them.
@@ -114,7 +104,10 @@ pub fn read_templates(path: &Path) -> anyhow::Result<TemplateSet> {
             "give a file that `precfix mine` wrote",
         )
     };
-    let text = fs::read_to_string(path).with_context(unreadable)?;
+    let too_large =
+        Problem::new(format!("{} is over 256 MiB", path.display()), "mine fewer repositories together");
+    anyhow::ensure!(!path.metadata().is_ok_and(|file| file.len() > MAX_FILE_BYTES), too_large);
+    let text = crate::text::decode(&fs::read(path).with_context(unreadable)?);
     TemplateSet::parse(&text).with_context(|| format!("cannot use the template file {}", path.display()))
 }
 

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::learning::{self, DEFAULT_FILE, ProfileName, Resources, parse_date};
+use super::learning::{self, DEFAULT_FILE, ProfileName, Resources};
 use super::{output, sources};
 
 #[derive(clap::Args)]
@@ -14,7 +14,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE", default_value = DEFAULT_FILE)]
     out: PathBuf,
     /// Learn only from commits before this day
-    #[arg(long, value_name = "DATE", value_parser = parse_date)]
+    #[arg(long, value_name = "DATE", value_parser = super::date::parse)]
     until: Option<jiff::Timestamp>,
     /// The recipe to mine by
     #[arg(long, value_enum, default_value_t)]

@@ -3,7 +3,9 @@
 mod backup;
 mod browse;
 mod check;
+mod date;
 mod doctor;
+mod import;
 mod jobs;
 mod learning;
 mod mine;
@@ -22,10 +24,9 @@ mod templates;
 mod trace;
 mod worktree;
 
-use std::io;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::config::Settings;
 
@@ -67,6 +68,18 @@ enum Command {
     Backup(backup::Args),
     /// Fill a new data folder from a backup
     Restore(backup::Args),
+    /// Print a script that completes commands and flags in a shell
+    Completions {
+        /// The shell to write it for
+        shell: clap_complete::Shell,
+    },
+}
+
+fn complete(shell: clap_complete::Shell) -> anyhow::Result<()> {
+    // The generator would panic on a closed pipe.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "precfix", &mut script);
+    Ok(output::print(&String::from_utf8(script)?)?)
 }
 
 /// Runs the command that the process's arguments name.
@@ -85,11 +98,11 @@ pub fn run() -> ExitCode {
         Command::Jobs(args) => jobs::run(&args).map(done),
         Command::Backup(args) => backup::back_up(&args).map(done),
         Command::Restore(args) => backup::restore(&args).map(done),
+        Command::Completions { shell } => complete(shell).map(done),
         Command::Templates(command) => templates::run(&command).map(done),
     };
     result.unwrap_or_else(|error| {
-        // A reader such as `head` has seen all that it wants.
-        if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
+        if output::is_closed_pipe(&error) {
             return ExitCode::SUCCESS;
         }
         output::error(&error);

@@ -68,3 +68,8 @@ pub fn unwritable(path: &Path) -> Problem {
         "check that its folder exists and that you may write there",
     )
 }
+
+/// A reader such as `head` has seen all that it wants.
+pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+}

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use miner::{Replayed, Reviewer};
 
-use super::learning::{self, ProfileName, Resources, parse_date};
+use super::learning::{self, ProfileName, Resources};
 use super::output::{self, Format};
 use super::{obeying, progress, sources};
 use crate::render::terminal::{self, DIM, plain};
@@ -16,7 +16,7 @@ pub struct Args {
     #[arg(required = true, value_name = "REPO")]
     repositories: Vec<PathBuf>,
     /// Learn from the commits before this day, and review the rest
-    #[arg(long, value_name = "DATE", value_parser = parse_date)]
+    #[arg(long, value_name = "DATE", value_parser = super::date::parse)]
     since: jiff::Timestamp,
     /// The recipe to mine by
     #[arg(long, value_enum, default_value_t)]

@@ -7,7 +7,7 @@ use anyhow::{Context, ensure};
 use miner::shard::{self, Pooled};
 use miner::{Options, Source};
 
-use super::learning::{self, DEFAULT_FILE, ProfileName, Resources, parse_date};
+use super::learning::{self, DEFAULT_FILE, ProfileName, Resources};
 use super::{output, progress, sources, trace};
 use crate::problem::Problem;
 use crate::store::create_private_dir;
@@ -24,7 +24,7 @@ pub enum Command {
         #[arg(required = true, value_name = "REPO")]
         repositories: Vec<PathBuf>,
         /// Learn only from commits before this day
-        #[arg(long, value_name = "DATE", value_parser = parse_date)]
+        #[arg(long, value_name = "DATE", value_parser = super::date::parse)]
         until: Option<jiff::Timestamp>,
         /// The recipe to mine by
         #[arg(long, value_enum, default_value_t)]

@@ -107,7 +107,7 @@ pub fn installed_templates(location: &Location, installation: Option<u64>) -> an
     Ok(set)
 }
 
-fn choose(data: &DataFolder, wanted: Option<u64>) -> anyhow::Result<Folder> {
+pub fn choose(data: &DataFolder, wanted: Option<u64>) -> anyhow::Result<Folder> {
     let all = data.installations()?;
     let help = "install the App and wait for its first mining, or name a file with --templates";
     anyhow::ensure!(

@@ -2,16 +2,16 @@
 
 use std::path::Path;
 
-use miner::{State, Template, TemplateSet};
+use miner::{State, Template, TemplateSet, export};
 use serde_json::{Value, json};
 
 use super::learning::Supply;
 use super::output::{self, Format};
 use super::worktree::Worktree;
-use super::{steering, taught, teach};
+use super::{import, steering, taught, teach};
 use crate::config::Location;
 use crate::problem::Problem;
-use crate::render::terminal;
+use crate::render::{count, terminal};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -33,6 +33,22 @@ pub enum Command {
     Retire(steering::Args),
     /// Put a retired or shadow template to work, and count its votes afresh
     Restore(steering::Args),
+    /// Print the templates that speak as rules for another tool, and say what is lost
+    Export {
+        /// The tool
+        #[arg(long, value_enum)]
+        to: Tool,
+        #[command(flatten)]
+        origin: Origin,
+    },
+    /// Give the server templates that were mined elsewhere, in place of mining
+    Import(import::Args),
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Tool {
+    AstGrep,
+    Semgrep,
 }
 
 #[derive(clap::Args)]
@@ -40,6 +56,12 @@ pub struct Args {
     /// How to print them
     #[arg(long, value_enum, default_value_t)]
     format: Format,
+    #[command(flatten)]
+    origin: Origin,
+}
+
+#[derive(clap::Args)]
+pub struct Origin {
     /// The server's templates for an installation, which needs no number if it is the only one
     #[arg(long, value_name = "NUMBER", conflicts_with = "templates")]
     installation: Option<Option<u64>>,
@@ -49,7 +71,7 @@ pub struct Args {
     supply: Supply,
 }
 
-impl Args {
+impl Origin {
     fn load(&self) -> anyhow::Result<TemplateSet> {
         match self.installation {
             Some(installation) => steering::installed_templates(&self.location, installation),
@@ -66,7 +88,7 @@ impl Args {
 pub fn run(command: &Command) -> anyhow::Result<()> {
     match command {
         Command::List(args) => {
-            let set = args.load()?;
+            let set = args.origin.load()?;
             match args.format {
                 Format::Text => Ok(output::print(&terminal::template_table(set.templates().iter()))?),
                 Format::Json => {
@@ -75,12 +97,23 @@ pub fn run(command: &Command) -> anyhow::Result<()> {
             }
         }
         Command::Show { id, args } => {
-            let set = args.load()?;
+            let set = args.origin.load()?;
             match args.format {
                 Format::Text => Ok(output::print(&terminal::template(find(&set, id)?, &set))?),
                 Format::Json => output::print_json(&to_json(find(&set, id)?)),
             }
         }
+        Command::Export { to, origin } => {
+            let tool = match to {
+                Tool::AstGrep => export::Tool::AstGrep,
+                Tool::Semgrep => export::Tool::Semgrep,
+            };
+            let exported = export::export(&origin.load()?, tool);
+            exported.notes.iter().for_each(|note| output::warning(note));
+            output::note(&format!("Exported {}.", count(exported.rules, "rule", "rules")));
+            Ok(output::print(&exported.yaml)?)
+        }
+        Command::Import(args) => import::run(args),
         Command::Teach(args) => teach::run(args),
         Command::Test(args) => taught::test(args),
         Command::Retire(args) => steering::run(args, State::Retired),

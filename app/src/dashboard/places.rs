@@ -111,18 +111,9 @@ pub async fn download(visit: Visit) -> Answer {
                 (view.template(fields)?, view.chosen(fields.get("of"))?.ok_or(Refusal::NotFound)?);
             let source = view.host.source(repository).ok_or(Refusal::NotFound)?;
             let found = search(view, repository, &source, &shown.template);
-            let mut by_file: BTreeMap<&str, Vec<&Suggestion>> = BTreeMap::new();
-            found
-                .iter()
-                .filter(|place| place.replacement.is_some())
-                .for_each(|place| by_file.entry(&place.path).or_default().push(place));
-            let diff = |(path, places): (&str, Vec<&Suggestion>)| {
-                let text = String::from_utf8(source.read(path)?).ok()?;
-                Some(patch::unified(path, text.as_bytes(), miner::apply(&text, &places)?.as_bytes()))
-            };
             attachment(
                 &format!("precfix-{}.patch", shown.template.id()),
-                by_file.into_iter().filter_map(diff).flatten().collect(),
+                patch::of_suggestions(&found, &|path| source.read(path)),
             )
         })
         .await

@@ -18,6 +18,9 @@ use crate::metrics::Counters;
 use crate::mirror::Mirror;
 use crate::store::{Audience, Findings, Folder, Notes, Store};
 
+/// Each can hold the declarations of a whole repository.
+const REMEMBERED_MIRRORS: usize = 4;
+
 pub struct Services {
     pub store: Store,
     pub github: GitHub,
@@ -52,6 +55,10 @@ pub struct Memory {
     pub fetched: HashMap<RepositoryId, String>,
     /// Each repository's published advisories, and when they were read.
     pub advisories: HashMap<RepositoryId, (Instant, Arc<[Advisory]>)>,
+    /// The repositories that were last reviewed, the latest first.
+    pub reviewed: Vec<(RepositoryId, miner::Repository)>,
+    /// What stood for the imported templates at the last mining.
+    pub imports: Option<String>,
     /// When each comment's votes were last read, by node id.
     pub polled: HashMap<String, Instant>,
 }
@@ -93,6 +100,19 @@ impl Installation {
         let head = mirror.resolve("HEAD")?;
         let source = Source::new(mirror, head, &repository.id.to_string(), &repository.full_name);
         Ok(if roster.get(repository.id).is_some() { source } else { source.upstream() })
+    }
+
+    /// A mirror, with what earlier reviews found out about its classes. It blocks.
+    pub fn for_review(&self, id: RepositoryId) -> Result<miner::Repository, miner::Error> {
+        let known =
+            self.memory().reviewed.iter().find(|(known, _)| *known == id).map(|(_, mirror)| mirror.clone());
+        let mirror =
+            known.map_or_else(|| miner::Repository::open(&self.folder.mirror(id)), |known| known.reopen())?;
+        let reviewed = &mut self.memory().reviewed;
+        reviewed.retain(|(known, _)| *known != id);
+        reviewed.insert(0, (id, mirror.clone()));
+        reviewed.truncate(REMEMBERED_MIRRORS);
+        Ok(mirror)
     }
 
     pub fn mining_options(&self) -> miner::Options {

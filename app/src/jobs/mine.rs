@@ -6,7 +6,9 @@ use std::sync::Arc;
 use anyhow::ensure;
 use miner::{Lineage, Options, Reviewer, Source};
 use sha2::{Digest, Sha256};
+use tokio::task::block_in_place;
 
+use super::imports::Imports;
 use super::learned::Learned;
 use super::roster::{DEFAULTS_REPOSITORY, Roster};
 use super::{Installation, Task, advisories, back_test, blocking, withdraw};
@@ -32,8 +34,14 @@ pub async fn run(installation: &Arc<Installation>) -> anyhow::Result<()> {
         return Ok(());
     }
 
-    let mut behind = Vec::new();
-    for repository in roster.teachers() {
+    let (imports, mut behind) = (block_in_place(|| Imports::read(installation, &roster)), Vec::new());
+    // With its templates imported, a repository is mirrored once it has a pull request.
+    let is_needed = |repository: &&Repository| {
+        !imports.cover(&roster, repository)
+            || repository.name() == DEFAULTS_REPOSITORY
+            || installation.folder.mirror(repository.id).exists()
+    };
+    for repository in Vec::from_iter(roster.teachers().filter(is_needed)) {
         let mut fetched = fetch(installation, repository).await;
         if let (Ok(is_new), Some(_)) = (&fetched, roster.get(repository.id)) {
             fetched = advisories::refresh(installation, repository, *is_new).await.map(|()| *is_new);
@@ -57,8 +65,13 @@ pub async fn run(installation: &Arc<Installation>) -> anyhow::Result<()> {
         })
         .await?
     };
-    publish_all(installation, &roster, &teachers).await?;
-    if !back_test::missing(installation, &roster).await.is_empty() {
+    // What was just fetched may say that a repository keeps its lessons.
+    let imports = block_in_place(|| Imports::read(installation, &roster));
+    publish_all(installation, &roster, &teachers, &imports).await?;
+    // A back-test would mine what an import is there to spare.
+    let is_mined_here =
+        [Audience::Members, Audience::Public].into_iter().all(|audience| imports.get(audience).is_none());
+    if is_mined_here && !back_test::missing(installation, &roster).await.is_empty() {
         installation.request(Task::BackTest)?;
     }
 
@@ -96,6 +109,7 @@ fn prune(installation: &Installation, roster: &Roster) -> anyhow::Result<()> {
         .memory()
         .advisories
         .retain(|id, _| roster.get(*id).is_some() && roster.teachers().any(|each| each.id == *id));
+    installation.memory().reviewed.retain(|(id, _)| kept.contains(id));
     let mut others = installation.folder.mirrors()?.into_iter().filter(|id| !kept.contains(id));
     others.try_for_each(|id| installation.folder.forget(id))
 }
@@ -146,6 +160,7 @@ async fn publish_all(
     installation: &Arc<Installation>,
     roster: &Roster,
     teachers: &[Teacher],
+    imports: &Imports,
 ) -> anyhow::Result<()> {
     let mut audiences = vec![(Audience::Members, true)];
     audiences
@@ -164,12 +179,13 @@ async fn publish_all(
             audience == Audience::Only(teacher.id)
                 || teacher.shares && (may_see_private || !teacher.is_private)
         });
+        let (import, mut sources) =
+            (imports.get(audience), BTreeSet::from_iter(heard.clone().map(|teacher| teacher.id)));
+        sources.extend(import.iter().flat_map(|import| &import.sources));
         let identity = heard.clone().fold(recipe.clone(), |all, teacher| all + &teacher.identity);
-        let provenance = Provenance {
-            sources: heard.clone().map(|teacher| teacher.id).collect(),
-            considered: considered.clone(),
-            digest: hex::encode(Sha256::digest(identity)),
-        };
+        let digest =
+            import.map_or_else(|| hex::encode(Sha256::digest(identity)), |import| import.digest.clone());
+        let provenance = Provenance { sources, considered: considered.clone(), digest };
         let current = installation.learned(audience).await;
         by_digest.extend(
             current.iter().map(|current| (current.provenance.digest.clone(), Arc::clone(&current.mined))),
@@ -177,9 +193,10 @@ async fn publish_all(
         if current.is_some_and(|current| current.provenance == provenance) {
             continue;
         }
-        let reviewer = match by_digest.get(&provenance.digest) {
-            Some(same) => Arc::clone(same),
-            None => {
+        let reviewer = match (by_digest.get(&provenance.digest), import) {
+            (Some(same), _) => Arc::clone(same),
+            (None, Some(import)) => block_in_place(|| Arc::new(Reviewer::new(import.templates.clone()))),
+            (None, None) => {
                 let sources = heard.map(|teacher| teacher.source.clone()).collect();
                 learn(installation, sources, voted_out.clone()).await?
             }

@@ -7,6 +7,7 @@ mod advisories;
 mod back_test;
 mod catch_up;
 mod command;
+mod imports;
 mod installation;
 mod learn;
 mod learned;

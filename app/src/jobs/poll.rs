@@ -9,7 +9,7 @@ use jiff::{SignedDuration, Timestamp};
 use miner::feedback::{Stance, Vote};
 
 use super::roster::Roster;
-use super::{Installation, Task, advisories, blocking, standing};
+use super::{Installation, Task, advisories, blocking, imports, standing};
 use crate::github::{Client, Error, NODES_PER_QUERY, Thumbs};
 use crate::store::{Comment, Finding};
 
@@ -25,7 +25,7 @@ const AGE_PER_PAUSE: u32 = 288;
 const QUERIES_PER_ROUND: usize = 12;
 
 pub async fn run(installation: &Arc<Installation>) -> anyhow::Result<()> {
-    if advisories::are_due(installation) {
+    if advisories::are_due(installation) || imports::have_changed(installation) {
         installation.request(Task::Mine)?;
     }
     let read = read_votes(installation).await;

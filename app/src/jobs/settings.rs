@@ -34,7 +34,7 @@ impl Installation {
         let sound: Option<String> = self.notes.get(&note)?;
         match File::parse(content) {
             Ok(file) => {
-                let text = String::from_utf8_lossy(content);
+                let text = crate::text::decode(content);
                 if text.is_empty() {
                     self.notes.remove(&note)?;
                 } else if sound.as_deref() != Some(&text) {

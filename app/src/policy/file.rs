@@ -3,6 +3,7 @@
 use serde::Deserialize;
 
 use super::values::{Count, Fraction, FullName, Glob, Version};
+use crate::text;
 
 pub const PATHS: [&str; 2] = [".github/precfix.yml", ".github/precfix.yaml"];
 
@@ -16,6 +17,7 @@ const PLAINER: [(&str, &str); 4] = [
 
 /// Far above any real file, and small enough to parse on every review.
 const MAX_BYTES: usize = 256 << 10;
+const MAX_NODES: usize = 10_000;
 
 /// Settings for Precfix. Those of the organization's `.github` repository are the defaults.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -108,11 +110,12 @@ impl File {
         if bytes.len() > MAX_BYTES {
             return Err(whole("the file is over 256 KiB"));
         }
-        if bytes.contains(&0) {
-            return Err(whole("the file is not UTF-8; save it as that"));
-        }
-        let text = String::from_utf8_lossy(bytes);
-        let file: Result<Option<Self>, _> = serde_saphyr::from_str(text.trim_start_matches('\u{feff}'));
+        // Aliases can multiply a small file, and each pattern that they repeat is compiled.
+        let limits = serde_saphyr::options! {
+            budget: serde_saphyr::budget! { max_nodes: MAX_NODES, max_total_scalar_bytes: MAX_BYTES },
+            alias_limits: serde_saphyr::alias_limits! { max_total_replayed_events: MAX_NODES },
+        };
+        let file: Result<Option<Self>, _> = serde_saphyr::from_str_with_options(&text::decode(bytes), limits);
         file.map(Option::unwrap_or_default).map_err(|error| {
             let message = error.without_snippet().render_with_formatter(&serde_saphyr::UserMessageFormatter);
             let cause = message.rsplit_once(" at line ").map_or(message.as_str(), |(cause, _)| cause);
@@ -125,7 +128,7 @@ impl File {
     /// The settings of a repository whose file cannot be read: it might not want to share, or to be spoken to.
     pub fn cautious(content: &[u8]) -> Self {
         let is_shadow = |line: &str| line.starts_with("shadow") && line.contains("true");
-        let shadow = String::from_utf8_lossy(content).lines().any(is_shadow).then_some(true);
+        let shadow = text::decode(content).lines().any(is_shadow).then_some(true);
         Self { share_lessons: Some(false), shadow, ..Self::default() }
     }
 }
@@ -163,6 +166,20 @@ mod tests {
         let file = File::parse(b"\xef\xbb\xbf# caf\xe9\r\ndisabled_templates: [0123456789, 12e4567890]\r\n")
             .unwrap();
         assert_eq!(file.disabled_templates.unwrap(), ["0123456789", "12e4567890"]);
+        let utf_16 = Vec::from_iter("\u{feff}shadow: true\r\n".encode_utf16().flat_map(u16::to_le_bytes));
+        assert_eq!(File::parse(&utf_16).unwrap().shadow, Some(true));
+    }
+
+    #[test]
+    fn aliases_cannot_multiply_a_file() {
+        let paths = ["a"; 200].join(", ");
+        let file =
+            |repeats| format!("overrides: [{{paths: &p [{paths}]}}{}]", ", {paths: *p}".repeat(repeats));
+        assert!(File::parse(file(2).as_bytes()).is_ok());
+        assert!(
+            File::parse(file(90).as_bytes())
+                .is_err_and(|mistake| mistake.cause.contains("alias") || mistake.cause.contains("complex"))
+        );
     }
 
     #[test]

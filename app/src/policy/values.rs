@@ -3,6 +3,9 @@
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use serde::Deserialize;
 
+/// Compiling one recurses into its braces.
+const MAX_GLOB_BYTES: usize = 500;
+
 /// A pattern as in `.gitignore`: one without a slash matches at any depth, and a folder covers
 /// what is in it.
 #[derive(Clone, Debug, Deserialize)]
@@ -31,6 +34,9 @@ impl TryFrom<String> for Glob {
             return Err(
                 "a pattern cannot start with `!`; use both an including and an excluding list".to_owned()
             );
+        }
+        if text.len() > MAX_GLOB_BYTES {
+            return Err(format!("a pattern has up to {MAX_GLOB_BYTES} bytes"));
         }
         let trimmed = text.trim_start_matches("./").trim_end_matches('/');
         let has_slash = trimmed.contains('/');

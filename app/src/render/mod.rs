@@ -8,6 +8,7 @@ pub mod html;
 mod markdown;
 pub mod patch;
 pub mod report;
+pub mod sarif;
 pub mod study;
 pub mod terminal;
 pub mod trace;

@@ -1,5 +1,8 @@
-//! A change to one file, as `git apply` takes it.
+//! Suggestions as a patch that `git apply` takes.
 
+use std::collections::BTreeMap;
+
+use miner::Suggestion;
 use similar::{Algorithm, DiffTag, capture_diff_slices, group_diff_ops};
 
 const CONTEXT: usize = 3;
@@ -16,8 +19,21 @@ fn quoted(path: &str) -> String {
     }
 }
 
+/// The patch that applies every suggestion that has a replacement. `read` gives a file by its path.
+pub fn of_suggestions(suggestions: &[Suggestion], read: &dyn Fn(&str) -> Option<Vec<u8>>) -> Vec<u8> {
+    let mut by_file: BTreeMap<&str, Vec<&Suggestion>> = BTreeMap::new();
+    for suggestion in suggestions.iter().filter(|each| each.replacement.is_some()) {
+        by_file.entry(&suggestion.path).or_default().push(suggestion);
+    }
+    let diff = |(path, suggestions): (&str, Vec<&Suggestion>)| {
+        let file = read(path)?;
+        Some(unified(path, &file, &miner::apply(&file, &suggestions)?))
+    };
+    by_file.into_iter().filter_map(diff).flatten().collect()
+}
+
 /// On bytes, since git knows nothing of encodings, and ends a line at LF alone.
-pub fn unified(path: &str, before: &[u8], after: &[u8]) -> Vec<u8> {
+fn unified(path: &str, before: &[u8], after: &[u8]) -> Vec<u8> {
     let [old, new] = [before, after].map(|text| Vec::from_iter(text.split_inclusive(|byte| *byte == b'\n')));
     let [from, to] = ["a", "b"].map(|side| quoted(&format!("{side}/{path}")));
     let mut out = format!("diff --git {from} {to}\n--- {from}\n+++ {to}\n").into_bytes();

@@ -46,6 +46,12 @@ impl Queue {
         Ok(())
     }
 
+    /// Whether the job is queued, or `limit` others are not.
+    pub fn has_room_for(&self, job: Job, limit: usize) -> anyhow::Result<bool> {
+        Ok(self.tree.contains_key(serde_json::to_vec(&job)?)?
+            || self.tree.iter().keys().take(limit).count() < limit)
+    }
+
     /// Queues the job unless it is queued, running or backing off.
     pub fn ensure(&self, job: Job) -> anyhow::Result<()> {
         self.swap(job, None, Some(&self.entry_for(job)?))
@@ -127,6 +133,15 @@ mod tests {
         queue.push(MINE, Duration::from_secs(60), None).unwrap();
 
         assert!(only(&queue).due == first && first > Some(Timestamp::now()));
+    }
+
+    #[test]
+    fn a_full_queue_has_room_only_for_what_it_holds() {
+        let (queue, poll) = (queue(), Job { task: Task::Poll, ..MINE });
+        queue.ensure(MINE).unwrap();
+
+        let room = |job, limit| queue.has_room_for(job, limit).unwrap();
+        assert_eq!([room(MINE, 1), room(poll, 1), room(poll, 2)], [true, false, true]);
     }
 
     #[test]

@@ -81,6 +81,26 @@ impl Folder {
         files::write(&self.templates_path(audience), &text)
     }
 
+    fn import_path(&self, audience: Audience) -> PathBuf {
+        self.path("imported").join(self.templates_path(audience).file_name().unwrap_or_default())
+    }
+
+    /// The text of the template file that stands in for mining.
+    pub fn import(&self, audience: Audience) -> anyhow::Result<Option<String>> {
+        files::read(&self.import_path(audience))
+    }
+
+    pub fn save_import(&self, audience: Audience, templates: Option<&TemplateSet>) -> anyhow::Result<()> {
+        let path = self.import_path(audience);
+        templates.map_or_else(|| files::remove(&path), |templates| files::write(&path, &templates.to_toml()))
+    }
+
+    /// Changes whenever an import does.
+    pub fn import_times(&self) -> String {
+        let time = |audience| self.import_path(audience).metadata().and_then(|file| file.modified()).ok();
+        format!("{:?}", [Audience::Members, Audience::Public].map(time))
+    }
+
     pub fn delete_templates(&self, audience: Audience) -> anyhow::Result<()> {
         files::remove(&self.templates_path(audience))
     }

@@ -11,6 +11,9 @@ use sha2::Sha256;
 use super::{NOT_SET_UP, Shared, event};
 use crate::metrics::Counter;
 
+/// The worker reads the whole queue whenever a job ends.
+const MAX_QUEUED: usize = 10_000;
+
 /// The text of the answer appears in the App's list of recent deliveries.
 pub async fn receive(State(server): Shared, headers: HeaderMap, body: Bytes) -> (StatusCode, &'static str) {
     let Some(app) = server.app.get() else { return NOT_SET_UP };
@@ -34,6 +37,13 @@ pub async fn receive(State(server): Shared, headers: HeaderMap, body: Bytes) -> 
             return (StatusCode::BAD_REQUEST, "the body is not this event's JSON\n");
         }
     };
+    if app.worker.store().queue.has_room_for(request.job, MAX_QUEUED).is_ok_and(|has_room| !has_room) {
+        tracing::warn!(delivery, "the queue is full, so {} must wait for a later delivery", request.job);
+        return (
+            StatusCode::SERVICE_UNAVAILABLE,
+            "the queue is full; Precfix will ask for this delivery again\n",
+        );
+    }
     match app.worker.submit(&request, delivery).await {
         Ok(()) => {
             tracing::info!(delivery, "queued {}", request.job);

@@ -25,7 +25,7 @@ topics! {
     Remedy: r"avoid\w*|prevent\w*|handl(e|es|ed|ing)|ignor\w+|skip\w*|ensure\w*|make sure|do ?n[o']t|restor\w+|preserv\w+|respect\w*|honou?r\w*|consider|check\w*|escap\w+|reset|must|lenient|fall ?back", "避免|防止|兼容";
     Condition: r"when|if|unless|after|before|while|during|case", "时";
     Chore: r"polish\w*|refactor\w*|clean\w*|simplif\w+|renam\w+|deprecat\w+|unused|unnecessary|redundant|obsolete|migrat\w+|upgrad\w+|reorgani\w+|consolidat\w+|extract\w*|generics|final|private|static|chore", "重构|清理|规范";
-    Paperwork: r"typos?|java ?docs?|docs?|documentation|comments?|checkstyle|style|format(ting)?|warnings?|sonar\w*|pmd|findbugs|spelling|(junit|unit ?)?tests?|build|compil\w+|imports?|licen[cs]e\w*|log(s|ging)?|readme|examples?", "注释|格式|文档|单测";
+    Paperwork: r"typos?|java ?docs?|docs?|documentation|comments?|checkstyle|style|format(ting)?|warnings?|sonar\w*|pmd|findbugs|spelling|(junit|unit ?)?tests?|testcases?|ut|codestyle|conflicts?|build|compil\w+|imports?|licen[cs]e\w*|log(s|ging)?|readme|examples?", "注释|格式|文档|单测|冲突";
     Removal: r"remov\w+|delet\w+|mov(e|es|ed|ing)|replac\w+|drop\w*|revert\w*", "删除|移除";
     Improvement: r"improv\w+|better|enhanc\w+|updat\w+|use[sd]?|make[s]?|chang\w+", "优化|改进";
     Novelty: r"add(s|ed|ing)?|feat|features?|support\w*|introduc\w+|implement\w*|allow\w*|new|enabl\w+|provid\w+|expos\w+|initial", "新增|增加|支持|添加|实现";
@@ -112,9 +112,9 @@ impl Message {
             LazyLock::new(|| regex(r"(?-u:\b[A-Z]{2,}-\d+|#\d+|\bgh-\d+)|https?://\S+"));
         // What is "fixed" here is no bug, so only its object is kept.
         static TIDYING: LazyLock<Regex> = LazyLock::new(|| {
-            let paperwork = r"typos?|java ?docs?|docs?|documentation|comments?|checkstyle|style|formatting|indentation|warnings?|spelling|deprecat\w+";
+            let paperwork = r"typos?|java ?docs?|docs?|documentation|comments?|checkstyle|style|formatting|indentation|warnings?|spelling|conflicts?|deprecat\w+";
             regex(&format!(
-                r"(?i-u)\b(?:fix|correct)\w* (?:\w+ ){{0,2}}(?P<what>{paperwork})\b(?: (?:errors?|issues?|problems?))?"
+                r"(?i-u)\b(?:fix|correct|(?:re)?solv)\w* (?:\w+ ){{0,2}}(?P<what>{paperwork})\b(?: (?:errors?|issues?|problems?))?"
             ))
         });
         static TOOL: LazyLock<Regex> = LazyLock::new(|| {

@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::fmt::Display;
+use std::path::Path;
 use std::sync::Arc;
 
 use gix::ObjectId;
@@ -13,6 +14,9 @@ use rustc_hash::FxHashSet;
 use super::{CommitId, Repository};
 use crate::Error;
 use crate::project::{FileId, Folder, Project, is_relevant};
+
+/// Folders are read by recursion.
+const MAX_FOLDER_DEPTH: usize = 200;
 
 pub(crate) struct Commit {
     pub id: CommitId,
@@ -163,15 +167,17 @@ impl<'r> Reader<'r> {
     pub fn project(&self, commit: &Commit) -> Project<'_> {
         let tree = commit.tree;
         Project::new(
-            Box::new(move || self.folder(tree)),
+            Box::new(move || self.folder(tree, 0)),
             Box::new(|_, id| self.blob(id)),
             &self.repository.memo,
         )
     }
 
     /// The files of the index, as the next commit would have them.
-    pub fn staged(&self) -> Result<Folder, Error> {
-        let index = self.git.index_or_empty().map_err(|cause| self.error("the index", cause))?;
+    pub fn staged(&self, file: Option<&Path>) -> Result<Folder, Error> {
+        let file = file.map_or_else(|| self.git.index_path(), Path::to_owned);
+        let index = gix::index::File::at_or_default(file, self.git.object_hash(), false, Default::default());
+        let index = index.map_err(|cause| self.error("the index", cause))?;
         let mut folder = Folder::default();
         for entry in index.entries() {
             let path = entry.path(&index).to_string();
@@ -183,7 +189,7 @@ impl<'r> Reader<'r> {
     }
 
     pub fn root_folder(&self, commit: &Commit) -> Arc<Folder> {
-        self.folder(commit.tree)
+        self.folder(commit.tree, 0)
     }
 
     /// The files of a folder whose ids are this repository's blobs.
@@ -192,14 +198,14 @@ impl<'r> Reader<'r> {
     }
 
     /// An unreadable tree is empty here; diffing it is what reports the damage.
-    fn folder(&self, tree: ObjectId) -> Arc<Folder> {
+    fn folder(&self, tree: ObjectId, depth: usize) -> Arc<Folder> {
         self.repository.memo.folders.get_or(FileId::new(tree.as_bytes()), || {
             let (mut folder, mut buffer) = (Folder::default(), Vec::new());
             let entries = self.git.objects.find_tree_iter(&tree, &mut buffer).into_iter().flatten().flatten();
             for entry in entries {
                 let name = String::from_utf8_lossy(entry.filename);
-                if entry.mode.is_tree() {
-                    folder.add_folder(&name, self.folder(entry.oid.to_owned()));
+                if entry.mode.is_tree() && depth < MAX_FOLDER_DEPTH {
+                    folder.add_folder(&name, self.folder(entry.oid.to_owned(), depth + 1));
                 } else if entry.mode.is_blob() && is_relevant(&name) {
                     folder.add_file(&name, FileId::new(entry.oid.as_bytes()));
                 }

@@ -10,11 +10,18 @@ pub(crate) const BUILD_FILES: [&str; 3] = ["pom.xml", "build.gradle", "build.gra
 /// Assumed where no build file states a level.
 pub(crate) const CURRENT_LEVEL: u8 = 25;
 
+const MAX_XML_DEPTH: usize = 200;
+
 /// The level that build files state, given from the module's own up to the repository's root.
 pub(crate) fn java_level(files: &[String]) -> Option<u8> {
     let poms: Vec<Option<roxmltree::Document<'_>>> = files
         .iter()
-        .map(|text| roxmltree::Document::parse(text.trim_start_matches('\u{feff}')).ok())
+        .map(|text| {
+            roxmltree::Document::parse(
+                Some(text.trim_start_matches('\u{feff}')).filter(|text| is_shallow(text))?,
+            )
+            .ok()
+        })
         .collect();
     let property = |name: &str| {
         let sections = poms.iter().flatten().flat_map(|pom| pom.root_element().children());
@@ -45,6 +52,20 @@ pub(crate) fn java_level(files: &[String]) -> Option<u8> {
             .into_iter()
             .find_map(|name| level(property(name)?))
     })
+}
+
+/// The parser recurses into each element, and has no limit of its own.
+fn is_shallow(xml: &str) -> bool {
+    let step = |depth: usize, tag: &str| match tag.as_bytes().first() {
+        Some(b'/') => Some(depth.saturating_sub(1)),
+        Some(b'!' | b'?') => Some(depth),
+        _ => Some(depth + 1).filter(|depth| *depth <= MAX_XML_DEPTH),
+    };
+    static INERT: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"(?s)<!--.*?-->|<!\[CDATA\[.*?]]>|<\?.*?\?>|<[\w.:-]+(\s+[\w.:-]+="[^"<]*")*\s*/>"#)
+            .expect("a valid pattern")
+    });
+    INERT.replace_all(xml, "").split('<').skip(1).try_fold(0, step).is_some()
 }
 
 fn gradle_level(script: &str) -> Option<u8> {

@@ -123,7 +123,9 @@ impl Declarations {
                 ..field(component, component, Visibility::Public)
             });
         }
-        let body = node.child(Role::Body);
+        let uses_lombok = self.imports.iter().any(|import| import.name.starts_with("lombok"));
+        let has_getter = |field| uses_lombok && [node, field].into_iter().any(asks_for_getters);
+        let (body, mut getters) = (node.child(Role::Body), Vec::new());
         let nested = body.and_then(|body| body.child_of_kind(Kind::EnumMembers));
         for member in body.into_iter().chain(nested).flat_map(Node::parts) {
             match member.kind() {
@@ -138,12 +140,17 @@ impl Declarations {
                     for declarator in member.parts().filter(|part| part.kind() == Kind::Declarator) {
                         let mut field = field(member, declarator, default);
                         field.marks.is_static |= is_interface;
+                        getters.extend(
+                            has_getter(member).then(|| getter(&field)).filter(|_| !field.marks.is_static),
+                        );
                         class.members.push(field);
                     }
                 }
                 _ => {}
             }
         }
+        getters.retain(|getter| class.members.iter().all(|written| written.name != getter.name));
+        class.members.append(&mut getters);
         self.classes.push(class);
     }
 
@@ -213,6 +220,33 @@ fn field(declaration: Node<'_>, declarator: Node<'_>, visibility: Visibility) ->
         result: declared_type(declaration, declarator),
         throws: Vec::new(),
         marks: marks(declaration, visibility),
+    }
+}
+
+fn asks_for_getters(declaration: Node<'_>) -> bool {
+    let mut modifiers = declaration.child_of_kind(Kind::Modifiers).into_iter().flat_map(Node::children);
+    modifiers.any(|each| {
+        each.kind() == Kind::Annotation && matches!(simple_name(each.name()), "Getter" | "Data")
+            || each.text() == "@Value"
+    })
+}
+
+/// The method that Lombok makes for a field.
+fn getter(field: &Member) -> Member {
+    let (first, rest) = field.name.split_at(field.name.ceil_char_boundary(1));
+    Member {
+        name: format!(
+            "{}{}{rest}",
+            if field.result.is("boolean") { "is" } else { "get" },
+            first.to_uppercase()
+        )
+        .into(),
+        parameters: Some(Vec::new()),
+        varargs: false,
+        type_parameters: Vec::new(),
+        result: field.result.clone(),
+        throws: Vec::new(),
+        marks: Marks { visibility: Visibility::Public, ..field.marks },
     }
 }
 

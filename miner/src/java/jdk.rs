@@ -1,11 +1,12 @@
 //! Signatures of the common JDK classes, each parsed when it is first asked for.
 
+use std::collections::BTreeSet;
 use std::sync::{Arc, LazyLock, OnceLock};
 
 use rustc_hash::FxHashMap;
 
 use super::declarations::{Declarations, Visibility};
-use super::parse;
+use super::{parse, simple_name};
 
 struct Stub {
     source: &'static str,
@@ -30,6 +31,39 @@ pub(crate) fn class_called(name: &str) -> Option<String> {
     packages
         .min_by_key(|package| (*package != "java.util", *package))
         .map(|package| format!("{package}.{name}"))
+}
+
+/// The simple names of the classes that extend or implement one, however indirectly.
+pub(crate) fn jdk_subtypes(qualified: &str) -> BTreeSet<String> {
+    static CHILDREN: LazyLock<FxHashMap<String, Vec<String>>> = LazyLock::new(|| {
+        let mut children = FxHashMap::<_, Vec<_>>::default();
+        for file in STUBS.keys().filter_map(|(package, name)| find(package, name)) {
+            for (class, supertype) in file
+                .classes
+                .iter()
+                .flat_map(|class| class.supertypes.iter().map(move |supertype| (class, supertype)))
+            {
+                children
+                    .entry(simple_name(&supertype.name).to_owned())
+                    .or_default()
+                    .push(simple_name(&class.name).to_owned());
+            }
+        }
+        children
+    });
+    let (mut found, mut pending) =
+        (BTreeSet::new(), Vec::from_iter(qualified.starts_with("java.").then(|| simple_name(qualified))));
+    while let Some(name) = pending.pop() {
+        pending.extend(
+            CHILDREN
+                .get(name)
+                .into_iter()
+                .flatten()
+                .filter(|child| found.insert(child.to_string()))
+                .map(String::as_str),
+        );
+    }
+    found
 }
 
 pub(super) fn find(package: &str, name: &str) -> Option<Arc<Declarations>> {

@@ -56,7 +56,9 @@ impl Iterator for Lexer<'_> {
             match &self.bytes[start..] {
                 [] => return None,
                 [0xef, 0xbb, 0xbf, ..] => self.at += 3,
-                [b'/', b'/', rest @ ..] => self.at += 2 + memchr::memchr(b'\n', rest).unwrap_or(rest.len()),
+                [b'/', b'/', rest @ ..] => {
+                    self.at += 2 + memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len())
+                }
                 [b'/', b'*', rest @ ..] => {
                     let end =
                         memchr::memchr_iter(b'/', rest).find(|&slash| slash > 0 && rest[slash - 1] == b'*');

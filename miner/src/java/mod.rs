@@ -5,6 +5,7 @@
 
 mod build_file;
 mod declarations;
+mod file;
 pub(crate) mod flow;
 mod idioms;
 mod jdk;
@@ -24,14 +25,15 @@ mod unit;
 
 pub(crate) use build_file::{BUILD_FILES, CURRENT_LEVEL, java_level};
 pub(crate) use declarations::{Declarations, Import, Marks};
+pub(crate) use file::{Limit, MAX_MEMBER_TOKENS, parse_file, parse_wanted};
 pub(crate) use idioms::{
     copyright_holder, is_assertion, is_constant_name, is_generated, is_incidental, is_test_path,
     is_vendored_path,
 };
-pub(crate) use jdk::class_called;
+pub(crate) use jdk::{class_called, jdk_subtypes};
 pub(crate) use lex::{has_comment, spans, words};
 pub(crate) use outline::{Item, Outline};
-pub(crate) use parse::{Fragment, parse, parse_some, parse_versions, parse_wanted};
+pub(crate) use parse::{Fragment, parse, parse_versions};
 pub(crate) use precedence::needs_parentheses;
 pub(crate) use print::print;
 pub(crate) use problems::{Problem, problems};

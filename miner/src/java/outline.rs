@@ -11,6 +11,9 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::lex::{Lexer, is_word_byte};
 use super::parse::mix;
 
+/// The JVM allows no more.
+const MAX_PARAMETERS: usize = 255;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Part {
     Import,
@@ -37,30 +40,43 @@ impl Item<'_> {
     pub fn is_code(&self) -> bool {
         self.part == Part::Code
     }
+
+    /// In tokens.
+    pub fn size(&self) -> usize {
+        self.tokens.len()
+    }
 }
 
 pub(crate) struct Outline<'a> {
     text: &'a str,
     tokens: Vec<Range<usize>>,
     items: Vec<Item<'a>>,
+    /// Every class and member is closed, and no more.
+    pub(super) is_balanced: bool,
 }
 
 impl<'a> Outline<'a> {
     pub fn new(text: &'a str) -> Self {
-        let mut outline = Self { text, tokens: Vec::with_capacity(text.len() / 6), items: Vec::new() };
+        let mut outline =
+            Self { text, tokens: Vec::with_capacity(text.len() / 6), items: Vec::new(), is_balanced: true };
         outline.tokens.extend(Lexer::new(text));
         let mut classes: Vec<&str> = Vec::new();
         let mut at = 0;
         while at < outline.tokens.len() {
             let class = classes.last().copied().unwrap_or_default();
             if outline.byte(at) == b'}' {
-                classes.pop();
+                outline.is_balanced &= classes.pop().is_some();
                 at = outline.push(Part::Frame, at..at + 1, at + 1, "", class);
             } else {
                 at = outline.read_item(at, class, &mut classes);
             }
         }
+        outline.is_balanced &= classes.is_empty();
         outline
+    }
+
+    pub(super) fn text(&self) -> &'a str {
+        self.text
     }
 
     fn word(&self, at: usize) -> &'a str {
@@ -174,11 +190,16 @@ impl<'a> Outline<'a> {
         self.tokens[item.tokens.start].start..self.tokens[item.tokens.end - 1].end
     }
 
-    /// The bytes between the braces of a method's body, if its callers need nothing from it.
-    pub(super) fn inside(&self, item: &Item<'_>) -> Option<Range<usize>> {
+    /// The bytes between the braces of a method's body.
+    pub(super) fn interior(&self, item: &Item<'_>) -> Option<Range<usize>> {
         let close = item.tokens.end - 1;
-        (item.is_code() && self.byte(close) == b'}' && self.gist(item) == "{}")
+        (item.is_code() && close > item.body && self.byte(close) == b'}')
             .then(|| self.tokens[item.body].end..self.tokens[close].start)
+    }
+
+    /// Those, if its callers need nothing from them.
+    pub(super) fn inside(&self, item: &Item<'_>) -> Option<Range<usize>> {
+        self.interior(item).filter(|_| self.gist(item) == "{}")
     }
 
     pub fn words(&self, item: &Item<'_>) -> impl Iterator<Item = &'a str> {
@@ -272,7 +293,8 @@ impl<'a> Outline<'a> {
     fn hands_on_stream(&self, item: &Item<'_>) -> bool {
         let is_stream =
             |at: &usize| ["Stream", "Reader", "Writer"].iter().any(|end| self.word(*at).ends_with(end));
-        let mut streams = (item.tokens.start..item.body).filter(is_stream).map(|at| self.word(at + 1));
+        let mut streams =
+            (item.tokens.start..item.body).filter(is_stream).map(|at| self.word(at + 1)).take(MAX_PARAMETERS);
         streams.any(|name| {
             (item.body + 3..item.tokens.end - 1).any(|at| {
                 self.word(at) == name

@@ -1,17 +1,24 @@
 //! Source text to [`Tree`], through tree-sitter.
 
+use std::borrow::Cow;
 use std::cell::RefCell;
-use std::ops::Range;
+use std::ops::{ControlFlow, Range};
 use std::sync::LazyLock;
 
-use tree_sitter::{InputEdit, Language, Parser, Point, TreeCursor};
+use similar::{Algorithm, DiffOp, DiffTag, capture_diff_slices};
+use tree_sitter::{InputEdit, Language, ParseOptions, ParseState, Parser, Point, TreeCursor};
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::Limit;
 use super::tree::{Entry, Kind, Node, Role, Tree};
-use super::{Item, Outline};
 
 /// Deeper code becomes a syntax error, so that walking a tree can never overflow the stack.
-const MAX_DEPTH: usize = 400;
+pub(super) const MAX_DEPTH: usize = 400;
+
+/// The parser reports after each hundred of its steps, of which Java takes under two for a byte.
+/// Counting those bounds the time, and unlike a clock gives the same result on every machine.
+const BYTES_PER_TURN: usize = 10;
+const MIN_TURNS: usize = 200;
 
 struct Grammar {
     language: Language,
@@ -46,54 +53,14 @@ pub(crate) fn parse(text: String) -> Tree {
     parse_ranges(text, &[])
 }
 
-/// Parses a file as if the methods that `is_wanted` refuses were empty. Offsets stay.
-pub(crate) fn parse_some(text: String, is_wanted: impl Fn(&Range<usize>) -> bool) -> Tree {
-    let outline = Outline::new(&text);
-    let ranges = included(&outline, text.len(), |item| is_wanted(&outline.range(item)));
-    parse_ranges(text, &ranges)
-}
-
-/// Likewise, choosing members by their words. `None` if none is wanted.
-pub(crate) fn parse_wanted(
-    text: String,
-    mut is_wanted: impl FnMut(&mut dyn Iterator<Item = &str>) -> bool,
-) -> Option<Tree> {
-    let outline = Outline::new(&text);
-    // An enum's constants can have methods, and are always parsed.
-    let mut has_any = outline.frames().any(|item| is_wanted(&mut outline.words(item)));
-    let ranges = included(&outline, text.len(), |item| {
-        let is_wanted = is_wanted(&mut outline.words(item));
-        has_any |= is_wanted;
-        is_wanted
-    });
-    has_any.then(|| parse_ranges(text, &ranges))
-}
-
-fn included(
-    outline: &Outline<'_>,
-    length: usize,
-    mut is_wanted: impl FnMut(&Item<'_>) -> bool,
-) -> Vec<tree_sitter::Range> {
-    let unwanted = outline.members().filter(|item| !is_wanted(item)).filter_map(|item| outline.inside(item));
-    let (mut ranges, mut start) = (Vec::new(), 0);
-    for gap in unwanted.chain(std::iter::once(length..length)) {
-        // Nothing here reads rows and columns.
-        let (start_point, end_point) = (Point::default(), Point::default());
-        ranges.push(tree_sitter::Range { start_byte: start, end_byte: gap.start, start_point, end_point });
-        start = gap.end;
-    }
-    ranges
-}
-
 /// Parses two versions of a text, the second only where its lines differ from the first's.
 pub(crate) fn parse_versions(old: String, new: String) -> [Tree; 2] {
-    let mut parsed = run(&old, &[], None);
-    let earlier = converted(&parsed, old);
+    let Some(mut parsed) = run(&old, &[], None) else { return [converted(None, old), parse(new)] };
+    let earlier = converted(Some(&parsed), old);
     line_edits(earlier.text(), &new).iter().rev().for_each(|edit| parsed.edit(edit));
-    let later = Some(run(&new, &[], Some(&parsed))).filter(|later| !later.root_node().has_error());
+    let later = run(&new, &[], Some(&parsed)).filter(|later| !later.root_node().has_error());
     // How an error is recovered from depends on what could be reused.
-    let later = later.unwrap_or_else(|| run(&new, &[], None));
-    [earlier, converted(&later, new)]
+    [earlier, if later.is_some() { converted(later.as_ref(), new) } else { parse(new) }]
 }
 
 /// In the old text's positions, so they are to be applied from the last to the first.
@@ -101,7 +68,10 @@ fn line_edits(old: &str, new: &str) -> Vec<InputEdit> {
     let [old, new] = [old, new].map(|text| Vec::from_iter(text.split_inclusive('\n')));
     let length = |lines: &[&str]| lines.iter().map(|line| line.len()).sum::<usize>();
     let (mut edits, mut start_byte) = (Vec::new(), 0);
-    for (removed, added) in crate::diff::changes(&old, &new) {
+    let operations = capture_diff_slices(Algorithm::Myers, &old, &new);
+    for (_, removed, added) in
+        operations.iter().map(DiffOp::as_tag_tuple).filter(|(tag, ..)| *tag != DiffTag::Equal)
+    {
         let from = edits.last().map_or(0, |edit: &InputEdit| edit.old_end_position.row);
         start_byte += length(&old[from..removed.start]);
         edits.push(InputEdit {
@@ -117,22 +87,66 @@ fn line_edits(old: &str, new: &str) -> Vec<InputEdit> {
     edits
 }
 
-/// No ranges means the whole text.
-fn parse_ranges(text: String, ranges: &[tree_sitter::Range]) -> Tree {
-    converted(&run(&text, ranges, None), text)
+/// Parses only these bytes of a text, or all if there are none.
+pub(super) fn parse_ranges(text: String, ranges: &[Range<usize>]) -> Tree {
+    converted(run(&text, ranges, None).as_ref(), text)
 }
 
-fn run(text: &str, ranges: &[tree_sitter::Range], earlier: Option<&tree_sitter::Tree>) -> tree_sitter::Tree {
+/// `None` if it takes too long.
+fn run(
+    text: &str,
+    ranges: &[Range<usize>],
+    earlier: Option<&tree_sitter::Tree>,
+) -> Option<tree_sitter::Tree> {
+    // Nothing here reads rows and columns.
+    let (start_point, end_point) = (Point::default(), Point::default());
+    let ranges = ranges.iter().map(|bytes| tree_sitter::Range {
+        start_byte: bytes.start,
+        end_byte: bytes.end,
+        start_point,
+        end_point,
+    });
+    let bytes = as_the_grammar_reads(text.as_bytes());
+    let mut turns_left = MIN_TURNS + bytes.len() / BYTES_PER_TURN;
+    let mut is_in_time = |_: &ParseState| {
+        turns_left -= 1;
+        if turns_left > 0 { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    };
     PARSER.with_borrow_mut(|parser| {
-        parser.set_included_ranges(ranges).expect("members do not overlap");
-        parser.parse(text, earlier).expect("a parser with a language and no deadline returns a tree")
+        // It would otherwise resume a parse that was given up.
+        parser.reset();
+        parser.set_included_ranges(&Vec::from_iter(ranges)).expect("members do not overlap");
+        let options = ParseOptions::new().progress_callback(&mut is_in_time);
+        parser.parse_with_options(&mut |at, _| bytes.get(at..).unwrap_or_default(), earlier, Some(options))
     })
 }
 
-fn converted(parsed: &tree_sitter::Tree, text: String) -> Tree {
-    let mut entries = Vec::with_capacity(parsed.root_node().descendant_count());
-    convert(&mut parsed.walk(), text.as_bytes(), 0, 0, &mut entries);
-    Tree { text, entries }
+/// Java ends a line at a lone CR, and a file at Ctrl-Z. The grammar knows neither.
+fn as_the_grammar_reads(text: &[u8]) -> Cow<'_, [u8]> {
+    let mut bytes = Cow::Borrowed(text);
+    for at in memchr::memchr2_iter(b'\r', 0x1a, text).filter(|&at| !text[at..].starts_with(b"\r\n")) {
+        bytes.to_mut()[at] = b'\n';
+    }
+    bytes
+}
+
+/// Without a parse, the whole text is one syntax error.
+fn converted(parsed: Option<&tree_sitter::Tree>, text: String) -> Tree {
+    let mut entries = Vec::with_capacity(parsed.map_or(1, |parsed| parsed.root_node().descendant_count()));
+    match parsed {
+        Some(parsed) => convert(&mut parsed.walk(), text.as_bytes(), 0, 0, &mut entries),
+        None => entries.push(Entry {
+            kind: Kind::Error,
+            role: Role::Other,
+            broken: true,
+            start: 0,
+            end: 0,
+            parent: 0,
+            after: 1,
+            hash: 0,
+        }),
+    }
+    Tree { text, entries, left_out: Vec::from_iter(parsed.is_none().then_some((0, Limit::Effort))) }
 }
 
 fn convert(cursor: &mut TreeCursor<'_>, text: &[u8], parent: u32, depth: usize, out: &mut Vec<Entry>) {

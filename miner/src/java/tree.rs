@@ -189,6 +189,8 @@ pub(super) struct Entry {
 pub(crate) struct Tree {
     pub(super) text: String,
     pub(super) entries: Vec<Entry>,
+    /// Where each member starts that was not parsed, and why.
+    pub left_out: Vec<(usize, super::Limit)>,
 }
 
 impl Tree {
@@ -207,7 +209,7 @@ impl Tree {
     /// The member of a class that starts last at or before `offset`, and contains it.
     pub fn member_at(&self, offset: usize) -> Option<Node<'_>> {
         let next = self.entries.partition_point(|entry| entry.start as usize <= offset);
-        self.node(next.checked_sub(1)? as u32).member()
+        self.node(next.checked_sub(1)? as u32).member().filter(|member| member.range().contains(&offset))
     }
 }
 

@@ -8,6 +8,9 @@ use super::tree::{Kind, Node, Role};
 use super::types::{STRING, Type, dimensions};
 use super::unit::{Meaning, Unit};
 
+/// One type can depend on another without any nesting, as in `var a = b; var c = a;`.
+const MAX_INFERENCES: usize = 200;
+
 impl<'t> Unit<'t> {
     /// `None` where the type is not known, and for the name of a class.
     pub fn type_of(&self, node: Node<'t>) -> Option<Type> {
@@ -16,7 +19,9 @@ impl<'t> Unit<'t> {
         }
         // The placeholder ends cycles such as `var a = a;`.
         self.types.borrow_mut().insert(node.index(), None);
-        let found = self.infer_type(node).and_then(Type::known);
+        let depth = self.inferences.replace(self.inferences.get() + 1);
+        let found = (depth < MAX_INFERENCES).then(|| self.infer_type(node)).flatten().and_then(Type::known);
+        self.inferences.set(depth);
         self.types.borrow_mut().insert(node.index(), found.clone());
         found
     }
@@ -102,7 +107,7 @@ impl<'t> Unit<'t> {
             }
             _ => declared_type(declaration, variable.name.parent()?),
         };
-        if !written.is("var") {
+        if !is_inferred(&written.name) {
             return self.resolve_at(&written, variable.name).known();
         }
         if declaration.kind() != Kind::ForEach {
@@ -137,7 +142,7 @@ impl<'t> Unit<'t> {
             (Kind::Parenthesized | Kind::Ternary, _) => self.expected_type(parent),
             (Kind::Declarator | Kind::Resource, Role::Value) => {
                 let variable = self.variable(parent.child(Role::Name)?)?;
-                let inferred = variable.declaration.child(Role::Type)?.text() == "var";
+                let inferred = is_inferred(variable.declaration.child(Role::Type)?.text());
                 self.variable_type(variable).filter(|_| !inferred)
             }
             (Kind::Assignment, Role::Right) if parent.operator() == "=" => {
@@ -163,4 +168,9 @@ impl<'t> Unit<'t> {
 fn promote(left: &Type, right: &Type) -> Option<Type> {
     let sides = [left.unboxed(), right.unboxed(), Type::named("int")];
     sides.iter().all(Type::is_primitive).then(|| sides.into_iter().max_by_key(Type::rank))?
+}
+
+/// `val` is Lombok's.
+fn is_inferred(written: &str) -> bool {
+    matches!(written, "var" | "val")
 }

@@ -1,6 +1,6 @@
 //! A parsed file among its neighbours: what each name in it means.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -51,6 +51,8 @@ pub(crate) struct Unit<'t> {
     /// What a simple name means in the file whose declarations are at an address.
     names: RefCell<FxHashMap<(usize, SmolStr), Option<SmolStr>>>,
     pub(super) hierarchies: RefCell<FxHashMap<Type, Rc<Hierarchy>>>,
+    /// How many types are being inferred, each for the sake of the one before.
+    pub(super) inferences: Cell<usize>,
     pub(super) types: RefCell<FxHashMap<u32, Option<Type>>>,
 }
 
@@ -64,6 +66,7 @@ impl<'t> Unit<'t> {
             classes: RefCell::default(),
             names: RefCell::default(),
             hierarchies: RefCell::default(),
+            inferences: Cell::new(0),
             types: RefCell::default(),
         }
     }

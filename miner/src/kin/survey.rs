@@ -23,7 +23,7 @@ pub(crate) fn survey(
 }
 
 fn file(Inquiry { project, text, .. }: Inquiry<'_>) -> Vec<(usize, Habit)> {
-    let tree = java::parse_some(text, |_| true);
+    let tree = java::parse_file(text, |_| true);
     let unit = Unit::new(&tree, project);
     let calls = (tree.root().descendants()).filter(|node| {
         node.kind().is_invocation() && node.member().is_some_and(|member| !member.is_broken())

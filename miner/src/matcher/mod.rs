@@ -88,8 +88,8 @@ impl Index {
     /// Parses only the members that have every name of some pattern that `wanted` admits. `None`
     /// if there is no such member.
     pub fn parse(&self, text: String, wanted: impl Fn(usize, Side) -> bool) -> Option<Tree> {
-        java::parse_wanted(text, |words| {
-            let present = FxHashSet::from_iter(words);
+        java::parse_wanted(text, |member| {
+            let present = FxHashSet::from_iter(member.words());
             let mut candidates = present.iter().filter_map(|word| self.by_word.get(*word)).flatten();
             candidates.any(|needs| {
                 wanted(needs.pattern, needs.side)

@@ -8,6 +8,9 @@ use crate::java::{Fragment, Kind, Node, Role, Type, Unit, simple_name};
 use crate::pair::is_list_hole;
 use crate::template::{Form, Hole, Pattern, hole_of};
 
+/// The lengths that list holes may try at one place. With several, they multiply.
+const MAX_TRIALS: usize = 5000;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Side {
     Defect,
@@ -32,6 +35,7 @@ pub(crate) struct Match<'t> {
     bindings: Vec<(SmolStr, Vec<Node<'t>>)>,
     /// The names that the pattern spells out, which must mean what they meant in the examples.
     names: Vec<Node<'t>>,
+    trials: usize,
 }
 
 impl<'t> Match<'t> {
@@ -106,7 +110,9 @@ impl<'t> Match<'t> {
         };
         let marks = (self.spans.len(), self.bindings.len(), self.names.len());
         let start = self.spans.last()?.end;
-        (0..sites.len()).find_map(|length| {
+        let lengths = 0..sites.len().min(MAX_TRIALS.saturating_sub(self.trials));
+        lengths.into_iter().find_map(|length| {
+            self.trials += 1;
             self.spans.truncate(marks.0);
             self.bindings.truncate(marks.1);
             self.names.truncate(marks.2);

@@ -159,7 +159,10 @@ impl Extraction {
             self.extent.paths.push(path.to_owned());
             self.extent.replaced.extend(methods.iter().map(|(old, _)| old.hash as u32));
         }
-        let is_telling = |(old, new): &(&Item<'_>, &Item<'_>)| may_teach(before.body(old), after.body(new));
+        let is_telling = |(old, new): &(&Item<'_>, &Item<'_>)| {
+            old.size().max(new.size()) <= java::MAX_MEMBER_TOKENS
+                && may_teach(before.body(old), after.body(new))
+        };
         let (old, new): (Vec<_>, Vec<_>) = methods.into_iter().filter(is_telling).unzip();
         if old.is_empty() {
             return;

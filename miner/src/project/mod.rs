@@ -3,6 +3,7 @@
 //! A class is found by its path, and read only when a type question reaches it. What a blob
 //! declares is remembered across commits, so a project at each commit of a history is cheap.
 
+mod encoding;
 mod folder;
 mod ledger;
 mod memo;
@@ -16,11 +17,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
+pub use encoding::decode;
+pub(crate) use encoding::{encode, encoding_of};
 pub(crate) use folder::{FileId, Folder, is_relevant};
 pub(crate) use ledger::{Inquiry, Ledger, class_key_of};
 pub(crate) use memo::Memo;
 pub use snapshot::Snapshot;
-pub(crate) use source::{decode, file_name, is_own_java, source_text};
+pub(crate) use source::{file_name, is_own_java, source_text};
 
 use crate::java::{self, BUILD_FILES, Classpath, Declarations, Outline, split_package};
 
@@ -164,7 +167,8 @@ impl<'a> Project<'a> {
         named
             .filter_map(|(folder, name)| {
                 let path = if folder.is_empty() { (*name).to_owned() } else { format!("{folder}/{name}") };
-                self.read(&path, root.descend(folder)?.file(name)?).map(decode)
+                self.read(&path, root.descend(folder)?.file(name)?)
+                    .and_then(|bytes| source::within_limit(bytes).ok())
             })
             .collect()
     }

@@ -29,10 +29,10 @@ impl Snapshot {
         })
     }
 
-    /// The files that are staged for the next commit.
-    pub fn of_index(repository: &Repository) -> Result<Self, Error> {
+    /// The files that are staged for the next commit: in `file`, or else in the usual index.
+    pub fn of_index(repository: &Repository, file: Option<&Path>) -> Result<Self, Error> {
         Ok(Self {
-            folder: Arc::new(repository.reader().staged()?),
+            folder: Arc::new(repository.reader().staged(file)?),
             store: Store::Git(Box::new(repository.clone())),
         })
     }
@@ -49,6 +49,13 @@ impl Snapshot {
     /// No files: only the JDK's types are known.
     pub fn empty() -> Self {
         Self::of_files(Path::new(""), &[])
+    }
+
+    /// The content of a Java file.
+    pub fn read(&self, path: &str) -> Option<Vec<u8>> {
+        let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
+        let id = self.folder.descend(folder)?.file(name)?;
+        self.with_project(|project| project.read(path, id))
     }
 
     /// Gives the calling thread a view of its own.

@@ -1,5 +1,6 @@
 //! Which files are the organization's own Java, and their text.
 
+use super::decode;
 use crate::SkipReason;
 use crate::java::{is_generated, is_vendored_path};
 
@@ -12,11 +13,6 @@ pub(crate) fn file_name(path: &str) -> &str {
 
 pub(crate) fn is_own_java(path: &str) -> bool {
     path.ends_with(".java") && !is_vendored_path(path)
-}
-
-/// Bytes that are not UTF-8 become U+FFFD, which matching ignores and rewriting avoids.
-pub(crate) fn decode(bytes: Vec<u8>) -> String {
-    String::from_utf8(bytes).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned())
 }
 
 pub(super) fn within_limit(bytes: Vec<u8>) -> Result<String, SkipReason> {

@@ -12,6 +12,10 @@ use crate::project::Project;
 use crate::rewrite::{self, Place, Remedy, Splice};
 use crate::template::{atoms, hole_of};
 
+/// Each costs a trial of its patch on the whole file.
+const MAX_FINDINGS: usize = 500;
+const MAX_WARNINGS: usize = 3;
+
 pub(super) struct Finding<'t> {
     /// The position in the reviewer's index, which is the template's rank.
     pub template: usize,
@@ -26,6 +30,7 @@ pub(super) struct Findings<'a, 't> {
     pub unit: Unit<'t>,
     lines: Lines<'t>,
     added: Option<&'a Touched>,
+    is_cut_short: bool,
     /// Best first.
     pub all: Vec<Finding<'t>>,
 }
@@ -41,10 +46,14 @@ impl<'a, 't> Findings<'a, 't> {
     ) -> Self {
         let (unit, lines) = (Unit::new(tree, project), Lines::new(tree.text()));
         let is_test = java::is_test_path(path);
-        let mut all = Vec::new();
+        let (mut all, mut is_cut_short) = (Vec::new(), false);
         for (position, _, found) in
             reviewer.index.matches(&unit, |position, side| reviewer.looks_for(position, side, is_test))
         {
+            if all.len() == MAX_FINDINGS {
+                is_cut_short = true;
+                break;
+            }
             let (template, pattern) = (reviewer.template(position), reviewer.index.pattern(position));
             // Editing the statements inside a `catch` or a lock does not write the defect.
             let atoms = atoms(&pattern.defect).into_iter().zip(&found.spans);
@@ -59,7 +68,23 @@ impl<'a, 't> Findings<'a, 't> {
             }
         }
         all.sort_by_key(|finding| finding.template);
-        Self { reviewer, path, project, unit, lines, added, all }
+        Self { reviewer, path, project, unit, lines, added, is_cut_short, all }
+    }
+
+    /// What was not reviewed, and why.
+    pub fn warnings(&self) -> Vec<String> {
+        let (path, line) = (self.path, |start: usize| *self.lines.of(&(start..start)).start());
+        let left_out = self.unit.tree.left_out.iter().take(MAX_WARNINGS);
+        let members = left_out.map(|(start, limit)| {
+            format!("{path}:{}: the code that starts here {limit}, and was not reviewed", line(*start))
+        });
+        members
+            .chain(
+                self.is_cut_short.then(|| {
+                    format!("{path} has over {MAX_FINDINGS} findings, and the rest were not reviewed")
+                }),
+            )
+            .collect()
     }
 
     /// Where several templates match one line, the best one whose patch fits speaks.
@@ -174,11 +199,9 @@ impl<'a, 't> Findings<'a, 't> {
         self.unit.tree.text()
     }
 
-    /// Replacing whole lines needs them in one hunk, and free of bytes that could not be decoded.
+    /// Replacing whole lines needs them in one hunk.
     fn can_offer(&self, range: &Range<usize>) -> bool {
-        let lines = self.lines.of(range);
-        !self.text()[self.lines.bytes(&lines)].contains(char::REPLACEMENT_CHARACTER)
-            && self.added.is_none_or(|added| added.shows(lines))
+        self.added.is_none_or(|added| added.shows(self.lines.of(range)))
     }
 
     fn advice_lines(&self, range: &Range<usize>) -> Span {

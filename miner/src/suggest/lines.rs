@@ -9,6 +9,9 @@ use crate::java::{self, Tree};
 /// GitHub shows this many lines around a change, and takes comments on them.
 const CONTEXT: u32 = 3;
 
+/// Such a change is a reformatting or a generator's.
+pub(super) const MAX_HUNKS: usize = 10_000;
+
 /// One-based line numbers.
 pub(super) type Span = RangeInclusive<u32>;
 
@@ -44,24 +47,26 @@ impl<'a> Lines<'a> {
 pub(super) struct Touched(Vec<Range<u32>>);
 
 impl Touched {
-    /// The removed lines and the added ones.
-    pub fn between(before: &str, after: &str) -> (Self, Self) {
+    /// The removed lines and the added ones. `None` if there are too many runs of them.
+    pub fn between(before: &str, after: &str) -> Option<(Self, Self)> {
         let (before, after) = (Vec::from_iter(before.lines()), Vec::from_iter(after.lines()));
         let operations = capture_diff_slices(Algorithm::Myers, &before, &after);
         let changed =
             || operations.iter().map(|each| each.as_tag_tuple()).filter(|(tag, ..)| *tag != DiffTag::Equal);
         let numbered =
             |lines: Range<usize>| (!lines.is_empty()).then(|| lines.start as u32 + 1..lines.end as u32 + 1);
-        (
-            Self(changed().filter_map(|(_, old, _)| numbered(old)).collect()),
-            Self(changed().filter_map(|(_, _, new)| numbered(new)).collect()),
-        )
+        (changed().count() <= MAX_HUNKS).then(|| {
+            (
+                Self(changed().filter_map(|(_, old, _)| numbered(old)).collect()),
+                Self(changed().filter_map(|(_, _, new)| numbered(new)).collect()),
+            )
+        })
     }
 
     /// Parses only the methods with a touched line.
     pub fn parse(&self, text: String) -> Tree {
         let lines = Lines::new(&text);
-        java::parse_some(text.clone(), |member| self.first_in(lines.of(member)).is_some())
+        java::parse_file(text.clone(), |member| self.first_in(lines.of(&member.range())).is_some())
     }
 
     /// The text of each hunk, one line at a time, so that it can start inside a comment.

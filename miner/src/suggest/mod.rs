@@ -11,6 +11,7 @@ mod suggestion;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+pub(crate) use suggestion::apply_to_text;
 pub use suggestion::{ImportEdit, Suggestion, apply};
 
 use crate::history::Change;
@@ -20,7 +21,7 @@ use crate::pair::site_key;
 use crate::project::{FileId, Project, is_own_java, source_text};
 use crate::{CommitId, Error, Repository, SkipReason, Snapshot, Template, TemplateSet};
 use file::Findings;
-use lines::Touched;
+use lines::{MAX_HUNKS, Touched};
 use novelty::{Earlier, Novelty};
 
 /// Each thread lists the project once for this many files.
@@ -163,10 +164,11 @@ impl Reviewer {
             if let Some(tree) =
                 self.index.parse(text, |position, side| self.looks_for(position, side, is_test))
             {
-                review.suggestions.extend(
-                    Findings::new(self, key, path, &tree, project, None)
-                        .suggestions(|finding| at(site_key(path, finding.found.nodes[0])), None),
-                );
+                let findings = Findings::new(self, key, path, &tree, project, None);
+                review
+                    .suggestions
+                    .extend(findings.suggestions(|finding| at(site_key(path, finding.found.nodes[0])), None));
+                review.warnings.extend(findings.warnings());
             }
         }
         review
@@ -202,7 +204,12 @@ impl Reviewer {
 
         let (mut earlier, mut later) = (Vec::new(), Vec::new());
         for (path, old, new) in files {
-            let (removed, added) = Touched::between(&old, &new);
+            let Some((removed, added)) = Touched::between(&old, &new) else {
+                review
+                    .warnings
+                    .push(format!("{path} has over {MAX_HUNKS} separate changes, and was not reviewed"));
+                continue;
+            };
             if only(path) && added.hunks(&new).any(|line| self.index.may_match(line)) {
                 later.push((path, old.clone(), new, added));
             }
@@ -219,6 +226,7 @@ impl Reviewer {
             let found =
                 findings.suggestions(is_new, (places == Places::First).then_some(&review.suggestions));
             review.suggestions.extend(found);
+            review.warnings.extend(findings.warnings());
         }
         review
     }

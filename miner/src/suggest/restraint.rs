@@ -80,7 +80,7 @@ impl<'t> Findings<'_, 't> {
         if places >= THROUGHOUT {
             return true;
         }
-        let tree = java::parse(earlier.to_owned());
+        let tree = java::parse_file(earlier.to_owned(), |_| true);
         let unit = Unit::new(&tree, self.project);
         let method = call.member().map(Node::name);
         // Spelling a test out is an oversight each time, and no style.

@@ -37,7 +37,7 @@ impl Reviewer {
         if let Some(security) = self.set.get(template).and_then(|template| template.security.as_ref()) {
             return security.count_fixed(&text);
         }
-        let (tree, project) = (java::parse(text), reader.project(&commit));
+        let (tree, project) = (java::parse_file(text, |_| true), reader.project(&commit));
         let unit = Unit::new(&tree, &project);
         let matches = self.index.matches(&unit, |position, _| self.template(position).id == template);
         let verdicts = (matches.iter())

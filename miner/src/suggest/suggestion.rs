@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
+use crate::project::{decode, encode, encoding_of};
 use crate::rewrite::{self, Splice};
 use crate::{Consequence, PatchType, java};
 
@@ -63,9 +64,25 @@ pub struct ImportEdit {
     pub replacement: String,
 }
 
-/// Applies one review's suggestions for a file to its text, and adds their imports. Advice is
-/// passed over. `None` if the text is no longer the one that was reviewed.
-pub fn apply(text: &str, suggestions: &[&Suggestion]) -> Option<String> {
+impl Suggestion {
+    /// Offers no edit of a line with a letter outside ASCII, and shows it as an example instead. That
+    /// is for a file that is not UTF-8, where whoever applies the edit would write that.
+    pub fn keep_to_ascii(&mut self) {
+        if let Some(lines) = self.replacement.take_if(|lines| !lines.is_ascii() || !self.original.is_ascii())
+        {
+            (self.example, self.splice, self.import_edit) = (Some(lines.trim().to_owned()), None, None);
+        }
+        self.import_edit.take_if(|edit| !edit.replacement.is_ascii());
+    }
+}
+
+/// Applies one review's suggestions to their file, and adds their imports. The encoding and every
+/// other byte stay, and advice is passed over. `None` if the file is no longer the one that was reviewed.
+pub fn apply(file: &[u8], suggestions: &[&Suggestion]) -> Option<Vec<u8>> {
+    Some(encode(&apply_to_text(&decode(file.to_vec()), suggestions)?, encoding_of(file)))
+}
+
+pub(crate) fn apply_to_text(text: &str, suggestions: &[&Suggestion]) -> Option<String> {
     let lines: Vec<&str> = text.lines().collect();
     let (mut splices, mut imports) = (Vec::new(), BTreeSet::new());
     for suggestion in suggestions {
@@ -73,7 +90,7 @@ pub fn apply(text: &str, suggestions: &[&Suggestion]) -> Option<String> {
         let current = lines.get(suggestion.start_line as usize - 1..suggestion.end_line as usize)?.join("\n");
         let overlaps =
             |other: &Splice| other.range.start < splice.range.end && splice.range.start < other.range.end;
-        if current != suggestion.original
+        if current.trim_end_matches('\r') != suggestion.original
             || text.get(splice.range.clone()).is_none()
             || splices.iter().any(overlaps)
         {
@@ -91,7 +108,7 @@ pub fn apply(text: &str, suggestions: &[&Suggestion]) -> Option<String> {
         }
     }
     splices.extend(rewrite::import_insertions(
-        &java::parse_some(text.to_owned(), |_| false),
+        &java::parse_file(text.to_owned(), |_| false),
         &Vec::from_iter(imports),
     ));
     Some(rewrite::apply(text, splices))

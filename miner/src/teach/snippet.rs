@@ -102,7 +102,7 @@ fn undeclared<'t>(tree: &'t Tree, project: &'t Project<'t>) -> BTreeSet<&'t str>
 }
 
 pub(super) fn with_imports(text: &str, imports: &[String]) -> String {
-    rewrite::apply(text, rewrite::import_insertions(&java::parse_some(text.to_owned(), |_| false), imports))
+    rewrite::apply(text, rewrite::import_insertions(&java::parse_file(text.to_owned(), |_| false), imports))
 }
 
 /// Imports the classes that a file names and does not import: by `known` if that has the name,

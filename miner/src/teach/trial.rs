@@ -5,7 +5,8 @@ use super::{Draft, Example, refused};
 use crate::java::{self, Kind, Node, Unit};
 use crate::matcher::{Index, Side};
 use crate::project::{is_own_java, source_text};
-use crate::{Error, Reviewer, Snapshot, Suggestion, TemplateSet, apply};
+use crate::suggest::apply_to_text;
+use crate::{Error, Reviewer, Snapshot, Suggestion, TemplateSet};
 
 /// Enough to tell a tenth from a half, and few enough to parse in a second.
 const SAMPLED_FILES: usize = 400;
@@ -119,7 +120,7 @@ impl Draft {
             );
             let path = if self.rule.for_tests { "ExampleTest.java" } else { "Example.java" };
             let suggestions = reviewer.check_text(path, text.clone(), project);
-            let fixed = apply(&text, &Vec::from_iter(&suggestions)).unwrap_or(text);
+            let fixed = apply_to_text(&text, &Vec::from_iter(&suggestions)).unwrap_or(text);
             Ok(Outcome { suggestions, fixed })
         })
     }

@@ -9,10 +9,15 @@ use crate::java::flow::Care;
 use crate::java::{Fragment, Kind, Node, words};
 use crate::pair::{is_hole, is_list_hole};
 
+/// A mined side has at most 80 tokens, but one can be a long string.
+const MAX_SIDE_BYTES: usize = 64 << 10;
+
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum Unsound {
     #[error("the {0} is not a Java expression, statements or a catch clause")]
     NotJava(&'static str),
+    #[error("the defect and the patch have up to 64 KiB each")]
+    TooLarge,
     #[error("the defect is nothing but holes, so it would match everything")]
     OnlyHoles,
     #[error("the defect starts with a list of statements, so it has no beginning")]
@@ -66,6 +71,9 @@ impl Pattern {
     }
 
     fn new(rule: Rule, parse: impl Fn(&str) -> Option<Arc<Fragment>>) -> Result<Self, Unsound> {
+        if rule.defect.len().max(rule.patch.len()) > MAX_SIDE_BYTES {
+            return Err(Unsound::TooLarge);
+        }
         let defect = parse(&rule.defect).ok_or(Unsound::NotJava("defect"))?;
         if hole_of(defect.first()).is_some_and(is_list_hole) {
             return Err(Unsound::StartsWithList);

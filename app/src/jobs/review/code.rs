@@ -7,6 +7,7 @@ use miner::feedback::Outcome;
 use miner::{CommitId, Reviewer, Suggestion};
 
 use crate::github::Pull;
+use crate::jobs::Installation;
 use crate::mirror::Mirror;
 use crate::store::{Place, PullId};
 
@@ -20,7 +21,13 @@ pub struct Code {
 }
 
 impl Code {
-    pub fn fetch(reviewer: Arc<Reviewer>, mirror: &Mirror, id: PullId, pull: &Pull) -> anyhow::Result<Self> {
+    pub fn fetch(
+        reviewer: Arc<Reviewer>,
+        installation: &Installation,
+        mirror: &Mirror,
+        id: PullId,
+        pull: &Pull,
+    ) -> anyhow::Result<Self> {
         let tips = mirror.fetch_pull(id.number, &pull.base.branch).context("fetching the pull request")?;
         let head = tips.head;
         ensure!(
@@ -29,13 +36,16 @@ impl Code {
             pull.head.sha
         );
 
-        let (repository, key) = (miner::Repository::open(&mirror.dir)?, id.repository.to_string());
+        let (repository, key) = (installation.for_review(id.repository)?, id.repository.to_string());
         let mut suggestions = Vec::new();
         if pull.is_open() {
             let base = tips.base.with_context(|| format!("the remote has no branch {}", pull.base.branch))?;
             let review = reviewer.review(&repository, &key, repository.merge_base(base, head)?, head)?;
             review.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
             suggestions = review.suggestions;
+            let is_utf_8 =
+                |path: &str| repository.read(head, path).is_some_and(|file| str::from_utf8(&file).is_ok());
+            suggestions.iter_mut().filter(|each| !is_utf_8(&each.path)).for_each(Suggestion::keep_to_ascii);
         }
         Ok(Self { reviewer, repository, key, head, suggestions })
     }

@@ -91,7 +91,7 @@ async fn attempt(
     let mirror = installation.mirror(repository).await?;
     let (decisions, code, (own, flaw)) = block_in_place(|| {
         let decisions = installation.folder.decisions()?;
-        let code = Code::fetch(learned.reviewer(&decisions), &mirror, id, &pull)?;
+        let code = Code::fetch(learned.reviewer(&decisions), installation, &mirror, id, &pull)?;
         anyhow::Ok((decisions, code, installation.own_settings(repository.id)?))
     })?;
     let policy = roster.policy(own);

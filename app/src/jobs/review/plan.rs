@@ -71,7 +71,12 @@ impl Planner<'_> {
     /// decodes differently. Applying a suggestion there would replace the wrong code.
     fn is_anchored(&self, suggestion: &Suggestion) -> bool {
         let shown = self.diff.text(&suggestion.path, suggestion.start_line, suggestion.end_line);
-        shown.is_some_and(|text| text == suggestion.original)
+        // Advice replaces nothing, so there the letters that depend on an encoding may differ.
+        let ascii = |text: &str| text.replace(|letter: char| !letter.is_ascii(), "");
+        shown.is_some_and(|text| {
+            text == suggestion.original
+                || suggestion.replacement.is_none() && ascii(&text) == ascii(&suggestion.original)
+        })
     }
 
     fn point<'s>(&self, suggestions: Vec<&'s Suggestion>) -> Option<Point<'s>> {

@@ -1,0 +1,195 @@
+//! Parses the members of a file that matter, and keeps a broken or huge one from spoiling the rest.
+
+use std::ops::Range;
+
+use super::lex::Lexer;
+use super::parse::{MAX_DEPTH, parse, parse_ranges};
+use super::{Item, Outline, Tree};
+
+/// Flow analysis is quadratic in a member. The JVM ends a method at 64 KiB of bytecode, which is less.
+pub(crate) const MAX_MEMBER_TOKENS: usize = 60_000;
+
+/// A file with more unclosed members is parsed as it is.
+const MAX_MENDINGS: usize = 8;
+
+/// Why a member was left out.
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+pub(crate) enum Limit {
+    #[error("has a syntax error")]
+    Syntax,
+    #[error("is nested more than 400 deep")]
+    Depth,
+    #[error("has over 60,000 tokens")]
+    Size,
+    #[error("takes too long to parse")]
+    Effort,
+}
+
+pub(crate) struct Member<'m> {
+    outline: &'m Outline<'m>,
+    item: &'m Item<'m>,
+}
+
+impl<'m> Member<'m> {
+    pub fn range(&self) -> Range<usize> {
+        self.outline.range(self.item)
+    }
+
+    pub fn words(&self) -> impl Iterator<Item = &'m str> {
+        self.outline.words(self.item)
+    }
+}
+
+/// Parses a file as if the methods that `is_wanted` refuses were empty. Offsets stay. A member that
+/// cannot be parsed is empty too, and marked as broken.
+pub(crate) fn parse_file(text: String, is_wanted: impl Fn(&Member<'_>) -> bool) -> Tree {
+    read(text, &is_wanted, true).expect("it is parsed whether or not anything is wanted")
+}
+
+/// Likewise, but `None` if nothing is wanted.
+pub(crate) fn parse_wanted(text: String, is_wanted: impl Fn(&Member<'_>) -> bool) -> Option<Tree> {
+    read(text, &is_wanted, false)
+}
+
+fn read(text: String, is_wanted: &dyn Fn(&Member<'_>) -> bool, is_needed: bool) -> Option<Tree> {
+    let (mut left_out, mut outline) = (Vec::new(), Outline::new(&text));
+    let closed;
+    if let Some((mended, starts)) = (!outline.is_balanced).then(|| closed_by_layout(text.clone())).flatten() {
+        closed = mended;
+        outline = Outline::new(&closed);
+        left_out.extend(starts.into_iter().map(|start| (start, Limit::Syntax)));
+    }
+    let member = |item| Member { outline: &outline, item };
+    let (wanted, others): (Vec<_>, Vec<_>) = outline.members().partition(|item| is_wanted(&member(item)));
+    // An enum's constants can have methods, and are always parsed.
+    if !is_needed && wanted.is_empty() && !outline.frames().any(|item| is_wanted(&member(item))) {
+        return None;
+    }
+    let (mut gaps, mut kept) =
+        (Vec::from_iter(others.iter().filter_map(|item| outline.inside(item))), wanted);
+    kept.extend(others.into_iter().filter(|item| outline.inside(item).is_none()));
+    let mut code = outline.text().to_owned();
+    let mut leave_out = |code: &mut String, item: &Item<'_>, limit: Limit| {
+        left_out.push((outline.range(item).start, limit));
+        blank(code, outline.interior(item).unwrap_or_else(|| outline.range(item)));
+    };
+    kept.retain(|item| excess(&outline, item).inspect(|limit| leave_out(&mut code, item, *limit)).is_none());
+
+    gaps.push(code.len()..code.len());
+    let starts = std::iter::once(0).chain(gaps.iter().map(|gap| gap.end));
+    let ranges = Vec::from_iter(starts.zip(&gaps).map(|(start, gap)| start..gap.start));
+    let mut tree = parse_ranges(code, &ranges);
+    if tree.root().is_broken() {
+        // Recovery from an error can swallow the members that follow, so each is tried alone.
+        let is_broken = |code: &str, item: &Item<'_>| {
+            parse(format!("class A {{ {} }}", &code[outline.range(item)])).root().is_broken()
+        };
+        let mut code = tree.text;
+        for item in kept {
+            if is_broken(&code, item) {
+                leave_out(&mut code, item, Limit::Syntax);
+                if is_broken(&code, item) {
+                    blank(&mut code, outline.range(item));
+                }
+            }
+        }
+        tree = parse_ranges(code, &ranges);
+    }
+    for (start, _) in &left_out {
+        if let Some(index) = tree.member_at(*start).map(|member| member.index()) {
+            tree.entries[index as usize].broken = true;
+        }
+    }
+    tree.left_out.append(&mut left_out);
+    Some(Tree { text, ..tree })
+}
+
+fn excess(outline: &Outline<'_>, item: &Item<'_>) -> Option<Limit> {
+    let mut depths = outline.words(item).scan(0_usize, |depth, word| {
+        *depth = (*depth + usize::from(matches!(word, "(" | "{" | "[")))
+            .saturating_sub(usize::from(matches!(word, ")" | "}" | "]")));
+        Some(*depth)
+    });
+    let is_deep = item.size() > MAX_DEPTH && depths.any(|depth| depth > MAX_DEPTH);
+    is_deep.then_some(Limit::Depth).or((item.size() > MAX_MEMBER_TOKENS).then_some(Limit::Size))
+}
+
+fn blank(code: &mut String, bytes: Range<usize>) {
+    code.replace_range(bytes.clone(), &" ".repeat(bytes.len()));
+}
+
+/// Where braces do not add up, indentation tells which method has too few or too many. Gives the
+/// text with those methods emptied, and where they start.
+fn closed_by_layout(mut code: String) -> Option<(String, Vec<usize>)> {
+    let mut starts = Vec::new();
+    while starts.len() <= MAX_MENDINGS {
+        let outline = Outline::new(&code);
+        if outline.is_balanced {
+            return Some((code, starts));
+        }
+        let (start, inside) = outline.members().filter(|item| item.is_code()).find_map(|item| {
+            let range = outline.range(item);
+            let open =
+                range.start + Lexer::new(&code[range.clone()]).nth(outline.signature(item).count())?.end;
+            let end = end_by_layout(&code, open, margin(&code, range.start)?)?;
+            // A method on one line has no brace at its margin.
+            let is_sound = end + 1 == range.end || end >= range.end && !code[open..range.end].contains('\n');
+            (!is_sound).then_some((range.start, open..end))
+        })?;
+        blank(&mut code, inside.start..inside.end + 1);
+        code.replace_range(inside.end..inside.end + 1, "}");
+        starts.push(start);
+    }
+    None
+}
+
+/// How far a token is indented, if it is the first on its line.
+fn margin(code: &str, token: usize) -> Option<usize> {
+    let before = code[..token].trim_end_matches([' ', '\t']);
+    before.ends_with('\n').then_some(token - before.len())
+}
+
+/// The byte at which a body closes, or should: that of the next brace at its margin, or else the
+/// white space before the next line that is indented no further.
+fn end_by_layout(code: &str, open: usize, own: usize) -> Option<usize> {
+    let mut tokens = Lexer::new(&code[open..]).map(|token| open + token.start);
+    let (next, indent) =
+        tokens.find_map(|token| Some((token, margin(code, token).filter(|indent| *indent <= own)?)))?;
+    Some(if indent == own && code[next..].starts_with('}') { next } else { next - 1 })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::java::Kind;
+
+    #[test]
+    fn a_broken_or_excessive_method_spoils_only_itself() {
+        let (deep, long) =
+            (format!("f{};\n    }}", "(".repeat(100_000)), format!("{}\n    }}", "f();".repeat(20_000)));
+        for (body, limit) in [
+            ("int x = ;\n    }", Limit::Syntax),
+            ("f(1, \"a);\n    }", Limit::Syntax),
+            ("if (x) {\n    }", Limit::Syntax),
+            ("f(); }\n        g();\n    }", Limit::Syntax),
+            ("f(); // é", Limit::Syntax),
+            (&deep, Limit::Depth),
+            (&long, Limit::Size),
+        ] {
+            let text = format!(
+                "class A {{\n    int a() {{ return 1; }}\n    void b() {{\n        {body}\n    int c() {{\n        return 2;\n    }}\n}}\n"
+            );
+            let tree = parse_file(text.clone(), |_| true);
+            let methods = tree.root().descendants().filter(|node| node.kind() == Kind::Method);
+            assert_eq!(
+                Vec::from_iter(methods.map(|method| (method.name(), method.is_broken()))),
+                [("a", false), ("b", true), ("c", false)],
+                "{body:.40}"
+            );
+            assert!(
+                tree.text() == text && tree.left_out == [(text.find("void").unwrap(), limit)],
+                "{body:.40}"
+            );
+        }
+    }
+}
