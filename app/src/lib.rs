@@ -8,6 +8,8 @@ mod back_test;
 mod cli;
 mod config;
 mod dashboard;
+#[cfg(any(test, fuzzing))]
+pub mod fuzzing;
 mod github;
 mod jobs;
 mod manifest;

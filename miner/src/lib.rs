@@ -18,6 +18,9 @@ macro_rules! display_as_name {
     )*};
 }
 
+#[cfg(feature = "bench")]
+#[doc(hidden)]
+pub mod bench;
 mod classify;
 mod cluster;
 mod error;

@@ -7,7 +7,9 @@ mod config;
 mod dashboard;
 mod demo;
 mod desk;
+mod ecosystem;
 mod faults;
+mod formats;
 #[path = "../harness/mod.rs"]
 mod harness;
 mod life_cycle;
@@ -15,9 +17,11 @@ mod network;
 mod operation;
 mod outcomes;
 mod privacy;
+mod repositories;
 mod reviews;
 mod scenario;
 mod setup;
+mod shards;
 mod startup;
 #[path = "../demo/story.rs"]
 mod story;

@@ -246,3 +246,22 @@ fn only_an_open_pull_request_that_is_neither_a_draft_nor_a_bots_is_reviewed() {
     world.announce(&pull, "reopened");
     assert!(world.only_comment(&pull).suggestion().is_some());
 }
+
+#[test]
+fn a_hundred_thousand_parentheses_spoil_only_their_own_method() {
+    let (world, shop) = shop_that_fixed(&[&NULL_UNSAFE_EQUALS]);
+    let [(path, text)] = unsafe_equals();
+    let deep = format!(
+        "    }}\n    boolean deep(String s) {{\n        return {}s.equals(\"a\"){};\n    }}\n",
+        "(".repeat(100_000),
+        ")".repeat(100_000)
+    );
+    let files = [(path, text.replace("    }\n", &deep))];
+
+    assert_eq!(world.only_comment(&world.open_pull(&shop, &files)).line, 5);
+    world.push_to_main(&shop, "ana", "Fix the depth", &files);
+    world.server.finish("mine");
+    assert!(
+        world.server.log().contains("nested more than 400 deep") && world.server.get("/healthz") == "ok\n"
+    );
+}

@@ -200,3 +200,19 @@ fn the_command_line_teaches_tests_and_checks() {
     .unwrap();
     run(&["templates", "test"], 2, "example 2: it should say nothing");
 }
+
+#[test]
+fn a_taught_file_is_read_as_windows_saves_it() {
+    let desk = crate::desk::Desk::new();
+    desk.make(&SHOUTING, "Banner");
+    let file = desk.write((".github/precfix/locale.toml".into(), String::new()));
+    std::fs::write(
+        file,
+        Vec::from_iter(
+            format!("\u{feff}{}", FILED.replace('\n', "\r\n")).encode_utf16().flat_map(u16::to_le_bytes),
+        ),
+    )
+    .unwrap();
+
+    assert_eq!(desk.run("shop", "check --format json").classes(), ["Banner"]);
+}

@@ -1,11 +1,14 @@
 //! The miner through its public interface: Java in, Java out.
 
 mod analogy;
+mod files;
 mod fit;
 mod guards;
 mod history;
 mod layout;
+mod limits;
 mod paper;
+mod properties;
 mod replay;
 mod repo;
 mod review;

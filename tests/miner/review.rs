@@ -112,14 +112,19 @@ fn the_best_template_speaks_for_a_place() {
 }
 
 #[test]
-fn a_line_that_is_not_utf8_gets_no_replacement() {
-    let found = review(&mut trimming(), |shop| {
-        shop.repo.write("Site.java", b"class Site { void f(String s) {\ns.trim(); // caf\xe9\ns.trim();\n} }")
+fn a_line_that_is_not_utf8_can_be_kept_from_a_replacement() {
+    let mut found = review(&mut trimming(), |shop| {
+        shop.repo.write(
+            "Site.java",
+            b"class Site { void f(String s) {\ns.trim(); // caf\xe9 cr\xe8me\ns.trim();\n} }",
+        )
     });
+    found.iter_mut().for_each(Suggestion::keep_to_ascii);
     assert_eq!(
         Vec::from_iter(found.iter().map(|each| each.replacement.as_deref())),
         [None, Some("s.strip();")]
     );
+    assert_eq!(found[0].example.as_deref(), Some("s.strip(); // café crème"));
 }
 
 #[test]

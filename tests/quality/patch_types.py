@@ -105,7 +105,10 @@ def main() -> None:
         for path, rows in sets.items():
             fits = {repo: fit([row for row in everything if row.repo != repo]) for repo in {row.repo for row in rows}}
             odds = [sum(fits[row.repo].get(name, 0) for name in ["", *row.signals]) for row in rows]
-            print(f"{path.name:14} bug", figures([(row.is_bug, each > LOG_ODDS) for row, each in zip(rows, odds, strict=True)]))
+            print(
+                f"{path.name:14} bug",
+                figures([(row.is_bug, each > LOG_ODDS) for row, each in zip(rows, odds, strict=True)]),
+            )
         return
     for path, rows in sets.items():
         held_out = [row for row in rows if row.repo in args.held_out]

@@ -42,7 +42,10 @@ def score(precfix: str, clones: Path, data: Path, verbose: bool) -> None:
             found[line["advisory"]].add(line["commit"])
         answered = {}
         for cve, truth in groups.items():
-            hit, wrong = len({truth[each] for each in found[cve] if each in truth}), len(found[cve] - set(truth))
+            hit, wrong = (
+                len({truth[each] for each in found[cve] if each in truth}),
+                len(found[cve] - set(truth)),
+            )
             wanted = len(set(truth.values()))
             if found[cve]:
                 answered[cve] = (hit / (hit + wrong), hit / wanted, 2 * hit / (hit + wrong + wanted))
@@ -87,7 +90,9 @@ def guard(precfix: str, clones: Path, data: Path, verbose: bool) -> None:
             replayed = lines(precfix, "replay", original, "--templates", file, "--since", since)
             # An alarm before the fix is about the commit that wrote the flaw.
             alarms = [each for each in replayed if "advisories" in each]
-            alarms = [each for each in alarms if dates[each["commit"]] >= min(map(fixed.__getitem__, each["advisories"]))]
+            alarms = [
+                each for each in alarms if dates[each["commit"]] >= min(map(fixed.__getitem__, each["advisories"]))
+            ]
             later = sum(day >= since for day in dates.values())
             print(f"{original.name}: alarms on {len({each['commit'] for each in alarms})} of {later} later commits")
             for each in alarms:

@@ -28,7 +28,7 @@ pub struct Request<'a> {
 }
 
 /// The content of a comment's first suggestion block, and the text before that.
-fn suggestion(body: &str) -> Option<(String, String)> {
+pub fn suggestion(body: &str) -> Option<(String, String)> {
     let mut lines = body.lines();
     let (mut prose, mut fence) = (Vec::new(), "");
     for line in lines.by_ref() {

@@ -3,7 +3,9 @@
 //! Parsing costs far more than reading git, and a commit changes few of a file's members. An
 //! *excerpt* is a smaller, valid file with those members and the declarations that they mention.
 
+use std::cell::Cell;
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use rustc_hash::FxHashSet;
 use xxhash_rust::xxh3::xxh3_64;
@@ -13,6 +15,7 @@ use super::parse::mix;
 
 /// The JVM allows no more.
 const MAX_PARAMETERS: usize = 255;
+const MAX_UNCLOSED: usize = 8;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Part {
@@ -53,12 +56,18 @@ pub(crate) struct Outline<'a> {
     items: Vec<Item<'a>>,
     /// Every class and member is closed, and no more.
     pub(super) is_balanced: bool,
+    unclosed: Cell<usize>,
 }
 
 impl<'a> Outline<'a> {
     pub fn new(text: &'a str) -> Self {
-        let mut outline =
-            Self { text, tokens: Vec::with_capacity(text.len() / 6), items: Vec::new(), is_balanced: true };
+        let mut outline = Self {
+            text,
+            tokens: Vec::with_capacity(text.len() / 6),
+            items: Vec::new(),
+            is_balanced: true,
+            unclosed: Cell::new(0),
+        };
         outline.tokens.extend(Lexer::new(text));
         let mut classes: Vec<&str> = Vec::new();
         let mut at = 0;
@@ -97,7 +106,10 @@ impl<'a> Outline<'a> {
                 return at + 1;
             }
         }
-        self.tokens.len()
+        // A parenthesis that is never closed spoils only its own member. Finding that out reads the
+        // rest of the file, so it is done only so often.
+        let unclosed = self.unclosed.replace(self.unclosed.get() + 1);
+        if opening == b'(' && unclosed < MAX_UNCLOSED { open + 1 } else { self.tokens.len() }
     }
 
     /// The token after the next `;` outside brackets, or the `}` that ends the class.
@@ -170,8 +182,12 @@ impl<'a> Outline<'a> {
         let words = self.tokens[tokens.start..end.min(self.tokens.len())]
             .iter()
             .map(|range| &self.text.as_bytes()[range.clone()]);
+        // Half of all tokens are one byte long.
+        static SIGNS: LazyLock<[u64; 256]> =
+            LazyLock::new(|| std::array::from_fn(|sign| xxh3_64(&[sign as u8])));
+        let signs = &*SIGNS;
         let hash = words.fold(0, |hash, word| {
-            mix(hash, if let [sign] = word { u64::from(*sign) } else { xxh3_64(word) })
+            mix(hash, if let [sign] = word { signs[usize::from(*sign)] } else { xxh3_64(word) })
         });
         self.items.push(Item { part, tokens, body, name, hash, class });
         end

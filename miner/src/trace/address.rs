@@ -70,7 +70,7 @@ impl Address {
 
     /// A commit's id, or the start of it.
     pub fn commit(&self) -> Option<&str> {
-        capture!(&self.0, r"(?:/commits?/|/\+/|git.*[?;&](?:h|id)=)([0-9a-f]{6,64})(?:$|[^0-9a-z])")
+        capture!(&self.0, r"(?:/commits?/|/\+/|git.*[?;&](?:h|id)=)([0-9a-f]{6,64})(?:$|[^0-9a-z_-])")
     }
 
     pub fn revision(&self) -> Option<&str> {

@@ -1,0 +1,51 @@
+name: Precfix
+description: Suggests the fixes from your Java history on the lines that a pull request adds.
+branding:
+  icon: rotate-ccw
+  color: blue
+
+inputs:
+  base:
+    description: The revision to compare with.
+    default: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha || 'HEAD~' }}
+  templates:
+    description: A file from `precfix mine`. Without one, it learns from this repository's history.
+    default: ""
+  fail:
+    description: Whether a suggestion fails the step.
+    default: "false"
+
+outputs:
+  sarif:
+    description: The path of a SARIF log, for code scanning.
+    value: ${{ steps.check.outputs.sarif }}
+
+runs:
+  using: composite
+  steps:
+    - id: source
+      shell: bash
+      run: |
+        cd "$GITHUB_ACTION_PATH"
+        echo "digest=$(find Cargo.* app miner -type f | sort | git hash-object --stdin-paths | git hash-object --stdin)" >> "$GITHUB_OUTPUT"
+        echo "$RUNNER_TEMP/precfix/bin" >> "$GITHUB_PATH"
+    - id: program
+      uses: actions/cache@v4
+      with:
+        path: ${{ runner.temp }}/precfix
+        key: precfix-${{ runner.os }}-${{ runner.arch }}-${{ steps.source.outputs.digest }}
+    - if: steps.program.outputs.cache-hit != 'true'
+      shell: bash
+      run: rustup run --install 1.95 cargo install --locked --path "$GITHUB_ACTION_PATH/app" --root "$RUNNER_TEMP/precfix"
+    - uses: actions/cache@v4
+      with:
+        path: ${{ runner.temp }}/precfix-cache
+        key: precfix-history-${{ github.sha }}
+        restore-keys: precfix-history-
+    - id: check
+      shell: bash
+      run: '"$GITHUB_ACTION_PATH/deploy/action/check"'
+      env:
+        BASE: ${{ inputs.base }}
+        TEMPLATES: ${{ inputs.templates }}
+        FAIL: ${{ inputs.fail }}
