@@ -16,6 +16,8 @@ from typing import Any
 
 ROOT = Path(__file__).resolve().parents[2]
 RULES = 3000
+# A peer is stopped when it has taken this many times as long as Precfix.
+PATIENCE = 20
 PYDRILLER = """import sys, pydriller
 for commit in pydriller.Repository(sys.argv[1], only_no_merge=True).traverse_commits():
     for file in commit.modified_files:
@@ -142,33 +144,32 @@ class Bench:
 
     def check(self) -> None:
         templates, tree = self.speaking(), self.fresh("tree")
-        output("git", "clone", "--shared", self.tree, tree)
+        output("git", "clone", "--shared", "--no-checkout", self.tree, tree)
+        paths = output("git", "-C", tree, "ls-tree", "-r", "--name-only", "HEAD").splitlines()
+        wanted = [path for path in paths if path.endswith((".java", "pom.xml", ".gradle"))]
+        output("git", "-C", tree, "checkout", "HEAD", "--pathspec-from-file=-", text="\n".join(wanted))
         shutil.rmtree(tree / ".git")
         files = [str(path) for path in tree.rglob("*.java")]
         parsing = self.ask("parse", text="\n".join(files))["seconds"]
         ours = timed(self.precfix, "check", tree, "--templates", templates, "--jobs", "1", "--format", "json")
         print(f"check of {len(files)} files: {ours}; parsing alone {parsing:.1f} s ({ours.seconds / parsing:.2f} x)")
-        for tool, command in [
-            ("ast-grep", ["scan", "--threads=1", "--json=stream", "--rule"]),
-            (
-                "semgrep",
-                [
-                    "scan",
-                    "--jobs=1",
-                    "--metrics=off",
-                    "--disable-version-check",
-                    "--oss-only",
-                    "--json",
-                    "--config",
-                ],
-            ),
+        export = [str(self.precfix), "templates", "export", "--templates", str(templates), "--to"]
+        # ast-grep reads only so many rules from one file.
+        rules, folder = output(*export, "ast-grep").split("\n---\n"), self.fresh("rules")
+        folder.mkdir()
+        for start in range(0, len(rules), 200):
+            (folder / f"{start}.yml").write_text("\n---\n".join(rules[start : start + 200]))
+        (self.work / "sgconfig.yml").write_text("ruleDirs: [rules]")
+        (self.work / "semgrep.yml").write_text(output(*export, "semgrep"))
+        offline = ["--metrics=off", "--disable-version-check", "--oss-only"]
+        for command in [
+            ["ast-grep", "scan", "--threads=1", "--json=stream", "--no-ignore=parent", "--config=../sgconfig.yml"],
+            ["semgrep", "scan", "--jobs=1", "--json", "--no-git-ignore", *offline, "--config=../semgrep.yml"],
         ]:
-            rules = self.work / f"{tool}.yml"
-            rules.write_text(output(self.precfix, "templates", "export", "--templates", templates, "--to", tool))
-            limit = round(12 * ours.seconds) if tool == "semgrep" else 3600
-            theirs = timed(tool, *command, rules, ".", limit=limit, cwd=tree)
+            limit = round(PATIENCE * ours.seconds)
+            theirs = timed(*command, ".", limit=limit, cwd=tree)
             stopped = ", stopped" * (theirs.seconds >= limit)
-            print(f"{tool}: {theirs}{stopped} ({theirs.seconds / ours.seconds:.1f} x ours)")
+            print(f"{command[0]}: {theirs}{stopped} ({theirs.seconds / ours.seconds:.1f} x ours)")
 
     def review(self) -> None:
         log = output("git", "-C", self.tree, "log", "--no-merges", "--format=%x00%H", "--name-only", "--", "*.java")

@@ -35,12 +35,10 @@ def matches(tool: str, tree: Path, rules: Path) -> set[tuple[str, int]]:
 
 
 def fixed_lines(tree: Path) -> dict[str, str]:
-    """By the number in each line's comment. The tools cannot tell where parentheses are needed."""
-    lines = re.findall(r"(?m)^(.*)// (\d+)$", (tree / "Site.java").read_text())
-    return {
-        number: re.sub(r"\(((?:\w|\w+\(\))+)\)(?= \*)|(?<== )\((.*)\)(?=;)", r"\1\2", code.strip())
-        for code, number in lines
-    }
+    """By the number in each line's comment, and without the needless parentheses that the tools cannot tell."""
+    text = re.sub(r"\((\w+)\) \*", r"\1 *", (tree / "Site.java").read_text())
+    text = re.sub(r"= \((.*)\);", r"= \1;", text)
+    return {number: code.strip() for code, number in re.findall(r"(?m)^(.*)// (\d+)$", text)}
 
 
 def main(work: Path) -> None:

@@ -12,9 +12,10 @@ import jsonschema
 from organization import FIXES, PRECFIX, ROOT, create, git, run, write
 
 
-def sarif(schema: Path) -> None:
+def sarif(work: Path, schema: Path) -> None:
     here = Path(__file__).parent
-    command = [PRECFIX, "check", "--templates", here / "templates.toml", "--format=sarif", here / "tree"]
+    tree = shutil.copytree(here / "tree", work / "tree")
+    command = [PRECFIX, "check", "--templates", here / "templates.toml", "--format=sarif", tree]
     log = json.loads(run(*command, statuses=(1,)))
     jsonschema.validate(log, json.loads(schema.read_text(encoding="utf-8-sig")))
     results = log["runs"][0]["results"]
@@ -63,6 +64,6 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         os.environ |= {"XDG_CACHE_HOME": folder, "PATH": f"{PRECFIX.parent}{os.pathsep}{os.environ['PATH']}"}
         shop = create(Path(folder, "shop"))
-        sarif(Path(sys.argv[1]))
+        sarif(Path(folder), Path(sys.argv[1]))
         hook(Path(folder), shop)
         action(Path(folder), shop)

@@ -22,9 +22,7 @@ pub(super) fn rule(mut translation: Translation<'_>) -> Outcome {
         _ => defect,
     };
     let selector = selector(root.kind()).ok_or("ast-grep has no pattern for this kind of code")?;
-    let mut all = vec![
-        json!({ "pattern": { "context": context.replace("}", "}\n").trim_end(), "selector": selector } }),
-    ];
+    let mut all = vec![json!({ "pattern": { "context": context, "selector": selector } })];
     let import = |regex| json!({ "inside": { "kind": "program", "stopBy": "end", "has": { "regex": format!("^({regex})") } } });
     all.extend(translation.imports().into_iter().map(import));
     let mut constraints = serde_json::Map::new();

@@ -19,6 +19,9 @@ use crate::{Form, Hole, ScopeLevel, Template, TemplateSet};
 const HEADER: &str = "# Exported by Precfix. Unlike it, these rules try no fix out, and honour neither `precfix:ignore` nor\n\
     # deprecated or generated code. Each one's `differences` says how else it departs from its template.\n";
 
+/// It reads 250,000 YAML nodes, and a typed hole takes about 200.
+const AST_GREP_RULES_PER_FILE: usize = 800;
+
 const TESTS: [&str; 4] = ["**/test/**", "**/tests/**", "**/*Test.java", "**/*Tests.java"];
 
 /// Whose rules to write.
@@ -38,7 +41,7 @@ pub struct Exported {
     pub yaml: String,
     /// How many rules it has.
     pub rules: usize,
-    /// One for each template that was left out or may match more, or that lost its fix. Each starts with its id.
+    /// One for each template that was left out or may match more, or that lost its fix. Those start with its id.
     pub notes: Vec<String>,
 }
 
@@ -58,6 +61,9 @@ pub fn export(templates: &TemplateSet, tool: Tool) -> Exported {
             }
             Err(reason) => notes.push(format!("{name} is left out: {reason}")),
         }
+    }
+    if tool == Tool::AstGrep && rules.len() > AST_GREP_RULES_PER_FILE {
+        notes.push("ast-grep may refuse so many rules in one file; split it at `---` lines into a folder of its `ruleDirs`".to_owned());
     }
     let body = match tool {
         Tool::AstGrep => Vec::from_iter(rules.iter().map(yaml)).join("---\n"),

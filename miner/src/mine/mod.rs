@@ -30,6 +30,7 @@ use cache::CacheFile;
 
 /// A preset of the pipeline.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Profile {
     /// Every commit, insertions too, with types and vetting.
     #[default]

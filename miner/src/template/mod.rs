@@ -54,6 +54,7 @@ impl State {
 /// What a template does to code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum TemplateShape {
     /// Replaces an expression or statements.
     Rewrite,
@@ -66,6 +67,7 @@ pub enum TemplateShape {
 /// How far a lesson carries.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum ScopeLevel {
     /// To the modules where it was learned.
     Module,

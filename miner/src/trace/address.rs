@@ -6,6 +6,7 @@ use regex::Regex;
 
 /// Tracer's three kinds of node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum LinkKind {
     /// A commit or a Subversion revision.
     Patch,
