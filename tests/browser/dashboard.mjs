@@ -84,6 +84,8 @@ await press(control("link", "Overview"));
 await expectPage("What Precfix would have said");
 await press(control("link", "Back-test"));
 await expectPage("Later fixed that way in");
+await press(control("link", "Study"));
+await expectPage("How do the repositories compare?");
 
 // Find it again, unfold a fix, and see where it stands.
 await press(control("link", "Templates"));
