@@ -78,8 +78,17 @@ impl Mirror {
 
     fn fetch_once<const N: usize>(&self, refs: [(&str, &str); N]) -> anyhow::Result<[Option<CommitId>; N]> {
         let _lock = self.lock().with_context(|| format!("locking {}", self.dir.display()))?;
+        self.fetch_locked(refs, gix::hash::Kind::Sha1)
+    }
+
+    /// `hash` is for a mirror that has yet to be made.
+    fn fetch_locked<const N: usize>(
+        &self,
+        refs: [(&str, &str); N],
+        hash: gix::hash::Kind,
+    ) -> anyhow::Result<[Option<CommitId>; N]> {
         if !self.dir.exists() {
-            create(&self.dir, &self.url).with_context(|| format!("creating {}", self.dir.display()))?;
+            create(&self.dir, &self.url, hash).with_context(|| format!("creating {}", self.dir.display()))?;
         }
         for (_, local) in refs {
             // Under our lock, git's own can only be the remains of a killed process.
@@ -98,6 +107,12 @@ impl Mirror {
             connection.set_credentials(|_| Ok(None));
         }
         let fetch = connection.prepare_fetch(Discard, Default::default())?;
+        // Only the remote can tell how it names objects.
+        let theirs = fetch.ref_map().object_hash;
+        if theirs != repository.object_hash() && hash == gix::hash::Kind::Sha1 {
+            fs::remove_dir_all(&self.dir)?;
+            return self.fetch_locked(refs, theirs);
+        }
 
         let tips = refs.map(|(remote, _)| {
             let mut sources = fetch.ref_map().mappings.iter().map(|mapping| &mapping.remote);
@@ -158,13 +173,18 @@ pub fn without_credentials(url: &str) -> anyhow::Result<String> {
 }
 
 /// Initializes beside `dir` and renames, so that a crash leaves no half-made repository there.
-fn create(dir: &Path, url: &str) -> anyhow::Result<()> {
+fn create(dir: &Path, url: &str, hash: gix::hash::Kind) -> anyhow::Result<()> {
     let draft = dir.with_added_extension("new");
     if draft.exists() {
         fs::remove_dir_all(&draft)?;
     }
     let (kind, options) = (gix::create::Kind::Bare, gix::open::Options::isolated());
-    gix::ThreadSafeRepository::init_opts(&draft, kind, Default::default(), options)?;
+    gix::ThreadSafeRepository::init_opts(
+        &draft,
+        kind,
+        gix::create::Options { object_hash: Some(hash), ..Default::default() },
+        options,
+    )?;
     fs::write(draft.join("HEAD"), format!("ref: {DEFAULT_BRANCH}\n"))?;
 
     // Fetches never read the origin, but the miner recognizes clones of one repository by it.

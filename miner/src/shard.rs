@@ -59,6 +59,8 @@ pub fn extract(
         options.profile,
         options.until,
         &source.advisories,
+        // A fix may be traced to any of them.
+        (!source.advisories.is_empty()).then(|| (source.repository.branches(), source.repository.tags())),
         source.is_upstream,
     );
     let stamp = xxh3_64(format!("{inputs:?}").as_bytes());

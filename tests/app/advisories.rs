@@ -177,6 +177,24 @@ fn the_app_guards_the_fix_of_a_published_advisory() {
 }
 
 #[test]
+fn a_branch_that_lacks_only_a_follow_up_is_not_called_unpatched() {
+    let world = world();
+    let unzip = fixed(&world, Visibility::Public, "published");
+    unzip.git.run(&["branch", "2.x", "main"]);
+    let better = unzipper("Unzipper", &CHECK.replace("(root)", "(base)"));
+    world.push_to_main(&unzip, "bo", &format!("Mend the fix for {ID}"), &[better]);
+    world.install(ACME);
+    world.server.finish("mine");
+
+    let ana = world.sign_in("ana");
+    let page = &ana.get(&format!("/i/1/templates?q={ID}")).links("/templates/")[0];
+    ana.get(page).assert_says("Mend the fix");
+    let places = ana.get(&format!("{page}/places"));
+    places.assert_says("1.x of acme/unzip still has it");
+    assert!(!places.text().contains("2.x"));
+}
+
+#[test]
 fn neither_a_draft_nor_a_private_repositorys_fix_is_told() {
     for (visibility, state) in [(Visibility::Public, "draft"), (Visibility::Private, "published")] {
         let world = world();

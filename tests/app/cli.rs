@@ -125,6 +125,7 @@ fn a_shallow_or_unknown_clone_is_used_with_a_warning() {
     desk.git("", &format!("clone -q --depth=2 file://{} shallow", desk.path("shop").display()));
     let mined = desk.run("", "mine shallow --out shallow.toml");
     assert!(mined.status == 0 && mined.err.contains("git fetch --unshallow"), "{}", mined.err);
+    assert!(desk.run("", "study shallow").err.contains("git fetch --unshallow"));
 
     desk.run("", "mine shop");
     assert!(desk.run("", "check shallow").err.contains("were not learned from this repository"));

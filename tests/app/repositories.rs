@@ -32,6 +32,8 @@ fn every_form_of_clone_gets_the_same_finding() {
         fs::write(desk.path("stream"), output.unwrap()).unwrap();
     }
     desk.git("long", "reset -q --hard");
+    let by_url = desk.run("", &format!("mine file://{} --out long.toml", desk.path("long").display()));
+    assert_eq!(by_url.status, 0, "{}", by_url.err);
 
     for form in ["shallow", "partial", "treeless", "bare", "linked", "long"] {
         let more: &[&str] = if form == "treeless" { &[""] } else { &["", " --base HEAD~ --head HEAD"] };
@@ -71,4 +73,15 @@ fn submodules_links_and_lfs_pointers_are_passed_over() {
         assert!(outcome.status == 0 && !outcome.err.contains("warning"), "{arguments}: {}", outcome.err);
     }
     assert_eq!(fs::read_to_string(outside).unwrap(), mistake);
+}
+
+#[test]
+fn a_tracked_file_is_checked_though_it_is_hidden_or_ignored() {
+    let desk = Desk::new();
+    desk.run("", "mine shop");
+    for path in ["build/Late.java", ".hidden/Late.java"] {
+        desk.commit("dara", "Add a service", (path.into(), DEFAULT_CHARSET.made_in("Late", "input").1));
+        fs::write(desk.path("shop/.gitignore"), "build\n").unwrap();
+        assert_eq!(desk.run("shop", &format!("check {path}")).status, 1, "{path}");
+    }
 }

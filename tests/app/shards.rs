@@ -34,6 +34,17 @@ fn the_stages_give_the_file_of_one_run_and_refuse_stale_shards() {
     stage("merge").assert_refused("torn.edits", "run the stages again");
 }
 
+#[test]
+fn a_repository_that_stops_sharing_leaves_no_shard() {
+    let desk = Desk::new();
+    desk.run("", "shard extract shop --shards shards");
+    assert_eq!(fs::read_dir(desk.path("shards")).unwrap().count(), 1);
+
+    desk.commit("dara", "Keep to ourselves", (".github/precfix.yml".into(), "share_lessons: false\n".into()));
+    desk.run("", "shard extract shop --shards shards");
+    assert_eq!(fs::read_dir(desk.path("shards")).unwrap().count(), 0);
+}
+
 /// Mines a repository as a cluster would, and imports the result.
 fn import(world: &World, repo: &Repo, more: &[&str]) {
     repo.git.run(&["config", "remote.origin.url", &format!("https://github.example/{}", repo.full_name)]);
@@ -74,6 +85,15 @@ fn imported_templates_stand_in_for_mining_but_never_reach_the_public_from_a_priv
     import(&world, &shop, &["--public"]);
     assert!(world.server.log().contains("they are for the public, but acme/shop is private"));
     world.assert_silent(&world.open_pull(&site, &unsafe_equals()));
+
+    let (file, cut) = (world.launch.home.join("mined.toml"), world.launch.home.join("cut.toml"));
+    let text = fs::read_to_string(file).unwrap();
+    let listing = &text[text.find("[[repositories]]").unwrap()..text.find("[[templates]]").unwrap()];
+    fs::write(&cut, text.replace(listing, "")).unwrap();
+    take_up(&world, &[cut.to_str().unwrap(), "--public"]);
+    assert!(world.server.log().contains("a repository that the file does not list"));
+    import(&world, &site, &["--public"]);
+    assert!(world.server.log().contains("acme/site was not cloned from this GitHub"));
 
     take_up(&world, &["--remove"]);
     assert!(

@@ -17,7 +17,7 @@ from typing import Any
 ROOT = Path(__file__).resolve().parents[2]
 RULES = 3000
 # A peer is stopped when it has taken this many times as long as Precfix.
-PATIENCE = 20
+PATIENCE = 12
 PYDRILLER = """import sys, pydriller
 for commit in pydriller.Repository(sys.argv[1], only_no_merge=True).traverse_commits():
     for file in commit.modified_files:

@@ -67,6 +67,24 @@ fn findings_past_the_limit_are_owned_up_to() {
 }
 
 #[test]
+fn many_findings_in_one_long_method_are_cut_short_sooner() {
+    let review =
+        review(&mut Shop::rewriting("$1.trim()", "$1.strip()"), "", &method(&"s.trim();\n".repeat(4000)));
+    assert!(review.warnings[0].contains("over 52 findings"), "{:?}", review.warnings);
+}
+
+#[test]
+fn an_error_outside_any_member_is_named_too() {
+    for broken in [
+        format!("import a.B\n{}", method("")),
+        class("void g() { /* }\nObject f(String s) { return s.trim(); }"),
+    ] {
+        let review = review(&mut Shop::rewriting("$1.trim()", "$1.strip()"), "", &broken);
+        assert!(review.warnings.iter().any(|each| each.contains("syntax error")), "{broken}");
+    }
+}
+
+#[test]
 fn long_chains_and_deep_build_files_overflow_no_stack() {
     let mut shop = Shop::with_rule(
         "defect = '$1.trim()'\npatch = '$1.strip()'\nholes.'$1'.types = ['java.lang.String']",

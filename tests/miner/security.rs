@@ -25,11 +25,16 @@ struct Guarded {
 
 impl Guarded {
     fn new(before: &str, after: &str) -> Self {
+        Self::after(before, after, |_| {})
+    }
+
+    fn after(before: &str, after: &str, later: impl FnOnce(&mut Repo)) -> Self {
         let mut repo = Repo::new("acme/shop");
         repo.write(GATE, before);
         repo.commit("ana", "Begin");
         repo.write(GATE, after);
         let fix = url(repo.commit("bo", "Harden"));
+        later(&mut repo);
         let source = repo.source().with_advisories([advisory(&[(Database::Nvd, None, &fix)])].into());
         let file = miner::mine(&[source], &Options::default(), &|_| {}).templates.to_toml();
         Self { repo, reviewer: Reviewer::new(TemplateSet::parse(&file).unwrap()) }
@@ -81,4 +86,30 @@ fn replaced_code_is_flagged_where_it_returns_and_where_it_is_copied() {
         [""; 0]
     );
     assert_eq!(guarded.review(&[(GATE, &gate("", "Xml.saferBuilder()"))]), [""; 0]);
+}
+
+#[test]
+fn a_commit_that_takes_the_fix_back_is_not_learned_whatever_it_names() {
+    let (flawed, fixed) = (gate("", "Factory.newInstance().newBuilder()"), gate("", "Xml.safeBuilder()"));
+    let mut guarded = Guarded::after(&flawed, &fixed, |repo| {
+        repo.write(GATE, &flawed);
+        repo.commit("cy", "Reproduce CVE-2024-0001");
+    });
+
+    assert_eq!(guarded.review(&[(GATE, &fixed)]), [""; 0]);
+}
+
+#[test]
+fn a_namesake_that_loses_the_same_line_is_left_alone() {
+    let (line, namesake) = ("        stream.close();\n", "other/Gate.java");
+    let other = |line: &str| {
+        format!("class Gate {{\n    void shut(Socket stream) {{\n        flush();\n{line}    }}\n}}\n")
+    };
+    let mut guarded = Guarded::after(&gate("", "open()"), &gate(line, "open()"), |repo| {
+        repo.write(namesake, other(line));
+        repo.commit("cy", "Add another gate");
+    });
+
+    assert_eq!(guarded.review(&[(GATE, &gate("", "open()"))]).len(), 1);
+    assert_eq!(guarded.review(&[(namesake, &other(""))]), [""; 0]);
 }

@@ -110,3 +110,16 @@ fn with_no_link_the_release_and_the_words_give_a_guess() {
     advisory.products.insert("globex:mailer".to_owned());
     assert_eq!(subjects(&repo, &advisory, |_| {}), [""; 0]);
 }
+
+#[test]
+fn neither_a_revert_of_the_fix_nor_a_new_version_of_a_library_is_a_fix() {
+    let mut repo = shop();
+    let fix = url(change(&mut repo, "src/Gate.java", "Refuse external entities"));
+    change(&mut repo, "src/Gate.java", "Revert \"Refuse external entities\"");
+    change(&mut repo, "versions.properties", "Answer CVE-2024-0001");
+    repo.write("pom.xml", "<project/>");
+    change(&mut repo, "src/Gate.java", "Upgrade the parser for CVE-2024-0001");
+
+    let advisory = advisory(&[(Database::Nvd, None, &fix)]);
+    assert_eq!(subjects(&repo, &advisory, |_| {}), ["Refuse external entities"]);
+}

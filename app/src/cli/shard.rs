@@ -1,5 +1,6 @@
 //! `precfix shard`: the stages of `mine` as commands, which meet in a shared folder.
 
+use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -82,6 +83,20 @@ impl Shards {
         pooled.with_context(|| format!("cannot use {}", last.unwrap_or(&self.folder).display()))
     }
 
+    /// Those that share their lessons. What the others left in an earlier run is deleted.
+    fn sharing(&self, all: &[Source]) -> anyhow::Result<Vec<Source>> {
+        let sharing = learning::sharing_with_others(all);
+        let keys = HashSet::<_>::from_iter(sharing.iter().map(Source::key));
+        for source in all.iter().filter(|source| !keys.contains(source.key())) {
+            for path in
+                [EDITS, COUNTS].map(|kind| self.path(source.key(), kind)).iter().filter(|path| path.exists())
+            {
+                fs::remove_file(path).with_context(|| output::unwritable(path))?;
+            }
+        }
+        Ok(sharing)
+    }
+
     /// Has `make` bring each repository's shard up to date. One that fails stops none of the others.
     fn each(
         &self,
@@ -89,7 +104,12 @@ impl Shards {
         kind: &str,
         make: impl Fn(&Source, &[u8]) -> anyhow::Result<Option<Vec<u8>>>,
     ) -> anyhow::Result<()> {
+        let mut keys = HashSet::new();
         for source in sources {
+            if !keys.insert(source.key()) {
+                output::warning(&format!("{} is given twice; going on with the first", source.name()));
+                continue;
+            }
             let path = self.path(source.key(), kind);
             match make(source, &fs::read(&path).unwrap_or_default()) {
                 Ok(Some(shard)) => output::write_file(&path, shard)?,
@@ -110,11 +130,8 @@ pub fn run(command: &Command) -> anyhow::Result<()> {
     match command {
         Command::Extract { repositories, until, profile, advisories, shards } => {
             let options = shards.resources.options(*profile, *until)?;
-            let sources = learning::sharing_with_others(&sources::open_with(
-                advisories,
-                repositories,
-                options.cache.as_deref(),
-            )?);
+            let sources =
+                shards.sharing(&sources::open_with(advisories, repositories, options.cache.as_deref())?)?;
             create_private_dir(&shards.folder).with_context(|| output::unwritable(&shards.folder))?;
             shards.each(&sources, EDITS, |source, earlier| {
                 Ok(progress::with_bar(|progress| shard::extract(source, &options, earlier, progress))?)
@@ -132,7 +149,7 @@ pub fn run(command: &Command) -> anyhow::Result<()> {
             let rules =
                 fs::read(&rules).with_context(|| missing(&rules, "run `precfix shard rules` first"))?;
             shards.each(
-                &learning::sharing_with_others(&sources::open_all(repositories, options.cache.as_deref())?),
+                &shards.sharing(&sources::open_all(repositories, options.cache.as_deref())?)?,
                 COUNTS,
                 |source, earlier| {
                     let path = shards.path(source.key(), EDITS);

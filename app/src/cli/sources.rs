@@ -33,6 +33,16 @@ pub fn open_with(
     Ok(sources?.into_iter().map(|source| source.with_advisories(Arc::clone(&advisories))).collect())
 }
 
+/// For the commands that do not mine, which says so itself.
+pub fn warn_of_shallow(sources: &[Source]) {
+    for source in sources.iter().filter(|source| source.repository().is_shallow()) {
+        let name = source.name();
+        output::warning(&format!(
+            "{name} is a shallow clone, so little can be found; run `git fetch --unshallow` in it"
+        ));
+    }
+}
+
 type Update = fn(&Mirror) -> anyhow::Result<()>;
 
 /// One bad argument among several is reported and passed over; if none is left, that is an error.

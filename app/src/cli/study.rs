@@ -64,6 +64,7 @@ fn listed(file: &Path, sources: &[Source]) -> anyhow::Result<Vec<Vec<CommitId>>>
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let options = args.resources.options(ProfileName::Default, None)?;
     let sources = sources::open_all(&args.repositories, options.cache.as_deref())?;
+    sources::warn_of_shallow(&sources);
     let listed = args.commits.as_deref().map(|file| listed(file, &sources)).transpose()?;
     let mut studies: Vec<(&Source, Study)> = Vec::new();
     for (position, source) in sources.iter().enumerate() {

@@ -133,6 +133,7 @@ impl Args {
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let cache = args.resources.options(ProfileName::Default, None)?.cache;
     let sources = sources::open_all_branches(&args.repositories, cache.as_deref())?;
+    sources::warn_of_shallow(&sources);
     let advisories = args.advisories(cache)?;
     let mut options = trace::Options::default();
     (options.depth, options.span) = (args.depth.into(), args.span);

@@ -1,5 +1,6 @@
 //! The folder that `check` works in: a checkout, a bare repository, or plain files.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use miner::{Error, Repository, Snapshot};
@@ -97,13 +98,20 @@ impl Worktree {
         Some(parts.collect::<Vec<_>>().join("/"))
     }
 
-    /// The files on disk, without those that git ignores and without other repositories.
+    /// The files on disk, without other repositories and without those that git ignores and does not track.
     pub fn snapshot(&self) -> Snapshot {
         let walk = ignore::WalkBuilder::new(&self.root)
             .filter_entry(|entry| entry.depth() == 0 || !entry.path().join(".git").exists())
             .build();
         let files = walk.flatten().filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()));
-        Snapshot::of_files(&self.root, &Vec::from_iter(files.filter_map(|entry| self.spell(entry.path()))))
+        let mut paths = BTreeSet::from_iter(files.filter_map(|entry| self.spell(entry.path())));
+        let is_plain = |full: PathBuf| full.is_file() && real(&full).is_ok_and(|real| real == full);
+        for path in self.git.iter().flat_map(Repository::tracked) {
+            if !paths.contains(&path) && is_plain(self.root.join(&path)) {
+                paths.insert(path);
+            }
+        }
+        Snapshot::of_files(&self.root, &Vec::from_iter(paths))
     }
 }
 

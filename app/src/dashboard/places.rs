@@ -82,8 +82,15 @@ fn branches(view: &View, template: &Template) -> Option<Vec<Value>> {
     let others = BTreeMap::from_iter(
         others.map(|(name, tip)| (name.strip_prefix("origin/").unwrap_or(&name).to_owned(), tip)),
     );
+    // A follow-up that only another line needed would make a fixed branch look vulnerable.
+    let (git, fixes) = (source.repository(), &template.evidence().fixes);
+    let has_fix = |tip| {
+        let commits = fixes.iter().filter_map(|fix| git.resolve(&fix.commit).ok());
+        let contained = commits.filter(|fix| git.merge_base(*fix, tip).is_ok_and(|base| base == *fix));
+        (1..fixes.len()).contains(&contained.count())
+    };
     let unpatched = others.into_iter().take(MAX_BRANCHES).filter_map(|(name, tip)| {
-        let place = template.unpatched_at(source.repository(), tip).into_iter().next()?;
+        let place = template.unpatched_at(git, tip).into_iter().next().filter(|_| !has_fix(tip))?;
         Some(json!({
             "name": name, "repository": repository.name, "file": place.path.rsplit('/').next(), "line": place.start_line,
             "url": repository.file_link(&tip.to_string(), &place.path, place.start_line),

@@ -52,6 +52,10 @@ impl Imports {
     }
 }
 
+fn host_of(address: &str) -> Option<String> {
+    Some(url::Url::parse(address).ok()?.host_str()?.to_owned())
+}
+
 fn read(installation: &Installation, roster: &Roster, audience: Audience) -> anyhow::Result<Option<Import>> {
     let Some(text) = installation.folder.import(audience)? else { return Ok(None) };
     let mut templates = TemplateSet::parse(&text)?;
@@ -67,12 +71,25 @@ fn read(installation: &Installation, roster: &Roster, audience: Audience) -> any
             audience == Audience::Members || !teacher.private,
             "they are for the public, but {name} is private"
         );
+        // A private repository on another server may have the name of a public one here.
+        let address = templates.repository_key(name).and_then(|key| templates.address(key));
+        ensure!(
+            audience == Audience::Members
+                || address.and_then(|address| host_of(&address))
+                    == host_of(&installation.services.github.site().git_url(name)),
+            "they are for the public, but {name} was not cloned from this GitHub"
+        );
         ensure!(
             installation.policy(roster, teacher.id)?.shares_lessons(),
             "{name} keeps its lessons to itself"
         );
         sources.insert(teacher.id);
     }
+    let mut fixes = templates.templates().iter().flat_map(|template| &template.evidence().fixes);
+    ensure!(
+        fixes.all(|fix| templates.repository_name(&fix.repository).is_some()),
+        "they have fixes from a repository that the file does not list"
+    );
     templates.rekey(&|name| teachers[&name.to_lowercase()].id.to_string());
     Ok(Some(Import {
         templates,

@@ -128,11 +128,16 @@ fn open_all(installation: &Installation, roster: &Roster) -> anyhow::Result<Vec<
         let is_upstream = roster.get(*id).is_none();
         let advisories =
             installation.memory().advisories.get(id).map(|(_, known)| Arc::clone(known)).unwrap_or_default();
+        // A fix may be traced to any branch.
+        let branches = if advisories.is_empty() { Vec::new() } else { source.repository().branches() };
         teachers.push(Teacher {
             id: *id,
             is_private: *private,
             shares: installation.policy(roster, *id)?.shares_lessons() || is_upstream,
-            identity: format!("{id} {full_name} {} {is_upstream} {advisories:?}\n", source.head()),
+            identity: format!(
+                "{id} {full_name} {} {is_upstream} {advisories:?} {branches:?}\n",
+                source.head()
+            ),
             source: source.with_advisories(advisories),
         });
     }

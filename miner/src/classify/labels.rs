@@ -129,7 +129,8 @@ impl Labels {
         Self {
             pattern: most(all, |each| each.pattern),
             memory: most(all, |each| each.memory),
-            consequence: most(all, |each| each.consequence),
+            // A comment states it as a fact, and one commit may have fixed something else besides.
+            consequence: most(all, |each| each.consequence).filter(|_| all.len() > 1),
             failure_path: most(all, |each| each.failure_path),
             technique: most(all, |each| each.technique),
             tool: None,
@@ -208,5 +209,17 @@ impl Labels {
         let consequence =
             by_words(&says).or(implied).or_else(|| by_words(&tells)).or(Some(Consequence::Unknown));
         Self { pattern: Some(pattern), memory, consequence, failure_path, ..Self::default() }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn one_commit_alone_names_no_consequence() {
+        let leak = Labels { consequence: Some(Consequence::Leak), ..Labels::default() };
+        assert_eq!(Labels::of_most(&[&leak]).consequence, None);
+        assert_eq!(Labels::of_most(&[&leak, &leak]), leak);
     }
 }

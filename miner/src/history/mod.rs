@@ -135,6 +135,12 @@ impl Repository {
         branches
     }
 
+    /// The paths in the index.
+    pub fn tracked(&self) -> Vec<String> {
+        let Ok(index) = self.git.to_thread_local().index_or_empty() else { return Vec::new() };
+        index.entries().iter().map(|entry| entry.path(&index).to_string()).collect()
+    }
+
     pub(crate) fn tags(&self) -> Vec<(String, CommitId)> {
         self.references("refs/tags/")
     }
@@ -154,7 +160,8 @@ impl Repository {
         &self.path
     }
 
-    pub(crate) fn is_shallow(&self) -> bool {
+    /// Whether its history is cut off.
+    pub fn is_shallow(&self) -> bool {
         self.git.to_thread_local().is_shallow().unwrap_or(false)
     }
 

@@ -62,7 +62,8 @@ fn read(text: String, is_wanted: &dyn Fn(&Member<'_>) -> bool, is_needed: bool) 
     let member = |item| Member { outline: &outline, item };
     let (wanted, others): (Vec<_>, Vec<_>) = outline.members().partition(|item| is_wanted(&member(item)));
     // An enum's constants can have methods, and are always parsed.
-    if !is_needed && wanted.is_empty() && !outline.frames().any(|item| is_wanted(&member(item))) {
+    let is_idle = wanted.is_empty() && !outline.frames().any(|item| is_wanted(&member(item)));
+    if !is_needed && is_idle && outline.is_balanced {
         return None;
     }
     let (mut gaps, mut kept) =
@@ -81,14 +82,15 @@ fn read(text: String, is_wanted: &dyn Fn(&Member<'_>) -> bool, is_needed: bool) 
     let mut tree = parse_ranges(code, &ranges);
     if tree.root().is_broken() {
         // Recovery from an error can swallow the members that follow, so each is tried alone.
-        let is_broken = |code: &str, item: &Item<'_>| {
-            parse(format!("class A {{ {} }}", &code[outline.range(item)])).root().is_broken()
+        let flaw = |code: &str, item: &Item<'_>| {
+            let alone = parse(format!("class A {{ {} }}", &code[outline.range(item)]));
+            first_flaw(&alone).map(|(_, limit)| limit)
         };
         let mut code = tree.text;
         for item in kept {
-            if is_broken(&code, item) {
-                leave_out(&mut code, item, Limit::Syntax);
-                if is_broken(&code, item) {
+            if let Some(limit) = flaw(&code, item) {
+                leave_out(&mut code, item, limit);
+                if flaw(&code, item).is_some() {
                     blank(&mut code, outline.range(item));
                 }
             }
@@ -101,7 +103,18 @@ fn read(text: String, is_wanted: &dyn Fn(&Member<'_>) -> bool, is_needed: bool) 
         }
     }
     tree.left_out.append(&mut left_out);
+    if tree.left_out.is_empty() {
+        tree.left_out.extend(first_flaw(&tree));
+    }
     Some(Tree { text, ..tree })
+}
+
+/// Where the innermost broken code starts. Long chains of operators nest without any bracket.
+fn first_flaw(tree: &Tree) -> Option<(usize, Limit)> {
+    let root = Some(tree.root()).filter(|root| root.is_broken());
+    let path = std::iter::successors(root, |node| node.children().find(|child| child.is_broken()));
+    let (depth, innermost) = path.enumerate().last()?;
+    Some((innermost.range().start, if depth >= MAX_DEPTH { Limit::Depth } else { Limit::Syntax }))
 }
 
 fn excess(outline: &Outline<'_>, item: &Item<'_>) -> Option<Limit> {
@@ -174,6 +187,7 @@ mod tests {
             ("f(); }\n        g();\n    }", Limit::Syntax),
             ("f(); // é", Limit::Syntax),
             (&deep, Limit::Depth),
+            (&format!("f({}1);\n    }}", "1 + ".repeat(450)), Limit::Depth),
             (&long, Limit::Size),
         ] {
             let text = format!(

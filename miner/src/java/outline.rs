@@ -124,9 +124,22 @@ impl<'a> Outline<'a> {
         }
     }
 
+    /// The token after an import's name and its `;`, which may have been forgotten.
+    fn skip_name(&self, mut at: usize) -> usize {
+        at += usize::from(matches!(self.word(at), "static" | "module") && is_word_byte(self.byte(at + 1)));
+        while is_word_byte(self.byte(at)) || self.byte(at) == b'*' {
+            at += 1;
+            if self.byte(at) != b'.' {
+                break;
+            }
+            at += 1;
+        }
+        at + usize::from(self.byte(at) == b';')
+    }
+
     fn read_item(&mut self, start: usize, class: &'a str, classes: &mut Vec<&'a str>) -> usize {
         if matches!(self.word(start), "import" | "package") {
-            let end = self.skip_to_semicolon(start);
+            let end = self.skip_name(start + 1);
             let part = if self.word(start) == "import" { Part::Import } else { Part::Frame };
             return self.push(part, start..end, end, self.word(end.saturating_sub(2)), class);
         }

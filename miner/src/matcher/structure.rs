@@ -10,6 +10,8 @@ use crate::template::{Form, Hole, Pattern, hole_of};
 
 /// The lengths that list holes may try at one place. With several, they multiply.
 const MAX_TRIALS: usize = 5000;
+/// In one match. Without it, the time would grow with the square of a block's length.
+const MAX_STATEMENTS: usize = 200;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Side {
@@ -146,7 +148,7 @@ pub(crate) fn match_at<'t>(
         // Most attempts end at the first statement, so the rest are listed only after it.
         Match::default().node(fragment.first(), first).then_some(())?;
         let mut sites: Vec<Node<'t>> =
-            std::iter::successors(Some(first), |node| node.next_sibling()).collect();
+            std::iter::successors(Some(first), |node| node.next_sibling()).take(MAX_STATEMENTS).collect();
         let taken = found.sequence(&fragment.roots(), &sites, false)?;
         sites.truncate(taken);
         found.nodes = sites;

@@ -43,8 +43,7 @@ impl Source {
             .and_then(|origin| origin.split_once('/'))
             .map(|(_, path)| path.to_owned())
             .or(folder);
-        let key =
-            format!("{:08x}", xxh3_64(format!("{first} {}", origin.unwrap_or_default()).as_bytes()) as u32);
+        let key = format!("{:016x}", xxh3_64(format!("{first} {}", origin.unwrap_or_default()).as_bytes()));
         Ok(Self::new(repository, head, &key, name.as_ref().unwrap_or(&key)))
     }
 

@@ -16,7 +16,11 @@ pub(super) fn indentation(text: &str, offset: usize) -> &str {
 /// The line ending in use at `offset`.
 pub(super) fn line_ending(text: &str, offset: usize) -> &'static str {
     let end = text[offset..].find('\n').map(|end| offset + end).or_else(|| text.rfind('\n'));
-    if end.is_some_and(|end| text[..end].ends_with('\r')) { "\r\n" } else { "\n" }
+    match end {
+        Some(end) if text[..end].ends_with('\r') => "\r\n",
+        None if text.contains('\r') => "\r",
+        _ => "\n",
+    }
 }
 
 /// One level of indentation, as the blocks around a node have it.

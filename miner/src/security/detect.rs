@@ -45,6 +45,12 @@ impl<'a> Revision<'a> {
             .unwrap_or(beside[0])
     }
 
+    /// Another `Utils.java` may well have the one line that a fix added, but not what stood around it.
+    fn had_context_of(&self, edit: &Edit) -> bool {
+        let mut context = telling(&edit.above).into_iter().chain(telling(&edit.below));
+        context.any(|line| line.len() > 3 && !self.old.find(&line).is_empty())
+    }
+
     fn undoes(&self, edit: &Edit, all: &[Self]) -> Option<usize> {
         let (fix, flaw) = (telling(&edit.added), telling(&edit.removed));
         let has = |code: &Code<'_>, lines: &Range<usize>, line: &[&str]| {
@@ -68,7 +74,9 @@ impl<'a> Revision<'a> {
                     .into_iter()
                     .flatten()
                     .all(|line| fix.contains(line) || !has(&self.old, old, line));
-            is_reversed && (!fix.is_empty() || is_in_place) && (!flaw.is_empty() || only_deletes)
+            is_reversed
+                && (!fix.is_empty() || is_in_place)
+                && (!flaw.is_empty() || only_deletes && (is_in_place || self.had_context_of(edit)))
         })?;
         // The fix may only have moved, or have been laid out anew.
         let own = fix.iter().filter(|line| !flaw.contains(line));

@@ -54,10 +54,18 @@ fn template(source: &Source, mut advisories: Vec<&Advisory>, traced: &[Traced]) 
     let (reader, mut files, mut fixes, mut people) =
         (source.repository.reader(), Vec::new(), Vec::new(), BTreeSet::new());
     for Traced { commit, date, subject, .. } in traced {
-        let Some((author, found)) = fixed_files(&reader, commit).filter(|(_, found)| !found.is_empty())
-        else {
+        let Some((author, mut found)) = fixed_files(&reader, commit) else { continue };
+        // The best and oldest commit comes first. One that takes its edits back is no fix, whatever it says.
+        for file in &mut found {
+            let taken = files.iter().filter(|known: &&FileFix| known.name == file.name);
+            file.edits.retain(|edit| {
+                !taken.clone().flat_map(|known| &known.edits).any(|known| are_inverse(known, edit))
+            });
+        }
+        found.retain(|file| !file.edits.is_empty());
+        if found.is_empty() {
             continue;
-        };
+        }
         files.extend(Vec::from_iter(found.into_iter().filter(|file| !files.contains(file))));
         people.insert(author);
         fixes.push(Fix {
@@ -108,10 +116,17 @@ fn template(source: &Source, mut advisories: Vec<&Advisory>, traced: &[Traced]) 
     })
 }
 
+fn are_inverse(a: &Edit, b: &Edit) -> bool {
+    telling(&a.added) == telling(&b.removed) && telling(&a.removed) == telling(&b.added)
+}
+
 /// Its first sentence.
 fn summary(text: &str) -> String {
     let line = text.lines().find(|line| !line.trim().is_empty()).unwrap_or_default().trim().replace('`', "");
-    let sentence = line.split(". ").next().unwrap_or_default().trim_end_matches('.');
+    let is_abbreviated =
+        |start: &str| ["e.g", "i.e", "a.k.a", " vs", " cf"].iter().any(|end| start.ends_with(end));
+    let mut sentences = line.match_indices(". ").map(|(end, _)| &line[..end]);
+    let sentence = sentences.find(|start| !is_abbreviated(start)).unwrap_or(&line).trim_end_matches('.');
     match sentence.char_indices().nth(MAX_SUMMARY_CHARS) {
         Some((end, _)) => format!("{}…", &sentence[..end]),
         None if sentence.is_empty() => "A vulnerability was fixed here.".to_owned(),
@@ -177,4 +192,14 @@ fn working(code: &Code<'_>, lines: Range<usize>) -> Vec<String> {
     let kept =
         regions(words(&text)).into_iter().filter(|(word, region)| *region != Region::Logging && *word != ";");
     kept.map(|(word, _)| word.to_owned()).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_abbreviation_ends_no_sentence() {
+        assert_eq!(summary("A leak in e.g. `Loader`. More follows."), "A leak in e.g. Loader.");
+    }
 }

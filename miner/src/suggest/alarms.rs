@@ -4,7 +4,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Reviewer, Suggestion};
 use crate::java::is_test_path;
-use crate::project::{file_name, source_text};
+use crate::project::source_text;
 use crate::security::{Alarm, Revision, Security};
 use crate::{CommitId, Repository, Template};
 
@@ -21,7 +21,7 @@ fn suggestion(
         true => format!("This undoes the fix for {}", security.names()),
         false => format!("This is the code that was fixed for {}", security.names()),
     };
-    let site = xxh3_64(format!("{} {}", security.advisories()[0], file_name(revision.path)).as_bytes());
+    let site = xxh3_64(format!("{} {}", security.advisories()[0], revision.path).as_bytes());
     Suggestion {
         template: template.id.clone(),
         path: revision.path.to_owned(),

@@ -14,6 +14,8 @@ use crate::template::{atoms, hole_of};
 
 /// Each costs a trial of its patch on the whole file.
 const MAX_FINDINGS: usize = 500;
+/// In bytes parsed for those trials. Scanning the rest of the file costs a fiftieth as much.
+const MAX_TRIAL_BYTES: usize = 1 << 21;
 const MAX_WARNINGS: usize = 3;
 
 pub(super) struct Finding<'t> {
@@ -46,11 +48,11 @@ impl<'a, 't> Findings<'a, 't> {
     ) -> Self {
         let (unit, lines) = (Unit::new(tree, project), Lines::new(tree.text()));
         let is_test = java::is_test_path(path);
-        let (mut all, mut is_cut_short) = (Vec::new(), false);
+        let (mut all, mut is_cut_short, mut trial_bytes) = (Vec::new(), false, 0);
         for (position, _, found) in
             reviewer.index.matches(&unit, |position, side| reviewer.looks_for(position, side, is_test))
         {
-            if all.len() == MAX_FINDINGS {
+            if all.len() == MAX_FINDINGS || trial_bytes > MAX_TRIAL_BYTES {
                 is_cut_short = true;
                 break;
             }
@@ -64,6 +66,8 @@ impl<'a, 't> Findings<'a, 't> {
                 && template.scope.covers(key, project.module_of(path))
                 && let Verdict::Defect(failing_use) = judge(&unit, pattern, &found)
             {
+                trial_bytes +=
+                    found.nodes[0].member().map_or(0, |member| member.text().len()) + tree.text().len() / 50;
                 all.push(Finding { template: position, found, failing_use });
             }
         }
@@ -79,11 +83,9 @@ impl<'a, 't> Findings<'a, 't> {
             format!("{path}:{}: the code that starts here {limit}, and was not reviewed", line(*start))
         });
         members
-            .chain(
-                self.is_cut_short.then(|| {
-                    format!("{path} has over {MAX_FINDINGS} findings, and the rest were not reviewed")
-                }),
-            )
+            .chain(self.is_cut_short.then(|| {
+                format!("{path} has over {} findings, and the rest were not reviewed", self.all.len())
+            }))
             .collect()
     }
 

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::address::Address;
 use super::resemblance::Vocabulary;
-use crate::classify::without_trailers;
+use crate::classify::{reverted_commit, without_trailers};
 use crate::history::{Change, Commit};
 use crate::java::{is_test_path, words};
 use crate::project::source_text;
@@ -54,6 +54,7 @@ fn is_source(path: &str) -> bool {
     let name = path.rsplit('/').next().unwrap_or_default();
     let is_about_the_build = ["pom.xml", "build.xml", "ivy.xml", "changes.xml", "gradle.properties"]
         .contains(&name)
+        || !name.ends_with(".java") && ["version", "suppression"].iter().any(|word| name.contains(word))
         || ["gradle/", "buildSrc/", "docs/", "src/site/", ".mvn/"]
             .iter()
             .any(|folder| path.starts_with(folder) || path.contains(&format!("/{folder}")));
@@ -145,11 +146,33 @@ impl<'s> History<'s> {
         if found.len() == 1 { found } else { Vec::new() }
     }
 
-    fn source_changes(&self, commit: Position) -> Vec<Change> {
+    fn changes(&self, commit: Position) -> Vec<Change> {
         let Some(parent) = self.parents(commit).next() else { return Vec::new() };
         let changes =
             self.source.repository.reader().changes(Some(&self.commits[parent]), &self.commits[commit]);
-        changes.unwrap_or_default().into_iter().filter(|change| is_source(&change.path)).collect()
+        changes.unwrap_or_default()
+    }
+
+    fn source_changes(&self, commit: Position) -> Vec<Change> {
+        self.changes(commit).into_iter().filter(|change| is_source(&change.path)).collect()
+    }
+
+    /// It moves to another version of a library. The source that it changes only follows.
+    pub fn is_bump(&self, commit: Position) -> bool {
+        static BUMP: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r"(?i-u)\b(bump|upgrad)|\bupdat[ -~]* to v?\d").expect("a valid pattern")
+        });
+        BUMP.is_match(self.subject(commit))
+            && self.changes(commit).iter().any(|change| {
+                ["pom.xml", ".gradle", ".gradle.kts", ".properties", ".toml"]
+                    .iter()
+                    .any(|suffix| change.path.ends_with(suffix))
+            })
+    }
+
+    pub fn is_revert(&self, commit: Position) -> bool {
+        self.subject(commit).starts_with("Revert \"")
+            || reverted_commit(&self.commits[commit].message).is_some()
     }
 
     /// The shipped source files that a commit changed. A merge is compared with its first parent.

@@ -43,6 +43,7 @@ pub(super) fn fixes(history: &History<'_>, advisory: &Advisory, options: &Option
 
     let is_concerned = advisory.concerns(history.name());
     let named = if is_concerned { search.named(&keys, &linked) } else { Ways::new() };
+    let vouched = BTreeSet::from_iter(linked.keys().copied());
     let mut chosen = search.selected(linked, named);
     search.expand(&mut chosen);
     let sure = BTreeSet::from_iter(chosen.keys().copied());
@@ -51,6 +52,11 @@ pub(super) fn fixes(history: &History<'_>, advisory: &Advisory, options: &Option
         search.guess(&mut chosen);
         search.expand(&mut chosen);
     }
+    // A revert repeats the words of the fix that it takes back.
+    let first = chosen.keys().next().copied();
+    chosen.retain(|commit, _| {
+        Some(*commit) == first || vouched.contains(commit) || !history.is_revert(*commit)
+    });
 
     let mut traced = Vec::from_iter(chosen.into_iter().map(|(commit, ways)| Traced {
         advisory: advisory.id.clone(),
@@ -76,7 +82,9 @@ impl Search<'_> {
         for (name, before) in own.chain(keys.iter().map(|(key, steps)| (key, &steps[..]))) {
             let naming =
                 Some(self.history.naming(name)).filter(|all| all.len() <= MAX_NAMING).unwrap_or_default();
-            for &commit in naming.iter().filter(|&&commit| self.history.changes_source(commit)) {
+            let could_fix =
+                |&&commit: &&Position| !self.history.is_bump(commit) && self.history.changes_source(commit);
+            for &commit in naming.iter().filter(could_fix) {
                 let steps = [before, &[format!("the message names {name}")]].concat();
                 found
                     .entry(commit)
