@@ -76,6 +76,12 @@ fn asking_the_same_object_first_is_a_check() {
 }
 
 #[test]
+fn an_indexed_result_of_unknown_type_is_measured_as_an_array() {
+    let shop = Shop::with_rule("defect = 'Csv.split($1)'\nresult_must_be = 'long-enough'\nalways = true");
+    assert!(shop.advice("sb.append(Csv.split(text)[1]);").example.unwrap().contains("result.length <= 1"));
+}
+
+#[test]
 fn bounds_are_learned_like_null_checks() {
     let parts = "String[] parts = text.split(\":\");";
     let shop = Shop::learning_thrice(

@@ -124,5 +124,6 @@ fn care_example<'t>(unit: &Unit<'t>, care: Care, origin: Node<'t>, failing_use: 
         declared.as_deref(),
         variable.as_ref().map(|variable| variable.name.text()),
         position.unwrap_or("0"),
+        access.is_some_and(|access| access.child(Role::Index).is_some()),
     )
 }

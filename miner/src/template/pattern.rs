@@ -91,7 +91,7 @@ impl Pattern {
                 return Err(Unsound::NotACall);
             }
             return Ok(Self {
-                shown_patch: care.example(&rule.defect, None, None, "position"),
+                shown_patch: care.example(&rule.defect, None, None, "position", false),
                 rule,
                 defect,
                 patch: None,

@@ -60,7 +60,14 @@ impl Care {
 
     /// Java that shows the care being taken of a call's result, which may have a variable already.
     /// `position` is the element that is read, where the care is about size.
-    pub fn example(self, call: &str, declared: Option<&str>, name: Option<&str>, position: &str) -> String {
+    pub fn example(
+        self,
+        call: &str,
+        declared: Option<&str>,
+        name: Option<&str>,
+        position: &str,
+        is_array: bool,
+    ) -> String {
         let declared = declared.unwrap_or("var");
         let name = name.unwrap_or(if self == Self::Closed { "resource" } else { "result" });
         let (test, case) = match self {
@@ -70,7 +77,7 @@ impl Care {
             Self::NotNull => (format!("{name} == null"), "a missing value".to_owned()),
             Self::Found => (format!("{name} < 0"), "no match".to_owned()),
             Self::Present => (format!("!{name}.isPresent()"), "a missing value".to_owned()),
-            Self::LongEnough if declared.ends_with("[]") => {
+            Self::LongEnough if is_array || declared.ends_with("[]") => {
                 (format!("{name}.length <= {position}"), "too few elements".to_owned())
             }
             Self::LongEnough => (format!("{name}.size() <= {position}"), "too few elements".to_owned()),
