@@ -7,8 +7,6 @@ import re
 import shutil
 import subprocess
 import sys
-import tempfile
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,6 +16,12 @@ ROOT = Path(__file__).resolve().parents[2]
 RULES = 3000
 # A peer is stopped when it has taken this many times as long as Precfix.
 PATIENCE = 12
+# A child's peak memory starts at its parent's, so a small process stands between.
+METER = """import resource, subprocess, sys, time
+start = time.perf_counter()
+status = subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL).returncode
+print([status, time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss])
+"""
 PYDRILLER = """import sys, pydriller
 for commit in pydriller.Repository(sys.argv[1], only_no_merge=True).traverse_commits():
     for file in commit.modified_files:
@@ -37,14 +41,13 @@ class Cost:
 
 def timed(*command: str | Path, limit: int = 3600, cwd: Path | None = None) -> Cost:
     """A command that is stopped at the limit has cost at least that."""
-    start = time.perf_counter()
-    with tempfile.TemporaryFile() as errors:
-        process = subprocess.Popen(["timeout", str(limit), *command], stdout=subprocess.DEVNULL, stderr=errors, cwd=cwd)
-        _, status, usage = os.wait4(process.pid, 0)
-        if os.waitstatus_to_exitcode(status) not in (0, 1, 124):
-            errors.seek(0)
-            raise SystemExit(f"{command[0]} failed: {errors.read().decode()[-2000:]}")
-    return Cost(time.perf_counter() - start, usage.ru_maxrss / 1024)
+    measured = subprocess.run(
+        [sys.executable, "-c", METER, "timeout", str(limit), *command], capture_output=True, cwd=cwd, check=True
+    )
+    status, seconds, kilobytes = json.loads(measured.stdout)
+    if status not in (0, 1, 124):
+        raise SystemExit(f"{command[0]} failed: {measured.stderr.decode()[-2000:]}")
+    return Cost(seconds, kilobytes / 1024)
 
 
 def output(*command: str | Path, text: str = "") -> str:
@@ -128,7 +131,9 @@ class Bench:
         blocks = {}
         for corpus in self.corpora:
             for block in (self.work / f"{corpus.name}.toml").read_text().split("\n[[templates]]\n")[1:]:
-                blocks[block.split('"')[1]] = re.sub(r"(?m)^state = .*$", 'state = "active"', block, count=1)
+                # The peers' rules have no scope either.
+                unscoped = re.sub(r"(?s)\[templates\.scope\].*?\n\n", "", block)
+                blocks[block.split('"')[1]] = re.sub(r"(?m)^state = .*$", 'state = "active"', unscoped, count=1)
         file = self.work / "speaking.toml"
 
         def write(ids: list[str]) -> None:
@@ -148,7 +153,6 @@ class Bench:
         paths = output("git", "-C", tree, "ls-tree", "-r", "--name-only", "HEAD").splitlines()
         wanted = [path for path in paths if path.endswith((".java", "pom.xml", ".gradle"))]
         output("git", "-C", tree, "checkout", "HEAD", "--pathspec-from-file=-", text="\n".join(wanted))
-        shutil.rmtree(tree / ".git")
         files = [str(path) for path in tree.rglob("*.java")]
         parsing = self.ask("parse", text="\n".join(files))["seconds"]
         ours = timed(self.precfix, "check", tree, "--templates", templates, "--jobs", "1", "--format", "json")
@@ -230,13 +234,14 @@ class Bench:
         templates.write_text("\n".join(["version = 1", "[[templates]]", *fields, rule]))
         for methods in [60, 600]:
             tree = self.fresh("size")
-            tree.mkdir()
+            # Else it would be an ignored folder of this repository.
+            output("git", "init", tree)
             calls = enumerate(["trim", "intern", "intern", "intern", "intern"] * (methods // 5))
             body = "".join(f"  String f{n}(String s) {{\n    log({n});\n    return s.{f}();\n  }}\n" for n, f in calls)
-            for number in range(50):
+            for number in range(200):
                 (tree / f"A{number}.java").write_text(f"class A{number} {{\n{body}}}\n")
             costs.append(timed(self.precfix, "check", tree, "--templates", templates, "--jobs", "1"))
-        print(f"50 files of 60 methods: {costs[0]}; of 600: {costs[1]} ({costs[1].seconds / costs[0].seconds:.1f} x)")
+        print(f"60 methods a file: {costs[0]}; 600: {costs[1]} ({costs[1].seconds / costs[0].seconds:.1f} x)")
 
 
 PARTS: list[Callable[[Bench], None]] = [

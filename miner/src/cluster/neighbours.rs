@@ -64,7 +64,8 @@ pub(crate) fn find(shapes: &[Features]) -> Vec<Vec<usize>> {
             .filter_map(|other| Some((shape.similarity(&shapes[other], MIN_SIMILARITY)?, other)))
             .collect();
         scored.sort_by(|a, b| b.0.total_cmp(&a.0));
-        scored.into_iter().map(|(_, other)| other).collect()
+        // These lists are most of the memory, and collecting in place would keep the room of the scores.
+        scored.iter().map(|(_, other)| *other).collect()
     };
     shapes.par_iter().enumerate().map(near).collect()
 }
