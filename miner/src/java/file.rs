@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use rustc_hash::FxHashSet;
+
 use super::lex::Lexer;
 use super::parse::{MAX_DEPTH, parse, parse_ranges};
 use super::{Item, Outline, Tree};
@@ -43,15 +45,28 @@ impl<'m> Member<'m> {
 /// Parses a file as if the methods that `is_wanted` refuses were empty. Offsets stay. A member that
 /// cannot be parsed is empty too, and marked as broken.
 pub(crate) fn parse_file(text: String, is_wanted: impl Fn(&Member<'_>) -> bool) -> Tree {
-    read(text, &is_wanted, true).expect("it is parsed whether or not anything is wanted")
+    read(text, &is_wanted, Purpose::Whole).expect("it is parsed whether or not anything is wanted")
 }
 
-/// Likewise, but `None` if nothing is wanted.
+/// Only the member around an offset, and of the other methods only those that it names. A file is
+/// parsed like this for each patch that is tried in it.
+pub(crate) fn parse_member(text: String, offset: usize) -> Tree {
+    read(text, &|member| member.range().contains(&offset), Purpose::Trial).expect("it is always parsed")
+}
+
+/// As [`parse_file`], but `None` if nothing is wanted.
 pub(crate) fn parse_wanted(text: String, is_wanted: impl Fn(&Member<'_>) -> bool) -> Option<Tree> {
-    read(text, &is_wanted, false)
+    read(text, &is_wanted, Purpose::Search)
 }
 
-fn read(text: String, is_wanted: &dyn Fn(&Member<'_>) -> bool, is_needed: bool) -> Option<Tree> {
+#[derive(Clone, Copy, PartialEq)]
+enum Purpose {
+    Whole,
+    Search,
+    Trial,
+}
+
+fn read(text: String, is_wanted: &dyn Fn(&Member<'_>) -> bool, purpose: Purpose) -> Option<Tree> {
     let (mut left_out, mut outline) = (Vec::new(), Outline::new(&text));
     let closed;
     if let Some((mended, starts)) = (!outline.is_balanced).then(|| closed_by_layout(text.clone())).flatten() {
@@ -63,12 +78,20 @@ fn read(text: String, is_wanted: &dyn Fn(&Member<'_>) -> bool, is_needed: bool) 
     let (wanted, others): (Vec<_>, Vec<_>) = outline.members().partition(|item| is_wanted(&member(item)));
     // An enum's constants can have methods, and are always parsed.
     let is_idle = wanted.is_empty() && !outline.frames().any(|item| is_wanted(&member(item)));
-    if !is_needed && is_idle && outline.is_balanced {
+    if purpose == Purpose::Search && is_idle && outline.is_balanced {
         return None;
     }
-    let (mut gaps, mut kept) =
-        (Vec::from_iter(others.iter().filter_map(|item| outline.inside(item))), wanted);
-    kept.extend(others.into_iter().filter(|item| outline.inside(item).is_none()));
+    let named = (purpose == Purpose::Trial && !wanted.is_empty())
+        .then(|| FxHashSet::from_iter(wanted.iter().flat_map(|item| outline.words(item))));
+    let (mut gaps, mut kept) = (Vec::new(), wanted);
+    for item in others {
+        let is_method = item.is_code() && !item.name.is_empty() && item.name != item.class;
+        let is_needless = is_method && named.as_ref().is_some_and(|named| !named.contains(item.name));
+        match if is_needless { Some(outline.range(item)) } else { outline.inside(item) } {
+            Some(gap) => gaps.push(gap),
+            None => kept.push(item),
+        }
+    }
     let mut code = outline.text().to_owned();
     let mut leave_out = |code: &mut String, item: &Item<'_>, limit: Limit| {
         left_out.push((outline.range(item).start, limit));
@@ -175,6 +198,14 @@ fn end_by_layout(code: &str, open: usize, own: usize) -> Option<usize> {
 mod tests {
     use super::*;
     use crate::java::Kind;
+
+    #[test]
+    fn a_trial_keeps_constructors_and_the_methods_that_its_member_names() {
+        let text = "class A { A() {} void a() { b(); } void b() { c(); } void c() {} }";
+        let tree = parse_member(text.to_owned(), text.find("b()").unwrap());
+        let members = tree.root().descendants().filter(|node| node.member() == Some(*node));
+        assert_eq!(Vec::from_iter(members.map(|member| member.name())), ["A", "a", "b"]);
+    }
 
     #[test]
     fn a_broken_or_excessive_method_spoils_only_itself() {

@@ -25,7 +25,7 @@ mod unit;
 
 pub(crate) use build_file::{BUILD_FILES, CURRENT_LEVEL, java_level};
 pub(crate) use declarations::{Declarations, Import, Marks};
-pub(crate) use file::{Limit, MAX_MEMBER_TOKENS, parse_file, parse_wanted};
+pub(crate) use file::{Limit, MAX_MEMBER_TOKENS, parse_file, parse_member, parse_wanted};
 pub(crate) use idioms::{
     copyright_holder, is_assertion, is_constant_name, is_generated, is_incidental, is_test_path,
     is_vendored_path,

@@ -18,8 +18,7 @@ pub(super) fn new_problems(
     let moved: usize = splices.iter().map(|insertion| insertion.text.len()).sum();
     splices.push(splice.clone());
     let written = splice.range.start + moved..splice.range.start + moved + splice.text.len();
-    let tree =
-        java::parse_file(apply(old.tree.text(), splices), |member| member.range().contains(&written.start));
+    let tree = java::parse_member(apply(old.tree.text(), splices), written.start);
     let new = Unit::new(&tree, place.project);
 
     let (before, after) = (old.tree.member_at(splice.range.start)?, tree.member_at(written.start)?);
