@@ -187,7 +187,8 @@ fn a_branch_that_lacks_only_a_follow_up_is_not_called_unpatched() {
     world.server.finish("mine");
 
     let ana = world.sign_in("ana");
-    let page = &ana.get(&format!("/i/1/templates?q={ID}")).links("/templates/")[0];
+    let link = &ana.get(&format!("/i/1/templates?q={ID}")).links("/templates/")[0];
+    let page = link.split('?').next().unwrap();
     ana.get(page).assert_says("Mend the fix");
     let places = ana.get(&format!("{page}/places"));
     places.assert_says("1.x of acme/unzip still has it");
