@@ -22,8 +22,10 @@ class Description {
   constructor(name) {
     const file = new URL(`node_modules/@octokit/openapi/generated/${name}.json`, import.meta.url);
     // Ajv refuses `nullable` without a type.
-    this.document = JSON.parse(readFileSync(file, "utf8"), function (key, value) {
-      return key === "nullable" && !("type" in this) ? undefined : value;
+    this.document = JSON.parse(readFileSync(file, "utf8"), (_, value) => {
+      if (typeof value?.nullable !== "boolean" || "type" in value) return value;
+      const { nullable, ...schema } = value;
+      return nullable ? { anyOf: [{ type: "null" }, schema] } : schema;
     });
     this.name = name;
     this.ajv = addFormats(new Ajv({ strict: false, logger: false, validateSchema: false })).addSchema(this.document, "github");
