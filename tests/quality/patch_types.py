@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 BUG_LABELS = {"corrective", "bug"}
+SHORT_ID = 12
 
 # F1 is best where the odds are a little under even.
 LOG_ODDS = math.log(0.4 / 0.6)
@@ -53,10 +54,11 @@ def study(precfix: str, labels: Path, clones: Path, reword: bool) -> list[Row]:
             ids = [reworded(clone, each["commit"], each["message"]) if reword else each["commit"] for each in own]
             listing.write_text("\n".join(ids))
             lines = run(precfix, "study", clone, "--commits", listing, "--format", "json").splitlines()
-        found = {patch["commit"]: patch for patch in map(json.loads, lines)}
+        found = {patch["commit"][:SHORT_ID]: patch for patch in map(json.loads, lines)}
         if len(found) < len(set(ids)):
             print(f"left out: {len(set(ids)) - len(found)} commits that the clone of {repo} lacks")
-        pairs = [(each, found[commit]) for each, commit in zip(own, ids, strict=True) if commit in found]
+        short = [commit[:SHORT_ID] for commit in ids]
+        pairs = [(each, found[commit]) for each, commit in zip(own, short, strict=True) if commit in found]
         rows += [Row(repo, each["label"], patch["patch_type"], patch["signals"]) for each, patch in pairs]
     return rows
 
