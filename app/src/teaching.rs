@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, anyhow, ensure};
 use miner::teach::Draft;
 use miner::{Source, Template, TemplateSet};
 
@@ -26,6 +26,20 @@ pub fn parse(bytes: &[u8]) -> anyhow::Result<(Draft, Template)> {
     let draft = Draft::parse(&crate::text::decode(bytes))?;
     let template = draft.template()?;
     Ok((draft, template))
+}
+
+/// Each template file among the paths in [`FOLDER`], or why it is refused.
+pub fn parse_folder(
+    paths: Vec<String>,
+    read: impl Fn(&str) -> Option<Vec<u8>>,
+) -> impl Iterator<Item = (String, anyhow::Result<(Draft, Template)>)> {
+    paths.into_iter().filter(|path| is_template_file(path)).enumerate().map(move |(count, path)| {
+        let parsed = match count < MAX_FILES {
+            true => read(&path).context("the file cannot be read").and_then(|bytes| parse(&bytes)),
+            false => Err(anyhow!("a repository can keep {MAX_FILES} templates")),
+        };
+        (path, parsed)
+    })
 }
 
 impl Teaching {
@@ -51,16 +65,12 @@ impl Filed {
     /// Adds the files of one repository. It blocks.
     pub fn read(&mut self, source: &Source, home: RepositoryId, is_shared: bool) {
         let paths = source.repository().list(source.head(), FOLDER);
-        for (count, path) in paths.into_iter().filter(|path| is_template_file(path)).enumerate() {
-            let read = || {
-                ensure!(count < MAX_FILES, "a repository can keep {MAX_FILES} templates");
-                let (mut draft, template) = parse(&source.read(&path).context("the file cannot be read")?)?;
-                draft.examples.clear();
-                Ok((draft.to_toml(), template.lineage()))
-            };
-            match read() {
-                Ok((draft, template)) => {
+        for (path, parsed) in parse_folder(paths, |path| source.read(path)) {
+            match parsed {
+                Ok((mut draft, template)) => {
+                    draft.examples.clear();
                     let (origin, draws_on) = (Origin::File { path }, BTreeSet::new());
+                    let (template, draft) = (template.lineage(), draft.to_toml());
                     self.templates.push(Teaching { origin, home, is_shared, draws_on, template, draft });
                 }
                 Err(error) => self.refused.push(RefusedFile { home, path, reason: format!("{error:#}") }),

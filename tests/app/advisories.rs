@@ -157,6 +157,13 @@ fn the_app_guards_the_fix_of_a_published_advisory() {
     world.assert_silent(&pull);
     assert!(world.github.state().comment(undone.id).body.starts_with("✅ Fixed in"));
 
+    let reckless = world.open_pull(&unzip, &[unzipper("Unzipper", "")]);
+    let warning = world.only_comment(&reckless);
+    world.edit(&reckless, |pull| (pull.open, pull.merged) = (false, true));
+    world.announce(&reckless, "closed");
+    world.assert_silent(&reckless);
+    assert_eq!(world.github.state().comment(warning.id).body, warning.body);
+
     world
         .only_comment(&world.open_pull(&shop, &[unzipper("Importer", "")]))
         .assert_says(&format!("code that was fixed for {ID}"));

@@ -123,6 +123,22 @@ fn a_template_that_mining_puts_in_shadow_speaks_if_people_have_vouched_for_it() 
 }
 
 #[test]
+fn probation_does_not_undo_a_persons_promotion() {
+    let (world, shop) = shop_that_fixed(&[&sample::UNCHECKED_LISTING]);
+    let careless = |name: &str| sample::UNCHECKED_LISTING.made_in(name, "folder");
+    let comment = world.only_comment(&world.open_pull(&shop, &[careless("First")]));
+    world.push_to_main(&shop, "dara", "Add reports", &["A", "B", "C", "D"].map(careless));
+    world.server.finish("mine");
+    assert_eq!(world.run(&["templates", "restore", comment.template()]).0, 0);
+
+    let doubted = world.only_comment(&world.open_pull(&shop, &[careless("Second")]));
+    world.react(&doubted, Thumb::Down, &MAINTAINERS[..2]);
+    world.server.count_votes();
+
+    world.only_comment(&world.open_pull(&shop, &[careless("Third")])).assert_says("can return null");
+}
+
+#[test]
 fn a_template_file_can_be_changed_in_the_same_way() {
     let (world, _) = shop_that_fixed(&[&NULL_UNSAFE_EQUALS]);
     let file = world.launch.home.join("ours.toml");

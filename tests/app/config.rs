@@ -41,6 +41,30 @@ fn the_limit_keeps_the_best_and_the_rest_does_not_trickle_in() {
 }
 
 #[test]
+fn a_retired_templates_comment_makes_room_for_another() {
+    let (world, shop) = shop_that_fixed(&[&NULL_UNSAFE_EQUALS, &UNCHECKED_LISTING]);
+    write(&shop, "max_comments: 1");
+    let files = [NULL_UNSAFE_EQUALS.made_in("First", "value"), UNCHECKED_LISTING.made_in("Second", "value")];
+    let pull = world.open_pull(&shop, &files);
+    let first = world.only_comment(&pull);
+    assert_eq!(world.run(&["templates", "retire", first.template()]).0, 0);
+
+    world.announce(&pull, "synchronize");
+
+    assert_ne!(world.only_comment(&pull).path, first.path);
+}
+
+#[test]
+fn an_organization_that_asks_for_shadow_mode_hears_nothing_of_its_typo() {
+    let (world, _, shop) = organization("shadow: true\nmax_coments: 2");
+    world.install(ACME);
+    world.server.finish("mine");
+
+    world.assert_silent(&world.open_pull(&shop, &unsafe_equals()));
+    assert!(world.server.log().contains("max_coments"));
+}
+
+#[test]
 fn the_default_branch_decides_and_not_the_pull_request() {
     let (world, shop) = shop_that_fixed(&[&NULL_UNSAFE_EQUALS]);
     let comment =

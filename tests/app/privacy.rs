@@ -66,6 +66,9 @@ fn a_repository_made_public_stops_hearing_private_lessons() {
     world
         .server
         .wait_until("the earlier comment is withdrawn", || world.github.state().comment(earlier.id).deleted);
+    world.invite("dara", &sdk, false);
+    let page = world.sign_in("dara").get(&format!("/i/1/templates/{}", earlier.template()));
+    assert!(page.status == 200 && !page.text().contains("equals"), "{}", page.text());
 }
 
 #[test]

@@ -60,6 +60,31 @@ fn a_reviewer_says_a_thing_once_and_it_survives_mining_until_it_is_voted_down() 
 }
 
 #[test]
+fn a_lesson_that_is_learned_again_with_another_type_matches_both() {
+    let (world, shop) = shop_that_fixed(&[&NULL_UNSAFE_EQUALS]);
+    let mistakes = [
+        Mistake::new("String label(int $1)", "return Objects.toString($1);", "", ""),
+        Mistake::new("String label(long $1)", "return Objects.toString($1);", "", ""),
+    ];
+    let files = mistakes.map(|mistake| {
+        let (path, text) = mistake.made_in("Label", "code");
+        [(path, text.replace("Objects.", "java.util.Objects."))]
+    });
+    for file in &files {
+        let pull = world.open_pull(&shop, file);
+        let text = "```suggestion\n        return String.valueOf(code);\n```";
+        let own = world.suggest(&pull, "ana", (&file[0].0, 5), text);
+        world.say(&pull, Some(&own), "ana", "/precfix  learn  It boxes.");
+        world.only_comment(&pull).assert_says("String.valueOf($1)");
+    }
+
+    for file in &files {
+        let comment = world.only_comment(&world.open_pull(&shop, file));
+        assert!(comment.body.contains("It boxes.") && !comment.body.contains("learn It"), "{}", comment.body);
+    }
+}
+
+#[test]
 fn what_cannot_be_learned_is_answered_with_the_reason() {
     let (world, shop) = shop_that_fixed(&[&NULL_UNSAFE_EQUALS]);
     let (pull, [(path, _)]) = (world.open_pull(&shop, &shouting()), shouting());

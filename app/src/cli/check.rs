@@ -9,9 +9,8 @@ use anyhow::Context;
 use miner::{Error, Repository, Review, Reviewer, Snapshot, Source, Suggestion, TemplateSet};
 
 use super::learning::Supply;
-use super::output;
 use super::worktree::Worktree;
-use super::{obeying, taught};
+use super::{obeying, output};
 use crate::problem::Problem;
 use crate::render::{count, patch, sarif, terminal};
 
@@ -69,7 +68,7 @@ pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
     let policy = obeying::policy("this repository", &read)?;
 
     let mut templates = args.supply.load(|| tree.repository())?;
-    taught::join(&mut templates, &tree, args.head.as_deref());
+    obeying::add_taught(&mut templates, &tree, args.head.as_deref());
     let reviewer = Reviewer::new(templates);
     let key = tree.git().and_then(|repository| recognize(reviewer.templates(), repository));
     if key.is_none() {

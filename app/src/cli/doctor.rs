@@ -24,11 +24,11 @@ const MAX_DRIFT_SECONDS: i64 = 30;
 const MIN_FREE_BYTES: u64 = 2 << 30;
 
 #[derive(Default)]
-struct Findings {
+struct Checkup {
     has_failed: bool,
 }
 
-impl Findings {
+impl Checkup {
     /// Prints one check's result, and says whether it passed.
     fn show(&mut self, name: &str, result: anyhow::Result<String>) -> anyhow::Result<bool> {
         self.has_failed |= result.is_err();
@@ -50,26 +50,26 @@ impl Findings {
 }
 
 pub fn run(settings: &Settings) -> anyhow::Result<ExitCode> {
-    let (data, mut findings) = (settings.location.folder()?, Findings::default());
-    findings.show("disk", disk(&data))?;
-    findings.show("jobs", jobs(&data))?;
+    let (data, mut checkup) = (settings.location.folder()?, Checkup::default());
+    checkup.show("disk", disk(&data))?;
+    checkup.show("jobs", jobs(&data))?;
     let unregistered =
         Problem::new("there is no GitHub App yet", "run `precfix serve`, and open the link that it prints");
     match settings.credentials(&data).and_then(|credentials| credentials.context(unregistered)) {
-        Ok(credentials) => tokio::runtime::Runtime::new()?.block_on(check_app(credentials, &mut findings))?,
-        Err(error) => drop(findings.show("key", Err(error))?),
+        Ok(credentials) => tokio::runtime::Runtime::new()?.block_on(check_app(credentials, &mut checkup))?,
+        Err(error) => drop(checkup.show("key", Err(error))?),
     }
-    Ok(ExitCode::from(if findings.has_failed { 2 } else { 0 }))
+    Ok(ExitCode::from(if checkup.has_failed { 2 } else { 0 }))
 }
 
-async fn check_app(credentials: Credentials, findings: &mut Findings) -> anyhow::Result<()> {
+async fn check_app(credentials: Credentials, checkup: &mut Checkup) -> anyhow::Result<()> {
     let Credentials { site, app_id, private_key, webhook_secret, public_url, .. } = credentials;
     let github = GitHub::new(site, app_id, private_key)?;
-    findings.show("clock", clock(&github).await)?;
-    if findings.show("key", key(&github).await)? {
-        findings.show("permissions", permissions(&github).await)?;
-        findings.show("webhook", webhook(&github, public_url.as_ref(), &webhook_secret).await)?;
-        findings.show("deliveries", deliveries(&github).await)?;
+    checkup.show("clock", clock(&github).await)?;
+    if checkup.show("key", key(&github).await)? {
+        checkup.show("permissions", permissions(&github).await)?;
+        checkup.show("webhook", webhook(&github, public_url.as_ref(), &webhook_secret).await)?;
+        checkup.show("deliveries", deliveries(&github).await)?;
     }
     Ok(())
 }

@@ -18,9 +18,9 @@ mod shard;
 mod sources;
 mod steering;
 mod study;
-mod taught;
 mod teach;
 mod templates;
+mod test;
 mod trace;
 mod worktree;
 

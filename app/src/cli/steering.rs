@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use anyhow::Context;
-use jiff::Timestamp;
 use miner::{State, TemplateSet};
 
 use super::templates::find;
@@ -13,7 +12,7 @@ use crate::github::{InstallationId, RepositoryId};
 use crate::jobs::state_in_force;
 use crate::problem::Problem;
 use crate::render::terminal::plain;
-use crate::store::{Act, DataFolder, Decider, Decision, Folder};
+use crate::store::{DataFolder, Decision, Folder};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -68,20 +67,19 @@ fn on_server(args: &Args, state: State) -> anyhow::Result<String> {
             )
         })
     });
-    let decision = Decision {
-        at: Timestamp::now(),
-        title: template.title().to_owned(),
-        state: Some(state),
-        repository: repository.transpose()?,
-        reason: args.reason.clone(),
-        by: Decider::Person,
-        command: None,
-        template: template.lineage(),
-    };
-    let act =
-        Act::new("the operator", if state.speaks() { "restored" } else { "retired" }, decision.repository);
-    folder.audit(&act.on(template.id(), template.title()).with(&args.reason))?;
-    folder.decide(|decisions| decisions.add(decision))?;
+    let decision = Decision::by_person(
+        template.lineage(),
+        template.title(),
+        state,
+        repository.transpose()?,
+        args.reason.clone(),
+    );
+    folder.obey(
+        decision,
+        "the operator",
+        if state.speaks() { "restored" } else { "retired" },
+        &args.reason,
+    )?;
     Ok(template.title().to_owned())
 }
 

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::learning::Supply;
 use super::output::{self, Format};
 use super::worktree::Worktree;
-use super::{import, steering, taught, teach};
+use super::{import, obeying, steering, teach, test};
 use crate::config::Location;
 use crate::problem::Problem;
 use crate::render::{count, terminal};
@@ -28,7 +28,7 @@ pub enum Command {
     /// Make a template of one example, as a file for the repository to keep
     Teach(teach::Args),
     /// Check the repository's own templates against their examples
-    Test(taught::Args),
+    Test(test::Args),
     /// Stop a template's suggestions, on the server or in a file
     Retire(steering::Args),
     /// Put a retired or shadow template to work, and count its votes afresh
@@ -78,7 +78,7 @@ impl Origin {
             None => {
                 let tree = Worktree::around(Path::new("."))?;
                 let mut set = self.supply.load(|| tree.repository())?;
-                taught::join(&mut set, &tree, None);
+                obeying::add_taught(&mut set, &tree, None);
                 Ok(set)
             }
         }
@@ -115,7 +115,7 @@ pub fn run(command: &Command) -> anyhow::Result<()> {
         }
         Command::Import(args) => import::run(args),
         Command::Teach(args) => teach::run(args),
-        Command::Test(args) => taught::test(args),
+        Command::Test(args) => test::run(args),
         Command::Retire(args) => steering::run(args, State::Retired),
         Command::Restore(args) => steering::run(args, State::Active),
     }

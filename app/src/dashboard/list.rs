@@ -77,7 +77,8 @@ pub async fn download(visit: Visit) -> Answer {
             for template in mined.templates() {
                 let standing = view.standing(template, Some(repository), &decisions);
                 if standing.state != template.state() {
-                    set.set_state(template.id(), standing.state, &standing.reason);
+                    // The file may be committed in public, and a person's reason may name anything.
+                    set.set_state(template.id(), standing.state, "people decided so");
                 }
             }
             set.retain(|template| {

@@ -1,13 +1,12 @@
 //! The small changes: a template's state, a vote on a fix, deleting what was taught, and retrying a job.
 
-use jiff::Timestamp;
 use miner::State;
 use miner::feedback::Stance;
 
 use super::access::Change;
 use super::refusal::{Answer, Refusal};
 use super::{fix, template};
-use crate::store::{Act, Decider, Decision, Origin};
+use crate::store::{Act, Decision, Origin};
 
 const MAX_REASON_CHARS: usize = 300;
 
@@ -32,25 +31,17 @@ pub async fn decide(Change(visit): Change) -> Answer {
                 (&view.person.login, String::from_iter(fields.get("reason").chars().take(MAX_REASON_CHARS)));
             let why = why.replace(char::is_control, " ");
             let repository = repository.map(|repository| repository.id);
-            view.folder.audit(&Act::new(login, did, repository).on(lineage.id(), &title).with(&why))?;
-
             let within =
                 view.chosen(fields.get("repository"))?.map(|each| each.id.to_string()).unwrap_or_default();
             let back = format!("/templates/{}?repository={within}&done={did}", lineage.id());
             let reason =
                 if why.is_empty() { format!("{login} {did} it") } else { format!("{login} {did} it: {why}") };
-            let (at, state) = (Timestamp::now(), Some(state));
-            let decision = Decision {
-                at,
-                title,
-                state,
-                repository,
-                reason,
-                by: Decider::Person,
-                command: None,
-                template: lineage,
-            };
-            view.folder.decide(|decisions| decisions.add(decision))?;
+            view.folder.obey(
+                Decision::by_person(lineage, &title, state, repository, reason),
+                login,
+                did,
+                &why,
+            )?;
             view.go_to(&back)
         })
         .await
@@ -110,8 +101,7 @@ pub async fn delete(Change(visit): Change) -> Answer {
             let home = view.chosen(fields.get("home"))?.ok_or(Refusal::NotFound)?;
             let mut taught =
                 view.teachings(None)?.into_iter().filter(|each| matches!(each.origin, Origin::Person { .. }));
-            let teaching = taught
-                .find(|each| (each.template.id(), each.home, each.is_shared) == (id, home.id, is_shared));
+            let teaching = taught.find(|each| each.is(id, home.id, is_shared));
             let title = crate::teaching::parse(teaching.ok_or(Refusal::NotFound)?.draft.as_bytes())
                 .map(|(_, template)| template.title().to_owned());
             view.check_may_change(Some(home).filter(|_| !is_shared))?;

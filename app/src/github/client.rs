@@ -12,7 +12,7 @@ use serde_json::json;
 
 use super::api::{Api, Limit, patiently};
 use super::error::IfFound;
-use super::{Error, PostedComment, Repository, Thread, Thumbs, reactions};
+use super::{Error, PostedComment, Repository, Thread, reactions};
 
 /// A token must outlast the clone that it starts.
 const TOKEN_RESERVE: SignedDuration = SignedDuration::from_mins(15);
@@ -137,7 +137,7 @@ impl Client {
 
     /// The 👍 and 👎 on those of the comments that still exist. Takes at most
     /// [`NODES_PER_QUERY`](super::NODES_PER_QUERY) node ids.
-    pub async fn thumbs(&self, comments: &[&str]) -> Result<Vec<Thumbs>, Error> {
+    pub async fn thumbs(&self, comments: &[&str]) -> Result<reactions::Answers, Error> {
         let graphql = self.graphql.user_access_token(self.token().await?)?;
         let query = json!({ "query": reactions::QUERY, "variables": { "ids": comments } });
         let answer =

@@ -82,8 +82,12 @@ pub struct User {
 
 impl User {
     pub fn is_bot(&self) -> bool {
-        self.login.ends_with("[bot]")
+        is_bot(&self.login)
     }
+}
+
+pub(super) fn is_bot(login: &str) -> bool {
+    login.ends_with("[bot]")
 }
 
 /// What every comment has.

@@ -4,6 +4,7 @@
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::model::is_bot;
 use super::{Account, Error};
 
 /// GitHub refuses more ids in one query.
@@ -13,6 +14,12 @@ pub(super) const QUERY: &str = "query($ids: [ID!]!) { nodes(ids: $ids) { ... on 
     id repository { nameWithOwner } \
     up: reactions(content: THUMBS_UP, first: 100) { nodes { user { databaseId login } } } \
     down: reactions(content: THUMBS_DOWN, first: 100) { nodes { user { databaseId login } } } } } }";
+
+pub struct Answers {
+    pub found: Vec<Thumbs>,
+    /// A comment that is not among them may then still exist.
+    pub hides_some: bool,
+}
 
 /// The 👍 and 👎 on one comment.
 #[derive(Deserialize)]
@@ -45,13 +52,13 @@ impl Reactions {
     /// Who reacted, without bots.
     pub fn people(&self) -> impl Iterator<Item = &Account> {
         let accounts = self.nodes.iter().flatten().filter_map(|reaction| reaction.user.as_ref());
-        accounts.filter(|account| !account.login.ends_with("[bot]"))
+        accounts.filter(|account| !is_bot(&account.login))
     }
 }
 
 /// GraphQL answers 200 whatever happened. A deleted comment is a null beside an error, and must
 /// not hide the others.
-pub(super) fn parse(body: &str) -> Result<Vec<Thumbs>, Error> {
+pub(super) fn parse(body: &str) -> Result<Answers, Error> {
     #[derive(Deserialize)]
     struct Reply {
         data: Option<Data>,
@@ -66,9 +73,10 @@ pub(super) fn parse(body: &str) -> Result<Vec<Thumbs>, Error> {
     let Reply { data, errors } = serde_json::from_str(body)?;
     // Any other error could null a comment that exists, which would then pass for deleted.
     let is_whole = errors.iter().all(|error| error["type"] == "NOT_FOUND" || error["type"] == "FORBIDDEN");
+    let hides_some = errors.iter().any(|error| error["type"] == "FORBIDDEN");
     let data =
         data.filter(|_| is_whole).ok_or_else(|| Error::Unexpected(Value::Array(errors).to_string()))?;
-    Ok(data.nodes.into_iter().flatten().collect())
+    Ok(Answers { found: data.nodes.into_iter().flatten().collect(), hides_some })
 }
 
 #[cfg(test)]
@@ -80,7 +88,8 @@ mod tests {
         let reply =
             |kind| parse(&format!(r#"{{"data": {{"nodes": [null]}}, "errors": [{{"type": "{kind}"}}]}}"#));
 
-        assert!(reply("NOT_FOUND").unwrap().is_empty());
+        assert!(reply("NOT_FOUND").is_ok_and(|answers| answers.found.is_empty() && !answers.hides_some));
+        assert!(reply("FORBIDDEN").unwrap().hides_some);
         assert!(reply("SERVICE_UNAVAILABLE").is_err());
     }
 }

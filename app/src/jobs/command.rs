@@ -3,7 +3,6 @@
 use std::sync::{Arc, OnceLock};
 
 use anyhow::Context;
-use jiff::Timestamp;
 use miner::State;
 use tokio::task::block_in_place;
 
@@ -11,7 +10,7 @@ use super::roster::Roster;
 use super::{Installation, Task, learn, marker, review, standing, withdraw};
 use crate::github::{PostedComment, Remark, Repository};
 use crate::render::answer::{self, Report};
-use crate::store::{Act, Decider, Decision, Finding, PullId};
+use crate::store::{Decision, Finding, PullId};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Command {
@@ -107,6 +106,10 @@ pub async fn run(
             fields.extend(places.map(|places| (marker::COVERS, covered.get_or_init(|| places).as_str())));
             text
         }
+        // Until then nothing says which template a comment that the store has lost was about.
+        (_, None) if suggestion.is_some_and(|ours| review::fingerprints(ours).next().is_some()) => {
+            answer::STILL_MINING.to_owned()
+        }
         (_, None) => answer::NEEDS_A_SUGGESTION.to_owned(),
         (Command::Explain, Some(finding)) => {
             let (text, is_confidential) = subject.explain(&finding).await?;
@@ -142,23 +145,12 @@ impl Subject<'_> {
 
     /// Write access to one repository decides for that one alone.
     fn decide(&self, finding: &Finding, state: State, login: &str) -> anyhow::Result<String> {
-        let decision = Decision {
-            at: Timestamp::now(),
-            title: finding.title.clone(),
-            state: Some(state),
-            repository: Some(self.repository.id),
-            reason: format!("{login} said so on pull request {}", self.pull.number),
-            by: Decider::Person,
-            command: Some(self.comment),
-            template: finding.template.clone(),
-        };
-        let act = Act::new(login, if state.speaks() { "restored" } else { "retired" }, decision.repository)
-            .on(finding.template.id(), &finding.title)
-            .with(&format!("on pull request {}", self.pull.number));
-        let folder = &self.installation.folder;
-        block_in_place(|| {
-            folder.audit(&act).and_then(|()| folder.decide(|decisions| decisions.add(decision)))
-        })?;
+        let (here, place) = (Some(self.repository.id), format!("on pull request {}", self.pull.number));
+        let reason = format!("{login} said so {place}");
+        let decision = Decision::by_person(finding.template.clone(), &finding.title, state, here, reason);
+        let decision = Decision { command: Some(self.comment), ..decision };
+        let did = if state.speaks() { "restored" } else { "retired" };
+        block_in_place(|| self.installation.folder.obey(decision, login, did, &place))?;
         Ok(if state.speaks() { answer::RESTORED } else { answer::RETIRED }.to_owned())
     }
 

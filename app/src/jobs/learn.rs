@@ -1,7 +1,5 @@
 //! `/precfix learn`: makes a template of a reviewer's own suggestion, for that repository.
 
-use std::collections::BTreeSet;
-
 use anyhow::Context;
 use jiff::Timestamp;
 use miner::teach::{self, Draft};
@@ -77,10 +75,9 @@ pub async fn run(
         let taught =
             teach::from_edit(&git, commit, &opening.path, lines.clone(), &code).and_then(|mut drafts| {
                 let mut draft = drafts.swap_remove(0);
-                let own_words =
-                    request.command.trim_start().splitn(3, char::is_whitespace).nth(2).unwrap_or_default();
+                let own_words = Vec::from_iter(request.command.split_whitespace().skip(2)).join(" ");
                 let is_reason = |text: &&str| (1..=MAX_REASON_CHARS).contains(&text.chars().count());
-                if let Some(reason) = [own_words.trim(), prose.trim()].into_iter().find(is_reason) {
+                if let Some(reason) = [&own_words, prose.trim()].into_iter().find(is_reason) {
                     draft.message = reason.to_owned();
                 }
                 draft.check_breadth(&[Snapshot::of_commit(&git, commit)?])?;
@@ -107,20 +104,36 @@ fn save(
     installation: &Installation,
     request: &Request<'_>,
     template: &Template,
-    draft: Draft,
+    mut draft: Draft,
 ) -> anyhow::Result<()> {
     let home = request.repository.id;
     let act = Act::new(request.asker, "taught", Some(home)).on(template.id(), template.title());
     installation.folder.audit(&act.with(&format!("on pull request {}", request.pull.number)))?;
-    let teaching = Teaching {
-        origin: Origin::Person { login: request.asker.to_owned(), at: Timestamp::now() },
-        home,
-        is_shared: false,
-        draws_on: BTreeSet::new(),
-        template: template.lineage(),
-        draft: draft.to_toml(),
-    };
-    installation.folder.teach(|teachings| teachings.add(teaching))
+    installation.folder.teach(|teachings| {
+        let earlier = teachings.get(template.id(), home, false).filter(|earlier| widen(&mut draft, earlier));
+        teachings.add(Teaching {
+            origin: Origin::Person { login: request.asker.to_owned(), at: Timestamp::now() },
+            home,
+            is_shared: false,
+            draws_on: earlier.map(|earlier| earlier.draws_on.clone()).unwrap_or_default(),
+            template: earlier.map_or_else(|| template.lineage(), |earlier| earlier.template.clone()),
+            draft: draft.to_toml(),
+        });
+    })
+}
+
+/// A second example of one lesson adds its types to the first's. False if it is another lesson.
+fn widen(draft: &mut Draft, earlier: &Teaching) -> bool {
+    let is_same =
+        |old: &Draft| (&old.rule.defect, &old.rule.patch) == (&draft.rule.defect, &draft.rule.patch);
+    let Some(old) = Draft::parse(&earlier.draft).ok().filter(is_same) else { return false };
+    for (name, hole) in draft.rule.holes.iter_mut().filter(|(_, hole)| !hole.types.is_empty()) {
+        match old.rule.holes.get(name).filter(|old| !old.types.is_empty()) {
+            Some(old) => hole.types.extend(old.types.iter().cloned()),
+            None => hole.types.clear(),
+        }
+    }
+    true
 }
 
 /// Saying the reviewer's words again on the same lines would be a repeated comment.

@@ -9,7 +9,7 @@ use jiff::{SignedDuration, Timestamp};
 use miner::feedback::{Stance, Vote};
 
 use super::roster::Roster;
-use super::{Installation, Task, advisories, blocking, imports, standing};
+use super::{Installation, Job, Task, advisories, blocking, imports, standing};
 use crate::github::{Client, Error, NODES_PER_QUERY, Thumbs};
 use crate::store::{Comment, Finding};
 
@@ -26,7 +26,8 @@ const QUERIES_PER_ROUND: usize = 12;
 
 pub async fn run(installation: &Arc<Installation>) -> anyhow::Result<()> {
     if advisories::are_due(installation) || imports::have_changed(installation) {
-        installation.request(Task::Mine)?;
+        // A mining that keeps failing keeps its pauses.
+        installation.services.store.queue.ensure(Job { installation: installation.id, task: Task::Mine })?;
     }
     let read = read_votes(installation).await;
     // The votes that were read before a failure count too.
@@ -51,9 +52,7 @@ pub async fn run(installation: &Arc<Installation>) -> anyhow::Result<()> {
 async fn read_votes(installation: &Installation) -> anyhow::Result<()> {
     let (client, now) = (installation.client()?, Timestamp::now());
     let findings = installation.findings.all()?;
-    for spent in findings.iter().filter(|each| !each.is_journaled && each.posted_at < now - AFTER_POSTING) {
-        installation.findings.remove(spent)?;
-    }
+    spent(&findings, now).try_for_each(|finding| installation.findings.remove(finding))?;
     let due = due(&findings, &mut installation.memory().polled, now);
 
     for batch in due.chunks(NODES_PER_QUERY).take(QUERIES_PER_ROUND) {
@@ -61,7 +60,7 @@ async fn read_votes(installation: &Installation) -> anyhow::Result<()> {
         let answers = client.thumbs(&comments).await.context("reading reactions")?;
         let mut missing = Vec::new();
         for &(comment, finding) in batch {
-            match answers.iter().find(|thumbs| thumbs.id == comment) {
+            match answers.found.iter().find(|thumbs| thumbs.id == comment) {
                 Some(thumbs) => match votes(&client, thumbs, &finding.votes).await {
                     Ok(votes) if votes == finding.votes => {}
                     Ok(votes) => installation.findings.update(finding, |stored| stored.votes = votes)?,
@@ -75,6 +74,7 @@ async fn read_votes(installation: &Installation) -> anyhow::Result<()> {
                     }
                     Err(error) => return Err(error).context("checking a voter's access"),
                 },
+                None if answers.hides_some => {}
                 None => missing.push(finding),
             }
             installation.memory().polled.insert(comment.to_owned(), Instant::now());
@@ -82,6 +82,19 @@ async fn read_votes(installation: &Installation) -> anyhow::Result<()> {
         mark_deleted(installation, &missing).await?;
     }
     Ok(())
+}
+
+/// Those that nobody responded to in time. A template's latest stays, since links and settings
+/// find a reshaped template through it.
+fn spent(findings: &[Finding], now: Timestamp) -> impl Iterator<Item = &Finding> {
+    let mut latest = HashMap::new();
+    for finding in findings {
+        let at = latest.entry(finding.template.id()).or_insert(finding.posted_at);
+        *at = finding.posted_at.max(*at);
+    }
+    findings.iter().filter(move |each| {
+        !each.is_journaled && each.posted_at < (now - AFTER_POSTING).min(latest[each.template.id()])
+    })
 }
 
 /// A deleted comment keeps the votes that it had. One in a repository that has left the
@@ -174,5 +187,7 @@ mod tests {
 
         assert_eq!(Vec::from_iter(due.iter().map(|(name, _)| *name)), ["merged", "new"]);
         assert!(!polled.contains_key("ancient"));
+        assert_eq!(Vec::from_iter(spent(&findings, now).map(|each| &each.key)), ["ancient"]);
+        assert_eq!(spent(&findings[4..], now).count(), 0);
     }
 }

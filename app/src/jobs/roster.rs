@@ -13,9 +13,7 @@ use anyhow::Context;
 use super::settings::{Flaw, Settings};
 use super::{Installation, Task, withdraw};
 use crate::github::{Repository, RepositoryId};
-use crate::policy::{self, File, Policy};
-
-pub const DEFAULTS_REPOSITORY: &str = ".github";
+use crate::policy::{self, DEFAULTS_REPOSITORY, File, Policy};
 
 /// Webhooks end a roster's life sooner. This is for those that never come.
 const LIFE: Duration = Duration::from_secs(600);
@@ -50,6 +48,10 @@ impl Roster {
         self.allowed()
             .filter(|repository| !repository.fork || self.defaults.mines_forks())
             .chain(&self.upstreams)
+    }
+
+    pub fn teaches(&self, id: RepositoryId) -> bool {
+        self.teachers().any(|each| each.id == id)
     }
 
     /// The repositories whose lessons the readers of this one may see.
@@ -114,7 +116,8 @@ impl Installation {
             }
             None => (None, Settings { file: Some(File::default()), flaw: None }),
         };
-        let (is_unsettled, defaults) = (file.is_none(), file.unwrap_or_default());
+        let is_unsettled = file.is_none();
+        let defaults = file.unwrap_or_else(|| File::cautious(defaults_text.as_deref().unwrap_or_default()));
 
         let mut upstreams: Vec<Repository> = Vec::new();
         for name in defaults.upstreams() {

@@ -27,27 +27,30 @@ impl Flaw {
     }
 }
 
+fn sound_note(home: RepositoryId) -> String {
+    format!("config/{home}")
+}
+
 impl Installation {
+    fn last_sound(&self, home: RepositoryId) -> anyhow::Result<Option<File>> {
+        Ok(self.notes.get::<String>(&sound_note(home))?.and_then(|text| File::parse(text.as_bytes()).ok()))
+    }
+
     /// `content` is empty where there is no file.
     pub fn settings(&self, home: RepositoryId, content: &[u8]) -> anyhow::Result<Settings> {
-        let note = format!("config/{home}");
-        let sound: Option<String> = self.notes.get(&note)?;
         match File::parse(content) {
             Ok(file) => {
-                let text = crate::text::decode(content);
+                let (note, text) = (sound_note(home), crate::text::decode(content));
                 if text.is_empty() {
                     self.notes.remove(&note)?;
-                } else if sound.as_deref() != Some(&text) {
+                } else if self.notes.get::<String>(&note)?.as_deref() != Some(&text) {
                     self.notes.set(&note, &text)?;
                 }
                 Ok(Settings { file: Some(file), flaw: None })
             }
             Err(mistake) => {
                 let flaw = Flaw { home, mistake, digest: hex::encode(&Sha256::digest(content)[..8]) };
-                Ok(Settings {
-                    file: sound.and_then(|text| File::parse(text.as_bytes()).ok()),
-                    flaw: Some(flaw),
-                })
+                Ok(Settings { file: self.last_sound(home)?, flaw: Some(flaw) })
             }
         }
     }
@@ -58,7 +61,7 @@ impl Installation {
         let mirror = miner::Repository::open(&self.folder.mirror(repository)).ok();
         let Some((head, mirror)) = mirror.and_then(|mirror| Some((mirror.resolve("HEAD").ok()?, mirror)))
         else {
-            return Ok((File::default(), None));
+            return Ok((self.last_sound(repository)?.unwrap_or_default(), None));
         };
         let content = policy::PATHS.iter().find_map(|path| mirror.read(head, path)).unwrap_or_default();
         let Settings { file, flaw } = self.settings(repository, &content)?;

@@ -15,30 +15,32 @@ pub fn state_in_force<'d>(
     repository: Option<RepositoryId>,
     decisions: &'d Decisions,
 ) -> (State, Option<&'d Decision>) {
-    let decision = decisions.in_force(&template.lineage(), repository);
+    let lineage = template.lineage();
+    let decision = decisions.in_force(&lineage, repository);
     match decision.and_then(|decision| decision.state) {
         // Doubt is no reason to speak.
-        Some(State::Probation) if !template.state().speaks() => (template.state(), None),
+        Some(State::Probation)
+            if !template.state().speaks() && decisions.put_to_work_at(&lineage, repository).is_none() =>
+        {
+            (template.state(), None)
+        }
         decided => (decided.unwrap_or(template.state()), decision),
     }
 }
 
-/// The responses to a template's suggestions, each since a person last decided about it in its repository.
+/// The responses to a template's suggestions, each since a person last put it to work in its repository.
 pub fn tally<'f>(
     template: &Lineage,
     decisions: &Decisions,
     findings: impl IntoIterator<Item = &'f Finding>,
 ) -> Tally {
-    let mut last_words = BTreeMap::new();
+    let mut starts = BTreeMap::new();
     let counts = |finding: &&Finding| {
         let repository = finding.pull.repository;
-        let last_word = || {
-            let bearing = decisions.since_last_word(template, Some(repository));
-            bearing.last().filter(|decision| decision.by == Decider::Person).map(|decision| decision.at)
-        };
+        let start = || decisions.put_to_work_at(template, Some(repository));
         finding.is_journaled
             && finding.template.meets(template)
-            && Some(finding.posted_at) > *last_words.entry(repository).or_insert_with(last_word)
+            && Some(finding.posted_at) > *starts.entry(repository).or_insert_with(start)
     };
     Tally::of(findings.into_iter().filter(counts).map(Finding::response))
 }
@@ -145,6 +147,16 @@ mod tests {
 
         (0..3).for_each(|_| assert_eq!(state_after(&mut decisions, &findings, 1), Some(State::Retired)));
         assert_eq!(decisions.since_last_word(&findings[2].template, Some(RepositoryId(1))).len(), 1);
+    }
+
+    #[test]
+    fn rejections_still_count_elsewhere_once_a_person_has_retired_the_template_here() {
+        let findings = [rejected("x", &[], 1, 1, &[1, 2]), rejected("x", &[], 2, 2, &[3])];
+        let mut decisions = Decisions::default();
+        let (template, here) = (findings[0].template.clone(), Some(RepositoryId(1)));
+        decisions.add(Decision::by_person(template, "", State::Retired, here, String::new()));
+
+        assert_eq!(state_after(&mut decisions, &findings, 3), Some(State::Retired));
     }
 
     #[test]

@@ -12,10 +12,10 @@ use tokio::time::MissedTickBehavior;
 use tracing::Instrument;
 
 use super::installation::Services;
-use super::roster::DEFAULTS_REPOSITORY;
 use super::{Ending, Installation, Job, Task, catch_up, schedule};
 use crate::github::{self, GitHub, InstallationId, RepositoryId};
 use crate::metrics::{Counter, Counters};
+use crate::policy::DEFAULTS_REPOSITORY;
 use crate::store::{Entry, Parked, Store};
 
 /// How often to look for jobs whose pause has ended.

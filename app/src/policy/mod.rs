@@ -12,6 +12,9 @@ pub use file::{File, Mistake, PATHS};
 
 use values::Glob;
 
+/// Where an organization keeps its settings and templates.
+pub const DEFAULTS_REPOSITORY: &str = ".github";
+
 /// A shorter start of an id would also silence templates that were not meant.
 const SHORT_ID: usize = 6;
 
@@ -96,7 +99,7 @@ impl Policy {
         !excluded.any(|globs| any(globs, path)) && included.is_none_or(|globs| any(globs, path))
     }
 
-    fn wants(&self, path: &str, template: &str, confidence: f64) -> bool {
+    pub fn wants(&self, path: &str, template: &str, confidence: f64) -> bool {
         let (mut least, mut is_refused) = (None, false);
         for file in self.files() {
             let overrides = file.overrides.iter().flatten().filter(|each| any(&each.paths, path));
@@ -121,7 +124,8 @@ impl File {
             let lists = |globs: &Vec<Glob>| {
                 globs.iter().any(|glob| glob.matches(name) || glob.has_slash() && glob.matches(full_name))
             };
-            stated.allow.as_ref().is_none_or(lists) && !stated.deny.as_ref().is_some_and(lists)
+            (name == DEFAULTS_REPOSITORY || stated.allow.as_ref().is_none_or(lists))
+                && !stated.deny.as_ref().is_some_and(lists)
         })
     }
 
@@ -165,7 +169,7 @@ mod tests {
     fn overrides_apply_to_their_paths_alone() {
         let policy = policy(
             "",
-            "{min_confidence: 0.8, paths: {include: [/core, /web]}, overrides: [{paths: [web/*/ui], min_confidence: 0.5}]}",
+            "{min_confidence: 0.8, paths: {include: [./core, /web]}, overrides: [{paths: [web/*/ui], min_confidence: 0.5}]}",
         );
 
         assert!(policy.wants("web/shop/ui/A.java", "a", 0.6) && policy.wants("core/A.java", "a", 0.8));
@@ -177,7 +181,7 @@ mod tests {
         let file = policy("repositories: {allow: ['shop-*', acme/tools], deny: ['*-old', 'acme*']}", "")
             .organization;
 
-        assert!(file.allows("acme/Shop-Web") && file.allows("acme/tools"));
+        assert!(file.allows("acme/Shop-Web") && file.allows("acme/tools") && file.allows("acme/.github"));
         assert!(!file.allows("acme/shop-old") && !file.allows("acme/vault"));
     }
 }

@@ -39,7 +39,7 @@ impl TryFrom<String> for Glob {
             return Err(format!("a pattern has up to {MAX_GLOB_BYTES} bytes"));
         }
         let trimmed = text.trim_start_matches("./").trim_end_matches('/');
-        let has_slash = trimmed.contains('/');
+        let has_slash = trimmed.contains('/') || text.starts_with("./");
         let depth = if has_slash { "" } else { "**/" };
         let mut set = GlobSetBuilder::new();
         for inside in ["", "/**"] {

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use miner::{Lineage, State};
 use serde::{Deserialize, Serialize};
 
-use super::{Folder, files};
+use super::{Act, Folder, files};
 use crate::github::RepositoryId;
 
 pub(super) const FILE: &str = "decisions.json";
@@ -26,6 +26,19 @@ pub struct Decision {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub command: Option<u64>,
     pub template: Lineage,
+}
+
+impl Decision {
+    pub fn by_person(
+        template: Lineage,
+        title: &str,
+        state: State,
+        repository: Option<RepositoryId>,
+        reason: String,
+    ) -> Self {
+        let (at, title, state) = (Timestamp::now(), title.to_owned(), Some(state));
+        Self { at, title, state, repository, reason, by: Decider::Person, command: None, template }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -57,14 +70,26 @@ impl Decisions {
         }
     }
 
-    /// Those that bear on a template in one repository or, for None, in all: a person's latest,
-    /// and what responses have decided since. Newest first.
+    /// About a template in one repository or, for None, in all. Newest first.
+    fn bearing_on<'d>(
+        &'d self,
+        template: &Lineage,
+        repository: Option<RepositoryId>,
+    ) -> impl Iterator<Item = &'d Decision> {
+        self.decisions.iter().rev().filter(move |each| {
+            (each.repository.is_none() || each.repository == repository) && each.template.meets(template)
+        })
+    }
+
+    /// When a person last restored or promoted it, which overruled the responses until then.
+    pub fn put_to_work_at(&self, template: &Lineage, repository: Option<RepositoryId>) -> Option<Timestamp> {
+        let mut by_people = self.bearing_on(template, repository).filter(|each| each.by == Decider::Person);
+        by_people.find(|each| each.state.is_some_and(State::speaks)).map(|each| each.at)
+    }
+
+    /// A person's latest decision, and what responses have decided since. Newest first.
     pub fn since_last_word(&self, template: &Lineage, repository: Option<RepositoryId>) -> Vec<&Decision> {
-        let mut bearing: Vec<&Decision> = (self.decisions.iter().rev())
-            .filter(|each| {
-                (each.repository.is_none() || each.repository == repository) && each.template.meets(template)
-            })
-            .collect();
+        let mut bearing = Vec::from_iter(self.bearing_on(template, repository));
         if let Some(last_word) = bearing.iter().position(|each| each.by == Decider::Person) {
             bearing.truncate(last_word + 1);
         }
@@ -104,6 +129,14 @@ impl Folder {
     /// A damaged file is an error: reading it as empty would bring every retired template back.
     pub fn decisions(&self) -> anyhow::Result<Decisions> {
         Ok(files::read_json(&self.path(FILE))?.unwrap_or_default())
+    }
+
+    /// Makes a person's decision, once the audit log has it in the words of an [`Act`].
+    pub fn obey(&self, decision: Decision, by: &str, did: &str, detail: &str) -> anyhow::Result<()> {
+        self.audit(
+            &Act::new(by, did, decision.repository).on(decision.template.id(), &decision.title).with(detail),
+        )?;
+        self.decide(|decisions| decisions.add(decision))
     }
 
     pub fn decide(&self, decide: impl FnOnce(&mut Decisions)) -> anyhow::Result<()> {

@@ -31,6 +31,13 @@ pub struct Teaching {
     pub draft: String,
 }
 
+impl Teaching {
+    /// Those three tell one from another.
+    pub fn is(&self, id: &str, home: RepositoryId, is_shared: bool) -> bool {
+        (self.template.id(), self.home, self.is_shared) == (id, home, is_shared)
+    }
+}
+
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Origin {
@@ -55,6 +62,10 @@ pub struct Teachings {
 }
 
 impl Teachings {
+    pub fn get(&self, id: &str, home: RepositoryId, is_shared: bool) -> Option<&Teaching> {
+        self.templates.iter().find(|each| each.is(id, home, is_shared))
+    }
+
     /// It replaces what was taught under its id for the same repositories.
     pub fn add(&mut self, new: Teaching) {
         self.remove(new.template.id(), new.home, new.is_shared);
@@ -62,7 +73,7 @@ impl Teachings {
     }
 
     pub fn remove(&mut self, id: &str, home: RepositoryId, is_shared: bool) {
-        self.templates.retain(|old| (old.template.id(), old.home, old.is_shared) != (id, home, is_shared));
+        self.templates.retain(|old| !old.is(id, home, is_shared));
     }
 
     pub fn votes_on<'a>(

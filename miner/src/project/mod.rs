@@ -220,7 +220,7 @@ impl<'a> Project<'a> {
     /// The class that this project means by a simple name: its own, or one that it imports.
     pub fn class_called(&self, name: &str) -> Option<String> {
         let (files, file_name) = (self.java_files(""), format!("{name}.java"));
-        let own = files.iter().filter(|(path, _)| path.rsplit('/').next() == Some(&file_name));
+        let own = files.iter().filter(|(path, _)| source::file_name(path) == file_name);
         let declared = own.min_by_key(|(path, _)| java::is_test_path(path)).and_then(|(path, id)| {
             let package = Declarations::of_source(&decode(self.read(path, *id)?)).package;
             (!package.is_empty()).then(|| format!("{package}.{name}"))

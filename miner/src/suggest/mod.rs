@@ -121,6 +121,10 @@ impl Reviewer {
         let mut files = head.java_files();
         let Some(base) = base else {
             files.retain(|(path, _)| is_own_java(path) && only(path));
+            if files.is_empty() {
+                let warning = "there is no Java file to check; ignored and vendored ones are left out";
+                return Review { warnings: vec![warning.to_owned()], ..Review::default() };
+            }
             let check_all =
                 |files: &[_]| head.with_project(|project| self.check_files(key, files, project, &|_| true));
             return files

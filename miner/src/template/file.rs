@@ -140,7 +140,11 @@ impl TemplateSet {
         if let Some(old) = self.successor(replaces) {
             taught.evidence = Evidence { taught: true, ..old.evidence.clone() };
             if old.state.speaks() && !old.evidence.taught {
-                (taught.scope, taught.confidence) = (old.scope.clone(), old.confidence);
+                taught.confidence = old.confidence;
+            }
+            // An edit stays within its original's scope, whatever becomes of that one's state.
+            if (old.state.speaks() || !replaces.pairs.is_empty()) && !old.evidence.taught {
+                taught.scope = old.scope.clone();
             }
             let id = old.id.clone();
             self.templates.retain(|template| template.id != id);

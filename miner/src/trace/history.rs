@@ -10,7 +10,7 @@ use super::resemblance::Vocabulary;
 use crate::classify::{reverted_commit, without_trailers};
 use crate::history::{Change, Commit};
 use crate::java::{is_test_path, words};
-use crate::project::source_text;
+use crate::project::{file_name, source_text};
 use crate::{CommitId, Error, Source};
 
 /// A commit's place in the history, which is oldest first.
@@ -51,7 +51,7 @@ pub(super) struct History<'s> {
 }
 
 fn is_source(path: &str) -> bool {
-    let name = path.rsplit('/').next().unwrap_or_default();
+    let name = file_name(path);
     let is_about_the_build = ["pom.xml", "build.xml", "ivy.xml", "changes.xml", "gradle.properties"]
         .contains(&name)
         || !name.ends_with(".java") && ["version", "suppression"].iter().any(|word| name.contains(word))

@@ -8,6 +8,7 @@ use super::history::{History, Position};
 use super::{Advisory, releases};
 use crate::classify::without_trailers;
 use crate::history::Commit;
+use crate::project::file_name;
 
 /// Without release tags, a fix is looked for this long before the advisory was published.
 const SECONDS_BEFORE: i64 = 180 * 86_400;
@@ -73,7 +74,7 @@ fn stems(text: &str) -> BTreeMap<String, String> {
 }
 
 fn class_of(path: &str) -> &str {
-    let name = path.rsplit('/').next().unwrap_or_default();
+    let name = file_name(path);
     name.split('.').next().unwrap_or_default()
 }
 

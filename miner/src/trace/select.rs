@@ -6,6 +6,7 @@ use super::history::{History, Position, names_in};
 use super::network::{Network, Way};
 use super::resemblance::{self, Resemblance};
 use super::{Advisory, Mode, Options, Traced};
+use crate::project::file_name;
 use crate::template::date_of;
 
 /// About two rare words in common.
@@ -165,7 +166,7 @@ impl Search<'_> {
         };
         for (fix, ways) in chosen.clone() {
             let (subject, files, mut carriers) = (words(fix), history.files(fix), vec![fix]);
-            let name = |path: &String| path.rsplit('/').next().unwrap_or_default().to_owned();
+            let name = |path: &String| file_name(path).to_owned();
             let issues = names_in(history.subject(fix)).map(|name| history.naming(&name));
             let siblings = Vec::from_iter(issues.filter(|all| all.len() <= MAX_NAMING).flatten().copied());
             for other in history.around(fix, self.span).filter(|other| *other != fix) {

@@ -1,12 +1,13 @@
 //! The steps of a review that read and write comments.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context as _, ensure};
 use jiff::Timestamp;
 use miner::feedback::Outcome;
-use miner::{Fix, Suggestion};
+use miner::{Fix, Lineage, Suggestion, Template};
 use serde_json::json;
 use tokio::task::block_in_place;
 
@@ -71,10 +72,16 @@ impl Case<'_> {
         for group in suggestions.chunk_by(|a, b| a.template == b.template) {
             let Some(template) = self.learned.templates().get(&group[0].template) else { continue };
             let (state, _) = standing::state_in_force(template, Some(self.repository.id), &self.decisions);
-            let tally = standing::tally(&template.lineage(), &self.decisions, &findings);
+            let lineage = template.lineage();
+            let tally = standing::tally(&lineage, &self.decisions, &findings);
+            // Settings name a template by the id in a comment, which mining may since have changed.
+            let earlier = findings.iter().map(|each| &each.template).filter(|each| each.meets(&lineage));
+            let ids = BTreeSet::from_iter(earlier.map(Lineage::id));
             for mut suggestion in group.iter().filter(|_| state.speaks()).cloned() {
                 suggestion.confidence = tally.confidence(template.confidence());
-                if self.policy.admits(&suggestion, &|path| self.code.read(path)) {
+                if ids.iter().all(|id| self.policy.wants(&suggestion.path, id, suggestion.confidence))
+                    && self.policy.admits(&suggestion, &|path| self.code.read(path))
+                {
                     ranked.push((state, tally.rank(template.confidence()) + template.urgency(), suggestion));
                 }
             }
@@ -137,7 +144,7 @@ impl Case<'_> {
         let new: Vec<&Suggestion> =
             wanted.iter().filter(|suggestion| !is_said(&suggestion.fingerprint)).collect();
         // Earlier comments that still apply take up room, or every push would release five more.
-        let standing = history.findings.iter().filter(|finding| finding.outcome == Outcome::Open).count();
+        let standing = history.findings.iter().filter(|finding| self.still_applies(finding)).count();
         let room = self.policy.max_comments().saturating_sub(standing);
         if new.is_empty() || room == 0 {
             return Ok(Some(self.quiet(wanted, standing)));
@@ -162,6 +169,14 @@ impl Case<'_> {
         }
         let posted = if plan.points.is_empty() { 0 } else { self.post(&plan).await? };
         Ok(Some(if posted == 0 { Report::Unplaced } else { Report::Reviewed { posted, standing } }))
+    }
+
+    fn still_applies(&self, finding: &Finding) -> bool {
+        let speaks = |template: &Template| {
+            standing::state_in_force(template, Some(self.repository.id), &self.decisions).0.speaks()
+        };
+        finding.outcome == Outcome::Open
+            && self.learned.templates().successor(&finding.template).is_some_and(speaks)
     }
 
     /// The report of a review that adds nothing to the `standing` comments.

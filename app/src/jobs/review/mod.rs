@@ -69,7 +69,10 @@ async fn attempt(
     let client = installation.client()?;
     let thread = client.thread(repository, id.number);
     if let Some(flaw) = roster.flaw.as_ref().filter(|_| roster.is_unsettled) {
-        installation.report(flaw, repository, &thread).await?;
+        match block_in_place(|| installation.policy(roster, repository.id))?.is_shadow() && !is_asked {
+            true => flaw.log(),
+            false => installation.report(flaw, repository, &thread).await?,
+        }
         return skip("the organization's settings have a mistake");
     }
     let Some(learned) = installation.learned_for(roster, repository).await? else {

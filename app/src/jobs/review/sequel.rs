@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use miner::Suggestion;
 use miner::feedback::Outcome;
+use miner::{Suggestion, Template};
 
 use super::code::Code;
 use crate::store::{Finding, Place};
@@ -40,7 +40,7 @@ pub fn follow(findings: &mut [Finding], code: &Code, is_open: bool) -> anyhow::R
         // If the template has fallen silent, its silence says nothing about the code.
         let template = code.reviewer.templates().successor(&finding.template);
         let Some(template) = template.filter(|template| template.state().speaks()) else { continue };
-        finding.places.iter_mut().for_each(|place| sequel.follow(place, template.id()));
+        finding.places.iter_mut().for_each(|place| sequel.follow(place, template));
         let has = |outcome: &Outcome| finding.places.iter().any(|place| place.outcome == *outcome);
         finding.outcome = [Outcome::Open, Outcome::Applied].into_iter().find(has).unwrap_or(Outcome::Gone);
     }
@@ -48,7 +48,10 @@ pub fn follow(findings: &mut [Finding], code: &Code, is_open: bool) -> anyhow::R
 }
 
 impl<'a> Sequel<'a> {
-    fn follow(&mut self, place: &mut Place, template: &'a str) {
+    fn follow(&mut self, place: &mut Place, template: &'a Template) {
+        // That a security fix is undone shows only in a diff, which a closed pull request has no more.
+        let is_out_of_sight = !self.is_open && !template.advisories().is_empty();
+        let template = template.id();
         let mut path = place.fingerprints.iter().find_map(|known| self.present.get(known.as_str()).copied());
         if path.is_none() {
             // Once it is closed there is no diff, in which a file that was moved could be found.
@@ -62,7 +65,7 @@ impl<'a> Sequel<'a> {
         } else if let Some(path) = path.or_else(|| self.take_successor(place, template, false)) {
             (place.path, place.outcome) = (path.to_owned(), Outcome::Open);
             place.fixed_before = Some(self.fixes(path, template).0);
-        } else {
+        } else if !is_out_of_sight {
             place.outcome = Outcome::Gone;
         }
     }

@@ -38,7 +38,7 @@ static PAGES: LazyLock<Environment<'static>> = LazyLock::new(|| {
         "editor.html",
         "audit.html",
         "study.html",
-        "findings.html",
+        "study_body.html",
         "report.html",
         "style.css"
     ] {

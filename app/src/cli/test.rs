@@ -1,9 +1,9 @@
-//! The templates that a repository keeps under `.github/precfix/`, and `precfix templates test`.
+//! `precfix templates test`
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
-use miner::{Snapshot, TemplateSet};
+use miner::Snapshot;
 
 use super::output;
 use super::worktree::Worktree;
@@ -11,16 +11,6 @@ use crate::problem::Problem;
 use crate::render::count;
 use crate::render::terminal::{GREEN, RED, plain};
 use crate::teaching::{self, FOLDER};
-
-/// Adds those of a revision, or else those on disk. One that is refused is reported and passed over.
-pub fn join(set: &mut TemplateSet, tree: &Worktree, revision: Option<&str>) {
-    for path in tree.list(revision, FOLDER).into_iter().filter(|path| teaching::is_template_file(path)) {
-        match teaching::parse(&tree.read(revision, &path).unwrap_or_default()) {
-            Ok((_, template)) => set.teach(template.clone(), &template.lineage(), None),
-            Err(error) => output::warning(&format!("{path}: {error:#}; going on without it")),
-        }
-    }
-}
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -53,7 +43,7 @@ fn test_file(file: &Path, code: &[Snapshot; 1]) -> anyhow::Result<(String, usize
     Ok((template.id().to_owned(), draft.examples.len()))
 }
 
-pub fn test(args: &Args) -> anyhow::Result<()> {
+pub fn run(args: &Args) -> anyhow::Result<()> {
     let tree = Worktree::around(args.paths.first().map_or(Path::new("."), PathBuf::as_path))?;
     let paths = if args.paths.is_empty() { vec![tree.root.join(FOLDER)] } else { args.paths.clone() };
     let files = paths.iter().map(|path| files_at(path)).collect::<anyhow::Result<Vec<_>>>()?.concat();

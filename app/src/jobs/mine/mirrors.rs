@@ -1,0 +1,80 @@
+//! Keeps the mirrors in step with GitHub.
+
+use std::collections::BTreeSet;
+
+use tokio::task::block_in_place;
+
+use crate::activity::Activity;
+use crate::github::{self, Repository, RepositoryId};
+use crate::jobs::imports::Imports;
+use crate::jobs::{Installation, Roster, advisories, blocking};
+use crate::policy::DEFAULTS_REPOSITORY;
+
+/// Returns the names of the repositories that could not be fetched.
+pub async fn update<'r>(installation: &Installation, roster: &'r Roster) -> anyhow::Result<Vec<&'r str>> {
+    let (imports, mut behind) = (block_in_place(|| Imports::read(installation, roster)), Vec::new());
+    // With its templates imported, a repository is mirrored once it has a pull request.
+    let is_needed = |repository: &&Repository| {
+        !imports.cover(roster, repository)
+            || repository.name() == DEFAULTS_REPOSITORY
+            || installation.folder.mirror(repository.id).exists()
+    };
+    // A fork teaches nothing, but its mirror has its settings and template files.
+    let forks = roster
+        .allowed()
+        .filter(|each| !roster.teaches(each.id) && installation.folder.mirror(each.id).exists());
+    for repository in Vec::from_iter(roster.teachers().filter(is_needed).chain(forks)) {
+        let mut fetched = fetch(installation, repository).await;
+        if let Ok(is_new) = &fetched
+            && has_advisories(roster, repository.id)
+        {
+            fetched = advisories::refresh(installation, repository, *is_new).await.map(|()| *is_new);
+        }
+        installation.activities.set(&repository.full_name, fetched.is_err().then_some(Activity::Behind));
+        if let Err(error) = fetched {
+            installation.memory().fetched.remove(&repository.id);
+            if matches!(error.downcast_ref(), Some(github::Error::RateLimited(_))) {
+                return Err(error);
+            }
+            tracing::warn!("cannot fetch {}: {error:#}", repository.full_name);
+            behind.push(repository.full_name.as_str());
+        }
+    }
+    Ok(behind)
+}
+
+/// An upstream's are not ours to trace.
+fn has_advisories(roster: &Roster, id: RepositoryId) -> bool {
+    roster.get(id).is_some() && roster.teaches(id)
+}
+
+/// Says whether it had been pushed to.
+async fn fetch(installation: &Installation, repository: &Repository) -> anyhow::Result<bool> {
+    // Noted first, so that a push during the fetch can strike it out.
+    if let Some(pushed_at) = &repository.pushed_at
+        && installation.memory().fetched.insert(repository.id, pushed_at.clone()).as_ref() == Some(pushed_at)
+    {
+        return Ok(false);
+    }
+    // The organization's own templates are kept beside its settings.
+    if installation.folder.mirror(repository.id).exists()
+        || repository.name() == DEFAULTS_REPOSITORY
+        || installation.client()?.has_java(repository).await?
+    {
+        installation.activities.set(&repository.full_name, Some(Activity::Fetching));
+        let mirror = installation.mirror(repository).await?;
+        blocking(move || mirror.update()).await?;
+    }
+    Ok(true)
+}
+
+/// Deletes the code of repositories that were removed, transferred or denied.
+pub fn prune(installation: &Installation, roster: &Roster) -> anyhow::Result<()> {
+    let kept: BTreeSet<_> =
+        roster.allowed().chain(&roster.upstreams).map(|repository| repository.id).collect();
+    installation.memory().fetched.retain(|id, _| kept.contains(id));
+    installation.memory().advisories.retain(|id, _| has_advisories(roster, *id));
+    installation.memory().reviewed.retain(|(id, _)| kept.contains(id));
+    let mut others = installation.folder.mirrors()?.into_iter().filter(|id| !kept.contains(id));
+    others.try_for_each(|id| installation.folder.forget(id))
+}

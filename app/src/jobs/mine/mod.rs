@@ -1,0 +1,78 @@
+//! Mirrors an installation's repositories and mines them as one organization.
+
+mod audiences;
+mod mirrors;
+
+use std::sync::Arc;
+
+use anyhow::ensure;
+use miner::Options;
+use tokio::task::block_in_place;
+
+use super::imports::Imports;
+use super::roster::Roster;
+use super::{Installation, Task, back_test, blocking, withdraw};
+use crate::policy::DEFAULTS_REPOSITORY;
+use crate::store::{Audience, Filed};
+
+pub async fn run(installation: &Arc<Installation>) -> anyhow::Result<()> {
+    let roster = installation.fresh_roster().await?;
+    withdraw::request_where_needed(installation, &roster)?;
+    if let Some(flaw) = roster.flaw.as_ref().filter(|_| roster.is_unsettled) {
+        tracing::warn!("nothing is mined until the organization's settings are mended: {}", flaw.mistake);
+        return Ok(());
+    }
+
+    let behind = mirrors::update(installation, &roster).await?;
+    let teachers = {
+        let (installation, roster) = (Arc::clone(installation), Arc::clone(&roster));
+        blocking(move || {
+            mirrors::prune(&installation, &roster)?;
+            let teachers = audiences::teachers(&installation, &roster)?;
+            file_templates(&installation, &roster).map(|()| teachers)
+        })
+        .await?
+    };
+    // What was just fetched may say that a repository keeps its lessons.
+    let imports = block_in_place(|| Imports::read(installation, &roster));
+    audiences::publish(installation, &roster, &teachers, &imports).await?;
+    // A back-test would mine what an import is there to spare.
+    let is_mined_here =
+        [Audience::Members, Audience::Public].into_iter().all(|audience| imports.get(audience).is_none());
+    if is_mined_here && !back_test::missing(installation, &roster).await.is_empty() {
+        installation.request(Task::BackTest)?;
+    }
+
+    // Failing only now lets the other repositories be reviewed while these are tried again.
+    ensure!(behind.is_empty(), "mined without the latest commits of {}", behind.join(", "));
+    Ok(())
+}
+
+/// Reads the templates that repositories keep. Those of the organization's `.github` are for all.
+fn file_templates(installation: &Installation, roster: &Roster) -> anyhow::Result<()> {
+    let (mut filed, earlier) = (Filed::default(), installation.folder.filed());
+    for repository in roster.allowed() {
+        if let Ok(source) = installation.source(roster, repository) {
+            filed.read(&source, repository.id, repository.name() == DEFAULTS_REPOSITORY);
+        }
+    }
+    for file in filed.refused.iter().filter(|file| !earlier.refused.contains(file)) {
+        tracing::warn!("{} of repository {} is refused: {}", file.path, file.home, file.reason);
+    }
+    if filed == earlier { Ok(()) } else { installation.folder.save_filed(&filed) }
+}
+
+/// Runs a mining once there is room for it, with the installation's cache.
+pub async fn in_turn<T: Send + 'static>(
+    installation: &Installation,
+    work: impl FnOnce(Options) -> anyhow::Result<T> + Send + 'static,
+) -> anyhow::Result<T> {
+    let options = installation.mining_options();
+    let _turn = installation.services.minings.acquire().await?;
+    blocking(move || {
+        let span = tracing::Span::current();
+        // On the global pool, the dashboard would queue behind the whole of mining.
+        rayon::ThreadPoolBuilder::new().build()?.install(|| span.in_scope(|| work(options)))
+    })
+    .await
+}
