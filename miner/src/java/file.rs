@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 
-use super::lex::Lexer;
+use super::lex::{Lexer, words};
 use super::parse::{MAX_DEPTH, parse, parse_ranges};
 use super::{Item, Outline, Tree};
 
@@ -54,6 +54,51 @@ pub(crate) fn parse_member(text: String, offset: usize) -> Tree {
     read(text, &|member| member.range().contains(&offset), Purpose::Trial).expect("it is always parsed")
 }
 
+/// Where a file's members are, so that a trial need not read them all again.
+pub(crate) struct Layout<'t>(Vec<Stretch<'t>>);
+
+struct Stretch<'t> {
+    /// With the comments before it.
+    bytes: Range<usize>,
+    /// Its name, if it is a method.
+    method: Option<&'t str>,
+}
+
+impl<'t> Layout<'t> {
+    /// Empty unless the braces add up.
+    pub fn of(text: &'t str) -> Self {
+        let outline = Outline::new(text);
+        let stretch = |item: &Item<'t>| {
+            // Outside a class, an import may be added to the space before it.
+            let start =
+                if item.class.is_empty() { outline.range(item).start } else { outline.end_before(item) };
+            Stretch { bytes: start..outline.range(item).end, method: is_method(item).then_some(item.name) }
+        };
+        Self(outline.members().filter(|_| outline.is_balanced).map(stretch).collect())
+    }
+
+    /// The methods that [`parse_member`] would pass over once `patch` is written at an offset.
+    pub fn needless(&self, text: &str, offset: usize, patch: &str) -> Vec<Range<usize>> {
+        let Some(own) = self.0.iter().find(|each| each.bytes.contains(&offset)) else { return Vec::new() };
+        let named = FxHashSet::from_iter(words(&text[own.bytes.clone()]).chain(words(patch)));
+        let mut runs: Vec<Range<usize>> = Vec::new();
+        for Stretch { bytes, .. } in
+            self.0.iter().filter(|each| each.method.is_some_and(|name| !named.contains(name)))
+        {
+            match runs.last_mut().filter(|run| run.end == bytes.start) {
+                Some(run) => run.end = bytes.end,
+                None => runs.push(bytes.clone()),
+            }
+        }
+        runs
+    }
+}
+
+/// Not a constructor or an initializer, which tell what fields hold.
+fn is_method(item: &Item<'_>) -> bool {
+    item.is_code() && !item.name.is_empty() && item.name != item.class
+}
+
 /// As [`parse_file`], but `None` if nothing is wanted.
 pub(crate) fn parse_wanted(text: String, is_wanted: impl Fn(&Member<'_>) -> bool) -> Option<Tree> {
     read(text, &is_wanted, Purpose::Search)
@@ -85,8 +130,7 @@ fn read(text: String, is_wanted: &dyn Fn(&Member<'_>) -> bool, purpose: Purpose)
         .then(|| FxHashSet::from_iter(wanted.iter().flat_map(|item| outline.words(item))));
     let (mut gaps, mut kept) = (Vec::new(), wanted);
     for item in others {
-        let is_method = item.is_code() && !item.name.is_empty() && item.name != item.class;
-        let is_needless = is_method && named.as_ref().is_some_and(|named| !named.contains(item.name));
+        let is_needless = is_method(item) && named.as_ref().is_some_and(|named| !named.contains(item.name));
         match if is_needless { Some(outline.range(item)) } else { outline.inside(item) } {
             Some(gap) => gaps.push(gap),
             None => kept.push(item),

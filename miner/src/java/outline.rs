@@ -219,6 +219,11 @@ impl<'a> Outline<'a> {
         self.tokens[item.tokens.start].start..self.tokens[item.tokens.end - 1].end
     }
 
+    /// Where the token before an item ends.
+    pub(super) fn end_before(&self, item: &Item<'_>) -> usize {
+        item.tokens.start.checked_sub(1).map_or(0, |before| self.tokens[before].end)
+    }
+
     /// The bytes between the braces of a method's body.
     pub(super) fn interior(&self, item: &Item<'_>) -> Option<Range<usize>> {
         let close = item.tokens.end - 1;

@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use smol_str::{SmolStr, format_smolstr};
 
 use super::declarations::{Class, Declarations, Visibility, type_parameters};
+use super::file::Layout;
 use super::jdk;
 use super::members::{Callee, Hierarchy};
 use super::scope::{Scopes, Variable};
@@ -47,6 +48,7 @@ pub(crate) struct Unit<'t> {
     pub declarations: Arc<Declarations>,
     classpath: &'t dyn Classpath,
     scopes: OnceCell<Scopes<'t>>,
+    layout: OnceCell<Layout<'t>>,
     classes: RefCell<FxHashMap<SmolStr, Option<ClassRef>>>,
     /// What a simple name means in the file whose declarations are at an address.
     names: RefCell<FxHashMap<(usize, SmolStr), Option<SmolStr>>>,
@@ -63,12 +65,17 @@ impl<'t> Unit<'t> {
             declarations: Arc::new(Declarations::of_tree(tree, Visibility::Package)),
             classpath,
             scopes: OnceCell::new(),
+            layout: OnceCell::new(),
             classes: RefCell::default(),
             names: RefCell::default(),
             hierarchies: RefCell::default(),
             inferences: Cell::new(0),
             types: RefCell::default(),
         }
+    }
+
+    pub fn layout(&self) -> &Layout<'t> {
+        self.layout.get_or_init(|| Layout::of(self.tree.text()))
     }
 
     pub(super) fn scopes(&self) -> &Scopes<'t> {

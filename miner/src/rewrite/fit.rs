@@ -1,4 +1,4 @@
-//! Tries a patch out on a copy of the file.
+//! Tries a patch out on a copy of the file, without the methods that have no bearing on it.
 
 use super::{Place, Splice, apply, import_insertions};
 use crate::java::{self, Kind, Node, Problem, Role, Unit};
@@ -15,9 +15,12 @@ pub(super) fn new_problems(
 ) -> Option<Vec<Problem>> {
     let old = place.unit;
     let mut splices = import_insertions(old.tree, imports);
-    let moved: usize = splices.iter().map(|insertion| insertion.text.len()).sum();
+    let needless = old.layout().needless(old.tree.text(), splice.range.start, &splice.text);
+    splices.extend(needless.into_iter().map(|range| Splice { range, text: String::new() }));
+    let earlier = splices.iter().filter(|other| other.range.end <= splice.range.start);
+    let start = earlier.fold(splice.range.start, |start, other| start + other.text.len() - other.range.len());
     splices.push(splice.clone());
-    let written = splice.range.start + moved..splice.range.start + moved + splice.text.len();
+    let written = start..start + splice.text.len();
     let tree = java::parse_member(apply(old.tree.text(), splices), written.start);
     let new = Unit::new(&tree, place.project);
 

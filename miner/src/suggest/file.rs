@@ -12,7 +12,7 @@ use crate::project::Project;
 use crate::rewrite::{self, Place, Remedy, Splice};
 use crate::template::{atoms, hole_of};
 
-/// Each costs a trial of its patch on the whole file.
+/// Each costs a trial of its patch.
 const MAX_FINDINGS: usize = 500;
 /// In bytes parsed for those trials. Scanning the rest of the file costs a fiftieth as much.
 const MAX_TRIAL_BYTES: usize = 1 << 21;
