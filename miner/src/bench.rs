@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use rayon::prelude::*;
 
-use crate::cluster::neighbours::{self, MAX_HAMMING, MIN_SIMILARITY};
+use crate::cluster::neighbours::{Index, MAX_HAMMING, MIN_SIMILARITY};
 use crate::cluster::{self, Features};
 use crate::mine::Part;
 use crate::pair::Shape;
@@ -63,7 +63,16 @@ impl Shapes {
     pub fn neighbours(&self, filter: Filter) -> usize {
         let shapes = Features::of_all(&Vec::from_iter(&self.0));
         if filter == Filter::Ours {
-            return neighbours::find(&shapes).iter().map(Vec::len).sum();
+            let index = Index::new(&shapes);
+            let count = |(position, shape): (usize, &Features)| {
+                let mut others = BTreeSet::new();
+                index.candidates(position, |other, _| _ = others.insert(other));
+                others
+                    .into_iter()
+                    .filter_map(|other| shape.similarity(&shapes[other], MIN_SIMILARITY))
+                    .count()
+            };
+            return shapes.par_iter().enumerate().map(count).sum();
         }
         let are_near = |a: &Features, b: &Features| {
             (filter == Filter::None || (a.sketch.simhash ^ b.sketch.simhash).count_ones() <= MAX_HAMMING)

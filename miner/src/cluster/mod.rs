@@ -8,42 +8,85 @@ pub(crate) mod neighbours;
 mod normalize;
 mod similarity;
 
+use petgraph::unionfind::UnionFind;
 use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use normalize::normalize;
 pub(crate) use similarity::Features;
 
 use crate::pair::Shape;
+use neighbours::{Index, MIN_SIMILARITY};
+
+/// Farther neighbours add few general shapes that the nearest do not.
+const NEAREST: usize = 3;
+
+/// After so many shapes, what they have joined is known to the next, which then compare less.
+const SHAPES_PER_ROUND: usize = 2048;
 
 #[derive(Debug, PartialEq)]
 pub(crate) struct Cluster {
-    /// Each member's index among the shapes, with its neighbours, nearest first.
+    /// Each member's index among the shapes, with its nearest neighbours, nearest first.
     pub members: Vec<(usize, Vec<usize>)>,
 }
 
 /// DBSCAN with a minimum of two points, since what happened once is no pattern. Noise is left out.
 /// `is_dense` says whether the identical pairs behind a shape are a neighbourhood by themselves.
+///
+/// With that minimum a cluster is a connected component, so no shape needs all its neighbours.
 pub(crate) fn cluster(points: &[&Shape], is_dense: &(dyn Fn(usize) -> bool + Sync)) -> Vec<Cluster> {
-    let mut neighbours = neighbours::find(&Features::of_all(points));
-    let is_core: Vec<bool> =
-        neighbours.par_iter().enumerate().map(|(point, near)| !near.is_empty() || is_dense(point)).collect();
-
-    let mut assigned = vec![false; points.len()];
-    let mut clusters = Vec::new();
-    for seed in (0..points.len()).filter(|&seed| is_core[seed]) {
-        let mut pending = vec![seed];
-        let mut members = Vec::new();
-        while let Some(point) = pending.pop() {
-            if !std::mem::replace(&mut assigned[point], true) {
-                pending.extend(neighbours[point].iter().filter(|_| is_core[point]));
-                members.push((point, std::mem::take(&mut neighbours[point])));
-            }
-        }
-        if !members.is_empty() {
-            clusters.push(Cluster { members });
+    let shapes = Features::of_all(points);
+    let (index, mut components, mut nearest) =
+        (Index::new(&shapes), UnionFind::new(points.len()), Vec::new());
+    for start in (0..points.len()).step_by(SHAPES_PER_ROUND) {
+        let round = start..points.len().min(start + SHAPES_PER_ROUND);
+        let found: Vec<_> =
+            round.into_par_iter().map(|point| surroundings(point, &shapes, &index, &components)).collect();
+        for (point, (near, joined)) in (start..).zip(found) {
+            joined.into_iter().for_each(|other| _ = components.union(point as u32, other));
+            nearest.push(near);
         }
     }
+
+    let (mut clusters, mut by_root) = (Vec::new(), FxHashMap::default());
+    for (point, near) in
+        nearest.into_iter().enumerate().filter(|(point, near)| !near.is_empty() || is_dense(*point))
+    {
+        let position = *by_root.entry(components.find(point as u32)).or_insert_with(|| {
+            clusters.push(Cluster { members: Vec::new() });
+            clusters.len() - 1
+        });
+        clusters[position].members.push((point, near));
+    }
     clusters
+}
+
+/// A shape's nearest neighbours, and the other components in which it has any.
+fn surroundings(
+    point: usize,
+    shapes: &[Features],
+    index: &Index<'_>,
+    components: &UnionFind<u32>,
+) -> (Vec<usize>, FxHashSet<u32>) {
+    let (own, mut joined) = (components.find(point as u32), FxHashSet::default());
+    let mut best: Vec<(f64, usize)> = Vec::new();
+    index.candidates(point, |other, most| {
+        let root = components.find(other as u32);
+        let is_joined = root == own || joined.contains(&root);
+        let least = best.get(NEAREST - 1).filter(|_| is_joined).map_or(MIN_SIMILARITY, |(score, _)| *score);
+        if most >= least
+            && best.iter().all(|(_, known)| *known != other)
+            && let Some(score) = shapes[point].similarity(&shapes[other], least)
+        {
+            joined.extend((!is_joined).then_some(root));
+            best.insert(
+                best.partition_point(|&(known, earlier)| (known, other) > (score, earlier)),
+                (score, other),
+            );
+            best.truncate(NEAREST);
+        }
+    });
+    (best.iter().map(|(_, other)| *other).collect(), joined)
 }
 
 #[cfg(test)]

@@ -22,50 +22,73 @@ const INDEXED_CALLS: usize = 2;
 /// compared. Without a limit the time would be quadratic; 100,000 commits stay below it.
 const WINDOW: usize = 16_384;
 
-/// For each shape, the others within the radius, nearest first.
-pub(crate) fn find(shapes: &[Features]) -> Vec<Vec<usize>> {
-    let mut frequency: FxHashMap<u64, usize> = FxHashMap::default();
-    for call in shapes.iter().flat_map(|shape| &shape.calls) {
-        *frequency.entry(*call).or_default() += 1;
-    }
-    let keys = |shape: &Features| {
-        // A call that no other shape makes cannot be shared.
-        let mut calls: Vec<u64> = shape.calls.iter().copied().filter(|call| frequency[call] > 1).collect();
-        calls.sort_by_key(|call| frequency[call]);
-        calls.truncate(INDEXED_CALLS);
-        if shape.calls.is_empty() { vec![0] } else { calls }
-    };
-    let mut index: FxHashMap<u64, Vec<(Sketch, usize)>> = FxHashMap::default();
-    for (position, shape) in shapes.iter().enumerate() {
-        keys(shape).into_iter().for_each(|key| index.entry(key).or_default().push((shape.sketch, position)));
-    }
-    index.par_iter_mut().for_each(|(_, alike)| alike.sort_by_key(|(sketch, _)| sketch.simhash));
+/// The shapes under one call, in the order of their SimHashes.
+#[derive(Default)]
+struct Alike {
+    sketches: Vec<Sketch>,
+    positions: Vec<u32>,
+}
 
-    let near = |(position, shape): (usize, &Features)| {
-        let own = shape.sketch;
-        let window = |key: u64| {
-            let alike = &index[&key];
-            let at =
-                alike.partition_point(|(sketch, other)| (sketch.simhash, *other) < (own.simhash, position));
-            &alike[at.saturating_sub(WINDOW)..alike.len().min(at + WINDOW + 1)]
+pub(crate) struct Index<'f> {
+    shapes: &'f [Features],
+    groups: Vec<Alike>,
+    /// For each shape, its groups and its place in each.
+    places: Vec<[Option<(u32, u32)>; INDEXED_CALLS]>,
+}
+
+impl<'f> Index<'f> {
+    pub fn new(shapes: &'f [Features]) -> Self {
+        let mut frequency: FxHashMap<u64, usize> = FxHashMap::default();
+        for call in shapes.iter().flat_map(|shape| &shape.calls) {
+            *frequency.entry(*call).or_default() += 1;
+        }
+        let entries = |(position, shape): (usize, &Features)| {
+            // A call that no other shape makes cannot be shared.
+            let mut calls = Vec::from_iter(shape.calls.iter().copied().filter(|call| frequency[call] > 1));
+            calls.sort_by_key(|call| frequency[call]);
+            calls.truncate(INDEXED_CALLS);
+            calls.extend(shape.calls.is_empty().then_some(0));
+            let simhash = shape.sketch.simhash;
+            calls.into_iter().map(move |call| (call, simhash, position as u32))
         };
-        let mut candidates: Vec<usize> = (keys(shape).into_iter().flat_map(window))
-            .filter(|(sketch, _)| {
-                (sketch.simhash ^ own.simhash).count_ones() <= MAX_HAMMING
-                    && own.may_reach(sketch, MIN_SIMILARITY)
-            })
-            .map(|(_, other)| *other)
-            .filter(|other| *other != position)
-            .collect();
-        candidates.sort_unstable();
-        candidates.dedup();
-        let mut scored: Vec<(f64, usize)> = candidates
-            .into_iter()
-            .filter_map(|other| Some((shape.similarity(&shapes[other], MIN_SIMILARITY)?, other)))
-            .collect();
-        scored.sort_by(|a, b| b.0.total_cmp(&a.0));
-        // These lists are most of the memory, and collecting in place would keep the room of the scores.
-        scored.iter().map(|(_, other)| *other).collect()
-    };
-    shapes.par_iter().enumerate().map(near).collect()
+        let mut entries: Vec<_> = shapes.par_iter().enumerate().flat_map_iter(entries).collect();
+        entries.par_sort_unstable();
+
+        let (mut groups, mut places) = (Vec::new(), vec![[None; INDEXED_CALLS]; shapes.len()]);
+        for (group, entries) in (0..).zip(entries.chunk_by(|a, b| a.0 == b.0)) {
+            let positions = Vec::from_iter(entries.iter().map(|(.., position)| *position));
+            for (at, &position) in (0..).zip(&positions) {
+                places[position as usize].rotate_right(1);
+                places[position as usize][0] = Some((group, at));
+            }
+            let sketches = positions.iter().map(|&position| shapes[position as usize].sketch).collect();
+            groups.push(Alike { sketches, positions });
+        }
+        Self { shapes, groups, places }
+    }
+
+    /// Visits the shapes that may lie within the radius of one, some of them twice, each with the
+    /// most that its similarity can be.
+    pub fn candidates(&self, position: usize, mut visit: impl FnMut(usize, f64)) {
+        let own = self.shapes[position].sketch;
+        for &(group, at) in self.places[position].iter().flatten() {
+            let (Alike { sketches, positions }, at) = (&self.groups[group as usize], at as usize);
+            let window = at.saturating_sub(WINDOW)..sketches.len().min(at + WINDOW + 1);
+            let blocks = sketches[window.clone()].chunks(64).zip(positions[window].chunks(64));
+            for (sketches, positions) in blocks {
+                // A mask for a whole block takes no branch, where each shape's would be mispredicted.
+                let is_close = |sketch: &Sketch| (sketch.simhash ^ own.simhash).count_ones() <= MAX_HAMMING;
+                let mut close =
+                    sketches.iter().rev().fold(0_u64, |mask, each| mask << 1 | u64::from(is_close(each)));
+                while close != 0 {
+                    let at = close.trailing_zeros() as usize;
+                    close &= close - 1;
+                    let most = own.most_similarity(&sketches[at]);
+                    if most >= MIN_SIMILARITY && positions[at] as usize != position {
+                        visit(positions[at] as usize, most);
+                    }
+                }
+            }
+        }
+    }
 }

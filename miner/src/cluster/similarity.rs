@@ -33,8 +33,8 @@ pub(crate) struct Sketch {
 }
 
 impl Sketch {
-    /// Never false for a pair that reaches `least`: each differing bit is a token that is not shared.
-    pub fn may_reach(&self, other: &Self, least: f64) -> bool {
+    /// Never below the similarity: each differing bit is a token that is not shared.
+    pub fn most_similarity(&self, other: &Self) -> f64 {
         let most_jaccard = |side: usize| {
             let (all, apart) = (
                 f32::from(self.sizes[side] + other.sizes[side]),
@@ -42,8 +42,7 @@ impl Sketch {
             );
             (all - apart) / (all + apart).max(1.0)
         };
-        JACCARD_WEIGHT * f64::from(most_jaccard(0) + most_jaccard(1)) / 2.0 + (1.0 - JACCARD_WEIGHT)
-            >= least - 1e-4
+        JACCARD_WEIGHT * f64::from(most_jaccard(0) + most_jaccard(1)) / 2.0 + (1.0 - JACCARD_WEIGHT) + 1e-4
     }
 }
 
@@ -91,7 +90,7 @@ impl Features {
             |measure: fn(&Side, &Side) -> f64| sides.iter().map(|(a, b)| measure(a, b)).sum::<f64>() / 2.0;
         let shared = JACCARD_WEIGHT * mean(jaccard);
         // Levenshtein is the costly part, so it is computed only where it could be enough.
-        let total = (shared + (1.0 - JACCARD_WEIGHT) >= least)
+        let total = (shared + (1.0 - JACCARD_WEIGHT) * mean(most_levenshtein) >= least)
             .then(|| shared + (1.0 - JACCARD_WEIGHT) * mean(levenshtein))?;
         (total >= least).then_some(total)
     }
@@ -102,9 +101,16 @@ fn jaccard(a: &Side, b: &Side) -> f64 {
     shared as f64 / (a.set.len() + b.set.len() - shared).max(1) as f64
 }
 
+fn closeness(a: &Side, b: &Side, edits: usize) -> f64 {
+    1.0 - edits as f64 / a.sequence.len().max(b.sequence.len()).max(1) as f64
+}
+
+fn most_levenshtein(a: &Side, b: &Side) -> f64 {
+    closeness(a, b, a.sequence.len().abs_diff(b.sequence.len()))
+}
+
 fn levenshtein(a: &Side, b: &Side) -> f64 {
-    1.0 - strsim::generic_levenshtein(&a.sequence, &b.sequence) as f64
-        / a.sequence.len().max(b.sequence.len()).max(1) as f64
+    closeness(a, b, strsim::generic_levenshtein(&a.sequence, &b.sequence))
 }
 
 fn simhash(features: impl Iterator<Item = u64>) -> u64 {

@@ -31,9 +31,6 @@ const POOLED_DECISIONS: usize = 3;
 /// What was seen once and is longer than this will not be seen again.
 const MAX_RARE_BYTES: usize = 80;
 
-/// Farther neighbours add few general shapes that the nearest do not.
-const MERGED_NEIGHBOURS: usize = 3;
-
 const SECONDS_PER_DAY: i64 = 86_400;
 
 /// A pair, with the commit and repository that it comes from.
@@ -120,7 +117,7 @@ pub(crate) fn generalize<'h>(
     let mut offers: BTreeMap<Shape, BTreeMap<usize, Option<merge::Mapping>>> = BTreeMap::new();
     for (index, neighbours) in &cluster.members {
         offers.entry(shapes[*index].0.clone()).or_default().insert(*index, None);
-        for &other in neighbours.iter().take(MERGED_NEIGHBOURS) {
+        for &other in neighbours {
             if let Some((general, [mine, theirs])) = merge::merge(shapes[*index].0, shapes[other].0) {
                 let covered = offers.entry(general).or_default();
                 covered.entry(*index).or_insert(Some(mine));
