@@ -55,11 +55,12 @@ pub(crate) fn is_generated(text: &str) -> bool {
         .expect("a valid pattern")
     });
     let header = &text[..text.floor_char_boundary(HEADER_BYTES)];
+    let has_notice =
+        |text: &str| (text.contains("enerated") || text.contains("DO NOT")) && NOTICE.is_match(text);
     // A notice inside the class is about one of its members, or about what the class does.
     let body =
-        ["\npublic ", "\nclass ", "\nfinal class "].iter().filter_map(|start| header.find(start)).min();
-    let header = &header[..body.unwrap_or(header.len())];
-    (header.contains("enerated") || header.contains("DO NOT")) && NOTICE.is_match(header)
+        || ["\npublic ", "\nclass ", "\nfinal class "].iter().filter_map(|start| header.find(start)).min();
+    has_notice(header) && has_notice(&header[..body().unwrap_or(header.len())])
 }
 
 /// Who a file's header says holds its copyright, in letters alone so that years do not matter.

@@ -19,25 +19,25 @@ pub(super) struct Guard<'a> {
 
 pub(super) fn guards<'a, 'b>(before: (&Unit<'a>, Node<'a>), after: (&Unit<'b>, Node<'b>)) -> Vec<Guard<'a>> {
     let mut found = Vec::new();
-    for care in Care::ALL {
-        let hints = |member: Node<'_>| member.descendants().filter(|node| care.is_hinted_by(*node)).count();
-        if before.1.indices().len() > MAX_NODES || hints(after.1) <= hints(before.1) {
-            continue;
-        }
+    if before.1.indices().len() > MAX_NODES {
+        return found;
+    }
+    let (old_calls, new_calls) = (calls(before.1), calls(after.1));
+    let hinted = Care::ALL.into_iter().zip(hints(before.1).into_iter().zip(hints(after.1)));
+    for (care, _) in hinted.filter(|(_, (was, now))| now > was) {
         let mut seen = FxHashSet::default();
-        for origin in
-            before.1.descendants().filter(|node| node.kind().is_invocation() && seen.insert(node.hash()))
-        {
-            let (was, now) = (statuses(before, origin.hash(), care), statuses(after, origin.hash(), care));
+        for &origin in old_calls.iter().filter(|call| seen.insert(call.hash())) {
             let taken = |statuses: &[Status<'_>]| {
                 statuses.iter().filter(|status| matches!(status, Status::Taken)).count()
             };
+            let now = statuses(after.0, &new_calls, origin.hash(), care);
+            if taken(&now) == 0 {
+                continue;
+            }
+            let was = statuses(before.0, &old_calls, origin.hash(), care);
             // A check may also be added for the sake of a callee, or a `finally` be modernized.
             let is_added = now.len() <= was.len() && taken(&now) > taken(&was)
-                || care == Care::Closed
-                    && is_resource(after.1, origin)
-                    && !is_resource(before.1, origin)
-                    && taken(&now) > 0;
+                || care == Care::Closed && is_resource(after.1, origin) && !is_resource(before.1, origin);
             if is_added {
                 let asked = was.into_iter().find_map(|status| match status {
                     Status::Neglected { asked, .. } => Some(asked),
@@ -50,12 +50,24 @@ pub(super) fn guards<'a, 'b>(before: (&Unit<'a>, Node<'a>), after: (&Unit<'b>, N
     found
 }
 
-fn statuses<'t>((unit, member): (&Unit<'t>, Node<'t>), call: u64, care: Care) -> Vec<Status<'t>> {
-    member
-        .descendants()
-        .filter(|node| node.hash() == call)
-        .map(|origin| flow::status(unit, origin, care))
-        .collect()
+fn calls(member: Node<'_>) -> Vec<Node<'_>> {
+    member.descendants().filter(|node| node.kind().is_invocation()).collect()
+}
+
+/// How many of a member's nodes hint at each care.
+fn hints(member: Node<'_>) -> [usize; Care::ALL.len()] {
+    let mut counts = [0; Care::ALL.len()];
+    for node in member.descendants() {
+        counts
+            .iter_mut()
+            .zip(Care::ALL)
+            .for_each(|(count, care)| *count += usize::from(care.is_hinted_by(node)));
+    }
+    counts
+}
+
+fn statuses<'t>(unit: &Unit<'t>, calls: &[Node<'t>], hash: u64, care: Care) -> Vec<Status<'t>> {
+    calls.iter().filter(|call| call.hash() == hash).map(|origin| flow::status(unit, *origin, care)).collect()
 }
 
 fn is_resource(member: Node<'_>, call: Node<'_>) -> bool {

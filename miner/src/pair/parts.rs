@@ -51,9 +51,8 @@ pub(super) fn carried(before: &[Node<'_>], after: &[Node<'_>]) -> FxHashSet<u64>
 
 /// A message that quotes the caught exception is still just a message.
 pub(super) fn is_caught(name: Node<'_>) -> bool {
-    let mut parameters = name.ancestors().filter_map(|outer| {
-        outer.child_of_kind(Kind::CatchParameter).filter(|_| outer.kind() == Kind::Catch)
-    });
+    let catches = name.ancestors().filter(|outer| outer.kind() == Kind::Catch);
+    let mut parameters = catches.filter_map(|catch| catch.child_of_kind(Kind::CatchParameter));
     parameters.any(|parameter| parameter.name() == name.text())
 }
 

@@ -43,7 +43,10 @@ pub(crate) fn encoding_of(bytes: &[u8]) -> &'static Encoding {
             return UTF_8;
         }
         let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-        detector.feed(bytes, true);
+        // It is slow, and learns nothing from ASCII.
+        let lines = bytes.split_inclusive(|byte| *byte == b'\n');
+        lines.filter(|line| !line.is_ascii()).for_each(|line| _ = detector.feed(line, false));
+        detector.feed(&[], true);
         detector.guess(None, Utf8Detection::Deny)
     });
     let is_misread = guess.is_single_byte() && bytes.split(|byte| *byte == b'\n').any(has_swallowed_quote);

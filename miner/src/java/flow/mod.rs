@@ -44,8 +44,9 @@ impl Care {
     pub const ALL: [Self; 5] = [Self::NotNull, Self::LongEnough, Self::Found, Self::Present, Self::Closed];
 
     /// Whether a node could be part of giving this care, which lets extraction skip most methods.
+    #[inline]
     pub fn is_hinted_by(self, node: Node<'_>) -> bool {
-        let token = if node.is_leaf() { node.text() } else { "" };
+        let token = if node.is_leaf() && node.range().len() >= "null".len() { node.text() } else { "" };
         match self {
             Self::NotNull => token == "null" || has_part(token, &[b"Null", b"Empty", b"Blank"]),
             Self::LongEnough => matches!(token, "length" | "size") || has_part(token, &[b"Empty"]),
