@@ -6,11 +6,13 @@ import json
 import math
 import subprocess
 import tempfile
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
 BUG_LABELS = {"corrective", "bug"}
 SHORT_ID = 12
+FOLDS = 8
 
 # F1 is best where the odds are a little under even.
 LOG_ODDS = math.log(0.4 / 0.6)
@@ -75,11 +77,11 @@ def figures(truths_and_guesses: list[tuple[bool, bool]]) -> str:
 def fit(rows: list[Row]) -> dict[str, float]:
     """Logistic regression with a ridge, by gradient descent. The empty name is the intercept."""
     weights = dict.fromkeys(["", *sorted({name for row in rows for name in row.signals})], 0.0)
+    alike = Counter((("", *row.signals), row.is_bug) for row in rows)
     for _ in range(600):
         gradient = {name: 1.5 * weight if name else 0.0 for name, weight in weights.items()}
-        for row in rows:
-            names = ["", *row.signals]
-            error = 1 / (1 + math.exp(-sum(weights[name] for name in names))) - row.is_bug
+        for (names, is_bug), count in alike.items():
+            error = count * (1 / (1 + math.exp(-sum(weights[name] for name in names))) - is_bug)
             for name in names:
                 gradient[name] += error
         weights = {name: weight - 2 * gradient[name] / len(rows) for name, weight in weights.items()}
@@ -90,7 +92,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("action", choices=["score", "fit", "cross"])
     parser.add_argument("clones", type=Path, help="a folder with a clone of each repository")
-    parser.add_argument("labels", type=Path, nargs="+", help="CSV files of repo, commit, message and label")
+    parser.add_argument("labels", type=Path, nargs="+", help="CSV files of repo, commit, label and, to reword, message")
     parser.add_argument("--held-out", nargs="*", default=[], help="repositories to score apart, and not to fit on")
     parser.add_argument("--reword", nargs="*", default=[], help="files whose own messages replace the commits'")
     parser.add_argument("--precfix", default="precfix")
@@ -104,8 +106,11 @@ def main() -> None:
         return
     if args.action == "cross":
         everything = [row for rows in sets.values() for row in rows]
+        repos = sorted({row.repo for row in everything})
+        fits: dict[str, dict[str, float]] = {}
+        for fold in (repos[start::FOLDS] for start in range(FOLDS)):
+            fits |= dict.fromkeys(fold, fit([row for row in everything if row.repo not in fold]))
         for path, rows in sets.items():
-            fits = {repo: fit([row for row in everything if row.repo != repo]) for repo in {row.repo for row in rows}}
             odds = [sum(fits[row.repo].get(name, 0) for name in ["", *row.signals]) for row in rows]
             print(
                 f"{path.name:14} bug",
