@@ -48,10 +48,13 @@ pub(crate) fn cluster(points: &[&Shape], is_dense: &(dyn Fn(usize) -> bool + Syn
         }
     }
 
+    let is_core: Vec<bool> = nearest
+        .par_iter()
+        .enumerate()
+        .map(|(point, near): (_, &Vec<_>)| !near.is_empty() || is_dense(point))
+        .collect();
     let (mut clusters, mut by_root) = (Vec::new(), FxHashMap::default());
-    for (point, near) in
-        nearest.into_iter().enumerate().filter(|(point, near)| !near.is_empty() || is_dense(*point))
-    {
+    for (point, near) in nearest.into_iter().enumerate().filter(|(point, _)| is_core[*point]) {
         let position = *by_root.entry(components.find(point as u32)).or_insert_with(|| {
             clusters.push(Cluster { members: Vec::new() });
             clusters.len() - 1
@@ -71,9 +74,13 @@ fn surroundings(
     let (own, mut joined) = (components.find(point as u32), FxHashSet::default());
     let mut best: Vec<(f64, usize)> = Vec::new();
     index.candidates(point, |other, most| {
+        // Many tie, and the earlier shape wins.
+        let to_rank = best
+            .get(NEAREST - 1)
+            .map_or(MIN_SIMILARITY, |&(score, last)| if other < last { score } else { score.next_up() });
         let root = components.find(other as u32);
         let is_joined = root == own || joined.contains(&root);
-        let least = best.get(NEAREST - 1).filter(|_| is_joined).map_or(MIN_SIMILARITY, |(score, _)| *score);
+        let least = if is_joined { to_rank } else { MIN_SIMILARITY };
         if most >= least
             && best.iter().all(|(_, known)| *known != other)
             && let Some(score) = shapes[point].similarity(&shapes[other], least)

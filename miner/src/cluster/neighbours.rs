@@ -22,9 +22,11 @@ const INDEXED_CALLS: usize = 2;
 /// compared. Without a limit the time would be quadratic; 100,000 commits stay below it.
 const WINDOW: usize = 16_384;
 
+const BLOCK: usize = 256;
+
 /// The shapes under one call, in the order of their SimHashes.
-#[derive(Default)]
 struct Alike {
+    simhashes: Vec<u64>,
     sketches: Vec<Sketch>,
     positions: Vec<u32>,
 }
@@ -62,7 +64,8 @@ impl<'f> Index<'f> {
                 places[position as usize][0] = Some((group, at));
             }
             let sketches = positions.iter().map(|&position| shapes[position as usize].sketch).collect();
-            groups.push(Alike { sketches, positions });
+            let simhashes = entries.iter().map(|(_, simhash, _)| *simhash).collect();
+            groups.push(Alike { simhashes, sketches, positions });
         }
         Self { shapes, groups, places }
     }
@@ -72,23 +75,31 @@ impl<'f> Index<'f> {
     pub fn candidates(&self, position: usize, mut visit: impl FnMut(usize, f64)) {
         let own = self.shapes[position].sketch;
         for &(group, at) in self.places[position].iter().flatten() {
-            let (Alike { sketches, positions }, at) = (&self.groups[group as usize], at as usize);
-            let window = at.saturating_sub(WINDOW)..sketches.len().min(at + WINDOW + 1);
-            let blocks = sketches[window.clone()].chunks(64).zip(positions[window].chunks(64));
-            for (sketches, positions) in blocks {
-                // A mask for a whole block takes no branch, where each shape's would be mispredicted.
-                let is_close = |sketch: &Sketch| (sketch.simhash ^ own.simhash).count_ones() <= MAX_HAMMING;
-                let mut close =
-                    sketches.iter().rev().fold(0_u64, |mask, each| mask << 1 | u64::from(is_close(each)));
-                while close != 0 {
-                    let at = close.trailing_zeros() as usize;
-                    close &= close - 1;
-                    let most = own.most_similarity(&sketches[at]);
-                    if most >= MIN_SIMILARITY && positions[at] as usize != position {
-                        visit(positions[at] as usize, most);
+            let (Alike { simhashes, sketches, positions }, at) = (&self.groups[group as usize], at as usize);
+            let window = at.saturating_sub(WINDOW)..simhashes.len().min(at + WINDOW + 1);
+            for (start, block) in window.clone().step_by(BLOCK).zip(simhashes[window].chunks(BLOCK)) {
+                let (close, count) = close_to(own.simhash, block);
+                for near in close[..count]
+                    .iter()
+                    .map(|offset| start + usize::from(*offset))
+                    .filter(|near| *near != at)
+                {
+                    if let Some(most) = own.most_similarity(&sketches[near], MIN_SIMILARITY) {
+                        visit(positions[near] as usize, most);
                     }
                 }
             }
         }
     }
+}
+
+/// The offsets of the close ones in a block, and how many they are. Neither loop has a branch to mispredict.
+fn close_to(own: u64, block: &[u64]) -> ([u8; BLOCK], usize) {
+    let (mut distances, mut close, mut count) = ([0_u32; BLOCK], [0; BLOCK], 0);
+    distances.iter_mut().zip(block).for_each(|(distance, simhash)| *distance = (simhash ^ own).count_ones());
+    for (offset, distance) in distances[..block.len()].iter().enumerate() {
+        close[count % BLOCK] = offset as u8;
+        count += usize::from(*distance <= MAX_HAMMING);
+    }
+    (close, count)
 }

@@ -27,22 +27,57 @@ pub(crate) struct Features {
 #[derive(Clone, Copy)]
 pub(crate) struct Sketch {
     pub simhash: u64,
-    /// For each side, a bit for each of its tokens, and how many those are.
+    /// For each side: a bit for each of its tokens, how many distinct ones it has, and how many in all.
     bits: [u64; 2],
     sizes: [u16; 2],
+    lengths: [u16; 2],
 }
 
 impl Sketch {
-    /// Never below the similarity: each differing bit is a token that is not shared.
-    pub fn most_similarity(&self, other: &Self) -> f64 {
-        let most_jaccard = |side: usize| {
-            let (all, apart) = (
-                f32::from(self.sizes[side] + other.sizes[side]),
-                (self.bits[side] ^ other.bits[side]).count_ones() as f32,
-            );
-            (all - apart) / (all + apart).max(1.0)
+    /// At most how many tokens each side shares, since each differing bit is one that it does not.
+    fn most_shared(&self, other: &Self) -> [u32; 2] {
+        [0, 1].map(|side| {
+            let (mine, theirs) = (u32::from(self.sizes[side]), u32::from(other.sizes[side]));
+            ((mine + theirs).saturating_sub((self.bits[side] ^ other.bits[side]).count_ones()) / 2)
+                .min(mine)
+                .min(theirs)
+        })
+    }
+
+    /// The similarity, given for each side the tokens that are shared and the edits that are needed.
+    fn score(&self, other: &Self, shared: [u32; 2], edits: [u32; 2]) -> f64 {
+        let jaccard = |side: usize| {
+            let all = u32::from(self.sizes[side]) + u32::from(other.sizes[side]) - shared[side];
+            f64::from(shared[side]) / f64::from(all.max(1))
         };
-        JACCARD_WEIGHT * f64::from(most_jaccard(0) + most_jaccard(1)) / 2.0 + (1.0 - JACCARD_WEIGHT) + 1e-4
+        let levenshtein = |side: usize| {
+            1.0 - f64::from(edits[side]) / f64::from(self.lengths[side].max(other.lengths[side]).max(1))
+        };
+        JACCARD_WEIGHT * ((jaccard(0) + jaccard(1)) / 2.0)
+            + (1.0 - JACCARD_WEIGHT) * ((levenshtein(0) + levenshtein(1)) / 2.0)
+    }
+
+    /// Each token that is not shared takes an edit, as does each that one has more.
+    fn best_score(&self, other: &Self, shared: [u32; 2]) -> f64 {
+        let edits = [0, 1].map(|side| {
+            let unshared = u32::from(self.sizes[side].max(other.sizes[side])) - shared[side];
+            unshared.max(self.lengths[side].abs_diff(other.lengths[side]).into())
+        });
+        self.score(other, shared, edits)
+    }
+
+    /// A bound on the similarity, if that reaches `least`.
+    #[inline]
+    pub fn most_similarity(&self, other: &Self, least: f64) -> Option<f64> {
+        let shared = self.most_shared(other);
+        let [a, b] = [0, 1]
+            .map(|side| u32::from(self.sizes[side]) + u32::from(other.sizes[side]) - shared[side])
+            .map(f64::from);
+        // The Jaccard part first, and without dividing.
+        let needed = 2.0 * (least - (1.0 - JACCARD_WEIGHT)) / JACCARD_WEIGHT - 1e-9;
+        (f64::from(shared[0]) * b + f64::from(shared[1]) * a >= needed * a * b)
+            .then(|| self.best_score(other, shared))
+            .filter(|most| *most >= least)
     }
 }
 
@@ -79,38 +114,47 @@ impl Features {
             simhash(defect.set.iter().copied().chain(patch.set.iter().map(|hash| hash.rotate_left(32))));
         let bits =
             [&defect, &patch].map(|side| side.set.iter().fold(0, |bits, hash| bits | 1 << (hash % 64)));
-        let sketch = Sketch { simhash, bits, sizes: [&defect, &patch].map(|side| side.set.len() as u16) };
+        let sizes = [&defect, &patch].map(|side| side.set.len() as u16);
+        let lengths = [&defect, &patch].map(|side| side.sequence.len() as u16);
+        let sketch = Sketch { simhash, bits, sizes, lengths };
         Self { defect, patch, calls, sketch }
     }
 
     /// The similarity from 0 to 1, if it reaches `least`.
     pub fn similarity(&self, other: &Self, least: f64) -> Option<f64> {
         let sides = [(&self.defect, &other.defect), (&self.patch, &other.patch)];
-        let mean =
-            |measure: fn(&Side, &Side) -> f64| sides.iter().map(|(a, b)| measure(a, b)).sum::<f64>() / 2.0;
-        let shared = JACCARD_WEIGHT * mean(jaccard);
+        let shared = sides.map(|(a, b)| shared(&a.set, &b.set));
         // Levenshtein is the costly part, so it is computed only where it could be enough.
-        let total = (shared + (1.0 - JACCARD_WEIGHT) * mean(most_levenshtein) >= least)
-            .then(|| shared + (1.0 - JACCARD_WEIGHT) * mean(levenshtein))?;
-        (total >= least).then_some(total)
+        (self.sketch.best_score(&other.sketch, shared) >= least)
+            .then(|| {
+                self.sketch.score(&other.sketch, shared, sides.map(|(a, b)| edits(&a.sequence, &b.sequence)))
+            })
+            .filter(|total| *total >= least)
     }
 }
 
-fn jaccard(a: &Side, b: &Side) -> f64 {
-    let shared = a.set.iter().filter(|hash| b.set.binary_search(hash).is_ok()).count();
-    shared as f64 / (a.set.len() + b.set.len() - shared).max(1) as f64
+/// Of two sorted sets.
+fn shared(a: &[u64], b: &[u64]) -> u32 {
+    let (mut i, mut j, mut count) = (0, 0, 0);
+    while let (Some(x), Some(y)) = (a.get(i), b.get(j)) {
+        (i, j, count) = (i + usize::from(x <= y), j + usize::from(y <= x), count + u32::from(x == y));
+    }
+    count
 }
 
-fn closeness(a: &Side, b: &Side, edits: usize) -> f64 {
-    1.0 - edits as f64 / a.sequence.len().max(b.sequence.len()).max(1) as f64
-}
-
-fn most_levenshtein(a: &Side, b: &Side) -> f64 {
-    closeness(a, b, a.sequence.len().abs_diff(b.sequence.len()))
-}
-
-fn levenshtein(a: &Side, b: &Side) -> f64 {
-    closeness(a, b, strsim::generic_levenshtein(&a.sequence, &b.sequence))
+/// Neighbours mostly start and end alike, which takes no edit.
+fn edits(mut a: &[u64], mut b: &[u64]) -> u32 {
+    while let ([x, left @ ..], [y, right @ ..]) = (a, b)
+        && x == y
+    {
+        (a, b) = (left, right);
+    }
+    while let ([left @ .., x], [right @ .., y]) = (a, b)
+        && x == y
+    {
+        (a, b) = (left, right);
+    }
+    strsim::generic_levenshtein(&a.to_vec(), &b.to_vec()) as u32
 }
 
 fn simhash(features: impl Iterator<Item = u64>) -> u64 {
@@ -121,4 +165,25 @@ fn simhash(features: impl Iterator<Item = u64>) -> u64 {
         }
     }
     votes.iter().enumerate().map(|(bit, &vote)| u64::from(vote > 0) << bit).sum()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_bound_is_never_below_the_similarity() {
+        let mut random = fastrand::Rng::with_seed(3);
+        let mut code =
+            || Vec::from_iter((0..random.usize(1..9)).map(|_| format!("w{}", random.u8(..5)))).join(" ");
+        let shapes = Vec::from_iter(
+            (0..150).map(|_| Features::of(&Shape { defect: code(), patch: code(), ..Shape::default() })),
+        );
+        for (a, b) in shapes.iter().flat_map(|a| shapes.iter().map(move |b| (a, b))) {
+            let exact = a.similarity(b, 0.0).unwrap();
+            assert!(
+                a.sketch.most_similarity(&b.sketch, exact).is_some() && a.similarity(b, exact) == Some(exact)
+            );
+        }
+    }
 }
