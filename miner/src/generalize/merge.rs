@@ -1,5 +1,7 @@
 //! The shape that covers two neighbours: what differs between them becomes a hole.
 
+use std::sync::OnceLock;
+
 use super::align::matched;
 use crate::java::{Fragment, Kind, Node, print, simple_name, words};
 use crate::pair::{Filler, Shape, Slot, is_hole};
@@ -17,23 +19,43 @@ impl Mapping {
     }
 }
 
-pub(super) fn merge(a: &Shape, b: &Shape) -> Option<(Shape, [Mapping; 2])> {
-    if a.care.is_some() || b.care.is_some() {
+/// A shape that is parsed at most once, however many neighbours it has.
+pub(super) struct Parsed<'s> {
+    shape: &'s Shape,
+    defect: OnceLock<Option<Fragment>>,
+    patch: OnceLock<Option<Fragment>>,
+}
+
+impl<'s> Parsed<'s> {
+    pub fn new(shape: &'s Shape) -> Self {
+        Self { shape, defect: OnceLock::new(), patch: OnceLock::new() }
+    }
+
+    fn defect(&self) -> Option<&Fragment> {
+        self.defect.get_or_init(|| Fragment::parse(&self.shape.defect)).as_ref()
+    }
+
+    fn patch(&self) -> Option<&Fragment> {
+        self.patch.get_or_init(|| Fragment::parse(&self.shape.patch)).as_ref()
+    }
+}
+
+pub(super) fn merge(a: &Parsed<'_>, b: &Parsed<'_>) -> Option<(Shape, [Mapping; 2])> {
+    if a.shape.care.is_some() || b.shape.care.is_some() {
         return None;
     }
-    let defects = [Fragment::parse(&a.defect)?, Fragment::parse(&b.defect)?];
-    let [left, right] = [&defects[0], &defects[1]].map(|defect| {
+    let [left, right] = [a.defect()?, b.defect()?].map(|defect| {
         Vec::from_iter(defect.leaves().map(|leaf| if is_hole(leaf.text()) { "$" } else { leaf.text() }))
     });
     let [in_a, in_b] = matched(&left, &right);
-    let (general, from_a) = widen(a, &defects[0], &in_a)?;
-    let (other, from_b) = widen(b, &defects[1], &in_b)?;
+    let (general, from_a) = widen(a, &in_a)?;
+    let (other, from_b) = widen(b, &in_b)?;
     (general == other).then_some((general, [from_a, from_b]))
 }
 
 /// Replaces the smallest expression around each unmatched token with a hole, on both sides.
-fn widen(shape: &Shape, defect: &Fragment, matched: &[bool]) -> Option<(Shape, Mapping)> {
-    let patch = Fragment::parse(&shape.patch)?;
+fn widen(parsed: &Parsed<'_>, matched: &[bool]) -> Option<(Shape, Mapping)> {
+    let (shape, defect, patch) = (parsed.shape, parsed.defect()?, parsed.patch()?);
     let mut differing = Vec::new();
     for (leaf, _) in defect.leaves().zip(matched).filter(|(_, matched)| !**matched) {
         let whole = std::iter::once(leaf).chain(leaf.ancestors()).find(|node| node.is_expression())?;
@@ -86,7 +108,8 @@ mod tests {
             patch: patch.into(),
             ..Shape::default()
         };
-        merge(&shape(a), &shape(b)).map(|(general, _)| (general.defect, general.patch))
+        merge(&Parsed::new(&shape(a)), &Parsed::new(&shape(b)))
+            .map(|(general, _)| (general.defect, general.patch))
     }
 
     #[test]

@@ -14,6 +14,9 @@ use std::sync::Arc;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::Profile;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
 use crate::cluster::Cluster;
 use crate::pair::{Lesson, Pair, Shape, Slot, is_hole};
 use crate::template::{Effect, Pattern, Rule};
@@ -115,14 +118,25 @@ pub(crate) fn generalize<'h>(
 ) -> Vec<Candidate<'h>> {
     // For each shape to offer: the shapes that it covers, and how their holes map to its own.
     let mut offers: BTreeMap<Shape, BTreeMap<usize, Option<merge::Mapping>>> = BTreeMap::new();
-    for (index, neighbours) in &cluster.members {
+    let parsed = FxHashMap::from_iter(
+        cluster.members.iter().map(|(index, _)| (*index, merge::Parsed::new(shapes[*index].0))),
+    );
+    // One cluster can hold a large part of all shapes.
+    let merged: Vec<Vec<_>> = (cluster.members.par_iter())
+        .map(|(index, neighbours)| {
+            neighbours
+                .iter()
+                .filter_map(|other| Some((*other, merge::merge(&parsed[index], &parsed[other])?)))
+                .collect()
+        })
+        .collect();
+    drop(parsed);
+    for ((index, _), merged) in cluster.members.iter().zip(merged) {
         offers.entry(shapes[*index].0.clone()).or_default().insert(*index, None);
-        for &other in neighbours {
-            if let Some((general, [mine, theirs])) = merge::merge(shapes[*index].0, shapes[other].0) {
-                let covered = offers.entry(general).or_default();
-                covered.entry(*index).or_insert(Some(mine));
-                covered.entry(other).or_insert(Some(theirs));
-            }
+        for (other, (general, [mine, theirs])) in merged {
+            let covered = offers.entry(general).or_default();
+            covered.entry(*index).or_insert(Some(mine));
+            covered.entry(other).or_insert(Some(theirs));
         }
     }
     let candidates_of = |(shape, covered): (Shape, BTreeMap<usize, Option<merge::Mapping>>)| {
@@ -137,7 +151,7 @@ pub(crate) fn generalize<'h>(
         });
         candidates(&shape, members, profile)
     };
-    offers.into_iter().flat_map(candidates_of).collect()
+    offers.into_par_iter().flat_map_iter(candidates_of).collect()
 }
 
 fn candidates<'h>(

@@ -84,16 +84,25 @@ impl Record<'_, '_> {
         let second =
             examples.iter().find(|example| decisions([examples[0], example]) > 1).or(examples.first());
         let learned = second.map_or(i32::MAX, |example| week_of(example.lesson.time));
-        let count = |side: fn(&Census) -> &Counts, since: i32| -> usize {
-            let places = self
-                .census
-                .iter()
-                .flat_map(|(key, census)| side(census).iter().map(move |(place, count)| (key, place, count)));
-            places
-                .filter(|(key, (module, week), _)| *week >= since && scope.covers(key, module))
-                .map(|(.., count)| *count as usize)
-                .sum()
+        // All the places of one side, and those that were written after the lesson was learned.
+        let count = |side: fn(&Census) -> &Counts| {
+            let (mut all, mut later) = (0, 0);
+            for (key, census) in self.census {
+                let mut last = None;
+                for ((module, week), count) in side(census) {
+                    last = last
+                        .filter(|(known, _)| *known == module)
+                        .or_else(|| Some((module, scope.covers(key, module))));
+                    if last.is_some_and(|(_, is_covered)| is_covered) {
+                        all += *count as usize;
+                        later += if *week > learned { *count as usize } else { 0 };
+                    }
+                }
+            }
+            (all, later)
         };
+        let ((left_alone, written_again), (patched, written_right)) =
+            (count(|census| &census.standing), count(|census| &census.patched));
         Tally {
             fixed: examples.len(),
             decisions: decisions(examples.iter().copied()),
@@ -103,10 +112,10 @@ impl Record<'_, '_> {
                 examples.iter().copied().filter(|example| example.lesson.class.is_plain_fix),
             ),
             alone: decisions(examples.iter().copied().filter(|example| example.pair.is_alone)),
-            left_alone: count(|census| &census.standing, i32::MIN),
-            patched: count(|census| &census.patched, i32::MIN),
-            written_again: count(|census| &census.standing, learned.saturating_add(1)),
-            written_right: count(|census| &census.patched, learned.saturating_add(1)),
+            left_alone,
+            patched,
+            written_again,
+            written_right,
         }
     }
 }
