@@ -58,6 +58,19 @@ fn an_effect_is_neither_repeated_nor_dropped() {
 }
 
 #[test]
+fn a_class_that_opens_beside_the_last_import_gets_the_next_one_before_it() {
+    let shop = Shop::with_rule(
+        "defect = '$1.trim()'\npatch = 'Objects.toString($1)'\nimports = ['java.util.Objects']",
+    );
+    let text =
+        "import java.util.List; class Site {\n void f() {}\n String g(String s) { return s.trim(); }\n}\n";
+
+    let fixed = shop.fixed_file(SITE, text);
+    assert!(fixed.split_once("class").unwrap().0.contains("import java.util.Objects;"), "{fixed}");
+    assert!(fixed.contains("return Objects.toString(s);"));
+}
+
+#[test]
 fn imports_join_their_group() {
     let shop = Shop::with_rule(
         "defect = '$1.getBytes()'\npatch = '$1.getBytes(StandardCharsets.UTF_8)'\nimports = ['java.nio.charset.StandardCharsets']",

@@ -9,6 +9,7 @@ use super::access::{Fields, Visit};
 use super::refusal::{Answer, Refusal};
 use super::standing::{Feedback, row};
 use super::view::{attachment, paged};
+use crate::jobs::ids;
 
 const PAGE: usize = 50;
 
@@ -81,10 +82,11 @@ pub async fn download(visit: Visit) -> Answer {
                     set.set_state(template.id(), standing.state, "people decided so");
                 }
             }
+            let findings = view.findings()?;
             set.retain(|template| {
                 template.state().speaks()
                     && template.reaches(&repository.key)
-                    && !policy.disables(template.id())
+                    && ids(&template.lineage(), &findings).iter().all(|id| !policy.disables(id))
             });
             attachment("precfix-templates.toml", set.to_toml().into_bytes())
         })

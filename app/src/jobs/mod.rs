@@ -33,7 +33,7 @@ pub use command::is_command;
 pub use installation::Installation;
 pub use learned::Learned;
 pub use roster::Roster;
-pub use standing::state_in_force;
+pub use standing::{ids, state_in_force};
 pub use worker::{Request, Worker};
 
 use crate::github::{InstallationId, RepositoryId};

@@ -45,6 +45,12 @@ pub fn tally<'f>(
     Tally::of(findings.into_iter().filter(counts).map(Finding::response))
 }
 
+/// Every id that a template is known to have had. Settings name it by the one in some comment.
+pub fn ids<'a>(template: &'a Lineage, findings: &'a [Finding]) -> BTreeSet<&'a str> {
+    let earlier = findings.iter().map(|each| &each.template).filter(|each| each.meets(template));
+    earlier.chain([template]).map(Lineage::id).collect()
+}
+
 /// The latest finding of each template. Two older forms that mining has merged would otherwise each
 /// count a part of the votes, and overturn the decision on the whole.
 fn latest<'f>(answered: &[&'f Finding]) -> Vec<&'f Finding> {
@@ -145,6 +151,7 @@ mod tests {
         ];
         let mut decisions = Decisions::default();
 
+        assert_eq!(ids(&findings[2].template, &findings[..1]), BTreeSet::from(["x", "y"]));
         (0..3).for_each(|_| assert_eq!(state_after(&mut decisions, &findings, 1), Some(State::Retired)));
         assert_eq!(decisions.since_last_word(&findings[2].template, Some(RepositoryId(1))).len(), 1);
     }

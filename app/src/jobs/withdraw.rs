@@ -6,8 +6,7 @@ use jiff::Timestamp;
 
 use super::roster::Roster;
 use super::{Installation, Task, marker};
-use crate::github::{PostedComment, Remark, RepositoryId};
-use crate::store::Comment;
+use crate::github::{Remark, RepositoryId};
 
 fn note(repository: RepositoryId) -> String {
     format!("confidential/{repository}")
@@ -37,15 +36,12 @@ pub async fn run(installation: &Installation, id: RepositoryId) -> anyhow::Resul
     let bot = installation.services.github.bot_login().await?;
     let comments =
         client.comments(repository, Timestamp::UNIX_EPOCH).await.context("listing the comments")?;
-    let findings = installation.findings.all()?;
-    for PostedComment { remark: comment, node_id, .. } in &comments {
+    // The dashboard would go on showing their titles, which quote code.
+    for finding in installation.findings.all()?.iter().filter(|each| each.pull.repository == id) {
+        installation.findings.update(finding, |stored| stored.title = stored.template.id().to_owned())?;
+    }
+    for comment in comments.iter().map(|comment| &comment.remark) {
         if comment.is_by(bot) && is_confidential(comment) {
-            // The dashboard would go on showing its title, which quotes code.
-            for finding in findings.iter().filter(|each| each.comment == Comment::Listed(node_id.clone())) {
-                installation
-                    .findings
-                    .update(finding, |stored| stored.title = stored.template.id().to_owned())?;
-            }
             client.delete_comment(repository, comment.id).await.context("deleting a comment")?;
             tracing::info!(comment = comment.id, "withdrew a comment from a repository that is now public");
         }

@@ -124,8 +124,7 @@ impl File {
             let lists = |globs: &Vec<Glob>| {
                 globs.iter().any(|glob| glob.matches(name) || glob.has_slash() && glob.matches(full_name))
             };
-            (name == DEFAULTS_REPOSITORY || stated.allow.as_ref().is_none_or(lists))
-                && !stated.deny.as_ref().is_some_and(lists)
+            stated.allow.as_ref().is_none_or(lists) && !stated.deny.as_ref().is_some_and(lists)
         })
     }
 
@@ -181,7 +180,7 @@ mod tests {
         let file = policy("repositories: {allow: ['shop-*', acme/tools], deny: ['*-old', 'acme*']}", "")
             .organization;
 
-        assert!(file.allows("acme/Shop-Web") && file.allows("acme/tools") && file.allows("acme/.github"));
+        assert!(file.allows("acme/Shop-Web") && file.allows("acme/tools"));
         assert!(!file.allows("acme/shop-old") && !file.allows("acme/vault"));
     }
 }

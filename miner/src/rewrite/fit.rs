@@ -15,7 +15,9 @@ pub(super) fn new_problems(
 ) -> Option<Vec<Problem>> {
     let old = place.unit;
     let mut splices = import_insertions(old.tree, imports);
-    let needless = old.layout().needless(old.tree.text(), splice.range.start, &splice.text);
+    let mut needless = old.layout().needless(old.tree.text(), splice.range.start, &splice.text);
+    // Splices must not overlap, wherever an odd layout puts an import.
+    needless.retain(|range| splices.iter().all(|import| !range.contains(&import.range.start)));
     splices.extend(needless.into_iter().map(|range| Splice { range, text: String::new() }));
     let earlier = splices.iter().filter(|other| other.range.end <= splice.range.start);
     let start = earlier.fold(splice.range.start, |start, other| start + other.text.len() - other.range.len());

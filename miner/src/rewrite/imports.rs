@@ -2,7 +2,7 @@
 
 use super::layout::{line_ending, line_start};
 use super::{Place, Splice};
-use crate::java::{Import, Kind, Node, Tree, simple_name};
+use crate::java::{Import, Kind, Node, Tree, simple_name, words};
 
 /// Those of `needed` that the file lacks. `None` if a name means something else here, or if the
 /// module does not have the class.
@@ -43,7 +43,11 @@ pub(crate) fn insertions(tree: &Tree, imports: &[String]) -> Vec<Splice> {
         .collect();
     let ending = line_ending(text, 0);
     let after_line = |node: Node<'_>| {
-        text[node.range().end..].find('\n').map_or(node.range().end, |end| node.range().end + end + 1)
+        let (end, rest) = (node.range().end, &text[node.range().end..]);
+        // The class may open on the same line.
+        rest.find('\n')
+            .filter(|length| !words(&rest[..*length]).any(|word| word == "{"))
+            .map_or(end, |length| end + length + 1)
     };
     let mut sorted: Vec<&String> = imports.iter().collect();
     sorted.sort();

@@ -1,13 +1,12 @@
 //! The steps of a review that read and write comments.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context as _, ensure};
 use jiff::Timestamp;
 use miner::feedback::Outcome;
-use miner::{Fix, Lineage, Suggestion, Template};
+use miner::{Fix, State, Suggestion};
 use serde_json::json;
 use tokio::task::block_in_place;
 
@@ -74,9 +73,7 @@ impl Case<'_> {
             let (state, _) = standing::state_in_force(template, Some(self.repository.id), &self.decisions);
             let lineage = template.lineage();
             let tally = standing::tally(&lineage, &self.decisions, &findings);
-            // Settings name a template by the id in a comment, which mining may since have changed.
-            let earlier = findings.iter().map(|each| &each.template).filter(|each| each.meets(&lineage));
-            let ids = BTreeSet::from_iter(earlier.map(Lineage::id));
+            let ids = standing::ids(&lineage, &findings);
             for mut suggestion in group.iter().filter(|_| state.speaks()).cloned() {
                 suggestion.confidence = tally.confidence(template.confidence());
                 if ids.iter().all(|id| self.policy.wants(&suggestion.path, id, suggestion.confidence))
@@ -172,11 +169,9 @@ impl Case<'_> {
     }
 
     fn still_applies(&self, finding: &Finding) -> bool {
-        let speaks = |template: &Template| {
-            standing::state_in_force(template, Some(self.repository.id), &self.decisions).0.speaks()
-        };
+        let decision = self.decisions.in_force(&finding.template, Some(self.repository.id));
         finding.outcome == Outcome::Open
-            && self.learned.templates().successor(&finding.template).is_some_and(speaks)
+            && decision.is_none_or(|decision| decision.state != Some(State::Retired))
     }
 
     /// The report of a review that adds nothing to the `standing` comments.
