@@ -85,6 +85,26 @@ fn a_lesson_that_is_learned_again_with_another_type_matches_both() {
 }
 
 #[test]
+fn a_fork_gets_the_template_files_that_are_pushed_to_it() {
+    let (world, _) = shop_that_fixed(&[&NULL_UNSAFE_EQUALS]);
+    let fork = world.create_repo(ACME, "their-tools", Visibility::Private);
+    sample::UNCHECKED_LISTING.teach(&fork);
+    world.change_repo(&fork, "created", |fork| fork.fork = true);
+    world.server.finish("mine");
+    assert!(!speaks(&world, &fork));
+
+    world.push_to_main(
+        &fork,
+        "ana",
+        "Add a template",
+        &[(".github/precfix/locale.toml".into(), FILED.into())],
+    );
+    world.server.finish("mine");
+
+    assert!(speaks(&world, &fork));
+}
+
+#[test]
 fn what_cannot_be_learned_is_answered_with_the_reason() {
     let (world, shop) = shop_that_fixed(&[&NULL_UNSAFE_EQUALS]);
     let (pull, [(path, _)]) = (world.open_pull(&shop, &shouting()), shouting());

@@ -195,6 +195,11 @@ fn a_migration_keeps_to_the_repository_or_module_that_made_it() {
     assert_eq!(shop.only_template().scope(), ScopeLevel::Module);
     assert_eq!(shop.fixed_file(SITE, &with_libraries(before)), with_libraries(after));
     assert!(shop.check_file(&format!("legacy/{SITE}"), &with_libraries(before)).is_empty());
+
+    let (mined, mut set) = (shop.only_template(), shop.reviewer().templates().clone());
+    set.set_state(mined.id(), State::Shadow, "");
+    set.teach(miner::teach::Draft::of_template(mined).template().unwrap(), &mined.lineage(), None);
+    assert_eq!(set.get(mined.id()).unwrap().scope(), ScopeLevel::Module, "an edit keeps to its scope");
 }
 
 #[test]
