@@ -1,8 +1,9 @@
 //! `/precfix` comments, and the operator's commands for templates.
 
-use crate::harness::github::{Fault, Thumb};
+use crate::harness::git::File;
+use crate::harness::github::{Comment, Fault, Thumb};
 use crate::harness::sample::{self, NULL_UNSAFE_EQUALS};
-use crate::harness::world::{ACME, MAINTAINERS, Visibility, propose};
+use crate::harness::world::{ACME, MAINTAINERS, Repo, Visibility, World, propose};
 use crate::scenario::{shop_that_fixed, unsafe_equals, world};
 
 #[test]
@@ -107,13 +108,21 @@ fn an_operator_retires_and_restores_while_the_server_runs() {
     assert!(status == 2 && said.contains("has these installations: 1"), "{said}");
 }
 
-#[test]
-fn a_template_that_mining_puts_in_shadow_speaks_if_people_have_vouched_for_it() {
+fn careless(class: &str) -> File {
+    sample::UNCHECKED_LISTING.made_in(class, "folder")
+}
+
+fn shadowed_after_one_comment() -> (World, Repo, Comment) {
     let (world, shop) = shop_that_fixed(&[&sample::UNCHECKED_LISTING]);
-    let careless = |name: &str| sample::UNCHECKED_LISTING.made_in(name, "folder");
     let comment = world.only_comment(&world.open_pull(&shop, &[careless("First")]));
     world.push_to_main(&shop, "dara", "Add reports", &["A", "B", "C", "D"].map(careless));
     world.server.finish("mine");
+    (world, shop, comment)
+}
+
+#[test]
+fn a_template_that_mining_puts_in_shadow_speaks_if_people_have_vouched_for_it() {
+    let (world, shop, comment) = shadowed_after_one_comment();
     world.assert_silent(&world.open_pull(&shop, &[careless("Second")]));
 
     world.react(&comment, Thumb::Up, &MAINTAINERS);
@@ -124,11 +133,7 @@ fn a_template_that_mining_puts_in_shadow_speaks_if_people_have_vouched_for_it() 
 
 #[test]
 fn probation_does_not_undo_a_persons_promotion() {
-    let (world, shop) = shop_that_fixed(&[&sample::UNCHECKED_LISTING]);
-    let careless = |name: &str| sample::UNCHECKED_LISTING.made_in(name, "folder");
-    let comment = world.only_comment(&world.open_pull(&shop, &[careless("First")]));
-    world.push_to_main(&shop, "dara", "Add reports", &["A", "B", "C", "D"].map(careless));
-    world.server.finish("mine");
+    let (world, shop, comment) = shadowed_after_one_comment();
     assert_eq!(world.run(&["templates", "restore", comment.template()]).0, 0);
 
     let doubted = world.only_comment(&world.open_pull(&shop, &[careless("Second")]));

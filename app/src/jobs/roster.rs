@@ -45,13 +45,12 @@ impl Roster {
 
     /// Those that are mined, if they have Java.
     pub fn teachers(&self) -> impl Iterator<Item = &Repository> {
-        self.allowed()
-            .filter(|repository| !repository.fork || self.defaults.mines_forks())
-            .chain(&self.upstreams)
+        self.installed.iter().filter(|repository| self.teaches(repository)).chain(&self.upstreams)
     }
 
-    pub fn teaches(&self, id: RepositoryId) -> bool {
-        self.teachers().any(|each| each.id == id)
+    /// Whether an installed repository is one of those.
+    pub fn teaches(&self, repository: &Repository) -> bool {
+        self.defaults.allows(&repository.full_name) && (!repository.fork || self.defaults.mines_forks())
     }
 
     /// The repositories whose lessons the readers of this one may see.

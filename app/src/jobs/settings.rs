@@ -22,7 +22,7 @@ pub struct Flaw {
 }
 
 impl Flaw {
-    pub fn log(&self) {
+    fn log(&self) {
         tracing::warn!("{} of repository {}, {}", policy::PATHS[0], self.home, self.mistake);
     }
 }
@@ -73,13 +73,19 @@ impl Installation {
         Ok(roster.policy(self.own_settings(repository)?.0))
     }
 
-    /// Says on a pull request what is wrong, unless that was said on any before.
+    /// Says on a pull request what is wrong, unless that was said on any before. If `is_silent`, only
+    /// the log hears it.
     pub async fn report(
         &self,
         flaw: &Flaw,
         reviewed: &Repository,
         thread: &Thread<'_>,
+        is_silent: bool,
     ) -> anyhow::Result<()> {
+        if is_silent {
+            flaw.log();
+            return Ok(());
+        }
         let note = format!("reported/{}", flaw.home);
         if self.notes.get::<String>(&note)?.as_ref() == Some(&flaw.digest) {
             return Ok(());

@@ -173,6 +173,7 @@ mod tests {
 
         assert!(policy.wants("web/shop/ui/A.java", "a", 0.6) && policy.wants("core/A.java", "a", 0.8));
         assert!(!policy.wants("core/A.java", "a", 0.6) && !policy.wants("tools/core/A.java", "a", 1.0));
+        assert!(!policy.wants("tools/web/A.java", "a", 1.0));
     }
 
     #[test]

@@ -22,6 +22,7 @@ const INDEXED_CALLS: usize = 2;
 /// compared. Without a limit the time would be quadratic; 100,000 commits stay below it.
 const WINDOW: usize = 16_384;
 
+/// An offset in a block must fit a byte.
 const BLOCK: usize = 256;
 
 /// The shapes under one call, in the order of their SimHashes.

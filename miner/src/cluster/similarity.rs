@@ -44,12 +44,15 @@ impl Sketch {
         })
     }
 
+    /// How many distinct tokens the two have on one side.
+    fn together(&self, other: &Self, shared: [u32; 2], side: usize) -> u32 {
+        u32::from(self.sizes[side]) + u32::from(other.sizes[side]) - shared[side]
+    }
+
     /// The similarity, given for each side the tokens that are shared and the edits that are needed.
     fn score(&self, other: &Self, shared: [u32; 2], edits: [u32; 2]) -> f64 {
-        let jaccard = |side: usize| {
-            let all = u32::from(self.sizes[side]) + u32::from(other.sizes[side]) - shared[side];
-            f64::from(shared[side]) / f64::from(all.max(1))
-        };
+        let jaccard =
+            |side: usize| f64::from(shared[side]) / f64::from(self.together(other, shared, side).max(1));
         let levenshtein = |side: usize| {
             1.0 - f64::from(edits[side]) / f64::from(self.lengths[side].max(other.lengths[side]).max(1))
         };
@@ -70,9 +73,7 @@ impl Sketch {
     #[inline]
     pub fn most_similarity(&self, other: &Self, least: f64) -> Option<f64> {
         let shared = self.most_shared(other);
-        let [a, b] = [0, 1]
-            .map(|side| u32::from(self.sizes[side]) + u32::from(other.sizes[side]) - shared[side])
-            .map(f64::from);
+        let [a, b] = [0, 1].map(|side| f64::from(self.together(other, shared, side)));
         // The Jaccard part first, and without dividing.
         let needed = 2.0 * (least - (1.0 - JACCARD_WEIGHT)) / JACCARD_WEIGHT - 1e-9;
         (f64::from(shared[0]) * b + f64::from(shared[1]) * a >= needed * a * b)

@@ -11,12 +11,11 @@ mod restrict;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::Profile;
-use rayon::prelude::*;
-use rustc_hash::FxHashMap;
-
 use crate::cluster::Cluster;
 use crate::pair::{Lesson, Pair, Shape, Slot, is_hole};
 use crate::template::{Effect, Pattern, Rule};

@@ -68,11 +68,9 @@ impl<'t> Layout<'t> {
     /// Empty unless the braces add up.
     pub fn of(text: &'t str) -> Self {
         let outline = Outline::new(text);
-        let stretch = |item: &Item<'t>| {
-            // Outside a class, an import may be added to the space before it.
-            let start =
-                if item.class.is_empty() { outline.range(item).start } else { outline.end_before(item) };
-            Stretch { bytes: start..outline.range(item).end, method: is_method(item).then_some(item.name) }
+        let stretch = |item: &Item<'t>| Stretch {
+            bytes: outline.end_before(item)..outline.range(item).end,
+            method: is_method(item).then_some(item.name),
         };
         Self(outline.members().filter(|_| outline.is_balanced).map(stretch).collect())
     }

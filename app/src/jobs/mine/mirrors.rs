@@ -20,9 +20,8 @@ pub async fn update<'r>(installation: &Installation, roster: &'r Roster) -> anyh
             || installation.folder.mirror(repository.id).exists()
     };
     // A fork teaches nothing, but its mirror has its settings and template files.
-    let forks = roster
-        .allowed()
-        .filter(|each| !roster.teaches(each.id) && installation.folder.mirror(each.id).exists());
+    let forks =
+        roster.allowed().filter(|each| !roster.teaches(each) && installation.folder.mirror(each.id).exists());
     for repository in Vec::from_iter(roster.teachers().filter(is_needed).chain(forks)) {
         let mut fetched = fetch(installation, repository).await;
         if let Ok(is_new) = &fetched
@@ -45,7 +44,7 @@ pub async fn update<'r>(installation: &Installation, roster: &'r Roster) -> anyh
 
 /// An upstream's are not ours to trace.
 fn has_advisories(roster: &Roster, id: RepositoryId) -> bool {
-    roster.get(id).is_some() && roster.teaches(id)
+    roster.get(id).is_some_and(|installed| roster.teaches(installed))
 }
 
 /// Says whether it had been pushed to.

@@ -68,11 +68,10 @@ async fn attempt(
     }
     let client = installation.client()?;
     let thread = client.thread(repository, id.number);
+    let is_silent = |policy: &Policy| policy.is_shadow() && !is_asked;
     if let Some(flaw) = roster.flaw.as_ref().filter(|_| roster.is_unsettled) {
-        match block_in_place(|| installation.policy(roster, repository.id))?.is_shadow() && !is_asked {
-            true => flaw.log(),
-            false => installation.report(flaw, repository, &thread).await?,
-        }
+        let policy = block_in_place(|| installation.policy(roster, repository.id))?;
+        installation.report(flaw, repository, &thread, is_silent(&policy)).await?;
         return skip("the organization's settings have a mistake");
     }
     let Some(learned) = installation.learned_for(roster, repository).await? else {
@@ -100,10 +99,7 @@ async fn attempt(
     let policy = roster.policy(own);
     let excuse = excuse(&pull, &policy, is_asked);
     for flaw in roster.flaw.iter().chain(&flaw).filter(|_| excuse.is_none()) {
-        match policy.is_shadow() && !is_asked {
-            true => flaw.log(),
-            false => installation.report(flaw, repository, &thread).await?,
-        }
+        installation.report(flaw, repository, &thread, is_silent(&policy)).await?;
     }
 
     let case = Case { installation, roster, repository, thread, id, pull, learned, decisions, policy, code };

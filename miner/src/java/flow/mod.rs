@@ -46,6 +46,7 @@ impl Care {
     /// Whether a node could be part of giving this care, which lets extraction skip most methods.
     #[inline]
     pub fn is_hinted_by(self, node: Node<'_>) -> bool {
+        // No word below is shorter, and most tokens are.
         let token = if node.is_leaf() && node.range().len() >= "null".len() { node.text() } else { "" };
         match self {
             Self::NotNull => token == "null" || has_part(token, &[b"Null", b"Empty", b"Blank"]),
