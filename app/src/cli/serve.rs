@@ -62,9 +62,7 @@ async fn serve(settings: &Settings) -> anyhow::Result<()> {
         async move { drop(stopping.wait_for(|is_stopping| *is_stopping).await) }
     };
     tracing::info!("listening on http://{address}");
-    let routes = tokio::spawn(
-        axum::serve(listener, web::router(Arc::clone(&server))).with_graceful_shutdown(stop()).into_future(),
-    );
+    let routes = tokio::spawn(web::serve(listener, web::router(Arc::clone(&server)), stop()));
 
     let work = async {
         if let Some(setup) = &server.setup {

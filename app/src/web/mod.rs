@@ -1,5 +1,7 @@
-//! The HTTP routes.
+//! The HTTP routes, and the connections that reach them.
 
+mod bodies;
+mod connections;
 mod event;
 mod metrics;
 mod setup;
@@ -15,6 +17,7 @@ use http::StatusCode;
 use secrecy::SecretString;
 use tower_service::Service;
 
+pub use connections::serve;
 pub use setup::Setup;
 pub use webhook::signature;
 
