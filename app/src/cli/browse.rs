@@ -8,8 +8,9 @@ use anyhow::{Context, ensure};
 use super::learning::{self, ProfileName, Resources};
 use super::{obeying, output, serve, sources};
 use crate::config::Location;
-use crate::dashboard::{self, Local};
+use crate::dashboard::{self, Local, Pass};
 use crate::problem::Problem;
+use crate::web;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -31,7 +32,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     ensure!(
         args.listen.ip().is_loopback(),
         Problem::new(
-            format!("{} is not a loopback address, and these pages have no sign-in", args.listen),
+            format!("{} is not a loopback address, and these pages are sent unencrypted", args.listen),
             "listen on 127.0.0.1 and forward the port with ssh, or run `precfix serve`",
         )
     );
@@ -54,12 +55,11 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let served = runtime.block_on(async {
         let (listener, stop) = (serve::listen(args.listen).await?, serve::stop_signal()?);
         let local = Local::start(sources, args.location.folder()?.for_browsing(), options, report)?;
-        output::note(&format!(
-            "Mining, and listening on http://{}\nPress Ctrl-C to stop.",
-            listener.local_addr()?
-        ));
+        let pass = Pass::new(listener.local_addr()?);
+        output::note(&format!("Mining, and listening on {}\nPress Ctrl-C to stop.", pass.url()));
+        // Ctrl-C does not wait for a page, which may be searching all the code.
         tokio::select! {
-            served = axum::serve(listener, dashboard::for_browsing(local)) => Ok(served?),
+            () = web::serve(listener, dashboard::for_browsing(local, pass), std::future::pending()) => Ok(()),
             () = stop => Ok(()),
         }
     });

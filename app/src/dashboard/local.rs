@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, PoisonError, mpsc};
 
-use http::HeaderMap;
 use miner::{Options, Reviewer, Source, Summary};
 
 use super::Dashboard;
@@ -12,7 +11,7 @@ use super::host::{Host, Repo};
 use super::view::View;
 use crate::activity::{Activities, Activity};
 use crate::back_test::{self, Subject};
-use crate::github::{self, Account, InstallationId, RepositoryId};
+use crate::github::{Account, InstallationId, RepositoryId};
 use crate::jobs::Learned;
 use crate::policy::Policy;
 use crate::store::{Filed, Folder, Provenance};
@@ -27,12 +26,6 @@ pub struct Local {
     activities: Activities,
     requests: mpsc::Sender<()>,
     unfinished: AtomicUsize,
-}
-
-/// A page elsewhere can make its own host name resolve to loopback, and would then count as this site.
-pub fn is_addressed_to_loopback(headers: &HeaderMap) -> bool {
-    let host = headers.get(http::header::HOST).and_then(|host| host.to_str().ok()).unwrap_or_default();
-    url::Url::parse(&format!("http://{host}")).is_ok_and(|url| github::is_loopback(&url))
 }
 
 impl Local {

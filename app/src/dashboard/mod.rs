@@ -12,6 +12,7 @@ mod host;
 mod list;
 mod local;
 mod overview;
+mod pass;
 mod places;
 mod refusal;
 mod session;
@@ -34,6 +35,7 @@ use axum::routing::{get, post};
 use tokio::sync::Semaphore;
 
 pub use local::Local;
+pub use pass::Pass;
 
 use crate::config::PublicUrl;
 use crate::github::OAuth;
@@ -67,6 +69,8 @@ const HEADERS: [(&str, &str); 5] = [
 
 struct Dashboard {
     gate: Gate,
+    /// What `precfix browse` asks of every request.
+    pass: Option<Pass>,
     /// What every link starts with.
     prefix: String,
     searches: Semaphore,
@@ -81,7 +85,7 @@ enum Gate {
         oauth: Option<Box<OAuth>>,
         sessions: Sessions,
     },
-    /// Whoever can reach loopback, to the repositories of `precfix browse`.
+    /// Whoever has the [`Pass`], to the repositories of `precfix browse`.
     Local {
         local: Arc<Local>,
         csrf: String,
@@ -98,16 +102,18 @@ pub fn for_app(
     poll_interval: Duration,
 ) -> Router {
     let sessions = Sessions::new(url.is_none_or(PublicUrl::is_https), poll_interval / ACCESS_CHECKS_PER_POLL);
-    router(Gate::GitHub { worker, oauth: oauth.map(Box::new), sessions }, url.map_or("", PublicUrl::prefix))
+    let gate = Gate::GitHub { worker, oauth: oauth.map(Box::new), sessions };
+    router(gate, None, url.map_or("", PublicUrl::prefix))
 }
 
-pub fn for_browsing(local: Arc<Local>) -> Router {
-    router(Gate::Local { local, csrf: crate::secret::random() }, "")
+pub fn for_browsing(local: Arc<Local>, pass: Pass) -> Router {
+    router(Gate::Local { local, csrf: crate::secret::random() }, Some(pass), "")
 }
 
-fn router(gate: Gate, prefix: &str) -> Router {
+fn router(gate: Gate, pass: Option<Pass>, prefix: &str) -> Router {
     let dashboard = Arc::new(Dashboard {
         gate,
+        pass,
         prefix: prefix.to_owned(),
         searches: Semaphore::new(SEARCHES),
         places: places::Cache::default(),
@@ -151,12 +157,9 @@ async fn frame(State(dashboard): Shared, request: Request, next: Next) -> Respon
     // After signing in, a person is brought back to the page that they asked for.
     let asked =
         request.uri().path_and_query().filter(|_| request.method().is_safe()).map(ToString::to_string);
-    let mut response = match &dashboard.gate {
-        Gate::Local { .. } if !local::is_addressed_to_loopback(request.headers()) => {
-            Refusal::Forbidden("These pages open only at a loopback address, such as 127.0.0.1.".into())
-                .into_response()
-        }
-        _ => next.run(request).await,
+    let mut response = match dashboard.pass.as_ref().and_then(|pass| pass.intercept(&request)) {
+        Some(response) => response,
+        None => next.run(request).await,
     };
     if let Some(refusal) = response.extensions_mut().remove::<Refusal>() {
         response = refusal.page(&dashboard.prefix, asked.as_deref().unwrap_or_default());

@@ -138,8 +138,25 @@ fn the_list_is_searched_and_its_file_has_retirements_applied() {
     );
 }
 
+/// `printed` is the address that `precfix browse` gave.
+fn let_in_by_token_alone(printed: &str) -> Visitor {
+    let (root, _) = printed.split_once("/?token=").expect("the address carries a token");
+    let name = format!("precfix-browse-{}", root.rsplit_once(':').unwrap().1);
+    let visitor = Visitor::new(root);
+    for path in ["/", "/?token=", "/?token=guess", "/i/0/templates.toml", "/assets/style.css", "/nowhere"] {
+        assert_eq!(visitor.get(path).assert_says("Open the address that precfix browse printed").status, 403);
+        visitor.cookies.borrow_mut().insert(name.clone(), "guess".to_owned());
+    }
+
+    let entry = visitor.get_once(printed);
+    let cookie = entry.headers["set-cookie"].to_str().unwrap();
+    assert!(cookie.starts_with(&name) && cookie.contains("HttpOnly; SameSite=Lax"), "{cookie}");
+    assert_eq!(entry.location(), "/");
+    visitor
+}
+
 #[test]
-fn browse_shows_local_repositories_on_loopback_alone_and_remembers_changes() {
+fn browse_shows_local_repositories_to_the_holder_of_its_token_alone_and_remembers_changes() {
     let world = world();
     let shop = world.create_repo(ACME, "shop", Visibility::Private);
     NULL_UNSAFE_EQUALS.teach(&shop);
@@ -156,8 +173,8 @@ fn browse_shows_local_repositories_on_loopback_alone_and_remembers_changes() {
             .by_ref()
             .find_map(|line| Some(line.ok()?.split_once("listening on ")?.1.to_owned()))
             .unwrap();
-        let visitor = Visitor::new(&url);
         let looked = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
+            let visitor = let_in_by_token_alone(&url);
             world.server.wait_until("it has mined", || !visitor.get("/").body.contains("data-live"));
             look(&visitor, visitor.get("/").links("/templates/")[0].split('?').next().unwrap());
         }));
