@@ -6,8 +6,8 @@ branding:
 
 inputs:
   base:
-    description: The revision to compare with.
-    default: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha || 'HEAD~' }}
+    description: The revision to compare with. Without one, the base of the pull request or merge group, or else the commit before.
+    default: ""
   templates:
     description: A file from `precfix mine`. Without one, it learns from this repository's history.
     default: ""
@@ -30,14 +30,14 @@ runs:
         echo "digest=$(find Cargo.* app miner -type f | sort | git hash-object --stdin-paths | git hash-object --stdin)" >> "$GITHUB_OUTPUT"
         echo "$RUNNER_TEMP/precfix/bin" >> "$GITHUB_PATH"
     - id: program
-      uses: actions/cache@v4
+      uses: actions/cache@v5
       with:
         path: ${{ runner.temp }}/precfix
         key: precfix-${{ runner.os }}-${{ runner.arch }}-${{ steps.source.outputs.digest }}
     - if: steps.program.outputs.cache-hit != 'true'
       shell: bash
       run: rustup run --install 1.95 cargo install --locked --path "$GITHUB_ACTION_PATH/app" --root "$RUNNER_TEMP/precfix"
-    - uses: actions/cache@v4
+    - uses: actions/cache@v5
       with:
         path: ${{ runner.temp }}/precfix-cache
         key: precfix-history-${{ github.sha }}
@@ -47,5 +47,8 @@ runs:
       run: '"$GITHUB_ACTION_PATH/deploy/action/check"'
       env:
         BASE: ${{ inputs.base }}
+        EVENT_BASE: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha || 'HEAD~' }}
+        PULL_BASE_BRANCH: ${{ github.event.pull_request.base.ref }}
+        PULL_HEAD: ${{ github.event.pull_request.head.sha }}
         TEMPLATES: ${{ inputs.templates }}
         FAIL: ${{ inputs.fail }}

@@ -12,10 +12,12 @@ jobs:
     strategy:
       matrix:
         include:
-          - { runner: ubuntu-22.04, target: x86_64-unknown-linux-gnu }
-          - { runner: ubuntu-22.04-arm, target: aarch64-unknown-linux-gnu }
-          - { runner: macos-14, target: aarch64-apple-darwin }
+          - { runner: ubuntu-24.04, container: "rust:1.95-bookworm", target: x86_64-unknown-linux-gnu }
+          - { runner: ubuntu-24.04-arm, container: "rust:1.95-bookworm", target: aarch64-unknown-linux-gnu }
+          - { runner: macos-15, container: "", target: aarch64-apple-darwin }
     runs-on: ${{ matrix.runner }}
+    # A program that is linked with the runner's own glibc would not start on older systems.
+    container: ${{ matrix.container }}
     env:
       ARCHIVE: precfix-${{ github.ref_name }}-${{ matrix.target }}.tar.gz
     steps:
@@ -26,7 +28,7 @@ jobs:
       - name: The tag must be the version
         run: test "$(target/release/precfix --version)" = "precfix ${GITHUB_REF_NAME#v}"
       - run: tar -czf "$ARCHIVE" README.md LICENSE-* -C target/release precfix
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.target }}
           path: ${{ env.ARCHIVE }}
@@ -37,7 +39,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v8
         with:
           merge-multiple: true
       - run: |
