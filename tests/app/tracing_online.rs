@@ -138,3 +138,32 @@ fn a_page_that_is_off_the_list_endless_huge_or_broken_stops_nothing_else() {
     assert!(hosts.take_asked().contains(&"unlisted.example/page".to_owned()));
     hosts.trace(&desk, "--id CVE-2024-9999").assert_refused("no published record", "check the id");
 }
+
+#[test]
+fn red_hats_tracker_is_read_through_its_api_under_each_of_its_names() {
+    let (desk, fix) = desk();
+    let api = "redhat.atlassian.net/rest/api/2/issue";
+    let comment = json!({ "body": format!("Fixed by [this commit|{fix}].") });
+    let pages = [
+        (
+            format!("{api}/SHOP-1"),
+            json!({ "self": format!("https://{api}/1001"), "fields": { "comment": { "comments": [comment] } } }),
+        ),
+        (format!("{api}/SHOP-2/remotelink"), json!([{ "object": { "url": fix } }])),
+    ];
+    for link in [
+        "https://redhat.atlassian.net/browse/SHOP-1",
+        "https://issues.redhat.com/browse/SHOP-2?focusedId=7",
+        "http://issues.jboss.org/browse/SHOP-1",
+    ] {
+        let pages = pages.iter().map(|(path, page)| (path.clone(), page.to_string()));
+        let hosts = StandIn::start(pages.chain([nvd(&[link])]).collect());
+
+        let outcome = hosts.trace(&desk, &format!("--id {ID}"));
+
+        let evidence =
+            Vec::from_iter(outcome.lines().iter().map(|line| line["evidence"].to_string())).concat();
+        assert!(evidence.contains("SHOP-"), "{link}: {evidence} {}", outcome.err);
+        assert!(hosts.take_asked().iter().all(|path| !path.contains("1001")));
+    }
+}

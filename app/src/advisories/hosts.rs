@@ -4,14 +4,16 @@ use url::Url;
 
 /// The databases, and the trackers and lists that advisories of Java projects link most. A name
 /// that starts with a dot stands for the hosts below it.
-const ALLOWED: [&str; 15] = [
+const ALLOWED: [&str; 17] = [
     "api.github.com",
     "github.com",
     "services.nvd.nist.gov",
     "security-tracker.debian.org",
     "bugs.debian.org",
     "bugzilla.redhat.com",
+    "redhat.atlassian.net",
     "issues.redhat.com",
+    "issues.jboss.org",
     ".apache.org",
     "bugs.eclipse.org",
     "issues.jenkins.io",

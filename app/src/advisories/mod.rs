@@ -3,6 +3,7 @@
 mod hosts;
 mod links;
 pub mod online;
+mod pace;
 mod pages;
 mod record;
 

@@ -16,6 +16,11 @@ static GITHUB_ISSUE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"^https?://(?:www\.github\.com|github\.com|api\.github\.com/repos)/([\w.-]+/[\w.-]+)/(?:issues|pulls?)/([0-9]+)").expect("a valid pattern")
 });
 
+/// Under the tracker's present name, or one of the two that older advisories link.
+static RED_HAT_ISSUE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?i)^https?://(?:redhat\.atlassian\.net|issues\.redhat\.com|issues\.jboss\.org)/browse/([a-z][a-z0-9_]*-[0-9]+)").expect("a valid pattern")
+});
+
 pub struct Inquiry<'a> {
     pub pages: &'a Pages,
     /// The layers of the reference network, of which a database's own links are the third.
@@ -109,13 +114,21 @@ impl Inquiry<'_> {
         }
     }
 
-    /// GitHub's own pages load the commits that mention an issue by script, so its API is asked.
     fn links_on(&self, page: &str) -> BTreeSet<String> {
-        let Some(issue) = GITHUB_ISSUE.captures(page) else { return links_in(&self.get(page)) };
+        sources_of(page).iter().flat_map(|url| links_in(&self.get(url))).collect()
+    }
+}
+
+/// The addresses that hold a page's links. GitHub and Red Hat's tracker fill their pages by script,
+/// so their APIs are asked.
+fn sources_of(page: &str) -> Vec<String> {
+    if let Some(issue) = GITHUB_ISSUE.captures(page) {
         let address = format!("https://api.github.com/repos/{}/issues/{}", &issue[1], &issue[2]);
-        ["", "/timeline?per_page=100"]
-            .iter()
-            .flat_map(|part| links_in(&self.get(&format!("{address}{part}"))))
-            .collect()
+        vec![address.clone(), format!("{address}/timeline?per_page=100")]
+    } else if let Some(issue) = RED_HAT_ISSUE.captures(page) {
+        let address = format!("https://redhat.atlassian.net/rest/api/2/issue/{}", issue[1].to_uppercase());
+        vec![address.clone(), format!("{address}/remotelink")]
+    } else {
+        vec![page.to_owned()]
     }
 }

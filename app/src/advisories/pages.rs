@@ -2,6 +2,7 @@
 
 use std::io::Read;
 use std::path::PathBuf;
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, bail, ensure};
@@ -12,6 +13,7 @@ use sha2::{Digest, Sha256};
 use url::Url;
 
 use super::hosts::allowed;
+use super::pace::Pace;
 
 const MAX_BYTES: u64 = 4 << 20;
 /// For one page with its redirects.
@@ -21,6 +23,7 @@ const FRESH_FOR: Duration = Duration::from_hours(24);
 
 pub struct Pages {
     client: Client,
+    pace: Mutex<Pace>,
     pub cache: Option<PathBuf>,
     pub more_hosts: Vec<String>,
     /// Is asked for `/HOST/PATH` in place of each host.
@@ -33,7 +36,14 @@ impl Pages {
     pub fn new() -> anyhow::Result<Self> {
         let agent = concat!("precfix/", env!("CARGO_PKG_VERSION"));
         let client = Client::builder().user_agent(agent).redirect(redirect::Policy::none()).build()?;
-        Ok(Self { client, cache: None, more_hosts: Vec::new(), gateway: None, github_token: None })
+        Ok(Self {
+            client,
+            pace: Mutex::default(),
+            cache: None,
+            more_hosts: Vec::new(),
+            gateway: None,
+            github_token: None,
+        })
     }
 
     pub(super) fn allows(&self, link: &str) -> bool {
@@ -67,10 +77,16 @@ impl Pages {
     }
 
     fn download(&self, link: &str) -> anyhow::Result<String> {
-        let (mut link, deadline) = (link.to_owned(), Instant::now() + TIMEOUT);
+        let (mut link, mut deadline) = (link.to_owned(), Instant::now() + TIMEOUT);
         for _ in 0..=MAX_REDIRECTS {
             let url = allowed(&link, &self.more_hosts)
                 .with_context(|| format!("{link} is not on an allowed host"))?;
+            // A mirror has limits of its own, if any.
+            if self.gateway.is_none() {
+                let wait = self.pace.lock().expect("no panic while it is held").book(&url, Instant::now());
+                std::thread::sleep(wait);
+                deadline += wait;
+            }
             let request = match (&self.gateway, &self.github_token) {
                 (Some(gateway), _) => self.client.get(format!(
                     "{}/{}",

@@ -55,9 +55,10 @@ impl Address {
     }
 
     pub fn kind(&self) -> LinkKind {
-        let is_tracker = ["bugzilla", "jira", "issues", "bugs", "tickets", "tracker"]
-            .iter()
-            .any(|word| self.0.contains(word));
+        let is_tracker =
+            ["bugzilla", "jira", "issues", "bugs", "tickets", "tracker", ".atlassian.net/browse/"]
+                .iter()
+                .any(|word| self.0.contains(word));
         if self.commit().or(self.revision()).is_some() {
             LinkKind::Patch
         } else if self.number().is_some()
@@ -118,6 +119,8 @@ mod tests {
             ("https://github.com/acme/shop/pull/7/files", LinkKind::Issue),
             ("https://issues.example.org/jira/browse/SHOP-12", LinkKind::Issue),
             ("https://bugzilla.example.org/show_bug.cgi?id=15#c0", LinkKind::Issue),
+            ("https://redhat.atlassian.net/browse/SHOP-12", LinkKind::Issue),
+            ("https://redhat.atlassian.net/rest/api/2/status/6", LinkKind::Hybrid),
             ("https://github.com/acme/shop/commits/decade-old", LinkKind::Hybrid),
             ("https://example.org/security/2020", LinkKind::Hybrid),
         ] {
