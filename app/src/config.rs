@@ -67,7 +67,7 @@ pub struct Settings {
     #[arg(long, env = "PRECFIX_PUBLIC_URL", value_name = "URL")]
     pub public_url: Option<PublicUrl>,
 
-    /// GitHub's web address; any other than the default is an Enterprise Server [default: https://github.com]
+    /// GitHub's web address, for a subdomain of ghe.com or an Enterprise Server [default: https://github.com]
     #[arg(long, env = "PRECFIX_GITHUB_URL", value_name = "URL")]
     pub github_url: Option<Site>,
 

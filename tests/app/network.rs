@@ -31,21 +31,25 @@ fn the_proxy_variables_are_obeyed() {
     assert_works(world);
 }
 
-/// Puts TLS in front of `plain`, and returns its address and the certificate of its CA.
-fn with_tls(runtime: &Runtime, plain: &str) -> (String, String) {
+/// A server's side of TLS for these hosts, and the certificate of a new CA that vouches for it.
+pub fn certify(hosts: Vec<String>) -> (TlsAcceptor, String) {
     let mut authority = rcgen::CertificateParams::default();
     authority.is_ca = rcgen::IsCa::Ca(rcgen::BasicConstraints::Unconstrained);
     authority.distinguished_name.push(rcgen::DnType::CommonName, "A private CA");
     let authority =
         rcgen::CertifiedIssuer::self_signed(authority, rcgen::KeyPair::generate().unwrap()).unwrap();
     let key = rcgen::KeyPair::generate().unwrap();
-    let certificate =
-        rcgen::CertificateParams::new(["127.0.0.1".to_owned()]).unwrap().signed_by(&key, &authority).unwrap();
+    let certificate = rcgen::CertificateParams::new(hosts).unwrap().signed_by(&key, &authority).unwrap();
     let (chain, key) = (vec![certificate.der().clone()], PrivateKeyDer::Pkcs8(key.serialize_der().into()));
     let provider = Arc::new(tokio_rustls::rustls::crypto::aws_lc_rs::default_provider());
     let config = ServerConfig::builder_with_provider(provider).with_safe_default_protocol_versions().unwrap();
     let tls = TlsAcceptor::from(Arc::new(config.with_no_client_auth().with_single_cert(chain, key).unwrap()));
+    (tls, authority.pem())
+}
 
+/// Puts TLS in front of `plain`, and returns its address and the certificate of its CA.
+fn with_tls(runtime: &Runtime, plain: &str) -> (String, String) {
+    let (tls, authority) = certify(vec!["127.0.0.1".to_owned()]);
     let listener = runtime.block_on(tokio::net::TcpListener::bind("127.0.0.1:0")).unwrap();
     let url = format!("https://{}", listener.local_addr().unwrap());
     let plain: std::net::SocketAddr = plain.trim_start_matches("http://").parse().unwrap();
@@ -61,7 +65,7 @@ fn with_tls(runtime: &Runtime, plain: &str) -> (String, String) {
             });
         }
     });
-    (url, authority.pem())
+    (url, authority)
 }
 
 #[test]

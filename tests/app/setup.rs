@@ -5,14 +5,17 @@ use std::time::Duration;
 use reqwest::blocking::{Client, Response};
 
 use crate::harness::sample::NULL_UNSAFE_EQUALS;
+use crate::harness::server::Launch;
 use crate::harness::world::{ACME, Visibility, World};
 use crate::scenario::{precfix, unsafe_equals};
 
-fn fresh_world() -> (World, String) {
+/// A server without an App, and the link that it prints.
+pub fn unregistered(adjust: impl FnOnce(&mut Launch)) -> (World, String) {
     let world = World::launched(precfix(), Duration::from_secs(120), |launch| {
         let unset =
             ["PRECFIX_APP_ID", "PRECFIX_PRIVATE_KEY_FILE", "PRECFIX_WEBHOOK_SECRET", "PRECFIX_GITHUB_URL"];
         launch.settings.extend(unset.map(|name| (name, None)));
+        adjust(launch);
     });
     world.server.wait_until("it prints the link", || world.server.log().contains("token="));
     let link =
@@ -28,7 +31,7 @@ fn get(url: &str) -> Response {
     browser().get(url).send().unwrap()
 }
 
-fn encoded(fields: &[(&str, &str)]) -> String {
+pub fn encoded(fields: &[(&str, &str)]) -> String {
     url::form_urlencoded::Serializer::new(String::new()).extend_pairs(fields).finish()
 }
 
@@ -49,17 +52,22 @@ fn register(world: &World, link: &str, organization: &str) -> (String, String) {
         ("public_url", &world.server.url),
         ("github_url", &world.github.url),
     ];
-    let page = get(&format!("{link}&{}", encoded(&choices))).text().unwrap();
+    register_with(&browser(), &format!("{link}&{}", encoded(&choices)))
+}
+
+/// The same, from the address of the filled form.
+pub fn register_with(browser: &Client, form: &str) -> (String, String) {
+    let page = browser.get(form).send().unwrap().text().unwrap();
     let (action, manifest) =
         (attribute(&page, "method=\"post\" action=\""), attribute(&page, "name=\"manifest\" value=\""));
-    let form = browser().post(&action).header("content-type", "application/x-www-form-urlencoded");
+    let form = browser.post(&action).header("content-type", "application/x-www-form-urlencoded");
     let confirmed = form.body(encoded(&[("manifest", &manifest)])).send().unwrap();
     (action, destination(&confirmed).to_owned())
 }
 
 #[test]
 fn set_up_registers_the_app_saves_its_credentials_and_closes() {
-    let (mut world, link) = fresh_world();
+    let (mut world, link) = unregistered(|_| {});
     assert!(get(&link).text().unwrap().contains("tunnel"));
     assert_eq!(get(&format!("{}/readyz", world.server.url)).status(), 503);
 
@@ -94,7 +102,7 @@ fn set_up_registers_the_app_saves_its_credentials_and_closes() {
 
 #[test]
 fn set_up_needs_its_token_and_its_own_state() {
-    let (world, link) = fresh_world();
+    let (world, link) = unregistered(|_| {});
     for stranger in ["/setup", "/setup?token=guess", "/setup/done?code=a&state="] {
         assert_eq!(get(&format!("{}{stranger}", world.server.url)).status(), 403, "{stranger}");
     }
@@ -108,7 +116,7 @@ fn set_up_needs_its_token_and_its_own_state() {
 
 #[test]
 fn set_up_explains_what_github_would_refuse_and_keeps_text_as_text() {
-    let (_world, link) = fresh_world();
+    let (_world, link) = unregistered(|_| {});
     let page = |choices: &[(&str, &str)]| get(&format!("{link}&{}", encoded(choices))).text().unwrap();
 
     assert!(

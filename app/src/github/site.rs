@@ -1,4 +1,4 @@
-//! Where things are on github.com or on an Enterprise Server.
+//! Where things are on github.com, on ghe.com or on an Enterprise Server.
 
 use std::fmt;
 use std::str::FromStr;
@@ -40,11 +40,16 @@ impl Site {
     }
 
     fn api(&self, enterprise_path: &str) -> String {
-        match self.0.as_str() {
-            GITHUB_COM => "https://api.github.com".to_owned(),
-            enterprise => format!("{enterprise}{enterprise_path}"),
+        match self.0.strip_prefix("https://") {
+            Some(host) if has_api_host(host) => format!("https://api.{host}"),
+            _ => format!("{self}{enterprise_path}"),
         }
     }
+}
+
+/// GitHub's own clouds do. An Enterprise Server has its API under a path.
+fn has_api_host(host: &str) -> bool {
+    host == "github.com" || host.ends_with(".ghe.com")
 }
 
 pub fn is_loopback(url: &Url) -> bool {
@@ -74,6 +79,9 @@ impl FromStr for Site {
         if url.as_str().trim_end_matches('/') != origin {
             return Err(format!("give the web address alone, like {origin}"));
         }
+        if let Some(host) = origin.strip_prefix("https://api.").filter(|host| has_api_host(host)) {
+            return Err(format!("that is the API's address; give the web address, https://{host}"));
+        }
         Ok(Self(origin))
     }
 }
@@ -89,14 +97,29 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_github_com_has_an_api_host_of_its_own() {
+    fn only_github_com_and_ghe_com_have_an_api_host_of_their_own() {
         let public: Site = "https://GitHub.com/".parse().unwrap();
         assert_eq!(public.rest_base(), "https://api.github.com");
         assert_eq!(public.graphql_base(), "https://api.github.com");
 
+        let resident: Site = "https://Acme.ghe.com".parse().unwrap();
+        assert_eq!(resident.rest_base(), "https://api.acme.ghe.com");
+        assert_eq!(resident.graphql_base(), "https://api.acme.ghe.com");
+        for alike in ["https://acmeghe.com", "https://acme.ghe.com.example"] {
+            assert_eq!(alike.parse::<Site>().unwrap().rest_base(), format!("{alike}/api/v3"));
+        }
+
         let enterprise: Site = "https://git.example.com:8443".parse().unwrap();
         assert_eq!(enterprise.rest_base(), "https://git.example.com:8443/api/v3");
         assert_eq!(enterprise.graphql_base(), "https://git.example.com:8443/api");
+    }
+
+    #[test]
+    fn an_api_host_is_refused_with_the_address_to_use() {
+        for host in ["github.com", "acme.ghe.com"] {
+            let refusal = format!("https://api.{host}").parse::<Site>().unwrap_err();
+            assert!(refusal.ends_with(&format!("https://{host}")), "{refusal}");
+        }
     }
 
     #[test]

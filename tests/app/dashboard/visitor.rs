@@ -22,18 +22,26 @@ pub struct Page {
 
 impl World {
     pub fn sign_in(&self, login: &str) -> Visitor {
-        let visitor = Visitor::new(&self.server.url);
-        let at_github = visitor.get_once("/auth/login").location();
-        let back = visitor.get_once(&format!("{at_github}&login={login}")).location();
-        assert_eq!(visitor.get_once(&back).status, 303);
-        visitor
+        Visitor::new(&self.server.url).sign_in(login)
     }
 }
 
 impl Visitor {
     pub fn new(url: &str) -> Self {
         let http = Client::builder().no_proxy().redirect(reqwest::redirect::Policy::none()).build().unwrap();
+        Self::with_client(http, url)
+    }
+
+    /// `http` must not follow redirects.
+    pub fn with_client(http: Client, url: &str) -> Self {
         Self { http, url: url.to_owned(), cookies: RefCell::default() }
+    }
+
+    pub fn sign_in(self, login: &str) -> Self {
+        let at_github = self.get_once("/auth/login").location();
+        let back = self.get_once(&format!("{at_github}&login={login}")).location();
+        assert_eq!(self.get_once(&back).status, 303);
+        self
     }
 
     pub fn request(&self, method: http::Method, path: &str) -> RequestBuilder {
