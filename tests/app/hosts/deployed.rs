@@ -88,7 +88,9 @@ fn only_the_largest_delivery_fits_behind_caddy() {
     let send = |size| caddy.client().post(caddy.url("/webhook")).body(vec![b' '; size]).send().unwrap();
 
     assert_eq!(send(LARGEST).text().unwrap(), LARGEST.to_string());
-    assert_eq!(send(LARGEST + 1).status(), 413);
+    // Debian's Caddy 2.6 cuts the body off as well, but reports that as a failure of the server behind it.
+    let refusal = send(LARGEST + 1).status();
+    assert!(refusal == 413 || refusal == 502, "{refusal}");
 }
 
 fn connect(caddy: &Caddy) -> StreamOwned<ClientConnection, TcpStream> {
