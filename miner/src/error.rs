@@ -29,6 +29,10 @@ pub enum Error {
     BadShard(String),
     #[error("{0}")]
     Refused(String),
+    #[error("{0}")]
+    BrokenLink(String),
+    #[error("{0}")]
+    TooLarge(String),
 }
 
 impl Error {
@@ -52,6 +56,10 @@ impl Error {
                 "run the stages again in order, with one version of precfix: extract, rules, count, merge"
             }
             Self::Refused(_) => "docs/teaching.md says what a template needs",
+            Self::BrokenLink(_) => {
+                "point the link at a file of the same repository, or put the file in its place"
+            }
+            Self::TooLarge(_) => "split or remove what is too large; docs/limits.md lists the limits",
         })
     }
 }

@@ -30,6 +30,8 @@ mod generalize;
 mod history;
 mod java;
 mod kin;
+mod limits;
+mod line_diff;
 mod matcher;
 mod mine;
 mod pair;

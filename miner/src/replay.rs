@@ -43,6 +43,8 @@ pub struct Replay {
     pub foreseen: Vec<String>,
     /// How many commits could not be reviewed in full, because the clone lacks their files.
     pub incomplete: usize,
+    /// How many were not reviewed, because they are past the limits.
+    pub too_large: usize,
 }
 
 /// Reviews each commit of a repository that was made from `since` on. For a fair test, the
@@ -76,11 +78,15 @@ pub fn replay(
 
     let mut replay = Replay { commits: later.len(), ..Replay::default() };
     for step in steps.inspect(|_| meter.advance()).collect::<Vec<_>>() {
-        let step = step.unwrap_or(Replay { incomplete: 1, ..Replay::default() });
+        let step = step.unwrap_or_else(|error| match error {
+            Error::TooLarge(_) => Replay { too_large: 1, ..Replay::default() },
+            _ => Replay { incomplete: 1, ..Replay::default() },
+        });
         replay.suggestions.extend(step.suggestions);
         replay.foreseen.extend(step.foreseen);
         replay.fixes += step.fixes;
         replay.incomplete += step.incomplete;
+        replay.too_large += step.too_large;
     }
     Ok(replay)
 }
@@ -113,7 +119,8 @@ impl Trial<'_> {
             suggestions: replayed.collect(),
             fixes: usize::from(is_fix),
             foreseen: Vec::from_iter(if is_fix { self.foreseen(position, commit)? } else { None }),
-            incomplete: usize::from(self.lessons[position].is_damaged()),
+            incomplete: usize::from(self.lessons[position].is_damaged() || review.is_incomplete),
+            too_large: 0,
         })
     }
 

@@ -86,8 +86,14 @@ pub fn count(
         return Ok(None);
     }
     let questionnaire = Questionnaire::new(rules.content.0.into_iter());
-    let censuses =
-        mine::count(source, &extracted.content.part, &questionnaire, options, &mut Vec::new(), progress)?;
+    let censuses = mine::count(
+        source,
+        &extracted.content.part,
+        &questionnaire,
+        options,
+        &mut Summary::default(),
+        progress,
+    )?;
     Ok(Some(write("counts", stamp, (source.key(), censuses))))
 }
 

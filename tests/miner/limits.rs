@@ -35,6 +35,8 @@ fn what_is_too_large_is_named_and_the_other_files_are_reviewed() {
         (String::new(), method(&("{".repeat(100_000) + &"}".repeat(100_000))), "nested more than 400 deep"),
         (String::new(), method(&"g();".repeat(20_000)), "over 60,000 tokens"),
         (fields(""), fields("\n"), "over 10000 separate changes"),
+        (String::new(), method(&"/* ".repeat(660_000)), "takes too long to parse"),
+        ("a\nb\n".repeat(490_000), "b\nb\na\n".repeat(330_000), "span over 100,000 lines"),
     ] {
         let review = review(&mut Shop::rewriting("$1.trim()", "$1.strip()"), &before, &after);
         assert_eq!(

@@ -1,6 +1,8 @@
 //! The miner through its public interface: Java in, Java out.
 
 mod analogy;
+mod bounds;
+mod confinement;
 mod files;
 mod fit;
 mod guards;
@@ -19,4 +21,5 @@ mod study;
 mod teaching;
 mod template_file;
 mod trace;
+mod unreadable;
 mod vetting;

@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::path::Path;
-use std::process::Command;
+use std::process::{Command, Stdio};
 
 use miner::{CommitId, Mined, Options, Repository, Source};
 use tempfile::TempDir;
@@ -37,6 +37,10 @@ impl Repo {
     }
 
     pub fn git(&self, arguments: &[&str]) -> String {
+        self.git_reading(arguments, Stdio::null())
+    }
+
+    pub fn git_reading(&self, arguments: &[&str], input: Stdio) -> String {
         let date = format!("{} +0000", self.now().as_second());
         let output = Command::new("git")
             .args(["-c", "user.name=ana", "-c", "user.email=ana@example.com"])
@@ -44,6 +48,7 @@ impl Repo {
             .envs([("GIT_CONFIG_GLOBAL", "/dev/null"), ("GIT_CONFIG_NOSYSTEM", "1")])
             .envs([("GIT_AUTHOR_DATE", &date), ("GIT_COMMITTER_DATE", &date)])
             .current_dir(self.path())
+            .stdin(input)
             .output()
             .unwrap();
         assert!(output.status.success(), "git {arguments:?}: {}", String::from_utf8_lossy(&output.stderr));

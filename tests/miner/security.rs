@@ -113,3 +113,16 @@ fn a_namesake_that_loses_the_same_line_is_left_alone() {
     assert_eq!(guarded.review(&[(GATE, &gate("", "open()"))]).len(), 1);
     assert_eq!(guarded.review(&[(namesake, &other(""))]), [""; 0]);
 }
+
+#[test]
+fn a_private_fix_is_shown_only_to_its_own_readers() {
+    let (flawed, fixed) = (gate("", "open()"), gate(BLOCKED, "open()"));
+    let Guarded { mut repo, reviewer } = Guarded::new(&flawed, &fixed);
+    let base = repo.open().resolve("HEAD").unwrap();
+    repo.write(GATE, &flawed);
+    let head = repo.commit("dara", "Change");
+    for (key, public, alarms) in [("acme/shop", "none", 1), ("other", "none", 0), ("other", "acme/shop", 1)] {
+        let review = reviewer.confined([public.to_owned()].into()).review(&repo.open(), key, base, head);
+        assert_eq!(review.unwrap().suggestions.len(), alarms);
+    }
+}

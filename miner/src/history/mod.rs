@@ -1,5 +1,8 @@
 //! Commits, trees and blobs. This is the miner's only user of gix.
 
+mod changes;
+mod links;
+mod listing;
 mod reader;
 
 use std::fmt;
@@ -9,9 +12,11 @@ use std::sync::Arc;
 
 use gix::ObjectId;
 
-pub(crate) use reader::{Change, Commit, Reader};
+pub(crate) use changes::Change;
+pub(crate) use reader::{Commit, Reader};
 
 use crate::Error;
+use crate::limits::MAX_OBJECT_BYTES;
 use crate::project::Memo;
 
 /// The id of a commit, shown in full hexadecimal.
@@ -60,19 +65,18 @@ impl Repository {
         if !path.exists() {
             return Err(Error::MissingPath(path.to_owned()));
         }
-        let git =
-            gix::ThreadSafeRepository::open_opts(path, gix::open::Options::isolated()).map_err(|cause| {
-                match path.join(".git").exists()
-                    || path.join("objects").is_dir() && path.join("HEAD").is_file()
-                {
-                    true => Error::Git {
-                        path: path.to_owned(),
-                        what: "the repository".to_owned(),
-                        cause: cause.to_string(),
-                    },
-                    false => Error::NotARepository(path.to_owned()),
-                }
-            })?;
+        let options = gix::open::Options::isolated()
+            .config_overrides([format!("gitoxide.objects.allocLimit={MAX_OBJECT_BYTES}")]);
+        let git = gix::ThreadSafeRepository::open_opts(path, options).map_err(|cause| {
+            match path.join(".git").exists() || path.join("objects").is_dir() && path.join("HEAD").is_file() {
+                true => Error::Git {
+                    path: path.to_owned(),
+                    what: "the repository".to_owned(),
+                    cause: cause.to_string(),
+                },
+                false => Error::NotARepository(path.to_owned()),
+            }
+        })?;
         Ok(Self { git, path: path.to_owned(), memo: Arc::default() })
     }
 
@@ -103,10 +107,11 @@ impl Repository {
         base.map(|id| CommitId(id.detach())).ok_or(Error::NoMergeBase(a, b))
     }
 
-    /// The content of a regular file at a commit; `None` if there is none, or the clone lacks it.
+    /// The content of a regular file at a commit; `None` if there is none, the clone lacks it, or it
+    /// is over 2 MiB. [`Self::read_followed`] tells those apart.
     pub fn read(&self, commit: CommitId, path: &str) -> Option<Vec<u8>> {
         let reader = self.reader();
-        reader.blob(reader.file(&reader.commit(commit).ok()?, path)?)
+        reader.blob(reader.file(&reader.commit(commit).ok()?, path).ok()??).ok()
     }
 
     /// The paths of the regular files in one folder of a commit, in order.

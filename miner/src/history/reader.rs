@@ -6,17 +6,14 @@ use std::path::Path;
 use std::sync::Arc;
 
 use gix::ObjectId;
-use gix::diff::tree::{Recorder, State, recorder};
-use gix::objs::tree::EntryMode;
-use gix::objs::{FindExt, TreeRefIter};
+use gix::diff::tree::State;
+use gix::objs::FindExt;
 use rustc_hash::FxHashSet;
 
 use super::{CommitId, Repository};
-use crate::Error;
-use crate::project::{FileId, Folder, Project, is_relevant};
-
-/// Folders are read by recursion.
-const MAX_FOLDER_DEPTH: usize = 200;
+use crate::limits::{Excess, MAX_FILE_BYTES};
+use crate::project::{Contents, FileId, Folder, Project, is_relevant};
+use crate::{Error, SkipReason};
 
 pub(crate) struct Commit {
     pub id: CommitId,
@@ -27,21 +24,14 @@ pub(crate) struct Commit {
     pub time: i64,
     pub author: String,
     pub message: String,
-    tree: ObjectId,
-}
-
-/// A regular file that was added, modified or deleted.
-pub(crate) struct Change {
-    pub path: String,
-    pub before: Option<FileId>,
-    pub after: Option<FileId>,
+    pub(super) tree: ObjectId,
 }
 
 pub(crate) struct Reader<'r> {
-    repository: &'r Repository,
-    git: gix::Repository,
+    pub(super) repository: &'r Repository,
+    pub(super) git: gix::Repository,
     shallow: FxHashSet<ObjectId>,
-    diff: RefCell<State>,
+    pub(super) diff: RefCell<State>,
 }
 
 impl<'r> Reader<'r> {
@@ -51,7 +41,7 @@ impl<'r> Reader<'r> {
         Self { repository, git, shallow: shallow.unwrap_or_default(), diff: RefCell::default() }
     }
 
-    fn error(&self, what: impl Display, cause: impl Display) -> Error {
+    pub(super) fn error(&self, what: impl Display, cause: impl Display) -> Error {
         Error::Git { path: self.repository.path.clone(), what: what.to_string(), cause: cause.to_string() }
     }
 
@@ -110,67 +100,35 @@ impl<'r> Reader<'r> {
         Ok(next)
     }
 
-    /// Without rename detection, which needs blobs that a partial clone lacks.
-    pub fn changes(&self, before: Option<&Commit>, after: &Commit) -> Result<Vec<Change>, Error> {
-        let failed =
-            |cause: &dyn Display| self.error(format_args!("the files of commit {}", after.id), cause);
-        let (mut old, mut new) = (Vec::new(), Vec::new());
-        let old = match before {
-            Some(before) => {
-                self.git.objects.find_tree_iter(&before.tree, &mut old).map_err(|cause| failed(&cause))?
-            }
-            None => TreeRefIter::from_bytes(&[], self.git.object_hash()),
-        };
-        let new = self.git.objects.find_tree_iter(&after.tree, &mut new).map_err(|cause| failed(&cause))?;
-        let mut found = Recorder::default();
-        gix::diff::tree(old, new, &mut *self.diff.borrow_mut(), &self.git.objects, &mut found)
-            .map_err(|cause| failed(&cause))?;
-
-        let file = |mode: EntryMode, id: ObjectId| mode.is_blob().then(|| FileId::new(id.as_bytes()));
-        let changes = found.records.into_iter().filter_map(|record| {
-            let (path, before, after) = match record {
-                recorder::Change::Addition { entry_mode, oid, path, .. } => {
-                    (path, None, file(entry_mode, oid))
-                }
-                recorder::Change::Deletion { entry_mode, oid, path, .. } => {
-                    (path, file(entry_mode, oid), None)
-                }
-                recorder::Change::Modification {
-                    previous_entry_mode,
-                    previous_oid,
-                    entry_mode,
-                    oid,
-                    path,
-                } => (path, file(previous_entry_mode, previous_oid), file(entry_mode, oid)),
-            };
-            (before != after).then(|| Change { path: path.to_string(), before, after })
-        });
-        Ok(changes.collect())
-    }
-
     fn object_id(&self, id: FileId) -> ObjectId {
         ObjectId::from_bytes_or_panic(id.bytes(self.git.object_hash().len_in_bytes()))
     }
 
-    pub fn file(&self, commit: &Commit, path: &str) -> Option<FileId> {
-        let entry = self.git.find_tree(commit.tree).ok()?.lookup_entry(path.split('/')).ok()??;
-        entry.mode().is_blob().then(|| FileId::new(entry.oid().as_bytes()))
+    pub fn file(&self, commit: &Commit, path: &str) -> Result<Option<FileId>, Error> {
+        let tree = self.git.find_tree(commit.tree).map_err(|cause| self.error(path, cause))?;
+        let entry = tree.lookup_entry(path.split('/')).map_err(|cause| self.error(path, cause))?;
+        Ok(entry.filter(|entry| entry.mode().is_blob()).map(|entry| FileId::new(entry.oid().as_bytes())))
     }
 
-    /// `None` if the clone lacks the blob.
-    pub fn blob(&self, id: FileId) -> Option<Vec<u8>> {
+    /// From the object's header, so nothing is inflated. `None` if the clone lacks the blob.
+    pub fn size(&self, id: FileId) -> Option<u64> {
+        self.git.find_header(self.object_id(id)).ok().map(|header| header.size())
+    }
+
+    pub fn blob(&self, id: FileId) -> Result<Vec<u8>, SkipReason> {
+        if self.size(id).ok_or(SkipReason::MissingBlob)? > MAX_FILE_BYTES {
+            return Err(SkipReason::FileTooLarge);
+        }
         let mut buffer = Vec::new();
-        Some(self.git.objects.find_blob(&self.object_id(id), &mut buffer).ok()?.data.to_vec())
+        let blob = self.git.objects.find_blob(&self.object_id(id), &mut buffer);
+        blob.map(|blob| blob.data.to_vec()).map_err(|_| SkipReason::MissingBlob)
     }
 
-    /// The files as they were at a commit. Nothing is read until it is asked for.
+    /// The files as they were at a commit, without any folder that is too large. Nothing is read
+    /// until it is asked for.
     pub fn project(&self, commit: &Commit) -> Project<'_> {
         let tree = commit.tree;
-        Project::new(
-            Box::new(move || self.folder(tree, 0)),
-            Box::new(|_, id| self.blob(id)),
-            &self.repository.memo,
-        )
+        Project::new(Box::new(move || self.folder(tree)), self, &self.repository.memo)
     }
 
     /// The files of the index, as the next commit would have them.
@@ -188,29 +146,22 @@ impl<'r> Reader<'r> {
         Ok(folder)
     }
 
-    pub fn root_folder(&self, commit: &Commit) -> Arc<Folder> {
-        self.folder(commit.tree, 0)
+    pub fn root_folder(&self, commit: &Commit) -> Result<Arc<Folder>, Excess> {
+        Some(self.folder(commit.tree)).filter(|root| !root.is_cut).ok_or(Excess::Entries)
     }
 
     /// The files of a folder whose ids are this repository's blobs.
     pub fn project_of(&self, root: Arc<Folder>) -> Project<'_> {
-        Project::new(Box::new(move || root.clone()), Box::new(|_, id| self.blob(id)), &self.repository.memo)
+        Project::new(Box::new(move || root.clone()), self, &self.repository.memo)
+    }
+}
+
+impl Contents for Reader<'_> {
+    fn size(&self, _: &str, id: FileId) -> Option<u64> {
+        self.size(id)
     }
 
-    /// An unreadable tree is empty here; diffing it is what reports the damage.
-    fn folder(&self, tree: ObjectId, depth: usize) -> Arc<Folder> {
-        self.repository.memo.folders.get_or(FileId::new(tree.as_bytes()), || {
-            let (mut folder, mut buffer) = (Folder::default(), Vec::new());
-            let entries = self.git.objects.find_tree_iter(&tree, &mut buffer).into_iter().flatten().flatten();
-            for entry in entries {
-                let name = String::from_utf8_lossy(entry.filename);
-                if entry.mode.is_tree() && depth < MAX_FOLDER_DEPTH {
-                    folder.add_folder(&name, self.folder(entry.oid.to_owned(), depth + 1));
-                } else if entry.mode.is_blob() && is_relevant(&name) {
-                    folder.add_file(&name, FileId::new(entry.oid.as_bytes()));
-                }
-            }
-            Arc::new(folder)
-        })
+    fn read(&self, _: &str, id: FileId) -> Result<Vec<u8>, SkipReason> {
+        self.blob(id)
     }
 }

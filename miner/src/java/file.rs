@@ -167,7 +167,10 @@ fn read(text: String, is_wanted: &dyn Fn(&Member<'_>) -> bool, purpose: Purpose)
             tree.entries[index as usize].broken = true;
         }
     }
-    tree.left_out.append(&mut left_out);
+    // Of a file that was given up, that is all there is to say.
+    if tree.left_out.is_empty() {
+        tree.left_out = left_out;
+    }
     if tree.left_out.is_empty() {
         tree.left_out.extend(first_flaw(&tree));
     }

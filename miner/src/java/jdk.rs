@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 use std::sync::{Arc, LazyLock, OnceLock};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::declarations::{Declarations, Visibility};
-use super::{parse, simple_name};
+use super::{parse, simple_name, split_package, words};
 
 struct Stub {
     source: &'static str,
@@ -23,6 +23,19 @@ static STUBS: LazyLock<FxHashMap<(&str, &str), Stub>> = LazyLock::new(|| {
 
 pub(super) fn has(package: &str, name: &str) -> bool {
     STUBS.contains_key(&(package, name))
+}
+
+/// No other code may be in a package under `java`.
+pub(crate) fn is_jdk_class(qualified: &str) -> bool {
+    let (package, name) = split_package(qualified);
+    qualified.starts_with("java.") || has(package, name)
+}
+
+/// Whether a word names one of these classes, their packages or their members.
+pub(super) fn has_word(word: &str) -> bool {
+    static WORDS: LazyLock<FxHashSet<&str>> =
+        LazyLock::new(|| STUBS.values().flat_map(|stub| words(stub.source)).collect());
+    WORDS.contains(word)
 }
 
 /// The class that people mean by a simple name: of several, the one in the commonest package.

@@ -4,6 +4,7 @@
 //! that is neither in the JDK nor in the repository gets `None`, never a guess.
 
 mod build_file;
+mod common;
 mod declarations;
 mod file;
 pub(crate) mod flow;
@@ -24,13 +25,14 @@ mod typing;
 mod unit;
 
 pub(crate) use build_file::{BUILD_FILES, CURRENT_LEVEL, java_level};
+pub(crate) use common::is_common_knowledge;
 pub(crate) use declarations::{Declarations, Import, Marks};
 pub(crate) use file::{Limit, MAX_MEMBER_TOKENS, parse_file, parse_member, parse_wanted};
 pub(crate) use idioms::{
     copyright_holder, is_assertion, is_constant_name, is_generated, is_incidental, is_test_path,
     is_vendored_path,
 };
-pub(crate) use jdk::{class_called, jdk_subtypes};
+pub(crate) use jdk::{class_called, is_jdk_class, jdk_subtypes};
 pub(crate) use lex::{has_comment, spans, words};
 pub(crate) use outline::{Item, Outline};
 pub(crate) use parse::{Fragment, parse, parse_versions};

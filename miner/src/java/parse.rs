@@ -1,16 +1,17 @@
 //! Source text to [`Tree`], through tree-sitter.
 
 use std::borrow::Cow;
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::ops::{ControlFlow, Range};
 use std::sync::LazyLock;
 
-use similar::{Algorithm, DiffOp, DiffTag, capture_diff_slices};
+use similar::{DiffOp, DiffTag};
 use tree_sitter::{InputEdit, Language, ParseOptions, ParseState, Parser, Point, TreeCursor};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::Limit;
 use super::tree::{Entry, Kind, Node, Role, Tree};
+use crate::line_diff::line_diff;
 
 /// Deeper code becomes a syntax error, so that walking a tree can never overflow the stack.
 pub(super) const MAX_DEPTH: usize = 400;
@@ -19,6 +20,12 @@ pub(super) const MAX_DEPTH: usize = 400;
 /// Counting those bounds the time, and unlike a clock gives the same result on every machine.
 const BYTES_PER_TURN: usize = 10;
 const MIN_TURNS: usize = 200;
+
+/// One step can read the rest of the text, as it does at each `/*` that is never closed. So the
+/// parser gets the text in small pieces, and those are counted too. Java takes under two reads.
+const PIECE_BYTES: usize = 256;
+const MAX_READS: usize = 8;
+const MIN_READ_BYTES: usize = 16 << 10;
 
 struct Grammar {
     language: Language,
@@ -57,18 +64,19 @@ pub(crate) fn parse(text: String) -> Tree {
 pub(crate) fn parse_versions(old: String, new: String) -> [Tree; 2] {
     let Some(mut parsed) = run(&old, &[], None) else { return [converted(None, old), parse(new)] };
     let earlier = converted(Some(&parsed), old);
-    line_edits(earlier.text(), &new).iter().rev().for_each(|edit| parsed.edit(edit));
+    let Some(edits) = line_edits(earlier.text(), &new) else { return [earlier, parse(new)] };
+    edits.iter().rev().for_each(|edit| parsed.edit(edit));
     let later = run(&new, &[], Some(&parsed)).filter(|later| !later.root_node().has_error());
     // How an error is recovered from depends on what could be reused.
     [earlier, if later.is_some() { converted(later.as_ref(), new) } else { parse(new) }]
 }
 
 /// In the old text's positions, so they are to be applied from the last to the first.
-fn line_edits(old: &str, new: &str) -> Vec<InputEdit> {
+fn line_edits(old: &str, new: &str) -> Option<Vec<InputEdit>> {
     let [old, new] = [old, new].map(|text| Vec::from_iter(text.split_inclusive('\n')));
     let length = |lines: &[&str]| lines.iter().map(|line| line.len()).sum::<usize>();
     let (mut edits, mut start_byte) = (Vec::new(), 0);
-    let operations = capture_diff_slices(Algorithm::Myers, &old, &new);
+    let operations = line_diff(&old, &new)?;
     for (_, removed, added) in
         operations.iter().map(DiffOp::as_tag_tuple).filter(|(tag, ..)| *tag != DiffTag::Equal)
     {
@@ -84,7 +92,7 @@ fn line_edits(old: &str, new: &str) -> Vec<InputEdit> {
         });
         start_byte += length(&old[removed]);
     }
-    edits
+    Some(edits)
 }
 
 /// Parses only these bytes of a text, or all if there are none.
@@ -108,16 +116,28 @@ fn run(
     });
     let bytes = as_the_grammar_reads(text.as_bytes());
     let mut turns_left = MIN_TURNS + bytes.len() / BYTES_PER_TURN;
+    let read = Cell::new(0);
+    let has_read_too_much = || read.get() > MIN_READ_BYTES + MAX_READS * bytes.len();
+    let mut piece = |at: usize, _| {
+        let rest = bytes.get(at..).filter(|_| !has_read_too_much()).unwrap_or_default();
+        let piece = &rest[..rest.len().min(PIECE_BYTES)];
+        read.set(read.get() + piece.len());
+        piece
+    };
     let mut is_in_time = |_: &ParseState| {
         turns_left -= 1;
-        if turns_left > 0 { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        if turns_left > 0 && !has_read_too_much() {
+            ControlFlow::Continue(())
+        } else {
+            ControlFlow::Break(())
+        }
     };
     PARSER.with_borrow_mut(|parser| {
         // It would otherwise resume a parse that was given up.
         parser.reset();
         parser.set_included_ranges(&Vec::from_iter(ranges)).expect("members do not overlap");
         let options = ParseOptions::new().progress_callback(&mut is_in_time);
-        parser.parse_with_options(&mut |at, _| bytes.get(at..).unwrap_or_default(), earlier, Some(options))
+        parser.parse_with_options(&mut piece, earlier, Some(options)).filter(|_| !has_read_too_much())
     })
 }
 

@@ -14,7 +14,7 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 use super::{Options, Profile};
 
 /// Raise this whenever extraction or matching would give another answer for the same input.
-const FORMAT: u32 = 7;
+const FORMAT: u32 = 8;
 
 pub(super) struct CacheFile {
     path: Option<PathBuf>,

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::cache::CacheFile;
 use super::part::{Part, unwritten};
-use super::{Meter, Options, Progress, Source, Stage, lessons};
+use super::{Meter, Options, Progress, Source, Stage, Summary, lessons};
 use crate::vet::{self, Censuses, Questionnaire};
 use crate::{Error, Snapshot};
 
@@ -23,7 +23,7 @@ pub(crate) fn count(
     part: &Part,
     questionnaire: &Questionnaire,
     options: &Options,
-    warnings: &mut Vec<String>,
+    summary: &mut Summary,
     progress: &(dyn Fn(Progress<'_>) + Sync),
 ) -> Result<Censuses, Error> {
     let [totals, by_file] =
@@ -54,8 +54,10 @@ pub(crate) fn count(
     counted.rules.extend(missing.iter().map(|&rule| questionnaire.keys[rule]));
     counted.censuses.append(&mut fresh);
     // A blob that is missing now may be fetched later, and the counts would be stale.
-    if is_whole && let Err(error) = by_file.replace(&[ledger]).and_then(|()| totals.replace(&[&counted])) {
-        warnings.extend(part.warnings.is_empty().then(|| unwritten(source, &error)));
+    if !is_whole {
+        summary.add_damaged(&source.key);
+    } else if let Err(error) = by_file.replace(&[ledger]).and_then(|()| totals.replace(&[&counted])) {
+        summary.warnings.extend(part.warnings.is_empty().then(|| unwritten(source, &error)));
     }
     Ok(counted.censuses)
 }

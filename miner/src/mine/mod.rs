@@ -79,16 +79,16 @@ pub fn mine(sources: &[Source], options: &Options, progress: &(dyn Fn(Progress<'
         }
         match Part::read(source, options, false, progress) {
             Ok(part) => (_, _) = (parts.push(part), read.push(source)),
-            Err(error) => summary.failures.push((source.name.clone(), error)),
+            Err(error) => summary.add_failure(source, error),
         }
     }
 
     let plan = Plan::new(&parts, options, &mut summary, progress);
     let (questionnaire, mut counts) = (plan.questionnaire(), Vec::new());
     for (part, source) in parts.iter().zip(read) {
-        match count(source, part, &questionnaire, options, &mut summary.warnings, progress) {
+        match count(source, part, &questionnaire, options, &mut summary, progress) {
             Ok(censuses) => counts.push((source.key(), censuses)),
-            Err(error) => summary.failures.push((source.name.clone(), error)),
+            Err(error) => summary.add_failure(source, error),
         }
     }
     plan.finish(&counts, summary)

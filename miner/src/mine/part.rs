@@ -27,6 +27,8 @@ pub(crate) struct Part {
     pub dates: Option<Dates>,
     pub skipped: BTreeMap<SkipReason, usize>,
     pub warnings: Vec<String>,
+    /// Some of its objects could not be read.
+    pub is_damaged: bool,
     #[serde(with = "crate::template::as_toml")]
     pub security: Vec<Template>,
 }
@@ -79,19 +81,21 @@ impl Part {
         match security::templates(source, options.until) {
             Ok(found) => part.security = found,
             Err(error) => {
+                part.is_damaged |= matches!(error, Error::Git { .. });
                 part.warnings.push(format!("the advisories of {} were not traced: {error}", source.name))
             }
         }
         Ok(part)
     }
 
-    /// Also says whether all of the present code could be read.
+    /// Also says whether the survey of the present code is whole, and was saved.
     fn extract(
         source: &Source,
         head: CommitId,
         options: &Options,
         progress: &(dyn Fn(Progress<'_>) + Sync),
     ) -> Result<(Self, bool), Error> {
+        let snapshot = Snapshot::of_commit(&source.repository, head)?;
         let (name, commits) = (&source.name, source.repository.reader().history(head)?);
         let identity = source.repository.identity(&commits);
         let (mut lessons, cache_error) = lessons(source, &commits, options, progress);
@@ -102,7 +106,8 @@ impl Part {
                 "{name} is a shallow clone, so little can be learned; run `git fetch --unshallow` in it"
             ));
         }
-        if let damaged @ 1.. = lessons.iter().filter(|lesson| lesson.is_damaged()).count() {
+        let damaged = lessons.iter().filter(|lesson| lesson.is_damaged()).count();
+        if damaged > 0 {
             warnings.push(format!("{name} lacks files of {damaged} commits, which were skipped; if it is a partial clone, clone it again without `--filter`"));
         }
         let (dates, mut skipped) = (Some(vet::dates(&lessons)), BTreeMap::new());
@@ -116,12 +121,10 @@ impl Part {
         lessons.retain(|lesson| !lesson.pairs.is_empty() || lesson.reverts.is_some());
         lessons.shrink_to_fit();
 
-        // A repository that cannot be surveyed cannot be counted either, and is reported then.
-        let snapshot = Snapshot::of_commit(&source.repository, head)
-            .ok()
-            .filter(|_| options.profile == Profile::Default && !source.is_upstream);
-        let (habits, is_whole) =
-            snapshot.map_or((Habits::new(), true), |snapshot| habits(source, &snapshot, options, progress));
+        let survey = match options.profile == Profile::Default && !source.is_upstream {
+            true => habits(source, &snapshot, options, progress),
+            false => Survey { habits: Habits::new(), is_whole: !snapshot.is_damaged(), is_saved: true },
+        };
         let known = KnownRepository {
             key: source.key.clone(),
             name: name.clone(),
@@ -136,15 +139,22 @@ impl Part {
                 head,
                 commits,
                 lessons,
-                habits,
+                habits: survey.habits,
                 dates,
                 skipped,
                 warnings,
+                is_damaged: damaged > 0 || !survey.is_whole,
                 security: Vec::new(),
             },
-            is_whole,
+            survey.is_whole && survey.is_saved,
         ))
     }
+}
+
+struct Survey {
+    habits: Habits,
+    is_whole: bool,
+    is_saved: bool,
 }
 
 fn habits(
@@ -152,10 +162,10 @@ fn habits(
     snapshot: &Snapshot,
     options: &Options,
     progress: &(dyn Fn(Progress<'_>) + Sync),
-) -> (Habits, bool) {
+) -> Survey {
     let cache = CacheFile::at_head(options, &source.key, "habits");
     let meter = Meter::start(Stage::Surveying, &source.name, snapshot.java_files().len(), progress);
     let mut ledger = cache.load().pop().unwrap_or_default();
     let (habits, is_whole) = survey(snapshot, &mut ledger, &|| meter.advance());
-    (habits, is_whole && cache.replace(&[ledger]).is_ok())
+    Survey { habits, is_whole, is_saved: is_whole && cache.replace(&[ledger]).is_ok() }
 }

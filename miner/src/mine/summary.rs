@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::Source;
 use super::part::Part;
 use crate::{Error, SkipReason};
 
@@ -27,6 +28,9 @@ pub struct Summary {
     pub skipped: BTreeMap<SkipReason, usize>,
     /// The repositories that could not be mined, by name.
     pub failures: Vec<(String, Error)>,
+    /// The keys of the repositories with commits, trees or blobs that could not be read, whether or
+    /// not the rest was mined. A limit is no damage.
+    pub damaged: Vec<String>,
     /// What limits the result, with its remedy.
     pub warnings: Vec<String>,
 }
@@ -37,5 +41,21 @@ impl Summary {
         self.commits += part.commits;
         part.skipped.iter().for_each(|(reason, count)| *self.skipped.entry(*reason).or_default() += count);
         self.warnings.extend(part.warnings.iter().cloned());
+        if part.is_damaged {
+            self.add_damaged(&part.known.key);
+        }
+    }
+
+    pub(super) fn add_failure(&mut self, source: &Source, error: Error) {
+        if !matches!(error, Error::TooLarge(_) | Error::NothingBefore { .. }) {
+            self.add_damaged(&source.key);
+        }
+        self.failures.push((source.name.clone(), error));
+    }
+
+    pub(super) fn add_damaged(&mut self, key: &str) {
+        if !self.damaged.iter().any(|known| known == key) {
+            self.damaged.push(key.to_owned());
+        }
     }
 }

@@ -15,7 +15,7 @@ use crate::history::{Change, Commit, Reader};
 use crate::java::flow::Care;
 use crate::java::{self, Item, Kind, Node, Outline, Unit};
 use crate::project::{Project, is_own_java, source_text};
-use crate::{PatchType, Profile};
+use crate::{Error, PatchType, Profile};
 
 /// Larger commits tend to mix a fix with unrelated work (section 4.1.1).
 const PAPER_MAX_FILES: usize = 5;
@@ -24,6 +24,9 @@ const MAX_SUBJECT_CHARS: usize = 100;
 
 /// A fix to more files than this is about no one component.
 const MAX_PATHS: usize = 20;
+
+/// Each changed member of a file is compared with each that it may have been.
+const MAX_MEMBER_PAIRS: usize = 5_000 * 5_000;
 
 pub(crate) fn extract(reader: &Reader<'_>, commit: &Commit, profile: Profile) -> Lesson {
     let mut extraction = Extraction { profile, ..Extraction::default() };
@@ -115,7 +118,10 @@ impl Extraction {
         if is_paper && !classify::has_fix_keyword(&commit.message) {
             return Err(SkipReason::NoFixKeyword);
         }
-        let unreadable = |_| SkipReason::UnreadableCommit;
+        let unreadable = |error| match error {
+            Error::TooLarge(_) => SkipReason::CommitTooLarge,
+            _ => SkipReason::UnreadableCommit,
+        };
         let parent = commit.parents.first().map(|&id| reader.commit(id)).transpose().map_err(unreadable)?;
         let changes = reader.changes(parent.as_ref(), commit).map_err(unreadable)?;
         if is_paper && changes.len() > PAPER_MAX_FILES {
@@ -128,6 +134,15 @@ impl Extraction {
             } else if let Err(reason) = self.file(reader, &projects, change) {
                 self.skip(reason);
             }
+        }
+        // With no classes to go by, the repository's own would pass for a library's.
+        if projects.iter().any(Project::is_unlisted) {
+            self.pairs.clear();
+            return Err(SkipReason::CommitTooLarge);
+        }
+        // The types may come out otherwise once the clone is whole, so the lesson must not last.
+        if projects.iter().any(Project::is_incomplete) {
+            self.skipped.entry(SkipReason::MissingBlob).or_insert(1);
         }
         Ok(())
     }
@@ -151,6 +166,9 @@ impl Extraction {
         let [before, after] = texts.map(Outline::new);
         let (removed, added) = (absent_from(&before, &after), absent_from(&after, &before));
         self.written.extend(added.iter().map(|item| item.hash as u32));
+        if removed.len() * added.len() > MAX_MEMBER_PAIRS {
+            return self.skip(SkipReason::EditTooLarge);
+        }
         let methods = same_methods((&before, &removed), (&after, &added));
         let difference =
             Difference { outlines: [&before, &after], removed: &removed, added: &added, methods: &methods };

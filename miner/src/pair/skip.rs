@@ -24,6 +24,7 @@ pub enum SkipReason {
     HalfAChange,
     CherryPick,
     Secret,
+    CommitTooLarge,
 }
 
 impl fmt::Display for SkipReason {
@@ -44,6 +45,7 @@ impl fmt::Display for SkipReason {
             Self::HalfAChange => "edits that followed a change of type",
             Self::CherryPick => "edits repeated by a cherry-pick",
             Self::Secret => "edits with text that looks like a secret",
+            Self::CommitTooLarge => "commits with too many files, or too much Java",
         })
     }
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use smol_str::SmolStr;
 
 use crate::java::BUILD_FILES;
+use crate::limits::{MAX_ENTRIES, MAX_PATH_BYTES};
 
 /// Stands for a file's content: a git object id, padded to the longest kind.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
@@ -32,11 +33,33 @@ pub(crate) fn is_relevant(path: &str) -> bool {
 pub(crate) struct Folder {
     files: BTreeMap<SmolStr, FileId>,
     folders: BTreeMap<SmolStr, Arc<Folder>>,
+    /// What listing everything below would give, with a shared folder counted wherever it occurs.
+    entries: u64,
+    path_bytes: u64,
+    /// Something below was left out because it cannot be read.
+    pub is_damaged: bool,
+    /// Something below was left out because it is too large.
+    pub is_cut: bool,
 }
 
 impl Folder {
+    /// Stands in for a folder that is past the limits.
+    pub fn too_large() -> Self {
+        Self { is_cut: true, ..Self::default() }
+    }
+
+    pub fn is_past_limits(&self) -> bool {
+        self.entries > MAX_ENTRIES || self.path_bytes > MAX_PATH_BYTES
+    }
+
+    fn count(&mut self, entries: u64, path_bytes: u64) {
+        self.entries = self.entries.saturating_add(entries);
+        self.path_bytes = self.path_bytes.saturating_add(path_bytes);
+    }
+
     /// Adds a file at a path, making the folders on the way.
     pub fn add_file(&mut self, path: &str, id: FileId) {
+        self.count(1, path.len() as u64);
         match path.split_once('/') {
             Some((first, rest)) => {
                 Arc::make_mut(self.folders.entry(first.into()).or_default()).add_file(rest, id)
@@ -46,9 +69,18 @@ impl Folder {
     }
 
     pub fn add_folder(&mut self, name: &str, folder: Arc<Folder>) {
-        if !folder.files.is_empty() || !folder.folders.is_empty() {
+        self.is_damaged |= folder.is_damaged;
+        self.is_cut |= folder.is_cut;
+        if folder.entries > 0 {
+            let entries = folder.entries.saturating_add(1);
+            let names = entries.saturating_mul(name.len() as u64 + 1);
+            self.count(entries, names.saturating_add(folder.path_bytes));
             self.folders.insert(name.into(), folder);
         }
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.entries == 0
     }
 
     pub(super) fn file(&self, name: &str) -> Option<FileId> {

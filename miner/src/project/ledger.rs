@@ -10,7 +10,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use super::{FileId, Project, Snapshot, class_key, file_name, is_own_java, source_text};
-use crate::SkipReason;
 
 const FILES_PER_TASK: usize = 64;
 
@@ -122,9 +121,7 @@ impl<T: Send> Ledger<T> {
                 for Entry { path, id, since, asked, answers } in
                     entries.iter_mut().map(|entry| &mut **entry).inspect(|_| on_file())
                 {
-                    let text = source_text(project.read(path, *id));
-                    is_whole.fetch_and(text != Err(SkipReason::MissingBlob), Ordering::Relaxed);
-                    let Ok(text) = text else { continue };
+                    let Ok(text) = source_text(project.read(path, *id)) else { continue };
                     let found = answer(Inquiry {
                         project,
                         path,
@@ -136,10 +133,11 @@ impl<T: Send> Ledger<T> {
                     classes.extend(asked.drain(..));
                     asked.extend(classes);
                 }
+                is_whole.fetch_and(!project.is_incomplete(), Ordering::Relaxed);
             });
         });
         self.answered.extend(questions.iter().map(|question| (*question, self.generation)));
-        is_whole.into_inner()
+        is_whole.into_inner() && !snapshot.is_damaged()
     }
 
     /// Each with its file's path and its question.

@@ -1,11 +1,12 @@
 //! What is remembered about blobs and trees while a history is read.
 
+use std::convert::Infallible;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
-use super::{FileId, Folder};
+use super::{FileId, Folder, Vocabulary};
 use crate::java::Declarations;
 
 /// Above the size of one large repository, and far below that of its history.
@@ -16,6 +17,7 @@ pub(crate) struct Memo {
     pub folders: Recent<Arc<Folder>>,
     pub(super) declarations: Recent<Arc<Declarations>>,
     pub(super) imports: Recent<Arc<[SmolStr]>>,
+    pub(super) vocabularies: Recent<Arc<Vocabulary>>,
 }
 
 /// Keeps the values used in this generation and the last.
@@ -30,19 +32,25 @@ impl<V> Default for Recent<V> {
 impl<V: Clone> Recent<V> {
     /// `compute` runs unlocked, and may itself use this memo.
     pub fn get_or(&self, id: FileId, compute: impl FnOnce() -> V) -> V {
+        let Ok(value) = self.try_get_or(id, || Ok::<_, Infallible>(compute()));
+        value
+    }
+
+    /// A failure is not remembered, since a damaged repository may be mended.
+    pub fn try_get_or<E>(&self, id: FileId, compute: impl FnOnce() -> Result<V, E>) -> Result<V, E> {
         let lock = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let older = match &mut *lock() {
             [current, older] => match current.get(&id) {
-                Some(value) => return value.clone(),
+                Some(value) => return Ok(value.clone()),
                 None => older.remove(&id),
             },
         };
-        let value = older.unwrap_or_else(compute);
+        let value = older.map_or_else(compute, Ok)?;
         let [current, older] = &mut *lock();
         if current.len() >= GENERATION {
             *older = std::mem::take(current);
         }
         current.insert(id, value.clone());
-        value
+        Ok(value)
     }
 }

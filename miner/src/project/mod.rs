@@ -9,8 +9,9 @@ mod ledger;
 mod memo;
 mod snapshot;
 mod source;
+mod vocabulary;
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -23,15 +24,16 @@ pub(crate) use folder::{FileId, Folder, is_relevant};
 pub(crate) use ledger::{Inquiry, Ledger, class_key_of};
 pub(crate) use memo::Memo;
 pub use snapshot::Snapshot;
-pub(crate) use source::{file_name, is_own_java, source_text};
+pub(crate) use source::{Contents, file_name, is_own_java, source_text};
+pub(crate) use vocabulary::{Mention, Vocabulary};
 
+use crate::SkipReason;
 use crate::java::{self, BUILD_FILES, Classpath, Declarations, Outline, split_package};
 
 /// Enough files to tell whether nearly all of a project has one copyright holder.
 const COPYRIGHT_SAMPLE: usize = 16;
 
 type List<'a> = Box<dyn Fn() -> Arc<Folder> + 'a>;
-type Read<'a> = Box<dyn Fn(&str, FileId) -> Option<Vec<u8>> + 'a>;
 
 struct Place {
     parent: Option<usize>,
@@ -41,7 +43,7 @@ struct Place {
 
 pub(crate) struct Project<'a> {
     list: List<'a>,
-    read: Read<'a>,
+    contents: &'a dyn Contents,
     memo: &'a Memo,
     /// Every folder, parents first.
     places: OnceCell<Vec<Place>>,
@@ -50,6 +52,8 @@ pub(crate) struct Project<'a> {
     /// By a file's folder.
     levels: RefCell<FxHashMap<String, u8>>,
     copyright_holders: OnceCell<Vec<String>>,
+    mentioned: RefCell<FxHashMap<Mention, bool>>,
+    lacks_blob: Cell<bool>,
 }
 
 /// Stands for every file that could declare a top-level class of this name.
@@ -58,9 +62,30 @@ pub(crate) fn class_key(name: &str) -> u32 {
 }
 
 impl<'a> Project<'a> {
-    pub fn new(list: List<'a>, read: Read<'a>, memo: &'a Memo) -> Self {
-        let (places, packages, asked, levels, copyright_holders) = Default::default();
-        Self { list, read, memo, places, packages, asked, levels, copyright_holders }
+    pub fn new(list: List<'a>, contents: &'a dyn Contents, memo: &'a Memo) -> Self {
+        let (places, packages, asked, levels, copyright_holders, mentioned, lacks_blob) = Default::default();
+        Self {
+            list,
+            contents,
+            memo,
+            places,
+            packages,
+            asked,
+            levels,
+            copyright_holders,
+            mentioned,
+            lacks_blob,
+        }
+    }
+
+    /// Whether a file or folder that was needed so far could not be read.
+    pub fn is_incomplete(&self) -> bool {
+        self.lacks_blob.get() || self.places.get().is_some_and(|places| places[0].folder.is_damaged)
+    }
+
+    /// Whether its files were needed, and all were left out as too many.
+    pub fn is_unlisted(&self) -> bool {
+        self.places.get().is_some_and(|places| places[0].folder.is_cut && places[0].folder.is_empty())
     }
 
     /// The [`class_key`] of each class that was looked for since the last call. What was found out
@@ -126,13 +151,19 @@ impl<'a> Project<'a> {
         self.locate(package, name).map(|(place, _)| self.path(place, &format!("{name}.java")))
     }
 
-    pub fn read(&self, path: &str, id: FileId) -> Option<Vec<u8>> {
-        (self.read)(path, id)
+    pub fn size(&self, path: &str, id: FileId) -> Option<u64> {
+        self.contents.size(path, id)
+    }
+
+    pub fn read(&self, path: &str, id: FileId) -> Result<Vec<u8>, SkipReason> {
+        let read = self.contents.read(path, id);
+        self.lacks_blob.set(self.lacks_blob.get() || read == Err(SkipReason::MissingBlob));
+        read
     }
 
     /// All that other files can know of one.
     pub fn skeleton(&self, path: &str, id: FileId) -> Option<String> {
-        Some(Outline::new(&source::within_limit(self.read(path, id)?).ok()?).skeleton())
+        Some(Outline::new(&decode(self.read(path, id).ok()?)).skeleton())
     }
 
     /// Every Java file under a folder, or under the root for `""`.
@@ -167,8 +198,7 @@ impl<'a> Project<'a> {
         named
             .filter_map(|(folder, name)| {
                 let path = if folder.is_empty() { (*name).to_owned() } else { format!("{folder}/{name}") };
-                self.read(&path, root.descend(folder)?.file(name)?)
-                    .and_then(|bytes| source::within_limit(bytes).ok())
+                self.read(&path, root.descend(folder)?.file(name)?).ok().map(decode)
             })
             .collect()
     }
@@ -210,7 +240,9 @@ impl<'a> Project<'a> {
         let holders = self.copyright_holders.get_or_init(|| {
             let files = self.java_files("");
             let sample = files.iter().step_by(files.len().div_ceil(COPYRIGHT_SAMPLE).max(1));
-            sample.filter_map(|(path, id)| java::copyright_holder(&decode(self.read(path, *id)?))).collect()
+            sample
+                .filter_map(|(path, id)| java::copyright_holder(&decode(self.read(path, *id).ok()?)))
+                .collect()
         });
         let count = |name: &String| holders.iter().filter(|other| *other == name).count();
         count(&holder) <= 1
@@ -222,7 +254,7 @@ impl<'a> Project<'a> {
         let (files, file_name) = (self.java_files(""), format!("{name}.java"));
         let own = files.iter().filter(|(path, _)| source::file_name(path) == file_name);
         let declared = own.min_by_key(|(path, _)| java::is_test_path(path)).and_then(|(path, id)| {
-            let package = Declarations::of_source(&decode(self.read(path, *id)?)).package;
+            let package = Declarations::of_source(&decode(self.read(path, *id).ok()?)).package;
             (!package.is_empty()).then(|| format!("{package}.{name}"))
         });
         declared.or_else(|| {
@@ -232,10 +264,8 @@ impl<'a> Project<'a> {
     }
 
     fn imports(&self, path: &str, id: FileId) -> Arc<[SmolStr]> {
-        self.memo.imports.get_or(id, || {
-            let text = self.read(path, id).map(decode).unwrap_or_default();
-            Outline::new(&text).imports().map(SmolStr::from).collect()
-        })
+        let imports = |file| Outline::new(&decode(file)).imports().map(SmolStr::from).collect();
+        self.memo.imports.try_get_or(id, || self.read(path, id).map(imports)).unwrap_or_default()
     }
 }
 
@@ -246,12 +276,13 @@ impl Classpath for Project<'_> {
 
     fn find(&self, package: &str, name: &str) -> Option<Arc<Declarations>> {
         let (place, id) = self.locate(package, name)?;
-        Some(self.memo.declarations.get_or(id, || {
-            // Most versions of a file differ only within its methods.
-            let skeleton = self.skeleton(&self.path(place, &format!("{name}.java")), id).unwrap_or_default();
+        // Most versions of a file differ only within its methods.
+        let declared = |skeleton: String| {
             let key = FileId::new(&xxh3_128(skeleton.as_bytes()).to_le_bytes());
             self.memo.declarations.get_or(key, || Arc::new(Declarations::of_skeleton(skeleton)))
-        }))
+        };
+        let read = || self.skeleton(&self.path(place, &format!("{name}.java")), id).map(declared).ok_or(());
+        Some(self.memo.declarations.try_get_or(id, read).unwrap_or_else(|()| declared(String::new())))
     }
 }
 

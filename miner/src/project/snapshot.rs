@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::{FileId, Folder, Memo, Project, is_relevant};
-use crate::{CommitId, Error, Repository};
+use super::{Contents, FileId, Folder, Memo, Project, is_relevant};
+use crate::limits::{self, Excess, MAX_FILE_BYTES, MAX_PROJECT_BYTES};
+use crate::{CommitId, Error, Repository, SkipReason};
 
 /// The files of a project at one moment.
 pub struct Snapshot {
@@ -16,17 +17,35 @@ pub struct Snapshot {
 
 enum Store {
     Git(Box<Repository>),
-    Disk { root: PathBuf, memo: Box<Memo> },
+    Disk { root: Root, memo: Box<Memo> },
+}
+
+/// A folder on disk.
+struct Root(PathBuf);
+
+impl Contents for Root {
+    fn size(&self, path: &str, _: FileId) -> Option<u64> {
+        self.0.join(path).metadata().ok().map(|file| file.len())
+    }
+
+    fn read(&self, path: &str, id: FileId) -> Result<Vec<u8>, SkipReason> {
+        if self.size(path, id).is_some_and(|size| size > MAX_FILE_BYTES) {
+            return Err(SkipReason::FileTooLarge);
+        }
+        std::fs::read(self.0.join(path)).map_err(|_| SkipReason::MissingBlob)
+    }
 }
 
 impl Snapshot {
-    /// The files of a commit.
+    /// The files of a commit. Fails with [`Error::TooLarge`] if there are too many, or too much Java.
     pub fn of_commit(repository: &Repository, commit: CommitId) -> Result<Self, Error> {
         let reader = repository.reader();
-        Ok(Self {
-            folder: reader.root_folder(&reader.commit(commit)?),
-            store: Store::Git(Box::new(repository.clone())),
-        })
+        let folder = reader.root_folder(&reader.commit(commit)?)?;
+        let files = reader.project_of(folder.clone()).java_files("");
+        if limits::bytes_to_read(files.iter().map(|(_, id)| reader.size(*id))) > MAX_PROJECT_BYTES {
+            return Err(Excess::ProjectBytes.into());
+        }
+        Ok(Self { folder, store: Store::Git(Box::new(repository.clone())) })
     }
 
     /// The files that are staged for the next commit: in `file`, or else in the usual index.
@@ -43,7 +62,10 @@ impl Snapshot {
         for path in paths.iter().filter(|path| is_relevant(path)) {
             folder.add_file(path, FileId::new(&xxh3_128(path.as_bytes()).to_le_bytes()));
         }
-        Self { folder: Arc::new(folder), store: Store::Disk { root: root.to_owned(), memo: Box::default() } }
+        Self {
+            folder: Arc::new(folder),
+            store: Store::Disk { root: Root(root.to_owned()), memo: Box::default() },
+        }
     }
 
     /// No files: only the JDK's types are known.
@@ -51,11 +73,16 @@ impl Snapshot {
         Self::of_files(Path::new(""), &[])
     }
 
-    /// The content of a Java file.
+    /// The content of a Java file of up to 2 MiB.
     pub fn read(&self, path: &str) -> Option<Vec<u8>> {
         let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
         let id = self.folder.descend(folder)?.file(name)?;
-        self.with_project(|project| project.read(path, id))
+        self.with_project(|project| project.read(path, id).ok())
+    }
+
+    /// Whether a folder could not be read, so that files may be missing.
+    pub(crate) fn is_damaged(&self) -> bool {
+        self.folder.is_damaged
     }
 
     /// Gives the calling thread a view of its own.
@@ -70,10 +97,9 @@ impl Snapshot {
                 let reader = repository.reader();
                 work(&[(); 2].map(|()| reader.project_of(self.folder.clone())))
             }
-            Store::Disk { root, memo } => work(&[(); 2].map(|()| {
-                let read = Box::new(|path: &str, _| std::fs::read(root.join(path)).ok());
-                Project::new(Box::new(|| self.folder.clone()), read, memo)
-            })),
+            Store::Disk { root, memo } => {
+                work(&[(); 2].map(|()| Project::new(Box::new(|| self.folder.clone()), root, memo)))
+            }
         }
     }
 

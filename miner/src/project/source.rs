@@ -1,11 +1,17 @@
 //! Which files are the organization's own Java, and their text.
 
-use super::decode;
+use super::{FileId, decode};
 use crate::SkipReason;
 use crate::java::{is_generated, is_vendored_path};
 
-/// Larger files are tables or generated code.
-const MAX_FILE_BYTES: usize = 2 << 20;
+/// Where a project's files are kept.
+pub(crate) trait Contents {
+    /// Told without reading the file. `None` if it is missing.
+    fn size(&self, path: &str, id: FileId) -> Option<u64>;
+
+    /// A file over the limit is refused unread.
+    fn read(&self, path: &str, id: FileId) -> Result<Vec<u8>, SkipReason>;
+}
 
 pub(crate) fn file_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
@@ -15,12 +21,8 @@ pub(crate) fn is_own_java(path: &str) -> bool {
     path.ends_with(".java") && !is_vendored_path(path)
 }
 
-pub(super) fn within_limit(bytes: Vec<u8>) -> Result<String, SkipReason> {
-    if bytes.len() > MAX_FILE_BYTES { Err(SkipReason::FileTooLarge) } else { Ok(decode(bytes)) }
-}
-
 /// The text of a file that is worth learning from or commenting on.
-pub(crate) fn source_text(bytes: Option<Vec<u8>>) -> Result<String, SkipReason> {
-    let text = within_limit(bytes.ok_or(SkipReason::MissingBlob)?)?;
+pub(crate) fn source_text(bytes: Result<Vec<u8>, SkipReason>) -> Result<String, SkipReason> {
+    let text = decode(bytes?);
     if is_generated(&text) { Err(SkipReason::Generated) } else { Ok(text) }
 }

@@ -9,6 +9,18 @@ use crate::java::words;
 /// One of so many edits to a file must be concerned. The others may be tidying that came with the fix.
 const SHARE: usize = 3;
 
+/// How many more places have some tokens after a whole change.
+pub(crate) type Gain<'a> = &'a dyn Fn(&[&str]) -> isize;
+
+/// The same for one file.
+pub(crate) fn gain(old: &str, new: &str, tokens: &[&str]) -> isize {
+    let places = |text: &str| match tokens.iter().all(|token| text.contains(token)) {
+        true => Code::new(text).find(tokens).len() as isize,
+        false => 0,
+    };
+    places(new) - places(old)
+}
+
 /// A file before and after a change. One that is new, or checked whole, was empty.
 pub(crate) struct Revision<'a> {
     pub path: &'a str,
@@ -51,7 +63,7 @@ impl<'a> Revision<'a> {
         context.any(|line| line.len() > 3 && !self.old.find(&line).is_empty())
     }
 
-    fn undoes(&self, edit: &Edit, all: &[Self]) -> Option<usize> {
+    fn undoes(&self, edit: &Edit, gain: Gain<'_>) -> Option<usize> {
         let (fix, flaw) = (telling(&edit.added), telling(&edit.removed));
         let has = |code: &Code<'_>, lines: &Range<usize>, line: &[&str]| {
             code.telling(lines.clone()).any(|(_, own)| own == line)
@@ -87,10 +99,10 @@ impl<'a> Revision<'a> {
                 .max_by_key(|token| token.len())
         });
         let core = literal.filter(|_| flaw.is_empty()).map(std::slice::from_ref).or(core.map(Vec::as_slice));
-        core.is_none_or(|core| Self::gain(all, core) < 0).then(|| self.anchor(hunk))
+        core.is_none_or(|core| gain(core) < 0).then(|| self.anchor(hunk))
     }
 
-    fn copies(&self, edit: &Edit, all: &[Self]) -> Option<usize> {
+    fn copies(&self, edit: &Edit, gain: Gain<'_>) -> Option<usize> {
         let vulnerable = Some(edit).filter(|edit| edit.is_singular)?.vulnerable();
         let (tokens, above) = (Vec::from_iter(words(&vulnerable)), words(&edit.above).count());
         let line = self.new.find(&tokens).into_iter().find_map(|at| {
@@ -105,14 +117,7 @@ impl<'a> Revision<'a> {
                 })
                 .then_some(flaw)
         });
-        line.filter(|_| Self::gain(all, &tokens) > 0)
-    }
-
-    /// How many more places have these tokens after the whole change.
-    fn gain(all: &[Self], tokens: &[&str]) -> isize {
-        all.iter()
-            .map(|each| each.new.find(tokens).len() as isize - each.old.find(tokens).len() as isize)
-            .sum()
+        line.filter(|_| gain(&tokens) > 0)
     }
 }
 
@@ -129,10 +134,11 @@ impl Security {
         self.record.files.iter().any(|file| file.name == file_name(path) || file.edits.iter().any(is_hinted))
     }
 
-    /// `all` are the files of the same change, `revision` among them.
-    pub fn alarm<'s>(&'s self, revision: &Revision<'_>, all: &[Revision<'_>]) -> Option<Alarm<'s>> {
+    /// `gain` is that of the change which `revision` is part of.
+    pub fn alarm<'s>(&'s self, revision: &Revision<'_>, gain: Gain<'_>) -> Option<Alarm<'s>> {
         let among = |file: &'s FileFix, is_undone: bool| {
-            let find = |edit| if is_undone { revision.undoes(edit, all) } else { revision.copies(edit, all) };
+            let find =
+                |edit| if is_undone { revision.undoes(edit, gain) } else { revision.copies(edit, gain) };
             let mut found = Vec::from_iter(file.edits.iter().filter_map(|edit| Some((edit, find(edit)?))));
             let (edit, line) = (found.len() * SHARE >= file.edits.len()).then(|| found.swap_remove(0))?;
             Some(Alarm { edit, line: line as u32 + 1, is_undone })

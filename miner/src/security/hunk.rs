@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
-use similar::{Algorithm, DiffTag, capture_diff_slices};
+use similar::DiffTag;
 
 use crate::java::{spans, words};
+use crate::line_diff::line_diff;
 
 pub(super) struct Code<'a> {
     pub text: &'a str,
@@ -93,12 +94,12 @@ impl<'a> Code<'a> {
         places.filter(|(_, tokens)| *tokens == wanted).map(|(at, _)| at).collect()
     }
 
-    /// Changes of layout and comments are none.
+    /// Changes of layout and comments are none. Texts that are too long to compare have none either.
     pub fn hunks(&self, new: &Self) -> Vec<Hunk> {
         let [before, after] = [self.text, new.text].map(|text| Vec::from_iter(text.lines().map(str::trim)));
         let mut hunks: Vec<Hunk> = Vec::new();
         for (tag, old, lines) in
-            capture_diff_slices(Algorithm::Myers, &before, &after).iter().map(|each| each.as_tag_tuple())
+            line_diff(&before, &after).unwrap_or_default().iter().map(|each| each.as_tag_tuple())
         {
             match hunks.last_mut() {
                 _ if tag == DiffTag::Equal => {}

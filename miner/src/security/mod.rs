@@ -10,7 +10,7 @@ mod learn;
 use serde::{Deserialize, Serialize};
 
 use crate::project::file_name;
-pub(crate) use detect::{Alarm, Revision};
+pub(crate) use detect::{Alarm, Gain, Revision, gain};
 pub(crate) use hunk::changed_lines;
 pub(crate) use learn::templates;
 

@@ -1,11 +1,15 @@
 //! What security templates say about a change.
 
+use std::cell::RefCell;
+
+use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::change::Comparison;
 use super::{Reviewer, Suggestion};
 use crate::java::is_test_path;
 use crate::project::source_text;
-use crate::security::{Alarm, Revision, Security};
+use crate::security::{Alarm, Gain, Revision, Security, gain};
 use crate::{CommitId, Repository, Template};
 
 /// A path, with the file's text before and after a change.
@@ -46,37 +50,41 @@ fn suggestion(
     }
 }
 
-impl Reviewer {
-    fn watching(&self) -> impl Iterator<Item = (&Template, &Security)> + Clone {
-        let templates = self.watching.iter().map(|&position| &self.set.templates[position]);
-        templates.filter_map(|template| Some((template, template.security.as_deref()?)))
-    }
-
-    /// At most one for each template and file, and for each line.
-    pub(super) fn alarms(&self, files: &[Texts<'_>], only: &dyn Fn(&str) -> bool) -> Vec<Suggestion> {
-        let is_watched = |path: &str, text: &str, security: &Security| {
-            only(path) && !is_test_path(path) && security.may_concern(path, text)
-        };
-        if !files
-            .iter()
-            .any(|(path, _, new)| self.watching().any(|(_, security)| is_watched(path, new, security)))
-        {
-            return Vec::new();
+impl Comparison<'_> {
+    /// The [`Gain`] of the shipped files: a fix that lives on only in a test is undone all the same.
+    /// Few changes raise the question, so the files are read again for each new one.
+    pub fn tally(&self) -> impl Fn(&[&str]) -> isize {
+        let known = RefCell::new(FxHashMap::default());
+        move |tokens| {
+            let shipped = self.changes.iter().filter(|change| !is_test_path(&change.path));
+            let texts = shipped.filter_map(|change| self.texts(change).ok());
+            let count = || texts.map(|[old, new]| gain(&old, &new, tokens)).sum();
+            *known.borrow_mut().entry(tokens.join(" ")).or_insert_with(count)
         }
-        // A fix that lives on only in a test is undone all the same.
-        let shipped = files.iter().filter(|(path, ..)| !is_test_path(path));
-        let all = Vec::from_iter(shipped.map(|(path, old, new)| Revision::new(path, old, new)));
-        let mut found: Vec<Suggestion> = Vec::new();
-        for revision in &all {
-            for (template, security) in
-                self.watching().filter(|(_, security)| is_watched(revision.path, revision.text(), security))
-            {
-                let is_free = |alarm: &Alarm<'_>| {
-                    found.iter().all(|other| (&*other.path, other.start_line) != (revision.path, alarm.line))
-                };
-                let alarm = security.alarm(revision, &all).filter(is_free);
-                found.extend(alarm.map(|alarm| suggestion(template, security, revision, &alarm)));
-            }
+    }
+}
+
+impl Reviewer {
+    /// At most one for each template, and for each line. Without a `tally`, the file is the whole change.
+    pub(super) fn alarms(
+        &self,
+        key: &str,
+        (path, old, new): Texts<'_>,
+        tally: Option<Gain<'_>>,
+    ) -> Vec<Suggestion> {
+        let own = |tokens: &[&str]| gain(old, new, tokens);
+        let (mut revision, mut found) = (None, Vec::<Suggestion>::new());
+        for template in self.watching.iter().map(|&position| &self.set.templates[position]) {
+            let is_watched = |security: &&Security| {
+                !is_test_path(path)
+                    && (template.evidence.taught || self.shows_fix(key, template))
+                    && security.may_concern(path, new)
+            };
+            let Some(security) = template.security.as_deref().filter(is_watched) else { continue };
+            let revision = revision.get_or_insert_with(|| Revision::new(path, old, new));
+            let is_free = |alarm: &Alarm<'_>| found.iter().all(|other| other.start_line != alarm.line);
+            let alarm = security.alarm(revision, tally.unwrap_or(&own)).filter(is_free);
+            found.extend(alarm.map(|alarm| suggestion(template, security, revision, &alarm)));
         }
         found
     }
@@ -93,8 +101,9 @@ impl Template {
         files.retain(|(path, _)| !is_test_path(path) && security.has_file(path));
         let place = |(path, id): (String, _)| {
             let text = source_text(reader.blob(id)).ok()?;
-            let all = [Revision::new(&path, "", &text)];
-            Some(suggestion(self, security, &all[0], &security.alarm(&all[0], &all)?))
+            let revision = Revision::new(&path, "", &text);
+            let alarm = security.alarm(&revision, &|tokens| gain("", &text, tokens))?;
+            Some(suggestion(self, security, &revision, &alarm))
         };
         files.into_iter().filter_map(place).collect()
     }

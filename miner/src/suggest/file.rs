@@ -3,7 +3,10 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
+use rustc_hash::FxHashMap;
+
 use super::lines::{Lines, Span, Touched};
+use super::readers::Readers;
 use super::{ImportEdit, Reviewer, Suggestion};
 use crate::java::{self, Node, Tree, Unit};
 use crate::matcher::{Match, Verdict, judge};
@@ -49,6 +52,7 @@ impl<'a, 't> Findings<'a, 't> {
         let (unit, lines) = (Unit::new(tree, project), Lines::new(tree.text()));
         let is_test = java::is_test_path(path);
         let (mut all, mut is_cut_short, mut trial_bytes) = (Vec::new(), false, 0);
+        let (readers, mut shown) = (Readers::new(reviewer, key, project, tree.text()), FxHashMap::default());
         for (position, _, found) in
             reviewer.index.matches(&unit, |position, side| reviewer.looks_for(position, side, is_test))
         {
@@ -65,6 +69,7 @@ impl<'a, 't> Findings<'a, 't> {
             if is_touched
                 && template.scope.covers(key, project.module_of(path))
                 && let Verdict::Defect(failing_use) = judge(&unit, pattern, &found)
+                && *shown.entry(position).or_insert_with(|| readers.may_see(template))
             {
                 trial_bytes +=
                     found.nodes[0].member().map_or(0, |member| member.text().len()) + tree.text().len() / 50;

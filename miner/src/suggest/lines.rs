@@ -2,15 +2,25 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use similar::{Algorithm, DiffTag, capture_diff_slices};
+use similar::DiffTag;
 
 use crate::java::{self, Tree};
+use crate::line_diff::line_diff;
 
 /// GitHub shows this many lines around a change, and takes comments on them.
 const CONTEXT: u32 = 3;
 
 /// Such a change is a reformatting or a generator's.
-pub(super) const MAX_HUNKS: usize = 10_000;
+const MAX_HUNKS: usize = 10_000;
+
+/// Why a file's changes are not told apart.
+#[derive(Debug, thiserror::Error)]
+pub(super) enum TooChanged {
+    #[error("has over {MAX_HUNKS} separate changes")]
+    Hunks,
+    #[error("has changes that span over 100,000 lines")]
+    Lines,
+}
 
 /// One-based line numbers.
 pub(super) type Span = RangeInclusive<u32>;
@@ -47,20 +57,21 @@ impl<'a> Lines<'a> {
 pub(super) struct Touched(Vec<Range<u32>>);
 
 impl Touched {
-    /// The removed lines and the added ones. `None` if there are too many runs of them.
-    pub fn between(before: &str, after: &str) -> Option<(Self, Self)> {
+    /// The removed lines and the added ones.
+    pub fn between(before: &str, after: &str) -> Result<(Self, Self), TooChanged> {
         let (before, after) = (Vec::from_iter(before.lines()), Vec::from_iter(after.lines()));
-        let operations = capture_diff_slices(Algorithm::Myers, &before, &after);
+        let operations = line_diff(&before, &after).ok_or(TooChanged::Lines)?;
         let changed =
             || operations.iter().map(|each| each.as_tag_tuple()).filter(|(tag, ..)| *tag != DiffTag::Equal);
         let numbered =
             |lines: Range<usize>| (!lines.is_empty()).then(|| lines.start as u32 + 1..lines.end as u32 + 1);
-        (changed().count() <= MAX_HUNKS).then(|| {
-            (
-                Self(changed().filter_map(|(_, old, _)| numbered(old)).collect()),
-                Self(changed().filter_map(|(_, _, new)| numbered(new)).collect()),
-            )
-        })
+        if changed().count() > MAX_HUNKS {
+            return Err(TooChanged::Hunks);
+        }
+        Ok((
+            Self(changed().filter_map(|(_, old, _)| numbered(old)).collect()),
+            Self(changed().filter_map(|(_, _, new)| numbered(new)).collect()),
+        ))
     }
 
     /// Parses only the methods with a touched line.

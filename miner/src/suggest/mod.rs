@@ -1,28 +1,30 @@
 //! Reviews code with a set of templates: find, render, rank.
 
 mod alarms;
+mod change;
 mod file;
 mod lines;
 mod novelty;
+mod readers;
 mod restraint;
 mod sequel;
 mod suggestion;
 
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
 
 pub(crate) use suggestion::apply_to_text;
 pub use suggestion::{ImportEdit, Suggestion, apply};
 
-use crate::history::Change;
 use crate::java;
 use crate::matcher::{Index, Side};
 use crate::pair::site_key;
 use crate::project::{FileId, Project, is_own_java, source_text};
 use crate::{CommitId, Error, Repository, SkipReason, Snapshot, Template, TemplateSet};
+use change::Comparison;
 use file::Findings;
-use lines::{MAX_HUNKS, Touched};
-use novelty::{Earlier, Novelty};
 
 /// Each thread lists the project once for this many files.
 const FILES_PER_TASK: usize = 64;
@@ -43,16 +45,20 @@ pub struct Review {
     pub suggestions: Vec<Suggestion>,
     /// The files that could not be reviewed, and why.
     pub warnings: Vec<String>,
+    /// Whether a file or folder that it needed could not be read. A mere limit does not count.
+    pub is_incomplete: bool,
 }
 
 /// Matches the templates that speak. Build it once and share it between threads.
 pub struct Reviewer {
-    set: TemplateSet,
+    set: Arc<TemplateSet>,
     /// The position in the set of each pattern in the index, best first.
-    speaking: Vec<usize>,
+    speaking: Arc<[usize]>,
     /// Likewise of the security templates, which have no pattern.
-    watching: Vec<usize>,
-    index: Index,
+    watching: Arc<[usize]>,
+    index: Arc<Index>,
+    /// The keys of the public repositories, if it is confined.
+    public: Option<Arc<BTreeSet<String>>>,
 }
 
 impl Reviewer {
@@ -66,7 +72,24 @@ impl Reviewer {
             speaking.into_iter().partition(|&position| all[position].security.is_some());
         let patterns = speaking.iter().filter_map(|&position| all[position].pattern.clone());
         let index = Index::new(patterns.collect(), &[Side::Defect, Side::Patch]);
-        Self { set: templates, speaking, watching, index }
+        Self {
+            set: templates.into(),
+            speaking: speaking.into(),
+            watching: watching.into(),
+            index: index.into(),
+            public: None,
+        }
+    }
+
+    fn sharing_index(&self, public: Option<Arc<BTreeSet<String>>>) -> Self {
+        let Self { set, speaking, watching, index, .. } = self;
+        Self {
+            set: set.clone(),
+            speaking: speaking.clone(),
+            watching: watching.clone(),
+            index: index.clone(),
+            public,
+        }
     }
 
     /// All the templates, speaking or not.
@@ -83,7 +106,8 @@ impl Reviewer {
     }
 
     /// Reviews the code that is new from `base` to `head`. For a pull request, `base` is the
-    /// merge base. `key` is the repository's key at mining.
+    /// merge base. `key` is the repository's key at mining. Fails with [`Error::TooLarge`] if the
+    /// change or the tree of `head` is past the limits.
     pub fn review(
         &self,
         repository: &Repository,
@@ -91,6 +115,8 @@ impl Reviewer {
         base: CommitId,
         head: CommitId,
     ) -> Result<Review, Error> {
+        let reader = repository.reader();
+        reader.root_folder(&reader.commit(head)?)?;
         self.review_commits(repository, key, [base, head], Places::All)
     }
 
@@ -104,13 +130,12 @@ impl Reviewer {
         let reader = repository.reader();
         let (base, head) = (reader.commit(base)?, reader.commit(head)?);
         let changes = reader.changes(Some(&base), &head)?;
-        Ok(self
-            .review_changes(key, &changes, &reader.project(&base), &reader.project(&head), &|_| true, places)
-            .ranked())
+        let (before, after) = (reader.project(&base), reader.project(&head));
+        Ok(self.review_changes(key, &Comparison::new(&before, &after, changes), &|_| true, places))
     }
 
     /// Reviews the files of a snapshot whose paths `only` admits: the code that is new since
-    /// `base`, or all of it.
+    /// `base`, or all of it. A change that is past the limits gets a warning and nothing else.
     pub fn check(
         &self,
         key: &str,
@@ -118,38 +143,44 @@ impl Reviewer {
         head: &Snapshot,
         only: &(dyn Fn(&str) -> bool + Sync),
     ) -> Review {
-        let mut files = head.java_files();
-        let Some(base) = base else {
-            files.retain(|(path, _)| is_own_java(path) && only(path));
-            if files.is_empty() {
-                let warning = "there is no Java file to check; ignored and vendored ones are left out";
-                return Review { warnings: vec![warning.to_owned()], ..Review::default() };
-            }
-            let check_all =
-                |files: &[_]| head.with_project(|project| self.check_files(key, files, project, &|_| true));
-            return files
-                .par_chunks(FILES_PER_TASK)
-                .map(check_all)
-                .reduce(Review::default, Review::join)
-                .ranked();
+        self.try_check(key, base, head, only)
+            .unwrap_or_else(|error| Review::of_warning(format!("{error}, and was not reviewed")))
+    }
+
+    /// As [`Self::check`], but such a change fails with [`Error::TooLarge`].
+    pub fn try_check(
+        &self,
+        key: &str,
+        base: Option<&Snapshot>,
+        head: &Snapshot,
+        only: &(dyn Fn(&str) -> bool + Sync),
+    ) -> Result<Review, Error> {
+        let mut review = match base {
+            None => self.check_all(key, head, only),
+            Some(base) => base.with_project(|before| {
+                head.with_project(|after| {
+                    let comparison = Comparison::by_content(before, after);
+                    comparison.map(|comparison| self.review_changes(key, &comparison, only, Places::All))
+                })
+            })?,
         };
-        let mut earlier: FxHashMap<String, _> = base.java_files().into_iter().collect();
-        let mut changes: Vec<Change> = files
-            .into_iter()
-            .map(|(path, id)| Change { before: earlier.remove(&path), after: Some(id), path })
-            .collect();
-        changes.extend(earlier.into_iter().map(|(path, id)| Change { path, before: Some(id), after: None }));
-        base.with_project(|before| {
-            head.with_project(|after| {
-                let read =
-                    |project: &Project<'_>, change: &Change, id: Option<_>| project.read(&change.path, id?);
-                changes.retain(|change| {
-                    change.before != change.after
-                        && read(before, change, change.before) != read(after, change, change.after)
-                });
-                self.review_changes(key, &changes, before, after, only, Places::All).ranked()
-            })
-        })
+        if head.is_damaged() {
+            review.is_incomplete = true;
+            review.warnings.push("a folder is missing or unreadable, and was not reviewed".to_owned());
+        }
+        Ok(review)
+    }
+
+    fn check_all(&self, key: &str, head: &Snapshot, only: &(dyn Fn(&str) -> bool + Sync)) -> Review {
+        let mut files = head.java_files();
+        files.retain(|(path, _)| is_own_java(path) && only(path));
+        if files.is_empty() {
+            let warning = "there is no Java file to check; ignored and vendored ones are left out";
+            return Review::of_warning(warning.to_owned());
+        }
+        let check =
+            |files: &[_]| head.with_project(|project| self.check_files(key, files, project, &|_| true));
+        files.par_chunks(FILES_PER_TASK).map(check).reduce(Review::default, Review::join).ranked()
     }
 
     /// `at` admits findings by their site.
@@ -162,8 +193,8 @@ impl Reviewer {
     ) -> Review {
         let mut review = Review::default();
         for (path, id) in files {
-            let Some(text) = review.readable(path, project.read(path, *id)) else { continue };
-            review.suggestions.extend(self.alarms(&[(path, "", &text)], &|_| true));
+            let Some(text) = review.readable(path, source_text(project.read(path, *id))) else { continue };
+            review.suggestions.extend(self.alarms(key, (path, "", &text), None));
             let is_test = java::is_test_path(path);
             if let Some(tree) =
                 self.index.parse(text, |position, side| self.looks_for(position, side, is_test))
@@ -175,6 +206,7 @@ impl Reviewer {
                 review.warnings.extend(findings.warnings());
             }
         }
+        review.is_incomplete = project.is_incomplete();
         review
     }
 
@@ -182,63 +214,14 @@ impl Reviewer {
     pub(crate) fn check_text(&self, path: &str, text: String, project: &Project<'_>) -> Vec<Suggestion> {
         Findings::new(self, "", path, &java::parse(text), project, None).suggestions(|_| true, None)
     }
-
-    fn review_changes(
-        &self,
-        key: &str,
-        changes: &[Change],
-        before: &Project<'_>,
-        after: &Project<'_>,
-        only: &dyn Fn(&str) -> bool,
-        places: Places,
-    ) -> Review {
-        let mut review = Review::default();
-        let mut files = Vec::new();
-        for Change { path, before: old, after: new } in
-            changes.iter().filter(|change| is_own_java(&change.path))
-        {
-            let mut read = |project: &Project<'_>, id: Option<FileId>| {
-                id.map_or(Some(String::new()), |id| review.readable(path, project.read(path, id)))
-            };
-            files.extend(read(after, *new).and_then(|new| Some((path, read(before, *old)?, new))));
-        }
-        let texts =
-            Vec::from_iter(files.iter().map(|(path, old, new)| (path.as_str(), old.as_str(), new.as_str())));
-        review.suggestions = self.alarms(&texts, only);
-
-        let (mut earlier, mut later) = (Vec::new(), Vec::new());
-        for (path, old, new) in files {
-            let Some((removed, added)) = Touched::between(&old, &new) else {
-                review
-                    .warnings
-                    .push(format!("{path} has over {MAX_HUNKS} separate changes, and was not reviewed"));
-                continue;
-            };
-            if only(path) && added.hunks(&new).any(|line| self.index.may_match(line)) {
-                later.push((path, old.clone(), new, added));
-            }
-            if removed.hunks(&old).any(|line| self.index.may_match(line)) {
-                earlier.push(Earlier { path, text: old, removed });
-            }
-        }
-        later.sort_by_key(|(path, ..)| *path);
-        let mut novelty = Novelty::new(self, key, before, earlier);
-        for (path, old, text, added) in later {
-            let tree = added.parse(text);
-            let findings = Findings::new(self, key, path, &tree, after, Some(&added));
-            let is_new = |finding: &_| novelty.is_new(finding) && !findings.is_authors_choice(finding, &old);
-            let found =
-                findings.suggestions(is_new, (places == Places::First).then_some(&review.suggestions));
-            review.suggestions.extend(found);
-            review.warnings.extend(findings.warnings());
-        }
-        review
-    }
 }
 
 impl Review {
-    fn readable(&mut self, path: &str, bytes: Option<Vec<u8>>) -> Option<String> {
-        let text = source_text(bytes);
+    fn of_warning(warning: String) -> Self {
+        Self { warnings: vec![warning], ..Self::default() }
+    }
+
+    fn readable<T>(&mut self, path: &str, text: Result<T, SkipReason>) -> Option<T> {
         match text {
             Err(SkipReason::FileTooLarge) => {
                 self.warnings.push(format!("{path} is over 2 MiB, and was not reviewed"))
@@ -254,6 +237,7 @@ impl Review {
     fn join(mut self, mut other: Self) -> Self {
         self.suggestions.append(&mut other.suggestions);
         self.warnings.append(&mut other.warnings);
+        self.is_incomplete |= other.is_incomplete;
         self
     }
 

@@ -9,12 +9,12 @@ use super::Reviewer;
 use super::file::{Finding, Findings};
 use super::lines::Touched;
 use crate::java::{Kind, Node, Role};
-use crate::project::Project;
+use crate::project::{FileId, Project, source_text};
 
 /// A file as it was, with the lines that the change removed from it.
 pub(super) struct Earlier<'a> {
     pub path: &'a str,
-    pub text: String,
+    pub id: FileId,
     pub removed: Touched,
 }
 
@@ -46,7 +46,8 @@ impl<'a> Novelty<'a> {
     }
 
     pub fn is_new(&mut self, finding: &Finding<'_>) -> bool {
-        for Earlier { path, text, removed } in std::mem::take(&mut self.pending) {
+        for Earlier { path, id, removed } in std::mem::take(&mut self.pending) {
+            let Ok(text) = source_text(self.project.read(path, id)) else { continue };
             let tree = removed.parse(text);
             for old in &Findings::new(self.reviewer, self.key, path, &tree, self.project, Some(&removed)).all
             {

@@ -2,12 +2,14 @@
 
 use super::{Reviewer, Suggestion};
 use crate::java::{self, Unit};
+use crate::limits;
 use crate::matcher::{Verdict, standing};
 use crate::project::source_text;
-use crate::{CommitId, Error, Repository};
+use crate::{CommitId, Error, Repository, SkipReason};
 
 impl Reviewer {
-    /// The suggestions for these whole files at a commit, whichever of their lines are new.
+    /// The suggestions for these whole files at a commit, whichever of their lines are new. Fails
+    /// with [`Error::TooLarge`] as [`Self::review`] does.
     pub fn review_files(
         &self,
         repository: &Repository,
@@ -17,8 +19,12 @@ impl Reviewer {
     ) -> Result<Vec<Suggestion>, Error> {
         let reader = repository.reader();
         let commit = reader.commit(commit)?;
-        let files = paths.iter().filter_map(|&path| Some((path.to_owned(), reader.file(&commit, path)?)));
-        Ok(self.check_files(key, &Vec::from_iter(files), &reader.project(&commit), &|_| true).suggestions)
+        let (project, mut files) = (reader.project_of(reader.root_folder(&commit)?), Vec::new());
+        for &path in paths {
+            files.extend(reader.file(&commit, path)?.map(|id| (path.to_owned(), id)));
+        }
+        limits::check_change(files.len(), files.iter().map(|(_, id)| reader.size(*id)))?;
+        Ok(self.check_files(key, &files, &project, &|_| true).suggestions)
     }
 
     /// How many places in a file have a speaking template's fix, in whatever words.
@@ -30,8 +36,10 @@ impl Reviewer {
         template: &str,
     ) -> usize {
         let reader = repository.reader();
-        let (Ok(text), Ok(commit)) = (source_text(repository.read(commit, path)), reader.commit(commit))
-        else {
+        let (Ok(text), Ok(commit)) = (
+            source_text(repository.read(commit, path).ok_or(SkipReason::MissingBlob)),
+            reader.commit(commit),
+        ) else {
             return 0;
         };
         if let Some(security) = self.set.get(template).and_then(|template| template.security.as_ref()) {

@@ -65,12 +65,18 @@ pub struct ImportEdit {
 }
 
 impl Suggestion {
+    /// Offers no edit, and shows the replacement as an example instead.
+    pub fn make_advice(&mut self) {
+        if let Some(lines) = self.replacement.take() {
+            (self.example, self.splice, self.import_edit) = (Some(lines.trim().to_owned()), None, None);
+        }
+    }
+
     /// Offers no edit of a line with a letter outside ASCII, and shows it as an example instead. That
     /// is for a file that is not UTF-8, where whoever applies the edit would write that.
     pub fn keep_to_ascii(&mut self) {
-        if let Some(lines) = self.replacement.take_if(|lines| !lines.is_ascii() || !self.original.is_ascii())
-        {
-            (self.example, self.splice, self.import_edit) = (Some(lines.trim().to_owned()), None, None);
+        if self.replacement.as_ref().is_some_and(|lines| !lines.is_ascii() || !self.original.is_ascii()) {
+            self.make_advice();
         }
         self.import_edit.take_if(|edit| !edit.replacement.is_ascii());
     }

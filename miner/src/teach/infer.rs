@@ -85,7 +85,10 @@ pub fn from_edit(
     lines: std::ops::RangeInclusive<usize>,
     replacement: &str,
 ) -> Result<Vec<Draft>, Error> {
-    let Some(before) = source_text(repository.read(commit, path)).ok().filter(|_| path.ends_with(".java"))
+    let Some(before) = repository
+        .read(commit, path)
+        .and_then(|file| source_text(Ok(file)).ok())
+        .filter(|_| path.ends_with(".java"))
     else {
         return refused("the suggestion is not about a Java file that Precfix reads");
     };
