@@ -21,8 +21,14 @@ pub struct Subject {
     pub policy: Option<Policy>,
 }
 
-/// Saves a back-test for each subject that has a policy. It blocks.
-pub fn run(subjects: &[Subject], mut options: Options, folder: &Folder) -> anyhow::Result<()> {
+/// Saves a back-test for each subject that has a policy. `public` are the keys of those whose code
+/// the readers of any other may see. It blocks.
+pub fn run(
+    subjects: &[Subject],
+    public: BTreeSet<String>,
+    mut options: Options,
+    folder: &Folder,
+) -> anyhow::Result<()> {
     let times = subjects.iter().filter_map(|each| each.source.repository().times(each.source.head()).ok());
     let mut times = Vec::from_iter(times.flatten());
     times.sort();
@@ -31,7 +37,7 @@ pub fn run(subjects: &[Subject], mut options: Options, folder: &Folder) -> anyho
     options.until = Some(since);
 
     let all = Vec::from_iter(subjects.iter().map(|each| each.source.clone()));
-    let reviewer = Reviewer::new(miner::mine(&all, &options, &|_| {}).templates);
+    let reviewer = Reviewer::new(miner::mine(&all, &options, &|_| {}).templates).confined(public);
     let sources = BTreeSet::from_iter(subjects.iter().map(|each| each.id));
     for Subject { id, source, policy } in subjects {
         let Some(policy) = policy else { continue };

@@ -25,7 +25,7 @@ pub fn run(target: &str, input: &[u8]) {
 }
 
 fn patch(patch: &str) {
-    let diff = github::Diff::new([(String::new(), patch.to_owned())]);
+    let diff = github::Diff::new(false, [(String::new(), Some(patch.to_owned()))]);
     for (start, end) in [(0, 0), (1, 1), (2, 4), (4, 2), (7, 8), (u32::MAX, u32::MAX)] {
         assert!(
             diff.text("", start, end).is_none_or(|shown| shown.split('\n').all(|line| patch.contains(line)))

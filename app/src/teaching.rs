@@ -1,6 +1,7 @@
 //! Joins taught templates to mined ones. The App, the dashboard and the command line all come
 //! through here.
 
+use std::cell::OnceCell;
 use std::collections::BTreeSet;
 
 use anyhow::{Context, anyhow, ensure};
@@ -62,10 +63,17 @@ impl Teaching {
 }
 
 impl Filed {
-    /// Adds the files of one repository. It blocks.
-    pub fn read(&mut self, source: &Source, home: RepositoryId, is_shared: bool) {
-        let paths = source.repository().list(source.head(), FOLDER);
-        for (path, parsed) in parse_folder(paths, |path| source.read(path)) {
+    /// Adds the files of one repository, or none if any is missing from its clone. It blocks.
+    pub fn read(&mut self, source: &Source, home: RepositoryId, is_shared: bool) -> Result<(), miner::Error> {
+        let (repository, head) = (source.repository(), source.head());
+        let (paths, damage) = (repository.try_list(head, FOLDER)?, OnceCell::new());
+        let read = |path: &str| match repository.read_followed(head, path) {
+            Err(error @ miner::Error::Git { .. }) => damage.set(error).ok().and(None),
+            read => read.ok()?,
+        };
+        let files = Vec::from_iter(parse_folder(paths, read));
+        damage.into_inner().map_or(Ok(()), Err)?;
+        for (path, parsed) in files {
             match parsed {
                 Ok((mut draft, template)) => {
                     draft.examples.clear();
@@ -76,5 +84,6 @@ impl Filed {
                 Err(error) => self.refused.push(RefusedFile { home, path, reason: format!("{error:#}") }),
             }
         }
+        Ok(())
     }
 }

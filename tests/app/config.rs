@@ -239,3 +239,21 @@ fn a_first_file_that_asks_for_shadow_mode_gets_it_despite_a_mistake_or_its_spell
 
     assert!(world.server.log().contains("line 2: unknown field"));
 }
+
+#[test]
+fn a_template_that_never_commented_stays_disabled_when_mining_changes_its_id() {
+    let (mut world, shop) = shop_that_fixed(&[&NULL_UNSAFE_EQUALS]);
+    let path = world.launch.data_dir().join("installations/1/all.toml");
+    // The same fixes under another id, as an earlier mining with fewer of them could have left it.
+    world.restart(|_| {
+        let text = std::fs::read_to_string(&path).unwrap();
+        let id = text.split_once("\nid = \"").unwrap().1.split('"').next().unwrap();
+        std::fs::write(&path, text.replace(id, "0123456789")).unwrap();
+    });
+
+    world.push_to_main(&shop, "ana", "Configure", &file("disabled_templates: ['0123456789']"));
+    world.server.finish("mine");
+
+    assert!(!std::fs::read_to_string(&path).unwrap().contains("0123456789"));
+    world.assert_silent(&world.open_pull(&shop, &unsafe_equals()));
+}

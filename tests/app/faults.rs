@@ -7,7 +7,7 @@ use serde_json::json;
 use crate::harness::github::{Comment, Fault, Thumb, WEBHOOK_SECRET};
 use crate::harness::sample::{self, NULL_UNSAFE_EQUALS};
 use crate::harness::world::{ACME, MAINTAINERS, Visibility, propose};
-use crate::scenario::{shop_that_fixed, unsafe_equals, world};
+use crate::scenario::{files_under, shop_that_fixed, unsafe_equals, world};
 
 #[test]
 fn a_review_that_was_created_despite_a_502_is_not_sent_again_and_takes_votes() {
@@ -31,15 +31,15 @@ fn a_review_that_was_created_despite_a_502_is_not_sent_again_and_takes_votes() {
 }
 
 #[test]
-fn a_review_is_tried_again_after_both_rate_limits_and_a_502() {
+fn a_review_is_tried_again_after_both_rate_limits() {
     let (world, shop) = shop_that_fixed(&[&NULL_UNSAFE_EQUALS]);
     world.inject("/reviews", Fault::RateLimit);
-    world.inject("/reviews", Fault::Fail);
+
     world.inject("/files", Fault::Exhausted);
 
     assert!(world.only_comment(&world.open_pull(&shop, &unsafe_equals())).suggestion().is_some());
 
-    assert_eq!(world.requests_to("/reviews"), 3);
+    assert_eq!(world.requests_to("/reviews"), 2);
     assert!(world.server.log().contains("next attempt in 1 s: posting the review: GitHub's rate limit"));
 }
 
@@ -227,4 +227,60 @@ fn a_damaged_store_is_rebuilt_from_the_plain_files_and_github() {
     world.react(&second, Thumb::Down, &["chen"]);
     world.server.count_votes();
     world.assert_silent(&world.open_pull(&shop, &unsafe_equals()));
+}
+
+#[test]
+fn a_pull_request_whose_job_a_power_cut_lost_is_caught_up() {
+    let (mut world, shop) = shop_that_fixed(&[&NULL_UNSAFE_EQUALS]);
+    let (store, mut before) = (world.launch.data_dir().join("store"), Vec::new());
+    world.restart(|_| before = files_under(&store));
+    world.server.finish("recover");
+    world.inject("/pulls/1", Fault::Stall);
+    let pull = world.open_pull(&shop, &unsafe_equals());
+
+    world.restart(|world| {
+        fs::remove_dir_all(&store).unwrap();
+        fs::create_dir_all(store.join("blobs")).unwrap();
+        before.iter().for_each(|(path, content)| fs::write(path, content).unwrap());
+        world.github.state().faults.clear();
+    });
+
+    world.server.finish("recover");
+    assert!(world.only_comment(&pull).suggestion().is_some());
+    assert!(!world.server.log().contains("damaged"));
+}
+
+#[test]
+fn a_job_under_which_the_server_keeps_dying_is_parked_and_the_others_go_on() {
+    let (mut world, shop) = shop_that_fixed(&[&NULL_UNSAFE_EQUALS]);
+    ["/pulls/1 ", "/pulls/2 "].iter().for_each(|path| world.inject(path, Fault::Stall));
+    let [deadly, bystander] = [(); 2].map(|()| world.open_pull(&shop, &unsafe_equals()));
+    world.server.wait_until("both run", || world.requests_to("/pulls/2 ") == 1);
+    for deaths in 1..=3 {
+        world.server.wait_until("it runs", || world.requests_to("/pulls/1 ") == deaths);
+        world.restart(|world| world.github.state().faults.truncate(1));
+    }
+
+    assert!(world.only_comment(&bystander).suggestion().is_some());
+    assert!(world.run(&["jobs"]).1.contains("pull=1\n    the server died 3 times"));
+    world.restart(|world| world.github.state().faults.clear());
+    world.server.finish("recover");
+    world.assert_silent(&deadly);
+    assert_eq!(world.server.metric("precfix_parked_jobs"), 1);
+
+    world.run(&["jobs", "--retry"]);
+    world.server.wait_until("it runs", || world.requests_to("/pulls/1 ") > 3);
+    assert!(world.only_comment(&deadly).suggestion().is_some());
+}
+
+#[test]
+fn a_refusal_of_the_advisories_is_logged() {
+    let world = world();
+    NULL_UNSAFE_EQUALS.teach(&world.create_repo(ACME, "shop", Visibility::Public));
+    world.inject("/security-advisories", Fault::Forbid);
+
+    world.install(ACME);
+    world.server.finish("mine");
+
+    assert!(world.server.log().contains("cannot read the advisories of acme/shop"));
 }

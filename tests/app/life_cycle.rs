@@ -177,3 +177,20 @@ fn votes_are_read_again_when_a_removed_repository_comes_back() {
 
     world.assert_silent(&world.open_pull(&shop, &unsafe_equals()));
 }
+
+#[test]
+fn a_repository_is_mined_once_github_has_worked_out_its_languages() {
+    let world = world();
+    let shop = world.create_repo(ACME, "shop", Private);
+    NULL_UNSAFE_EQUALS.teach(&shop);
+    world.github.state().unmeasured.insert(shop.id);
+    world.install(ACME);
+    world.server.finish("mine");
+    assert!(!world.is_mirrored(&shop));
+
+    world.github.state().unmeasured.clear();
+    world.server.wait_until("it asks again", || world.is_mirrored(&shop));
+    world.server.finish("mine");
+
+    assert!(world.only_comment(&world.open_pull(&shop, &unsafe_equals())).suggestion().is_some());
+}

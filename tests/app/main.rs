@@ -1,6 +1,7 @@
 //! Scenarios that drive the real `precfix` binary.
 
 mod advisories;
+mod backups;
 mod cli;
 mod commands;
 mod config;
@@ -13,7 +14,9 @@ mod faults;
 mod formats;
 #[path = "../harness/mod.rs"]
 mod harness;
+mod hostile;
 mod hosts;
+mod late_writes;
 mod life_cycle;
 mod mirrors;
 mod network;
@@ -33,5 +36,7 @@ mod study;
 mod teaching;
 mod template_files;
 mod tracing_online;
+mod uninstall;
+mod unreadable_settings;
 mod urls;
 mod votes;

@@ -26,7 +26,7 @@ fn assert_diagnosed(world: &World, check: &str, cause: &str, remedy: &str) {
 fn doctor_names_each_fault_and_its_remedy() {
     let (mut world, _) = shop_that_fixed(&[&NULL_UNSAFE_EQUALS]);
     let (status, said) = world.run(&["doctor"]);
-    assert!(status == 0 && said.lines().filter(|line| line.starts_with("ok ")).count() == 7, "{said}");
+    assert!(status == 0 && said.lines().filter(|line| line.starts_with("ok ")).count() == 8, "{said}");
 
     grant_only_reading(&world);
     assert_diagnosed(

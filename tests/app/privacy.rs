@@ -2,8 +2,8 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 
-use crate::harness::github::{Fault, Thumb};
-use crate::harness::sample::{self, NULL_UNSAFE_EQUALS};
+use crate::harness::github::{Comment, Fault, Thumb};
+use crate::harness::sample::{self, Mistake, NULL_UNSAFE_EQUALS};
 use crate::harness::world::Visibility::{self, Private, Public};
 use crate::harness::world::{ACME, MAINTAINERS, Org, Repo, World};
 use crate::scenario::{GLOBEX, files_under, shop_that_fixed, unsafe_equals, world};
@@ -153,14 +153,74 @@ fn tokens_reach_neither_the_log_nor_the_disk() {
     }
 }
 
+const TAGGED: Mistake = Mistake::new(
+    "void send(java.net.URLConnection $1)",
+    "$1.setRequestProperty(\"Accept\", null);",
+    "$1.setRequestProperty(\"Accept\", \"project-bluebird\");",
+    "Fix refused requests in",
+);
+
 #[test]
-fn uninstalling_deletes_the_mirrors_and_templates() {
-    let (world, _) = shop_that_fixed(&[&NULL_UNSAFE_EQUALS]);
-    let folder = world.launch.data_dir().join("installations/1");
-    assert!(folder.join("all.toml").exists());
+fn a_literal_travels_only_to_readers_who_have_it_already() {
+    let world = world();
+    TAGGED.teach(&world.create_repo(ACME, "vault", Private));
+    let [billing, gateway] = ["billing", "gateway"].map(|name| pupil(&world, ACME, name, Private));
+    let known = ("src/Codes.java".to_owned(), "class Codes { String a = \"project-bluebird\"; }".to_owned());
+    gateway.git.commit("main", gateway.git.tip("main").as_deref(), "ana", "Add the codes", &[known]);
+    world.install(ACME);
 
-    world.uninstall(ACME);
-    world.server.finish("uninstall");
+    let files = [TAGGED.made_in("Uplink", "link")];
+    world.assert_silent(&world.open_pull(&billing, &files));
+    world.only_comment(&world.open_pull(&gateway, &files)).assert_says("project-bluebird");
+}
 
-    assert!(!folder.exists());
+/// A private repository with a comment that draws on another.
+fn confided_in() -> (World, Repo, Comment) {
+    let world = world();
+    teacher(&world, ACME, "vault", Private);
+    let sdk = pupil(&world, ACME, "sdk", Private);
+    world.install(ACME);
+    let comment = world.only_comment(&world.open_pull(&sdk, &unsafe_equals()));
+    (world, sdk, comment)
+}
+
+#[test]
+fn comments_are_withdrawn_by_what_is_stored_and_then_by_a_sweep() {
+    let (world, sdk, stored) = confided_in();
+    let forgotten = world.create_pull(&sdk, "main", &sdk.git.tip("main").unwrap());
+    let old = world.github.state().add_comment(Comment { pull: forgotten.number, ..stored.clone() });
+    world.github.state().comment(old).created_at = "2024-06-01T00:00:00Z".parse().unwrap();
+    world.overlook_comments();
+
+    world.inject("/pulls/comments GET", Fault::Outage);
+    world.change_repo(&sdk, "publicized", |sdk| sdk.private = false);
+    world.server.wait_until("the stored one goes", || world.github.state().comment(stored.id).deleted);
+    world.github.state().faults.clear();
+    world.server.finish("withdraw");
+
+    assert!(world.github.state().comment(old).deleted);
+}
+
+#[test]
+fn a_comment_that_cannot_be_withdrawn_is_shown_to_the_operator() {
+    let (world, sdk, comment) = confided_in();
+
+    world.change_repo(&sdk, "publicized", |sdk| (sdk.private, sdk.archived) = (false, true));
+    world.server.wait_until("it is parked", || world.server.metric("precfix_parked_jobs") == 1);
+    assert!(world.run(&["jobs"]).1.contains(&format!("/acme/sdk/pull/1#discussion_r{}", comment.id)));
+
+    world.change_repo(&sdk, "unarchived", |sdk| sdk.archived = false);
+    world.server.wait_until("it goes", || world.github.state().comment(comment.id).deleted);
+}
+
+#[test]
+fn a_public_comment_links_no_page_that_its_readers_cannot_open() {
+    let world = world();
+    let shop = teacher(&world, ACME, "shop", Public);
+    world.install(ACME);
+
+    let comment = world.only_comment(&world.open_pull(&shop, &unsafe_equals()));
+
+    comment.assert_says("/precfix explain");
+    assert!(!comment.body.contains(&world.server.url), "{}", comment.body);
 }

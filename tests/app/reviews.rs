@@ -150,7 +150,7 @@ fn a_person_who_quotes_our_marker_does_not_silence_us() {
 }
 
 #[test]
-fn a_file_without_a_patch_does_not_cost_the_others_their_review() {
+fn a_file_without_a_patch_is_listed_once_in_the_reviews_text() {
     let (world, shop) = shop_that_fixed(&[&NULL_UNSAFE_EQUALS]);
     let huge = NULL_UNSAFE_EQUALS.made_in("Huge", "who");
     world.github.state().oversized.insert(huge.0.clone());
@@ -159,9 +159,66 @@ fn a_file_without_a_patch_does_not_cost_the_others_their_review() {
     files.push(huge);
     files.extend(unsafe_equals());
 
-    let comment = world.only_comment(&world.open_pull(&shop, &files));
-
+    let pull = world.open_pull(&shop, &files);
+    let comment = world.only_comment(&pull);
     assert!(comment.path.ends_with("RefundDesk.java"));
+    assert!(
+        comment.summary.contains("Huge.java:5`: **Call `equals()` on the constant**"),
+        "{}",
+        comment.summary
+    );
+
+    world.force_push(&pull, &files);
+    world.assert_silent(&pull);
+    world.assert_silent(&world.open_pull(&shop, &files[100..101]));
+    let reviews = world.github.state().reviews.clone();
+    assert!(
+        reviews.len() == 2 && reviews[1].pull == 2 && reviews[1].body.contains("Huge.java:5"),
+        "{reviews:?}"
+    );
+}
+
+#[test]
+fn a_bot_without_the_suffix_is_known_by_its_type() {
+    let (world, shop) = shop_that_fixed(&[&NULL_UNSAFE_EQUALS]);
+    let pull = world.create_pull(&shop, "main", &crate::harness::world::propose(&shop, &unsafe_equals()));
+    world.edit(&pull, |pull| pull.author = "Copilot".into());
+
+    world.announce(&pull, "opened");
+
+    world.assert_silent(&pull);
+}
+
+#[test]
+fn a_range_with_deleted_lines_inside_it_gets_advice() {
+    let (world, shop) = shop_that_fixed(&[&NULL_UNSAFE_EQUALS]);
+    let [(path, text)] = unsafe_equals();
+    let with =
+        |call: &str| [(path.clone(), text.replace(".equals(\"admin\")", &format!("\n            .{call}")))];
+    world.push_to_main(&shop, "ana", "Add the desk", &with("isEmpty()"));
+
+    let comment = world.only_comment(&world.open_pull(&shop, &with("equals(\"admin\")")));
+
+    assert!(comment.start_line.is_some() && comment.suggestion().is_none(), "{}", comment.body);
+    comment.assert_says(".equals(clerk)");
+}
+
+#[test]
+fn an_outdated_comment_is_marked_and_still_takes_votes() {
+    let (world, shop) = shop_that_fixed(&[&NULL_UNSAFE_EQUALS]);
+    let pull = world.open_pull(&shop, &unsafe_equals());
+    let comment = world.only_comment(&pull);
+
+    world.force_push(&pull, &[NULL_UNSAFE_EQUALS.made_in("RefundDesk", "agent")]);
+    world.assert_silent(&pull);
+    assert!(world.github.state().comment(comment.id).outdated);
+    world.force_push(&pull, &[("README.md".into(), "Nothing yet".into())]);
+    world.assert_silent(&pull);
+    world.github.state().comment(comment.id).assert_says("no longer finds this");
+
+    world.react(&comment, crate::harness::github::Thumb::Down, &crate::harness::world::MAINTAINERS);
+    world.server.count_votes();
+    world.assert_silent(&world.open_pull(&shop, &unsafe_equals()));
 }
 
 #[test]

@@ -6,8 +6,10 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, ensure};
 
-/// A path and its content.
+/// A path and its content. Content that starts with [`LINK`] makes a symbolic link to the rest.
 pub type File = (String, String);
+
+pub const LINK: &str = "-> ";
 
 #[derive(Clone)]
 pub struct Git(PathBuf);
@@ -55,7 +57,9 @@ impl Git {
         script += &format!("committer {author} <{author}@example.com> {time} +0000\n{}", data(message));
         script.extend(parent.map(|parent| format!("from {parent}\n")));
         for (path, content) in files {
-            script += &format!("M 100644 inline {path}\n{}", data(content));
+            let (mode, content) =
+                content.strip_prefix(LINK).map_or(("100644", content.as_str()), |to| ("120000", to));
+            script += &format!("M {mode} inline {path}\n{}", data(content));
         }
         script += "\nget-mark :1\n";
         let id = self.try_run(&["fast-import", "--quiet", "--force"], script.as_bytes()).unwrap();

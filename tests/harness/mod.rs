@@ -2,6 +2,7 @@
 
 pub mod git;
 pub mod github;
+pub mod hostile;
 pub mod sample;
 pub mod server;
 pub mod world;

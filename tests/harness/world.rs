@@ -129,8 +129,20 @@ impl World {
     pub fn force_push(&self, pull: &PullRequest, files: &[File]) {
         let head = propose(&pull.repo, files);
         pull.repo.git.run(&["update-ref", &format!("refs/pull/{}/head", pull.number), &head]);
+        self.outdate_comments(pull, files);
         self.edit(pull, |pull| pull.head = head);
         self.announce(pull, "synchronize");
+    }
+
+    fn outdate_comments(&self, pull: &PullRequest, files: &[File]) {
+        for comment in &mut self.github.state().comments {
+            if (comment.repository, comment.pull) == (pull.repo.id, pull.number) && comment.line > 0 {
+                let was = pull.repo.git.run(&["show", &format!("{}:{}", comment.commit, comment.path)]);
+                let line = was.lines().nth(comment.line as usize - 1);
+                let now = files.iter().filter(|(path, _)| *path == comment.path);
+                comment.outdated = now.flat_map(|(_, text)| text.lines()).all(|each| Some(each) != line);
+            }
+        }
     }
 
     pub fn merge(&self, pull: &PullRequest) {
@@ -196,7 +208,10 @@ impl World {
     }
 
     pub fn edit(&self, pull: &PullRequest, change: impl FnOnce(&mut Pull)) {
-        change(self.github.state().repository(pull.repo.id).pulls.get_mut(&pull.number).unwrap());
+        let mut state = self.github.state();
+        let pull = state.repository(pull.repo.id).pulls.get_mut(&pull.number).unwrap();
+        pull.updated_at = jiff::Timestamp::now();
+        change(pull);
     }
 
     pub fn announce(&self, pull: &PullRequest, action: &str) {

@@ -5,6 +5,7 @@
 #[path = "../harness/mod.rs"]
 mod harness;
 mod idle;
+mod mischief;
 mod storm;
 
 use std::process::ExitCode;
@@ -21,6 +22,9 @@ struct Args {
     deliveries: usize,
     #[arg(long, default_value_t = 20)]
     kills: usize,
+    /// How often a mirror is damaged, a write finishes late, and a hostile input is sent
+    #[arg(long, default_value_t = 30)]
+    mishaps: usize,
     /// The share of requests to GitHub, git's included, that fail
     #[arg(long, default_value_t = 0.1)]
     failing: f64,

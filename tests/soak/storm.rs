@@ -6,9 +6,11 @@ use std::time::{Duration, Instant};
 use serde_json::{Value, json};
 
 use crate::harness::git::File;
-use crate::harness::github::{BOT, Comment, Thumb};
+use crate::harness::github::{BOT, Comment, Fault, Thumb};
+use crate::harness::hostile;
 use crate::harness::sample::{DEFAULT_CHARSET, Mistake, NULL_UNSAFE_EQUALS, UNCHECKED_LISTING};
 use crate::harness::world::{ACME, MAINTAINERS, PullRequest, Repo, Visibility, World};
+use crate::mischief::{self, Attack};
 use crate::{Args, report};
 
 const MISTAKES: [&Mistake; 3] = [&NULL_UNSAFE_EQUALS, &UNCHECKED_LISTING, &DEFAULT_CHARSET];
@@ -23,6 +25,9 @@ pub struct Storm {
     pulls: Vec<(PullRequest, Vec<File>, bool)>,
     /// The repositories in which maintainers have voted a template down. They get no more mistakes.
     retiring: BTreeSet<u64>,
+    attacks: Vec<Attack>,
+    damaged_mirrors: usize,
+    late_writes: usize,
     peak_kb: u64,
     kills: usize,
     missed: usize,
@@ -61,6 +66,9 @@ impl Storm {
             dice,
             pulls: Vec::new(),
             retiring: BTreeSet::new(),
+            attacks: Vec::new(),
+            damaged_mirrors: 0,
+            late_writes: 0,
             peak_kb: 0,
             kills: 0,
             missed: 0,
@@ -83,10 +91,19 @@ impl Storm {
             if self.dice.u8(..10) == 0 {
                 self.vote();
             }
+            if number.is_multiple_of(args.deliveries.div_ceil(args.mishaps)) {
+                self.mishap();
+            }
             // About ten a second, so that kills land in the midst of work and not of a backlog alone.
             std::thread::sleep(Duration::from_millis(self.dice.u64(..200)));
         }
+        self.attacks.iter_mut().for_each(Attack::end);
         self.world.server.wait_until("the missed deliveries arrive", || self.lost_deliveries() == 0);
+        self.settle();
+        // The writes that were held back for longer than the App waits now become duplicates.
+        self.world.github.state().finishes_held_writes = true;
+        std::thread::sleep(Duration::from_secs(5));
+        self.world.server.count_votes();
         self.settle();
         (0..3).for_each(|_| self.world.server.count_votes());
         self.note_memory();
@@ -115,6 +132,29 @@ impl Storm {
             _ => {
                 let (repo, files, is_wrong) = self.change(number);
                 self.pulls.push((self.world.open_pull(&repo, &files), files, is_wrong));
+            }
+        }
+    }
+
+    /// A damaged mirror with a pull request to review in it, a late write, and a hostile input.
+    fn mishap(&mut self) {
+        let turn = self.late_writes;
+        let (repo, files, is_wrong) = self.change(2_000_000 + turn);
+        self.damaged_mirrors += usize::from(mischief::damage_mirror(&self.world, &repo, turn));
+        self.pulls.push((self.world.open_pull(&repo, &files), files, is_wrong));
+
+        let faults = [Fault::Late(Duration::from_secs(8)), Fault::Slow(Duration::from_secs(40)), Fault::Held];
+        self.world.inject("/reviews POST", faults[turn % faults.len()]);
+        self.late_writes += 1;
+
+        match hostile::ALL.get(turn % (hostile::ALL.len() + 2)) {
+            Some((commit, reason)) => {
+                let pull = self.world.create_pull(&repo, "main", &commit(&repo));
+                self.world.announce(&pull, "opened");
+                self.attacks.push(Attack::Pull(pull, reason));
+            }
+            None => {
+                self.attacks.push(mischief::stall(&self.world, turn.is_multiple_of(2)));
             }
         }
     }
@@ -168,7 +208,7 @@ impl Storm {
         state
             .comments
             .iter()
-            .filter(|comment| comment.author == BOT && comment.body.contains(" finding="))
+            .filter(|comment| comment.author == BOT && !comment.deleted && comment.body.contains(" finding="))
             .cloned()
             .collect()
     }
@@ -242,7 +282,17 @@ impl Storm {
             self.missed, self.kills
         );
         let parked = self.world.server.metric("precfix_parked_jobs");
+        let removed = log.matches("removed a duplicate").count();
+        println!(
+            "{} mirrors damaged, {} writes finished late, of which {removed} made duplicates that were removed.",
+            self.damaged_mirrors, self.late_writes
+        );
+        let refused = self.attacks.iter().filter(|attack| attack.was_refused(&log)).count();
         [
+            report(
+                refused == self.attacks.len(),
+                format!("{refused} of {} hostile inputs refused", self.attacks.len()),
+            ),
             report(unreviewed == 0, format!("{unreviewed} of {} pull requests unreviewed", self.pulls.len())),
             report(surplus == 0, format!("{surplus} of {} comments duplicated", comments.len())),
             report(kept == cast, format!("{kept} of {cast} votes on disk")),

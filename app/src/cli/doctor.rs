@@ -52,6 +52,7 @@ impl Checkup {
 pub fn run(settings: &Settings) -> anyhow::Result<ExitCode> {
     let (data, mut checkup) = (settings.location.folder()?, Checkup::default());
     checkup.show("disk", disk(&data))?;
+    checkup.show("files", files(&data))?;
     checkup.show("jobs", jobs(&data))?;
     let unregistered =
         Problem::new("there is no GitHub App yet", "run `precfix serve`, and open the link that it prints");
@@ -90,6 +91,21 @@ fn disk(data: &DataFolder) -> anyhow::Result<String> {
         free >= MIN_FREE_BYTES,
         Problem::new(format!("only {text}"), "make room, or move PRECFIX_DATA_DIR to a larger disk")
     );
+    Ok(text)
+}
+
+fn files(data: &DataFolder) -> anyhow::Result<String> {
+    let mut text = format!(
+        "{} can be read",
+        count(data.irreplaceable()?.len(), "irreplaceable file", "irreplaceable files")
+    );
+    for id in data.installations()? {
+        if data.of(id).held_defaults()?.is_some() {
+            text += &format!(
+                "; installation {id} has lost its `.github` repository, and `precfix defaults` shows the settings that still hold"
+            );
+        }
+    }
     Ok(text)
 }
 

@@ -4,6 +4,7 @@ mod backup;
 mod browse;
 mod check;
 mod date;
+mod defaults;
 mod doctor;
 mod import;
 mod jobs;
@@ -12,6 +13,7 @@ mod mine;
 mod obeying;
 mod output;
 mod progress;
+mod purge;
 mod replay;
 mod serve;
 mod shard;
@@ -60,7 +62,7 @@ enum Command {
     /// Look at what was learned, and steer it
     #[command(subcommand)]
     Templates(templates::Command),
-    /// Check the server's key, clock, permissions, webhook and disk
+    /// Check the server's key, clock, permissions, webhook, disk and files
     Doctor(Settings),
     /// List the server's jobs that kept failing
     Jobs(jobs::Args),
@@ -68,6 +70,10 @@ enum Command {
     Backup(backup::Args),
     /// Fill a new data folder from a backup
     Restore(backup::Args),
+    /// Show or clear the settings that hold since an organization's .github repository left
+    Defaults(defaults::Args),
+    /// Delete the votes, decisions and taught templates that are kept after an uninstall
+    Purge(purge::Args),
     /// Print a script that completes commands and flags in a shell
     Completions {
         /// The shell to write it for
@@ -98,6 +104,8 @@ pub fn run() -> ExitCode {
         Command::Jobs(args) => jobs::run(&args).map(done),
         Command::Backup(args) => backup::back_up(&args).map(done),
         Command::Restore(args) => backup::restore(&args).map(done),
+        Command::Defaults(args) => defaults::run(&args).map(done),
+        Command::Purge(args) => purge::run(&args).map(done),
         Command::Completions { shell } => complete(shell).map(done),
         Command::Templates(command) => templates::run(&command).map(done),
     };

@@ -77,7 +77,17 @@ impl Visit {
 
     /// Runs a handler off the threads that answer webhooks.
     pub async fn answer(self, handler: fn(&View, &Fields) -> Answer) -> Answer {
-        blocking(move || Ok(handler(&self.view, &self.fields))).await?
+        let explain = |refusal, view: &View| match view.folder.damage() {
+            names if !names.is_empty() => Refusal::Damaged(names),
+            _ => refusal,
+        };
+        blocking(move || {
+            Ok(match handler(&self.view, &self.fields) {
+                Err(failed @ Refusal::Failed) => Err(explain(failed, &self.view)),
+                answer => answer,
+            })
+        })
+        .await?
     }
 
     /// The same, for one that reads whole repositories.

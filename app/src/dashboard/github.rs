@@ -77,8 +77,8 @@ impl Host for Installed {
         self.installation.source(&self.roster, all.find(|each| each.id == repository.id)?).ok()
     }
 
-    fn policy(&self, repository: &Repo) -> Policy {
-        self.installation.policy(&self.roster, repository.id).unwrap_or_default()
+    fn policy(&self, repository: &Repo) -> anyhow::Result<Policy> {
+        self.installation.policy(&self.roster, repository.id)
     }
 
     fn activity(&self, repository: &Repo) -> Option<Activity> {

@@ -40,7 +40,7 @@ impl Repo {
 pub trait Host: Send + Sync {
     /// None while there is no copy of its code.
     fn source(&self, repository: &Repo) -> Option<Source>;
-    fn policy(&self, repository: &Repo) -> Policy;
+    fn policy(&self, repository: &Repo) -> anyhow::Result<Policy>;
     fn activity(&self, repository: &Repo) -> Option<Activity>;
     /// Whether a mining or a back-test is waiting or under way.
     fn is_busy(&self) -> bool;

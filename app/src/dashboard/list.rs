@@ -74,7 +74,7 @@ pub async fn download(visit: Visit) -> Answer {
                 return Err(Refusal::Unavailable("That repository has not been mined yet."));
             }
             let (mined, decisions) = (view.templates(Some(repository))?, view.folder.decisions()?);
-            let (mut set, policy) = (mined.clone(), view.host.policy(repository));
+            let (mut set, policy) = (mined.clone(), view.host.policy(repository)?);
             for template in mined.templates() {
                 let standing = view.standing(template, Some(repository), &decisions);
                 if standing.state != template.state() {
@@ -82,11 +82,11 @@ pub async fn download(visit: Visit) -> Answer {
                     set.set_state(template.id(), standing.state, "people decided so");
                 }
             }
-            let findings = view.findings()?;
+            let (findings, former) = (view.findings()?, view.folder.former_templates()?);
             set.retain(|template| {
                 template.state().speaks()
                     && template.reaches(&repository.key)
-                    && ids(&template.lineage(), &findings).iter().all(|id| !policy.disables(id))
+                    && ids(&template.lineage(), &findings, &former).iter().all(|id| !policy.disables(id))
             });
             attachment("precfix-templates.toml", set.to_toml().into_bytes())
         })

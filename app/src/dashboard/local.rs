@@ -40,7 +40,9 @@ impl Local {
         for (source, policy) in sources {
             let id = RepositoryId(u64::from_str_radix(source.key(), 16)?);
             if subjects.iter().all(|known| known.id != id) {
-                filed.read(&source, id, false);
+                if let Err(error) = filed.read(&source, id, false) {
+                    tracing::warn!("going on without the template files of {}: {error}", source.name());
+                }
                 subjects.push(Subject { id, source, policy: Some(policy) });
             }
         }
@@ -60,8 +62,7 @@ impl Local {
                 let pool = pool.expect("the system can start threads");
                 report(pool.install(|| own.mine()));
                 if round == 0
-                    && let Err(error) =
-                        pool.install(|| back_test::run(&own.subjects, own.options.clone(), &own.folder))
+                    && let Err(error) = pool.install(|| own.back_test())
                 {
                     report(Err(error));
                 }
@@ -69,6 +70,11 @@ impl Local {
             }
         });
         Ok(local)
+    }
+
+    fn back_test(&self) -> anyhow::Result<()> {
+        let readable = self.subjects.iter().map(|subject| subject.source.key().to_owned()).collect();
+        back_test::run(&self.subjects, readable, self.options.clone(), &self.folder)
     }
 
     fn mine(&self) -> anyhow::Result<Summary> {
@@ -125,8 +131,8 @@ impl Host for Local {
         Some(self.subject(repository)?.source.clone())
     }
 
-    fn policy(&self, repository: &Repo) -> Policy {
-        self.subject(repository).and_then(|subject| subject.policy.clone()).unwrap_or_default()
+    fn policy(&self, repository: &Repo) -> anyhow::Result<Policy> {
+        Ok(self.subject(repository).and_then(|subject| subject.policy.clone()).unwrap_or_default())
     }
 
     fn activity(&self, repository: &Repo) -> Option<Activity> {

@@ -39,6 +39,7 @@ pub async fn page(visit: Visit) -> Answer {
             "suggestions": recent.len(), "outcomes": outcomes(&recent, now), "votes": votes(&recent, now),
             "applied": recent.iter().filter(|finding| finding.outcome == Outcome::Applied).count(),
             "progress": progress(view, &set, &standings), "parked": parked(view)?, "refused": refused(view),
+            "damaged": view.folder.damage(), "has_held_settings": view.folder.held_defaults()?.is_some(),
             "back_test": back_test::summary(view, &set, HIGHLIGHTS),
         });
         values["ranking"] = ranking(view, &set, &speaking, &decisions, &Feedback::new(findings, &set));

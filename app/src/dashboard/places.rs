@@ -40,7 +40,7 @@ fn search(view: &View, repository: &Repo, source: &Source, template: &Template) 
         cache.insert(key, Arc::clone(&found));
         found
     });
-    let policy = view.host.policy(repository);
+    let Ok(policy) = view.host.policy(repository) else { return Vec::new() };
     found
         .iter()
         .filter(|suggestion| policy.covers(&suggestion.path, &|path| source.read(path)))

@@ -15,6 +15,8 @@ pub enum Refusal {
     Forbidden(String),
     Invalid(String),
     Unavailable(&'static str),
+    /// The names of the files that a page could not do without.
+    Damaged(Vec<&'static str>),
     Failed,
 }
 
@@ -48,6 +50,7 @@ impl IntoResponse for Refusal {
 impl Refusal {
     /// `asked` is the path that was asked for, or nothing for a form.
     pub fn page(&self, root: &str, asked: &str) -> Response {
+        let damage;
         let (status, title, text) = match self {
             Self::SignedOut => {
                 (if asked == "/" { StatusCode::OK } else { StatusCode::UNAUTHORIZED }, "Sign in", "")
@@ -60,6 +63,13 @@ impl Refusal {
             Self::Forbidden(text) => (StatusCode::FORBIDDEN, "Not allowed", text.as_str()),
             Self::Invalid(text) => (StatusCode::BAD_REQUEST, "That did not work", text.as_str()),
             Self::Unavailable(text) => (StatusCode::SERVICE_UNAVAILABLE, "Not available", *text),
+            Self::Damaged(names) => {
+                damage = format!(
+                    "The server cannot read this installation's {}, so reviews have stopped. Its operator must mend that, or restore it from a backup; `precfix doctor` gives the cause.",
+                    names.join(" and ")
+                );
+                (StatusCode::INTERNAL_SERVER_ERROR, "A file is damaged", damage.as_str())
+            }
             Self::Failed => {
                 (StatusCode::INTERNAL_SERVER_ERROR, "Something went wrong", "The server's log has the cause.")
             }

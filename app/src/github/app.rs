@@ -11,7 +11,7 @@ use serde::Deserialize;
 use tokio::sync::OnceCell;
 
 use super::api::Api;
-use super::{Client, Error, InstallationId, PrivateKey, Site, connect};
+use super::{Client, Error, InstallationId, Owner, PrivateKey, Site, connect};
 use crate::problem::Problem;
 
 pub struct GitHub {
@@ -35,6 +35,7 @@ pub struct Access {
 #[derive(Deserialize)]
 pub struct App {
     pub slug: String,
+    pub created_at: Timestamp,
     #[serde(flatten)]
     pub access: Access,
 }
@@ -43,8 +44,22 @@ pub struct App {
 pub struct Installation {
     pub id: InstallationId,
     pub suspended_at: Option<Timestamp>,
+    account: Option<AccountId>,
+    #[serde(default)]
+    target_type: String,
     #[serde(flatten)]
     pub access: Access,
+}
+
+#[derive(Deserialize)]
+struct AccountId {
+    id: u64,
+}
+
+impl Installation {
+    pub fn owner(&self) -> Option<Owner> {
+        Some(Owner { id: self.account.as_ref()?.id, is_enterprise: self.target_type == "Enterprise" })
+    }
 }
 
 /// One attempt to send a webhook.

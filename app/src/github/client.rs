@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use http::{Method, StatusCode};
+use http::Method;
 use jiff::{SignedDuration, Timestamp};
 use octocrab::Octocrab;
 use secrecy::SecretString;
@@ -23,6 +23,14 @@ pub struct Client {
     graphql: Octocrab,
     /// Apart from REST's, so that polling cannot hold up a review.
     graphql_limit: Limit,
+}
+
+/// What a repository has at a path.
+pub enum Content {
+    Absent,
+    File(Vec<u8>),
+    /// A folder, a broken link, or a file of over 1 MB.
+    Unreadable,
 }
 
 impl Client {
@@ -63,14 +71,9 @@ impl Client {
     /// for them, which have more links. The App has no permission that would show it a draft.
     pub async fn advisories(&self, repository: &Repository) -> Result<Vec<serde_json::Value>, Error> {
         let path = format!("/repos/{}/security-advisories", repository.full_name);
-        let mut records: Vec<serde_json::Value> =
-            match self.rest.pages(&path, "state=published&", |page| page, |_| true).await {
-                // An Enterprise Server has none, and a private repository's are not shown.
-                Err(error) if error.is(StatusCode::NOT_FOUND) || error.is(StatusCode::FORBIDDEN) => {
-                    Vec::new()
-                }
-                listed => listed?,
-            };
+        // An Enterprise Server has none, and a private repository's are not shown.
+        let listed = self.rest.pages(&path, "state=published&", |page| page, |_| true).await.if_found()?;
+        let mut records: Vec<serde_json::Value> = listed.unwrap_or_default();
         records.retain(|record| record["state"] == "published");
         let ids = Vec::from_iter(
             records.iter().filter_map(|record| crate::advisories::parse_id(record["ghsa_id"].as_str()?).ok()),
@@ -81,14 +84,17 @@ impl Client {
         Ok(records)
     }
 
-    /// A file on the default branch, of up to 1 MB.
-    pub async fn file(&self, repository: &Repository, path: &str) -> Result<Option<Vec<u8>>, Error> {
+    /// A file on the default branch. GitHub follows a symbolic link to a file of the same repository.
+    pub async fn file(&self, repository: &Repository, path: &str) -> Result<Content, Error> {
         let path = format!("/repos/{}/contents/{path}", repository.full_name);
-        // A folder answers with a list, and has no content.
-        let entry: Option<serde_json::Value> = self.rest.get(&path).await.if_found()?;
-        let content = entry.as_ref().and_then(|entry| entry["content"].as_str());
-        let decoded = content.map(|content| BASE64_STANDARD.decode(content.replace('\n', "")));
-        decoded.transpose().map_err(|error| Error::Unexpected(error.to_string()))
+        let Some(entry) = self.rest.get::<serde_json::Value>(&path).await.if_found()? else {
+            return Ok(Content::Absent);
+        };
+        let Some(content) = entry["content"].as_str().filter(|_| entry["encoding"] == "base64") else {
+            return Ok(Content::Unreadable);
+        };
+        let decoded = BASE64_STANDARD.decode(content.replace('\n', ""));
+        decoded.map(Content::File).map_err(|error| Error::Unexpected(error.to_string()))
     }
 
     pub fn thread(&self, repository: &Repository, number: u64) -> Thread<'_> {
@@ -109,7 +115,8 @@ impl Client {
         Ok(pulls.into_iter().map(|pull| pull.number).collect())
     }
 
-    /// Everyone's inline comments that changed after `since`, on any pull request.
+    /// Everyone's inline comments that changed after `since`, on any pull request. GitHub is reported to
+    /// list nothing for a time as early as 1970.
     pub async fn comments(
         &self,
         repository: &Repository,

@@ -27,8 +27,24 @@ impl Error {
         matches!(self, Self::Refused { status, .. } if *status == expected)
     }
 
-    /// GitHub stumbled, and the same request may work in a moment.
-    pub(super) fn is_passing(&self) -> bool {
+    /// GitHub refused a review for one of its comments, or for a pending review in its way. It
+    /// answers 422 to passing troubles of its own too, so one with unknown words is none of these.
+    pub fn blames_review(&self) -> bool {
+        const CAUSES: [&str; 7] = [
+            "be resolved",
+            "must be part of",
+            "must precede",
+            "too long",
+            "too large",
+            "pending review",
+            "is invalid",
+        ];
+        matches!(self, Self::Refused { status: StatusCode::UNPROCESSABLE_ENTITY, message }
+            if CAUSES.iter().any(|cause| message.contains(cause)))
+    }
+
+    /// GitHub stumbled. The same request may work in a moment, and a write may still take effect.
+    pub fn is_passing(&self) -> bool {
         match self {
             Self::Refused { status, .. } => status.is_server_error(),
             Self::Unexpected(_) | Self::Unreachable(_) => true,
@@ -36,9 +52,11 @@ impl Error {
         }
     }
 
-    /// GitHub understood the request and did nothing. A 401 is left out: tokens and clocks recover.
+    /// GitHub understood the request and did nothing. A 401 is left out, since tokens and clocks
+    /// recover, and so is an answer that says to try again.
     pub fn is_final(&self) -> bool {
-        matches!(self, Self::Refused { status, .. } if !status.is_server_error() && *status != StatusCode::UNAUTHORIZED)
+        let Self::Refused { status, message } = self else { return false };
+        !status.is_server_error() && *status != StatusCode::UNAUTHORIZED && !message.contains("try again")
     }
 
     /// `None` for a success.

@@ -23,11 +23,11 @@ use octocrab::Octocrab;
 use octocrab::service::middleware::retry::RetryConfig;
 
 pub use app::{Access, Delivery, GitHub};
-pub use client::Client;
+pub use client::{Client, Content};
 pub use diff::Diff;
 pub use error::Error;
 pub use key::PrivateKey;
-pub use model::{InstallationId, NewComment, PostedComment, Pull, Remark, Repository, RepositoryId};
+pub use model::{InstallationId, NewComment, Owner, PostedComment, Pull, Remark, Repository, RepositoryId};
 pub use reactions::{NODES_PER_QUERY, Thumbs};
 pub use registration::register;
 pub use site::{Site, is_loopback};

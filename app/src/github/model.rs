@@ -27,6 +27,14 @@ impl fmt::Display for RepositoryId {
     }
 }
 
+/// The account that an installation is on. It stays the same when the App is installed again.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Owner {
+    pub id: u64,
+    /// Enterprises are numbered apart from users and organizations.
+    pub is_enterprise: bool,
+}
+
 #[derive(Clone, Deserialize)]
 pub struct Repository {
     pub id: RepositoryId,
@@ -78,11 +86,14 @@ pub struct Tip {
 #[derive(Clone, Deserialize)]
 pub struct User {
     pub login: String,
+    #[serde(default, rename = "type")]
+    kind: String,
 }
 
 impl User {
+    /// Not every bot has the suffix: `Copilot` lacks it.
     pub fn is_bot(&self) -> bool {
-        is_bot(&self.login)
+        self.kind == "Bot" || is_bot(&self.login)
     }
 }
 

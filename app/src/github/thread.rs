@@ -8,6 +8,9 @@ use super::api::Api;
 use super::error::IfFound;
 use super::{Diff, Error, NewComment, PostedComment, Pull, Remark};
 
+/// GitHub lists no more of a pull request's files.
+const MAX_LISTED_FILES: usize = 3000;
+
 pub struct Thread<'a> {
     api: &'a Api,
     repository: String,
@@ -31,7 +34,6 @@ impl<'a> Thread<'a> {
         self.api.get(&self.path("")).await
     }
 
-    /// GitHub lists no more than 3,000 files.
     pub async fn diff(&self) -> Result<Diff, Error> {
         #[derive(Deserialize)]
         struct File {
@@ -39,10 +41,12 @@ impl<'a> Thread<'a> {
             /// Large and binary files have none, and cannot be commented on.
             patch: Option<String>,
         }
-        let java =
-            |page: Vec<File>| page.into_iter().filter(|file| file.filename.ends_with(".java")).collect();
-        let files: Vec<File> = self.api.pages(&self.path("/files"), "", java, |_| true).await?;
-        Ok(Diff::new(files.into_iter().filter_map(|file| Some((file.filename, file.patch?)))))
+        let java = |page: Vec<File>| {
+            let java = |file: File| file.filename.ends_with(".java").then_some((file.filename, file.patch));
+            page.into_iter().map(java).collect()
+        };
+        let files = self.api.pages(&self.path("/files"), "", java, |_| true).await?;
+        Ok(Diff::new(files.len() >= MAX_LISTED_FILES, files.into_iter().flatten()))
     }
 
     /// Everyone's inline comments, oldest first.
@@ -53,6 +57,11 @@ impl<'a> Thread<'a> {
     /// Everyone's comments on the pull request as a whole, oldest first.
     pub async fn remarks(&self) -> Result<Vec<Remark>, Error> {
         self.api.list(&self.remarks_path()).await
+    }
+
+    /// The text above each of everyone's reviews.
+    pub async fn reviews(&self) -> Result<Vec<Remark>, Error> {
+        self.api.list(&self.path("/reviews")).await
     }
 
     pub async fn post_review(

@@ -3,6 +3,7 @@
 use std::time::Instant;
 
 use anyhow::Context;
+use http::StatusCode;
 
 use super::{Installation, blocking};
 use crate::advisories::{merged, records};
@@ -33,7 +34,19 @@ pub async fn refresh(
     if is_fresh && !is_pushed_to || !installation.folder.mirror(repository.id).exists() {
         return Ok(());
     }
-    let listed = installation.client()?.advisories(repository).await.context("reading its advisories")?;
+    let listed = match installation.client()?.advisories(repository).await {
+        Err(error) if error.is(StatusCode::FORBIDDEN) => {
+            tracing::warn!(
+                "cannot read the advisories of {}; those read earlier still apply: {error}",
+                repository.full_name
+            );
+            let known = &mut installation.memory().advisories;
+            known.entry(repository.id).or_insert_with(|| (Instant::now(), Default::default())).0 =
+                Instant::now();
+            return Ok(());
+        }
+        listed => listed.context("reading its advisories")?,
+    };
     let mut advisories = merged(listed.iter().filter_map(records).flatten().collect());
     // They are about this repository, whatever they call its packages.
     advisories.iter_mut().for_each(|advisory| advisory.products.clear());

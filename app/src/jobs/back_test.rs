@@ -38,7 +38,7 @@ pub async fn run(installation: &Arc<Installation>) -> anyhow::Result<()> {
             };
             let subjects =
                 roster.teachers().filter(|teacher| sources.contains(&teacher.id)).filter_map(subject);
-            back_test::run(&Vec::from_iter(subjects), options, &own.folder)
+            back_test::run(&Vec::from_iter(subjects), roster.public_keys(), options, &own.folder)
         })
         .await?;
     }

@@ -6,8 +6,8 @@ use anyhow::Context;
 use jiff::{SignedDuration, Timestamp};
 
 use super::installation::Services;
-use super::{Job, Task};
-use crate::github::Delivery;
+use super::{Job, Task, blocking};
+use crate::github::{Delivery, InstallationId};
 
 /// The longest that any GitHub keeps deliveries.
 const KEPT: SignedDuration = SignedDuration::from_hours(7 * 24);
@@ -17,13 +17,50 @@ const OVERLAP: SignedDuration = SignedDuration::from_mins(10);
 
 const NOTE: &str = "caught-up";
 
-/// Mines what was installed or pushed while the server was down, however long that was.
-pub async fn installations(services: &Services) -> anyhow::Result<()> {
-    let listed = services.github.installations().await.context("listing the installations")?;
-    let mut active = listed.iter().filter(|installation| installation.suspended_at.is_none());
-    active.try_for_each(|installation| {
-        services.store.queue.ensure(Job { installation: installation.id, task: Task::Mine })
-    })
+/// When the server was last known to run. It is lost together with the jobs that were stored after it.
+const ALIVE: &str = "alive";
+/// GitHub's clock is not ours.
+const CLOCK_MARGIN: SignedDuration = SignedDuration::from_secs(60);
+
+pub fn note_alive(services: &Services) -> anyhow::Result<()> {
+    services.store.notes(None).set(ALIVE, &Timestamp::now())
+}
+
+/// A power cut can cost the store its latest jobs, although their webhooks were answered.
+pub async fn after_unclean_stop(services: &Services) -> anyhow::Result<()> {
+    let store = &services.store;
+    if let Some(alive) = store.notes(None).get::<Timestamp>(ALIVE)?.filter(|_| store.data.was_left_running())
+    {
+        let task = Task::Resume { since: alive - CLOCK_MARGIN };
+        for installation in store.data.installations()? {
+            store.queue.ensure(Job { installation, task })?;
+        }
+    }
+    note_alive(services)?;
+    store.flush().await?;
+    store.data.set_running(true)
+}
+
+/// The first round mines what was installed or pushed while the server was down. Every round
+/// looks for missed uninstalls. `unlisted` are those that the last round missed on GitHub: one
+/// listing can lag, so it takes two.
+pub async fn installations(
+    services: &Services,
+    unlisted: &mut Option<HashSet<InstallationId>>,
+) -> anyhow::Result<()> {
+    let (queue, data) = (&services.store.queue, services.store.data.clone());
+    let mut gone = HashSet::from_iter(data.installations()?);
+    for listed in services.github.installations().await.context("listing the installations")? {
+        gone.remove(&listed.id);
+        if unlisted.is_none() && listed.suspended_at.is_none() {
+            queue.ensure(Job { installation: listed.id, task: Task::Mine })?;
+        }
+    }
+    for &installation in unlisted.iter().flat_map(|earlier| earlier.intersection(&gone)) {
+        queue.ensure(Job { installation, task: Task::Uninstall })?;
+    }
+    *unlisted = Some(gone);
+    blocking(move || data.purge_expired()).await
 }
 
 pub async fn deliveries(services: &Services) -> anyhow::Result<()> {

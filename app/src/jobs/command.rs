@@ -9,7 +9,7 @@ use tokio::task::block_in_place;
 use super::roster::Roster;
 use super::{Installation, Task, learn, marker, review, standing, withdraw};
 use crate::github::{PostedComment, Remark, Repository};
-use crate::render::answer::{self, Report};
+use crate::render::answer::{self, Detail, Report};
 use crate::store::{Decision, Finding, PullId};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -64,6 +64,10 @@ pub async fn run(
     let id = comment.to_string();
     let is_answered =
         remarks.iter().any(|each| each.is_by(bot) && marker::field(&each.body, "answers") == Some(&id));
+    let write = installation.write(pull, &id);
+    if is_answered {
+        write.settle()?;
+    }
     let asked = remarks.iter().find(|each| each.id == comment && !is_answered);
     let Some((asker, command, body)) =
         asked.and_then(|asked| Some((asked.user.as_ref()?, parse(&asked.body)?, &asked.body)))
@@ -121,7 +125,9 @@ pub async fn run(
         (Command::Restore, Some(finding)) => subject.decide(&finding, State::Active, &asker.login)?,
     };
     let body = marker::marked(&text, &fields);
-    if is_inline { thread.reply(first, &body).await } else { thread.remark(&body).await }.context("answering")
+    let answer =
+        async { if is_inline { thread.reply(first, &body).await } else { thread.remark(&body).await } };
+    write.send(answer).await.context("answering")
 }
 
 /// Where a command was given.
@@ -180,7 +186,24 @@ impl Subject<'_> {
         if is_confidential {
             withdraw::remember(self.installation, self.repository.id)?;
         }
-        Ok((answer::explanation(template, state, reason, &tally), is_confidential))
+        let (key, public) = (self.repository.id.to_string(), self.roster.public_keys());
+        let may_show = || {
+            let source = self.installation.source(self.roster, self.repository);
+            let reviewer = learned.reviewer(self.roster, &decisions);
+            source.is_ok_and(|source| reviewer.may_show(source.repository(), &key, source.head(), template))
+        };
+        // What its holes accept is pooled from all repositories, and mining may have reshaped the rest.
+        let detail = if !is_confidential
+            || template.evidence().taught
+            || template.is_known_from(&|other| other == key || public.contains(other), false)
+        {
+            Detail::Holes
+        } else if template.id() == finding.template.id() || block_in_place(may_show) {
+            Detail::Rule
+        } else {
+            Detail::None
+        };
+        Ok((answer::explanation(template, detail, state, reason, &tally), is_confidential))
     }
 }
 

@@ -9,6 +9,7 @@ use miner::Source;
 use miner::trace::Advisory;
 use tokio::sync::Semaphore;
 
+use super::languages::Doubt;
 use super::learned::Learned;
 use super::roster::Roster;
 use super::{Job, Task};
@@ -55,6 +56,8 @@ pub struct Memory {
     pub fetched: HashMap<RepositoryId, String>,
     /// Each repository's published advisories, and when they were read.
     pub advisories: HashMap<RepositoryId, (Instant, Arc<[Advisory]>)>,
+    /// The repositories that are not mirrored because GitHub says that they have no Java.
+    pub without_java: HashMap<RepositoryId, Doubt>,
     /// The repositories that were last reviewed, the latest first.
     pub reviewed: Vec<(RepositoryId, miner::Repository)>,
     /// What stood for the imported templates at the last mining.
@@ -115,13 +118,20 @@ impl Installation {
         Ok(mirror)
     }
 
+    /// Has a mirror in which something could not be read cloned afresh. False if that was tried
+    /// lately, so the remote itself must lack it.
+    pub fn distrust_mirror(&self, id: RepositoryId) -> bool {
+        self.memory().reviewed.retain(|(known, _)| *known != id);
+        Mirror::distrust(&self.folder.mirror(id))
+    }
+
     pub fn mining_options(&self) -> miner::Options {
         let mut options = miner::Options::default();
         options.cache = Some(self.folder.mining_cache());
         options
     }
 
-    /// The address of a template's page, as the readers of one repository see it.
+    /// The address of a template's page, as the collaborators of one repository see it.
     pub fn page_of(&self, template: &str, repository: RepositoryId) -> Option<String> {
         let dashboard = self.services.dashboard.as_ref()?;
         Some(format!("{dashboard}/i/{}/templates/{template}?repository={repository}", self.id))

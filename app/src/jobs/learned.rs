@@ -31,8 +31,9 @@ impl Learned {
         self.mined.templates()
     }
 
-    /// It matches every template that speaks in any repository. It blocks.
-    pub fn reviewer(&self, decisions: &Decisions) -> Arc<Reviewer> {
+    /// It matches every template that speaks in any repository, but only where the readers could know
+    /// all the names and literals in it. It blocks.
+    pub fn reviewer(&self, roster: &Roster, decisions: &Decisions) -> Reviewer {
         let mut promoted = self.promoted.lock().unwrap_or_else(PoisonError::into_inner);
         let count = decisions.promotions().count();
         if promoted.0 != count {
@@ -50,7 +51,7 @@ impl Learned {
             *promoted =
                 (count, changed.map_or_else(|| Arc::clone(&self.mined), |set| Arc::new(Reviewer::new(set))));
         }
-        Arc::clone(&promoted.1)
+        promoted.1.confined(roster.public_keys())
     }
 
     /// It blocks.
@@ -123,8 +124,13 @@ impl Installation {
 
     pub async fn publish(&self, audience: Audience, learned: Learned) -> anyhow::Result<()> {
         let (folder, learned) = (self.folder.clone(), Arc::new(learned));
-        let saved = Arc::clone(&learned);
-        blocking(move || folder.save_templates(audience, &saved.provenance, saved.templates())).await?;
+        let (saved, old) = (Arc::clone(&learned), self.learned(audience).await);
+        blocking(move || {
+            old.iter()
+                .try_for_each(|old| folder.note_former_templates(old.templates(), saved.templates()))?;
+            folder.save_templates(audience, &saved.provenance, saved.templates())
+        })
+        .await?;
         self.learned.lock().await.insert(audience, learned);
         Ok(())
     }

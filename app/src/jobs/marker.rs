@@ -7,7 +7,8 @@ const END: &str = " -->";
 /// Present on a comment that draws on other private repositories.
 pub const CONFIDENTIAL: (&str, &str) = ("audience", "members");
 
-/// The fingerprints of places that a person has commented on, and that need no comment of ours.
+/// The fingerprints of places that need no comment of ours: a person has commented on them, or a
+/// review's text lists them.
 pub const COVERS: &str = "covers";
 
 /// Values hold no spaces.

@@ -7,12 +7,15 @@ mod advisories;
 mod back_test;
 mod catch_up;
 mod command;
+mod crashes;
 mod imports;
 mod installation;
+mod languages;
 pub mod learn;
 mod learned;
 pub mod marker;
 mod mine;
+mod once;
 mod poll;
 mod recover;
 mod review;
@@ -27,6 +30,7 @@ mod worker;
 use std::fmt;
 use std::sync::Arc;
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 pub use command::is_command;
@@ -60,6 +64,10 @@ pub enum Task {
     Poll,
     /// Makes up for a lost store or a suspension, in one repository or in each.
     Recover(Option<RepositoryId>),
+    /// Reviews the pull requests that changed around an unclean stop.
+    Resume {
+        since: Timestamp,
+    },
     Withdraw(RepositoryId),
     Uninstall,
 }
@@ -75,7 +83,7 @@ impl Task {
             Self::Review(_) => "review",
             Self::Command { .. } => "command",
             Self::Poll => "poll",
-            Self::Recover(_) => "recover",
+            Self::Recover(_) | Self::Resume { .. } => "recover",
             Self::Withdraw(_) => "withdraw",
             Self::Uninstall => "uninstall",
         }
@@ -107,6 +115,7 @@ impl Task {
             Self::Review(pull) => return Ok(review::run(installation, pull, false).await?.ending()),
             Self::Recover(Some(repository)) => return recover::one(installation, repository).await,
             Self::Recover(None) => recover::all(installation).await?,
+            Self::Resume { since } => recover::resume(installation, since).await?,
             Self::Command { pull, comment, is_inline } => {
                 command::run(installation, pull, comment, is_inline).await?
             }
@@ -135,6 +144,7 @@ impl fmt::Display for Job {
         }
         match self.task {
             Task::Command { comment, .. } => write!(f, " comment={comment}"),
+            Task::Resume { since } => write!(f, " since={}", since.as_second()),
             Task::Recover(Some(repository)) | Task::Withdraw(repository) => {
                 write!(f, " repository={repository}")
             }

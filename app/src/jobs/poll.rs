@@ -8,8 +8,9 @@ use anyhow::Context as _;
 use jiff::{SignedDuration, Timestamp};
 use miner::feedback::{Stance, Vote};
 
+use super::review::duplicates;
 use super::roster::Roster;
-use super::{Installation, Job, Task, advisories, blocking, imports, standing};
+use super::{Installation, Job, Task, advisories, blocking, imports, languages, standing};
 use crate::github::{Client, Error, NODES_PER_QUERY, Thumbs};
 use crate::store::{Comment, Finding};
 
@@ -25,11 +26,14 @@ const AGE_PER_PAUSE: u32 = 288;
 const QUERIES_PER_ROUND: usize = 12;
 
 pub async fn run(installation: &Arc<Installation>) -> anyhow::Result<()> {
-    if advisories::are_due(installation) || imports::have_changed(installation) {
+    if advisories::are_due(installation)
+        || languages::are_due(installation)
+        || imports::have_changed(installation)
+    {
         // A mining that keeps failing keeps its pauses.
         installation.services.store.queue.ensure(Job { installation: installation.id, task: Task::Mine })?;
     }
-    let read = read_votes(installation).await;
+    let read = read_votes(installation).await.and(duplicates::watch(installation).await);
     // The votes that were read before a failure count too.
     let findings = installation.findings.all()?;
     if findings.iter().any(|finding| finding.is_journaled) {
@@ -38,8 +42,9 @@ pub async fn run(installation: &Arc<Installation>) -> anyhow::Result<()> {
             let mut known = HashMap::new();
             let thresholds = |scope: Option<_>| {
                 *known.entry(scope).or_insert_with(|| {
-                    let own = scope.and_then(|id| installation.own_settings(id).ok()).unwrap_or_default().0;
-                    roster.policy(own).thresholds()
+                    let own = scope.map(|id| installation.own_settings(id)).transpose();
+                    let own = own.inspect_err(|error| tracing::warn!("{error:#}")).ok()?;
+                    Some(roster.policy(own.unwrap_or_default().0).thresholds())
                 })
             };
             installation.folder.decide(|decisions| standing::reconsider(decisions, &findings, thresholds))
@@ -62,8 +67,7 @@ async fn read_votes(installation: &Installation) -> anyhow::Result<()> {
         for &(comment, finding) in batch {
             match answers.found.iter().find(|thumbs| thumbs.id == comment) {
                 Some(thumbs) => match votes(&client, thumbs, &finding.votes).await {
-                    Ok(votes) if votes == finding.votes => {}
-                    Ok(votes) => installation.findings.update(finding, |stored| stored.votes = votes)?,
+                    Ok(votes) => installation.findings.update(finding, |stored| stored.set_votes(votes))?,
                     // One repository must not stop the count. The next round asks again.
                     Err(error @ Error::Refused { .. }) => {
                         tracing::warn!(
@@ -141,7 +145,7 @@ fn due<'f>(
 }
 
 /// The votes as they now stand. A person's access is looked up once per comment.
-async fn votes(client: &Client, thumbs: &Thumbs, earlier: &[Vote]) -> Result<Vec<Vote>, Error> {
+pub async fn votes(client: &Client, thumbs: &Thumbs, earlier: &[Vote]) -> Result<Vec<Vote>, Error> {
     let mut votes = Vec::new();
     for (stance, reactions) in [(Stance::For, &thumbs.up), (Stance::Against, &thumbs.down)] {
         for person in reactions.people() {

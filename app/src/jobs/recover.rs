@@ -5,9 +5,9 @@ use anyhow::Context;
 use jiff::{SignedDuration, Timestamp};
 
 use super::poll::AFTER_POSTING;
-use super::review::Ledger;
+use super::review::{Ledger, duplicates};
 use super::{Ending, Installation, Task, withdraw};
-use crate::github::RepositoryId;
+use crate::github::{Repository, RepositoryId};
 use crate::store::PullId;
 
 /// A first comment on a pull request that has rested for longer would come as a surprise.
@@ -18,6 +18,28 @@ pub async fn all(installation: &Installation) -> anyhow::Result<()> {
     let roster = installation.fresh_roster().await?;
     let mut writable = roster.allowed().filter(|repository| !repository.archived);
     writable.try_for_each(|repository| installation.request(Task::Recover(Some(repository.id))))
+}
+
+/// One repository that fails does not keep the others waiting.
+pub async fn resume(installation: &Installation, since: Timestamp) -> anyhow::Result<()> {
+    let (roster, mut outcome) = (installation.roster().await?, Ok(()));
+    for repository in roster.allowed().filter(|repository| !repository.archived) {
+        outcome = outcome.and(review_open_pulls(installation, repository, since).await);
+    }
+    outcome
+}
+
+async fn review_open_pulls(
+    installation: &Installation,
+    repository: &Repository,
+    since: Timestamp,
+) -> anyhow::Result<()> {
+    let since = since.max(Timestamp::now() - RECENT);
+    let open =
+        installation.client()?.open_pulls(repository, since).await.context("listing the pull requests")?;
+    open.into_iter().try_for_each(|number| {
+        installation.request(Task::Review(PullId { repository: repository.id, number }))
+    })
 }
 
 /// It needs the templates, since a comment names its own only by id.
@@ -49,8 +71,10 @@ pub async fn one(installation: &Installation, id: RepositoryId) -> anyhow::Resul
                 .enter(comment)?;
         }
     }
-    for number in client.open_pulls(repository, now - RECENT).await.context("listing the pull requests")? {
+    let ours = comments.iter().filter(|comment| comment.remark.is_by(bot));
+    for number in duplicates::among(ours).iter().filter_map(|alike| alike[0].pull_number()) {
         installation.request(Task::Review(PullId { repository: id, number }))?;
     }
+    review_open_pulls(installation, repository, Timestamp::MIN).await?;
     Ok(Ending::Done)
 }

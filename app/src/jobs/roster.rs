@@ -9,11 +9,13 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::Context;
+use tokio::task::block_in_place;
 
 use super::settings::{Flaw, Settings};
 use super::{Installation, Task, withdraw};
-use crate::github::{Repository, RepositoryId};
+use crate::github::{Client, Content, Repository, RepositoryId};
 use crate::policy::{self, DEFAULTS_REPOSITORY, File, Policy};
+use crate::store::Defaults;
 
 /// Webhooks end a roster's life sooner. This is for those that never come.
 const LIFE: Duration = Duration::from_secs(600);
@@ -26,7 +28,7 @@ pub struct Roster {
     /// The organization's settings cannot be known, so nothing is mined or reviewed.
     pub is_unsettled: bool,
     pub flaw: Option<Flaw>,
-    defaults_text: Option<Vec<u8>>,
+    defaults_text: Vec<u8>,
 }
 
 impl Roster {
@@ -59,6 +61,12 @@ impl Roster {
             .filter(|teacher| reviewed.private || !teacher.private)
             .map(|teacher| teacher.id)
             .collect()
+    }
+
+    /// The keys by which templates know the repositories that anyone can read.
+    pub fn public_keys(&self) -> BTreeSet<String> {
+        let all = self.installed.iter().chain(&self.upstreams);
+        all.filter(|repository| !repository.private).map(|repository| repository.id.to_string()).collect()
     }
 
     pub fn policy(&self, own: File) -> Policy {
@@ -95,28 +103,59 @@ impl Installation {
         Ok(roster)
     }
 
+    /// The text of the organization's settings, and what applies.
+    async fn read_defaults(&self, client: &Client, home: &Repository) -> anyhow::Result<(Vec<u8>, Settings)> {
+        let mut content = Content::Absent;
+        for path in policy::PATHS {
+            if matches!(content, Content::Absent) {
+                content = client.file(home, path).await.context("reading the organization's settings")?;
+            }
+        }
+        let text = match &content {
+            Content::Absent => Ok(&[][..]),
+            Content::File(bytes) => Ok(&bytes[..]),
+            Content::Unreadable => Err("it is a folder, a broken link, or too large"),
+        };
+        block_in_place(|| {
+            let (mut settings, bytes) = (self.settings(home.id, text)?, text.unwrap_or_else(str::as_bytes));
+            let sound = match settings.flaw {
+                None => Some(crate::text::decode(bytes)),
+                Some(_) => {
+                    self.folder.defaults()?.map(|defaults| defaults.text).or(self.folder.settings(home.id)?)
+                }
+            };
+            if let Some(text) = sound.filter(|text| settings.flaw.is_none() || !text.is_empty()) {
+                settings.file = Some(File::parse(text.as_bytes())?);
+                self.folder.save_defaults(&Defaults { text, is_held: false })?;
+            }
+            Ok((bytes.to_vec(), settings))
+        })
+    }
+
+    /// Without its `.github` repository, an organization keeps its last settings. Nobody who
+    /// deselects that repository means to lift `deny` or `shadow` by it. It blocks.
+    fn hold_defaults(&self) -> anyhow::Result<(Vec<u8>, Settings)> {
+        let Defaults { text, is_held } = self.folder.defaults()?.unwrap_or_default();
+        if !is_held && !text.is_empty() {
+            tracing::warn!(
+                "the `.github` repository has left the installation; its settings hold until `precfix defaults --clear`"
+            );
+            self.folder.save_defaults(&Defaults { text: text.clone(), is_held: true })?;
+        }
+        let file = Some(File::parse(text.as_bytes())?);
+        Ok((text.into_bytes(), Settings { file, flaw: None }))
+    }
+
     async fn read_roster(&self) -> anyhow::Result<Roster> {
         let client = self.client()?;
         let installed = client.repositories().await.context("listing the repositories")?;
-        let (defaults_text, Settings { file, flaw }) = match installed
-            .iter()
-            .find(|each| each.name() == DEFAULTS_REPOSITORY)
-        {
-            Some(home) => {
-                let mut text = None;
-                for path in policy::PATHS {
-                    if text.is_none() {
-                        text =
-                            client.file(home, path).await.context("reading the organization's settings")?;
-                    }
-                }
-                let settings = self.settings(home.id, text.as_deref().unwrap_or_default())?;
-                (text, settings)
-            }
-            None => (None, Settings { file: Some(File::default()), flaw: None }),
-        };
+        let (defaults_text, Settings { file, flaw }) =
+            match installed.iter().find(|each| each.name() == DEFAULTS_REPOSITORY) {
+                Some(home) => self.read_defaults(&client, home).await?,
+                None => block_in_place(|| self.hold_defaults())?,
+            };
         let is_unsettled = file.is_none();
-        let defaults = file.unwrap_or_else(|| File::cautious(defaults_text.as_deref().unwrap_or_default()));
+        let defaults = file.unwrap_or_else(|| File::cautious(&defaults_text));
 
         let mut upstreams: Vec<Repository> = Vec::new();
         for name in defaults.upstreams() {

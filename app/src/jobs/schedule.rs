@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use super::once::Unsettled;
 use super::{Job, Task};
 use crate::github;
 
@@ -16,7 +17,7 @@ const MAX_REFUSED_ATTEMPTS: u32 = 4;
 fn places(task: Task) -> (usize, usize) {
     match task {
         Task::Review(_) => (4, 16),
-        Task::Command { .. } | Task::Recover(_) => (2, 8),
+        Task::Command { .. } | Task::Recover(_) | Task::Resume { .. } => (2, 8),
         Task::Mine | Task::BackTest | Task::Poll | Task::Withdraw(_) | Task::Uninstall => (1, 8),
     }
 }
@@ -39,6 +40,9 @@ pub fn may_start(job: Job, running: &[Job]) -> bool {
 
 /// The pause before another attempt and the new count of failures, or None to park the job.
 pub fn next_attempt(earlier_failures: u32, error: &anyhow::Error) -> Option<(Duration, u32)> {
+    if let Some(Unsettled { pause }) = error.downcast_ref() {
+        return Some((*pause, earlier_failures));
+    }
     let allowed = match error.downcast_ref::<github::Error>() {
         // Not the job's fault, so it costs no attempt.
         Some(github::Error::RateLimited(pause)) => return Some((*pause, earlier_failures)),

@@ -1,12 +1,15 @@
-//! Reads a repository's config file, and goes on with the last sound one while it has a mistake.
+//! Reads a repository's config file, and goes on with the last sound one while it has a mistake or
+//! cannot be read. Neither is ever taken for an absent file.
 
 use anyhow::Context;
 use sha2::{Digest, Sha256};
 
 use super::{Installation, Roster, marker};
-use crate::github::{Repository, RepositoryId, Thread};
+use crate::github::{RepositoryId, Thread};
+
 use crate::policy::{self, File, Mistake, Policy};
 use crate::render::answer;
+use crate::store::PullId;
 
 pub struct Settings {
     /// None if the file has a mistake, and no sound version of it is known.
@@ -27,45 +30,56 @@ impl Flaw {
     }
 }
 
-fn sound_note(home: RepositoryId) -> String {
-    format!("config/{home}")
-}
+/// The content of a config file, which is empty where there is none; or why it has no content.
+pub type Text<'a> = Result<&'a [u8], &'a str>;
 
 impl Installation {
     fn last_sound(&self, home: RepositoryId) -> anyhow::Result<Option<File>> {
-        Ok(self.notes.get::<String>(&sound_note(home))?.and_then(|text| File::parse(text.as_bytes()).ok()))
+        Ok(self.folder.settings(home)?.map(|text| File::parse(text.as_bytes())).transpose()?)
     }
 
-    /// `content` is empty where there is no file.
-    pub fn settings(&self, home: RepositoryId, content: &[u8]) -> anyhow::Result<Settings> {
-        match File::parse(content) {
+    /// It blocks.
+    pub fn settings(&self, home: RepositoryId, text: Text<'_>) -> anyhow::Result<Settings> {
+        let content = text.unwrap_or_else(str::as_bytes);
+        match text.map_err(|cause| Mistake { line: 1, cause: cause.to_owned() }).and_then(File::parse) {
             Ok(file) => {
-                let (note, text) = (sound_note(home), crate::text::decode(content));
-                if text.is_empty() {
-                    self.notes.remove(&note)?;
-                } else if self.notes.get::<String>(&note)?.as_deref() != Some(&text) {
-                    self.notes.set(&note, &text)?;
-                }
+                self.folder.save_settings(home, &crate::text::decode(content))?;
                 Ok(Settings { file: Some(file), flaw: None })
             }
             Err(mistake) => {
                 let flaw = Flaw { home, mistake, digest: hex::encode(&Sha256::digest(content)[..8]) };
-                Ok(Settings { file: self.last_sound(home)?, flaw: Some(flaw) })
+                // That there was no file before says nothing about what this one wants.
+                let had_one = self.folder.settings(home)?.is_some_and(|text| !text.is_empty());
+                Ok(Settings { file: self.last_sound(home)?.filter(|_| had_one), flaw: Some(flaw) })
             }
         }
     }
 
     /// From the default branch of its mirror, so that a pull request cannot change how it is
-    /// reviewed. It blocks.
+    /// reviewed. It is an error if the mirror is damaged and no earlier settings are known. It blocks.
     pub fn own_settings(&self, repository: RepositoryId) -> anyhow::Result<(File, Option<Flaw>)> {
-        let mirror = miner::Repository::open(&self.folder.mirror(repository)).ok();
-        let Some((head, mirror)) = mirror.and_then(|mirror| Some((mirror.resolve("HEAD").ok()?, mirror)))
-        else {
-            return Ok((self.last_sound(repository)?.unwrap_or_default(), None));
+        let dir = self.folder.mirror(repository);
+        let read = || {
+            let mirror = miner::Repository::open(&dir)?;
+            let head = mirror.resolve("HEAD")?;
+            policy::PATHS.iter().find_map(|path| mirror.read_followed(head, path).transpose()).transpose()
         };
-        let content = policy::PATHS.iter().find_map(|path| mirror.read(head, path)).unwrap_or_default();
-        let Settings { file, flaw } = self.settings(repository, &content)?;
-        Ok((file.unwrap_or_else(|| File::cautious(&content)), flaw))
+        let content = match read() {
+            Ok(content) => Ok(content.unwrap_or_default()),
+            Err(miner::Error::BrokenLink(cause) | miner::Error::TooLarge(cause)) => Err(cause),
+            Err(miner::Error::MissingPath(_) | miner::Error::EmptyRepository(_)) => {
+                return Ok((self.last_sound(repository)?.unwrap_or_default(), None));
+            }
+            Err(error) => {
+                self.distrust_mirror(repository);
+                let known =
+                    self.last_sound(repository)?.ok_or(error).context("reading the repository's settings")?;
+                return Ok((known, None));
+            }
+        };
+        let text = content.as_deref().map_err(String::as_str);
+        let Settings { file, flaw } = self.settings(repository, text)?;
+        Ok((file.unwrap_or_else(|| File::cautious(text.unwrap_or_default())), flaw))
     }
 
     /// A repository's own settings over its organization's. It blocks.
@@ -78,7 +92,7 @@ impl Installation {
     pub async fn report(
         &self,
         flaw: &Flaw,
-        reviewed: &Repository,
+        pull: PullId,
         thread: &Thread<'_>,
         is_silent: bool,
     ) -> anyhow::Result<()> {
@@ -94,13 +108,13 @@ impl Installation {
         let bot = self.services.github.bot_login().await?;
         let remarks = thread.remarks().await.context("listing the comments")?;
         let ours = remarks.iter().filter(|remark| remark.is_by(bot));
+        let write = self.write(pull, &flaw.digest);
         if ours.map(|remark| marker::field(&remark.body, "config")).all(|said| said != Some(&flaw.digest)) {
-            let text = answer::mistake(&flaw.mistake, flaw.home == reviewed.id);
-            thread
-                .remark(&marker::marked(&text, &[("config", &flaw.digest)]))
-                .await
-                .context("reporting a mistake")?;
+            let text = answer::mistake(&flaw.mistake, flaw.home == pull.repository);
+            let body = marker::marked(&text, &[("config", &flaw.digest)]);
+            write.send(thread.remark(&body)).await.context("reporting a mistake")?;
         }
+        write.settle()?;
         self.notes.set(&note, &flaw.digest)
     }
 }

@@ -45,9 +45,10 @@ pub fn tally<'f>(
     Tally::of(findings.into_iter().filter(counts).map(Finding::response))
 }
 
-/// Every id that a template is known to have had. Settings name it by the one in some comment.
-pub fn ids<'a>(template: &'a Lineage, findings: &'a [Finding]) -> BTreeSet<&'a str> {
-    let earlier = findings.iter().map(|each| &each.template).filter(|each| each.meets(template));
+/// Every id that a template is known to have had. Settings may name it by any of them.
+pub fn ids<'a>(template: &'a Lineage, findings: &'a [Finding], former: &'a [Lineage]) -> BTreeSet<&'a str> {
+    let earlier =
+        findings.iter().map(|each| &each.template).chain(former).filter(|each| each.meets(template));
     earlier.chain([template]).map(Lineage::id).collect()
 }
 
@@ -65,11 +66,12 @@ fn latest<'f>(answered: &[&'f Finding]) -> Vec<&'f Finding> {
     kept
 }
 
-/// Adds a decision wherever the responses now call for another state than they did.
+/// Adds a decision wherever the responses now call for another state than they did. `thresholds`
+/// gives None while a repository's settings cannot be read, and nothing is decided there meanwhile.
 pub fn reconsider(
     decisions: &mut Decisions,
     findings: &[Finding],
-    mut thresholds: impl FnMut(Option<RepositoryId>) -> Thresholds,
+    mut thresholds: impl FnMut(Option<RepositoryId>) -> Option<Thresholds>,
 ) {
     let answered: Vec<&Finding> = findings.iter().filter(|finding| finding.is_journaled).collect();
     for Finding { template, title, .. } in latest(&answered) {
@@ -83,7 +85,8 @@ pub fn reconsider(
             // Overruled ones too, so that only taking a rejection back makes them fewer.
             let rejections = Tally::of(within.clone().map(Finding::response)).rejections();
             let tally = tally(template, decisions, within);
-            let thresholds = if rejections > 0 { thresholds(scope) } else { Thresholds::default() };
+            let thresholds = if rejections > 0 { thresholds(scope) } else { Some(Thresholds::default()) };
+            let Some(thresholds) = thresholds else { continue };
             let state = if scope.is_some() {
                 tally.local_verdict(&all, &thresholds)
             } else {
@@ -138,7 +141,7 @@ mod tests {
     }
 
     fn state_after(decisions: &mut Decisions, findings: &[Finding], repository: u64) -> Option<State> {
-        reconsider(decisions, findings, |_| Thresholds::default());
+        reconsider(decisions, findings, |_| Some(Thresholds::default()));
         decisions.in_force(&findings.last()?.template, Some(RepositoryId(repository)))?.state
     }
 
@@ -151,7 +154,7 @@ mod tests {
         ];
         let mut decisions = Decisions::default();
 
-        assert_eq!(ids(&findings[2].template, &findings[..1]), BTreeSet::from(["x", "y"]));
+        assert_eq!(ids(&findings[2].template, &findings[..1], &[]), BTreeSet::from(["x", "y"]));
         (0..3).for_each(|_| assert_eq!(state_after(&mut decisions, &findings, 1), Some(State::Retired)));
         assert_eq!(decisions.since_last_word(&findings[2].template, Some(RepositoryId(1))).len(), 1);
     }

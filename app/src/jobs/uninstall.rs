@@ -1,25 +1,55 @@
-//! Deletes everything that is kept for an installation.
+//! Deletes an installation's code, and brings back what people decided if its owner installs again.
+
+use anyhow::Context;
+use tokio::task::block_in_place;
 
 use super::installation::Memory;
-use super::{Installation, Task, blocking};
+use super::{Installation, Task};
 
 pub async fn run(installation: &Installation) -> anyhow::Result<()> {
-    let store = &installation.services.store;
+    let (store, id) = (&installation.services.store, installation.id);
     for entry in store.queue.entries()? {
-        if entry.job.installation == installation.id && entry.job.task != Task::Uninstall {
+        if entry.job.installation == id && entry.job.task != Task::Uninstall {
             store.queue.remove(&entry)?;
         }
     }
-    let mut parked =
-        store.data.parked()?.into_iter().filter(|parked| parked.job.installation == installation.id);
-    parked.try_for_each(|parked| store.data.unpark(parked.job))?;
-    store.forget(installation.id)?;
-
-    let folder = installation.folder.clone();
-    blocking(move || folder.delete()).await?;
+    for parked in store.data.parked()?.into_iter().filter(|parked| parked.job.installation == id) {
+        store.queue.set_unfinished_starts(parked.job, 0)?;
+        store.data.unpark(parked.job)?;
+    }
+    block_in_place(|| store.data.uninstall(id).and_then(|()| store.forget(id)))?;
     installation.learned.lock().await.clear();
     *installation.memory() = Memory::default();
-    installation.services.github.forget_token(installation.id);
-    tracing::info!("deleted the installation's data");
+    installation.services.github.forget_token(id);
+    tracing::info!("deleted the installation's code; its votes and decisions are kept for 30 days");
     Ok(())
+}
+
+/// Notes whose installation this is, and gives it what that owner's earlier ones have left. It comes
+/// before the first mining, so a retired template never gets a word in.
+pub async fn welcome(installation: &Installation) -> anyhow::Result<()> {
+    if installation.folder.owner().is_ok_and(|owner| owner.is_some()) {
+        return Ok(());
+    }
+    let (services, id) = (&installation.services, installation.id);
+    let (data, local) = (&services.store.data, services.store.data.installations()?);
+    let listed = services.github.installations().await.context("listing the installations")?;
+    let Some(owner) = listed.iter().find(|each| each.id == id).and_then(|own| own.owner()) else {
+        return Ok(());
+    };
+    block_in_place(|| {
+        // The webhook of the earlier one's end may be late, or lost.
+        for earlier in local.into_iter().filter(|other| listed.iter().all(|each| each.id != *other)) {
+            if data.of(earlier).owner().is_ok_and(|known| known.as_ref() == Some(&owner)) {
+                data.uninstall(earlier)?;
+                services.store.forget(earlier)?;
+            }
+        }
+        if data.reinstall(id, &owner)? {
+            tracing::info!("the votes, decisions and taught templates of an earlier installation are back");
+            installation.findings.replay_journal()?;
+            installation.request(Task::Recover(None))?;
+        }
+        installation.folder.save_owner(&owner)
+    })
 }

@@ -1,12 +1,13 @@
 //! Deletes the comments that drew on other private repositories, once theirs is made public.
 //! Editing them would not do: GitHub shows a comment's earlier versions.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use anyhow::Context;
-use jiff::Timestamp;
 
 use super::roster::Roster;
 use super::{Installation, Task, marker};
-use crate::github::{Remark, RepositoryId};
+use crate::github::{self, Remark, RepositoryId};
 
 fn note(repository: RepositoryId) -> String {
     format!("confidential/{repository}")
@@ -33,18 +34,49 @@ pub fn request_where_needed(installation: &Installation, roster: &Roster) -> any
 pub async fn run(installation: &Installation, id: RepositoryId) -> anyhow::Result<()> {
     let (client, roster) = (installation.client()?, installation.roster().await?);
     let Some(repository) = roster.get(id).filter(|repository| !repository.private) else { return Ok(()) };
-    let bot = installation.services.github.bot_login().await?;
-    let comments =
-        client.comments(repository, Timestamp::UNIX_EPOCH).await.context("listing the comments")?;
+    let (github, mut pulls) = (&installation.services.github, BTreeSet::new());
     // The dashboard would go on showing their titles, which quote code.
     for finding in installation.findings.all()?.iter().filter(|each| each.pull.repository == id) {
         installation.findings.update(finding, |stored| stored.title = stored.template.id().to_owned())?;
+        pulls.insert(finding.pull.number);
     }
-    for comment in comments.iter().map(|comment| &comment.remark) {
-        if comment.is_by(bot) && is_confidential(comment) {
-            client.delete_comment(repository, comment.id).await.context("deleting a comment")?;
-            tracing::info!(comment = comment.id, "withdrew a comment from a repository that is now public");
-        }
+    // What the store knows of goes first. The sweep finds the rest, but rests on one long listing.
+    let (mut refused, mut outcome) = (BTreeMap::new(), Ok(()));
+    for pull in pulls.into_iter().map(Some).chain([None]) {
+        let withdraw = async {
+            let comments = match pull {
+                Some(number) => client.thread(repository, number).comments().await?,
+                None => client.comments(repository, github.app().await?.created_at).await?,
+            };
+            let bot = github.bot_login().await?;
+            for comment in
+                comments.iter().filter(|each| each.remark.is_by(bot) && is_confidential(&each.remark))
+            {
+                let (id, number) = (comment.remark.id, comment.pull_number().unwrap_or_default());
+                match client.delete_comment(repository, id).await {
+                    Ok(()) => tracing::info!(
+                        comment = id,
+                        "withdrew a comment from a repository that is now public"
+                    ),
+                    Err(error) if error.is_final() => drop(refused.insert((number, id), error)),
+                    Err(error) => return Err(error),
+                }
+            }
+            Ok::<_, github::Error>(())
+        };
+        outcome = outcome.and(withdraw.await);
+    }
+    outcome.context("withdrawing comments")?;
+    let site = github.site();
+    let links = refused
+        .keys()
+        .map(|(number, id)| format!("{site}/{}/pull/{number}#discussion_r{id}", repository.full_name));
+    let links = Vec::from_iter(links).join(" ");
+    if let Some((_, refusal)) = refused.pop_first() {
+        return Err(refusal).context(format!(
+            "these comments draw on private repositories, are now public, and cannot be deleted: {links}. \
+             Unarchive the repository, or delete them by hand"
+        ));
     }
     installation.notes.remove(&note(id))
 }

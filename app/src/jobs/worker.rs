@@ -1,6 +1,6 @@
 //! Starts each queued job when its turn comes, and decides what becomes of it afterwards.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
@@ -12,7 +12,7 @@ use tokio::time::MissedTickBehavior;
 use tracing::Instrument;
 
 use super::installation::Services;
-use super::{Ending, Installation, Job, Task, catch_up, schedule};
+use super::{Ending, Installation, Job, Task, catch_up, crashes, schedule};
 use crate::github::{self, GitHub, InstallationId, RepositoryId};
 use crate::metrics::{Counter, Counters};
 use crate::policy::DEFAULTS_REPOSITORY;
@@ -47,7 +47,8 @@ pub struct Worker {
 #[derive(Default)]
 struct Running {
     tasks: JoinSet<anyhow::Result<Ending>>,
-    entries: HashMap<task::Id, Entry>,
+    /// Each with how often the process had died under it.
+    entries: HashMap<task::Id, (Entry, u32)>,
 }
 
 impl Worker {
@@ -91,22 +92,32 @@ impl Worker {
             // A repository that was made public teaches the public too.
             installation.request(Task::Mine)?;
         }
+        self.pardon(*job)?;
         self.store().queue.push(*job, delay, Some(delivery))?;
         self.store().flush().await?;
         self.submitted.notify_one();
         Ok(())
     }
 
+    /// Gives a job that was parked for killing the process one more try. Only a webhook or a person
+    /// does that: were the server's own requests to, it would die again at every start.
+    fn pardon(&self, job: Job) -> anyhow::Result<()> {
+        let (queue, lives) = (&self.store().queue, crashes::lives(job.task));
+        let is_spent = queue.unfinished_starts()?.contains(&(job, lives));
+        if is_spent { queue.set_unfinished_starts(job, lives - 1) } else { Ok(()) }
+    }
+
     /// Works until `stop`, and then lets the running jobs end. It fails only if the store does.
     pub async fn run(&self, stop: impl Future<Output = ()>) -> anyhow::Result<()> {
         let mut running = Running::default();
+        catch_up::after_unclean_stop(&self.services).await?;
         tokio::select! {
             failed = self.work(&mut running) => return failed,
             () = self.catch_up() => {}
             () = stop => {}
         }
         let drain = async {
-            while running.entries.values().any(|entry| !entry.job.task.is_long())
+            while running.entries.values().any(|(entry, _)| !entry.job.task.is_long())
                 && let Some(ended) = running.tasks.join_next_with_id().await
             {
                 self.settle(&mut running, ended)?;
@@ -116,7 +127,11 @@ impl Worker {
         if let Ok(drained) = tokio::time::timeout(DRAIN, drain).await {
             drained?;
         }
-        self.store().flush().await
+        for (entry, deaths) in running.entries.values() {
+            self.store().queue.set_unfinished_starts(entry.job, *deaths)?;
+        }
+        self.store().flush().await?;
+        self.store().data.set_running(false)
     }
 
     async fn work(&self, running: &mut Running) -> anyhow::Result<()> {
@@ -139,10 +154,9 @@ impl Worker {
     }
 
     async fn catch_up(&self) {
-        let (mut has_listed, mut failures) = (false, 0);
+        let (mut unlisted, mut failures) = (None::<HashSet<InstallationId>>, 0);
         loop {
-            let listed = if has_listed { Ok(()) } else { catch_up::installations(&self.services).await };
-            has_listed = listed.is_ok();
+            let listed = catch_up::installations(&self.services, &mut unlisted).await;
             let usual = self.services.poll_interval * POLLS_PER_CATCH_UP;
             let pause = match listed.and(catch_up::deliveries(&self.services).await) {
                 Ok(()) => {
@@ -160,21 +174,44 @@ impl Worker {
     }
 
     fn start_due(&self, running: &mut Running) -> anyhow::Result<()> {
-        let (now, mut jobs) =
-            (Timestamp::now(), Vec::from_iter(running.entries.values().map(|entry| entry.job)));
-        for entry in self.store().queue.entries()? {
-            if entry.due.is_some_and(|due| due <= now) && schedule::may_start(entry.job, &jobs) {
-                let span = tracing::info_span!("job", message = %entry.job, delivery = entry.delivery);
-                let attempt = attempt(entry.job.task, self.installation(entry.job.installation));
-                jobs.push(entry.job);
-                running.entries.insert(running.tasks.spawn(attempt.instrument(span)).id(), entry);
+        let (queue, now) = (&self.store().queue, Timestamp::now());
+        let mut jobs = Vec::from_iter(running.entries.values().map(|(entry, _)| entry.job));
+        let mut due = queue.entries()?;
+        due.retain(|entry| entry.due.is_some_and(|due| due <= now) && !jobs.contains(&entry.job));
+        let starts = queue.unfinished_starts()?;
+        let deaths_of =
+            |job: Job| starts.iter().find(|(other, _)| *other == job).map_or(0, |(_, count)| *count);
+        let suspects = due.iter().map(|entry| (entry.job, deaths_of(entry.job)));
+        let suspect = crashes::next_suspect(suspects.filter(|(_, deaths)| *deaths > 0))
+            .filter(|_| running.entries.values().all(|(_, deaths)| *deaths == 0));
+        for entry in due {
+            let (job, deaths) = (entry.job, deaths_of(entry.job));
+            if deaths >= crashes::lives(job.task) {
+                self.park(&entry, &format!("the server died {deaths} times while this job was running"))?;
+            } else if (deaths == 0 || suspect == Some(job)) && schedule::may_start(job, &jobs) {
+                queue.set_unfinished_starts(job, deaths + 1)?;
+                let span = tracing::info_span!("job", message = %job, delivery = entry.delivery);
+                let attempt = attempt(job.task, self.installation(job.installation));
+                jobs.push(job);
+                running.entries.insert(running.tasks.spawn(attempt.instrument(span)).id(), (entry, deaths));
             }
         }
         Ok(())
     }
 
+    fn park(&self, entry: &Entry, error: &str) -> anyhow::Result<()> {
+        let (Store { queue, data, .. }, job) = (self.store(), entry.job);
+        tracing::error!(
+            delivery = entry.delivery,
+            "{job} is parked; `precfix jobs --retry` runs it again: {error}"
+        );
+        data.park(&Parked { job, at: Timestamp::now(), error: error.to_owned() })?;
+        queue.remove(entry)
+    }
+
     fn start_poll_round(&self) -> anyhow::Result<()> {
-        for installation in self.store().data.installations()? {
+        catch_up::note_alive(&self.services)?;
+        for installation in or_none(self.store().data.installations()) {
             if !self.installation(installation).is_dormant.load(Ordering::Relaxed) {
                 self.store().queue.ensure(Job { installation, task: Task::Poll })?;
             }
@@ -184,7 +221,8 @@ impl Worker {
     }
 
     async fn take_released(&self) -> anyhow::Result<()> {
-        for Parked { job, .. } in self.store().data.released()? {
+        for Parked { job, .. } in or_none(self.store().data.released()) {
+            self.pardon(job)?;
             self.store().queue.push(job, Duration::ZERO, None)?;
             self.store().flush().await?;
             self.store().data.unpark(job)?;
@@ -199,8 +237,9 @@ impl Worker {
     ) -> anyhow::Result<()> {
         // A panic is one job's failure, not the server's.
         let (id, result) = ended.unwrap_or_else(|panic| (panic.id(), Err(panic.into())));
-        let entry = &running.entries.remove(&id).expect("every task has an entry");
+        let (entry, _) = &running.entries.remove(&id).expect("every task has an entry");
         let (Store { queue, data, .. }, job, delivery) = (self.store(), entry.job, &entry.delivery);
+        queue.set_unfinished_starts(job, 0)?;
         if job.task == Task::Mine {
             // A mining that failed for one repository has still published the rest.
             self.wake_waiting(job.installation)?;
@@ -209,7 +248,7 @@ impl Worker {
             Ok(Ending::Done) => return data.unpark(job).and_then(|()| queue.remove(entry)),
             Ok(Ending::NeedsMining) => {
                 let mine = Job { task: Task::Mine, ..job };
-                if data.parked()?.iter().all(|parked| parked.job != mine) {
+                if or_none(data.parked()).iter().all(|parked| parked.job != mine) {
                     queue.ensure(mine)?;
                 }
                 return queue.reschedule(entry, None, entry.failures);
@@ -221,9 +260,7 @@ impl Worker {
             tracing::warn!(delivery, "{job} failed, next attempt in {} s: {error:#}", pause.as_secs());
             return queue.reschedule(entry, Some(Timestamp::now() + pause), failures);
         }
-        tracing::error!(delivery, "{job} is parked; `precfix jobs --retry` runs it again: {error:#}");
-        data.park(&Parked { job, at: Timestamp::now(), error: format!("{error:#}") })?;
-        queue.remove(entry)
+        self.park(entry, &format!("{error:#}"))
     }
 
     fn wake_waiting(&self, installation: InstallationId) -> anyhow::Result<()> {
@@ -237,8 +274,15 @@ impl Worker {
     }
 }
 
+/// A folder that cannot be listed now, as when no file can be opened, is listed again in the next round.
+fn or_none<T>(listed: anyhow::Result<Vec<T>>) -> Vec<T> {
+    listed.inspect_err(|error| tracing::warn!("{error:#}")).unwrap_or_default()
+}
+
 /// Runs a task once. It is over if its installation turns out to be suspended or gone.
 async fn attempt(task: Task, installation: Arc<Installation>) -> anyhow::Result<Ending> {
+    // Its start must be on the disk before it can kill the process.
+    installation.services.store.flush().await?;
     let error = match task.run(&installation).await {
         Err(error) => error,
         ended => return ended,

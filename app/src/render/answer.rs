@@ -29,7 +29,7 @@ pub const NO_LONGER_KNOWN: &str =
 #[derive(PartialEq)]
 pub enum Report {
     Mining,
-    Skipped(&'static str),
+    Skipped(String),
     Shadow {
         recorded: usize,
     },
@@ -72,7 +72,7 @@ pub fn review(report: &Report) -> String {
             "Precfix reviewed this pull request. What matched is retired here, or ruled out by the repository's settings.".to_owned()
         }
         Report::Unplaced => {
-            "Precfix has suggestions, but GitHub takes no comments on those files. `precfix check --base` shows them.".to_owned()
+            "Precfix has suggestions, but GitHub takes no comments on those lines. `precfix check --base` shows them.".to_owned()
         }
         Report::Skipped(reason) => format!("Precfix did not review this: {reason}."),
         Report::Shadow { recorded } => {
@@ -115,14 +115,26 @@ pub fn learned(template: &Template, is_retired: bool, page: Option<&str>) -> Str
     };
     let page =
         page.map(|url| format!(" You can [adjust it, share it or delete it]({url}).")).unwrap_or_default();
-    format!("Learned: {}{state}{page}", rule(template) + "\n")
+    format!("Learned: {}{state}{page}", rule(template, Detail::Holes) + "\n")
+}
+
+/// How much of a template its readers may see.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Detail {
+    None,
+    Rule,
+    Holes,
 }
 
 /// Its title, both sides, and the start of a list with its holes.
-fn rule(template: &Template) -> String {
+fn rule(template: &Template, detail: Detail) -> String {
+    if detail == Detail::None {
+        return format!("This is now template {}.\n\n", code(template.id()));
+    }
     let holes = template
         .holes()
         .into_iter()
+        .filter(|_| detail == Detail::Holes)
         .map(|(name, accepts)| format!("- {} is {}\n", code(name), prose(&accepts)));
     format!(
         "**{}** (template {})\n\nIt looks for\n\n{}\n\nand suggests\n\n{}\n\n{}",
@@ -134,7 +146,7 @@ fn rule(template: &Template) -> String {
     )
 }
 
-pub fn explanation(template: &Template, state: State, reason: &str, votes: &Tally) -> String {
+pub fn explanation(template: &Template, detail: Detail, state: State, reason: &str, votes: &Tally) -> String {
     let evidence = template.evidence();
     let fixed = match evidence.by_analogy {
         true => "No fix was about this very call, but several were about others like it".to_owned(),
@@ -154,7 +166,7 @@ pub fn explanation(template: &Template, state: State, reason: &str, votes: &Tall
     };
     format!(
         "{}- {grounds}\n- Its state here is **{state}**: {}.\n- In this repository it has {votes}.",
-        rule(template),
+        rule(template, detail),
         prose(reason),
     )
 }

@@ -18,7 +18,8 @@ const GONE: &str = "Resolved: Precfix no longer finds this as of ";
 const HOW_TO_VOTE: &str = "React with 👍 if this is right, or 👎 if it is not. Precfix stops making suggestions that maintainers vote down. Reply `/precfix explain` for more";
 
 /// The comment for a suggestion and its repeats elsewhere. `link` gives the address of a fix that
-/// its readers may see; any other fix is only counted. `page` is the template's in the dashboard.
+/// its readers may see; any other fix is only counted. `page` is the template's in the dashboard,
+/// if all who can read the comment can open it.
 pub fn body(
     suggestion: &Suggestion,
     repeats: &[&Suggestion],
@@ -84,6 +85,25 @@ pub fn summary(posted: usize, withheld: usize) -> String {
         0 => summary,
         _ => format!("{summary} It held back {withheld} more to keep the review short."),
     }
+}
+
+/// The findings in files that GitHub shows no diff of, each with whether its words may be quoted.
+pub fn listing(findings: &[(&Suggestion, bool)]) -> String {
+    let item = |(each, may_quote): &(&Suggestion, bool)| {
+        let place = code(&format!("{}:{}", each.path, each.start_line));
+        match may_quote {
+            true => format!("- {place}: **{}**. {}", prose(&each.title), prose(&each.message)),
+            false => format!("- {place}: the taught template {} applies here.", code(&each.template)),
+        }
+    };
+    let mut items = Vec::from_iter(findings.iter().take(MAX_REPEATS).map(item));
+    items.extend(
+        (findings.len() > MAX_REPEATS).then(|| format!("- and {} more", findings.len() - MAX_REPEATS)),
+    );
+    format!(
+        "Precfix found this in files that GitHub shows no diff of, where it cannot comment on the line:\n\n{}",
+        items.join("\n")
+    )
 }
 
 fn import_statements(imports: &[String]) -> String {

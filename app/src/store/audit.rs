@@ -44,10 +44,10 @@ impl Folder {
         files::append(&self.path(FILE), &files::to_line(act)?)
     }
 
-    /// Newest first. A line that a crash cut off is passed over.
+    /// Newest first. A damaged line is passed over here, and reported by [`Folder::damage`].
     pub fn acts(&self) -> anyhow::Result<Vec<Act>> {
         let path = self.path(FILE);
-        let text = files::read(&path)?.unwrap_or_default();
-        Ok(text.lines().rev().filter_map(|line| files::from_json(line, &path).ok()).collect())
+        let log = files::read_bytes(&path)?.unwrap_or_default();
+        Ok(files::whole_lines(&log).rev().filter_map(|line| files::from_json(line, &path).ok()).collect())
     }
 }

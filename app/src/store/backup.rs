@@ -3,13 +3,12 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, bail, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::{DataFolder, audit, decisions, files, findings, folder, teachings};
+use super::irreplaceable::check_for;
+use super::{DataFolder, files, folder};
 use crate::problem::Problem;
-
-const PER_INSTALLATION: [&str; 4] = [decisions::FILE, findings::JOURNAL, teachings::FILE, audit::FILE];
 
 #[derive(Serialize, Deserialize)]
 struct Backup {
@@ -17,28 +16,11 @@ struct Backup {
     files: BTreeMap<String, String>,
 }
 
-fn is_kept(path: &str) -> bool {
-    match path.split('/').collect::<Vec<_>>()[..] {
-        ["installations", id, name] => id.parse::<u64>().is_ok() && PER_INSTALLATION.contains(&name),
-        _ => path == folder::CREDENTIALS,
-    }
-}
-
 impl DataFolder {
-    fn irreplaceable(&self) -> anyhow::Result<BTreeMap<String, String>> {
-        let mut paths = vec![folder::CREDENTIALS.to_owned()];
-        for id in self.installations()? {
-            paths.extend(PER_INSTALLATION.map(|name| format!("installations/{id}/{name}")));
-        }
-        let read =
-            |path: String| files::read(&self.path().join(&path)).map(|text| Some((path, text?))).transpose();
-        paths.into_iter().filter_map(read).collect()
-    }
-
     /// Safe while the server runs. It replaces an earlier backup, and no other file. Returns the
     /// paths that it saved.
     pub fn back_up(&self, to: &Path) -> anyhow::Result<Vec<String>> {
-        let backup = Backup { files: self.irreplaceable()? };
+        let backup = Backup { files: self.irreplaceable().context("nothing was saved")? };
         ensure!(
             !backup.files.is_empty(),
             Problem::new(
@@ -46,11 +28,31 @@ impl DataFolder {
                 "check that PRECFIX_DATA_DIR is the server's",
             )
         );
+        let earlier = files::read_json::<Backup>(to);
         ensure!(
-            files::read_json::<Backup>(to).is_ok() || to.metadata().is_ok_and(|file| file.len() == 0),
+            earlier.is_ok() || to.metadata().is_ok_and(|file| file.len() == 0),
             Problem::new(format!("{} exists, and is not a backup", to.display()), "choose another name")
         );
+        let earlier = earlier.ok().flatten();
+        if let Some(path) = earlier.and_then(|earlier| self.lost_since(earlier, &backup)) {
+            bail!(Problem::new(
+                format!("{path} is in {}, but is now missing or empty; nothing was saved", to.display()),
+                "restore it from that backup, or choose another name for this one",
+            ));
+        }
         files::write_json(to, &backup).map(|()| backup.files.into_keys().collect())
+    }
+
+    /// A file of decisions, votes or teachings that has gone while its installation is still there.
+    /// Precfix never deletes those.
+    fn lost_since(&self, earlier: Backup, now: &Backup) -> Option<String> {
+        let is_lost = |path: &String| {
+            path.starts_with(folder::INSTALLED)
+                && !path.ends_with(super::settings::DEFAULTS)
+                && self.path().join(path).parent().is_some_and(Path::exists)
+                && now.files.get(path).is_none_or(String::is_empty)
+        };
+        earlier.files.into_iter().filter(|(_, text)| !text.is_empty()).map(|(path, _)| path).find(is_lost)
     }
 
     /// Refuses a folder that is in use. Returns how many files it wrote.
@@ -64,7 +66,14 @@ impl DataFolder {
         let backup: Backup = files::read_json(from)
             .and_then(|read| read.context("there is no such file"))
             .with_context(not_one)?;
-        ensure!(backup.files.keys().all(|path| is_kept(path)), not_one());
+        for (path, text) in &backup.files {
+            check_for(path).with_context(not_one)?(text.as_bytes(), Path::new(path)).context(
+                Problem::new(
+                    format!("the backup {} holds a damaged file; nothing was restored", from.display()),
+                    "restore an earlier backup",
+                ),
+            )?;
+        }
         ensure!(
             !self.path().join(super::SLED).exists() && self.irreplaceable()?.is_empty(),
             Problem::new(

@@ -1,7 +1,7 @@
 //! Plain files that survive a power cut, and that only their owner can read.
 
 use std::fs::{self, File};
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
 use anyhow::{Context, bail};
@@ -12,6 +12,8 @@ use crate::problem::Problem;
 
 /// Of every JSON file and line in the data folder.
 const VERSION: u32 = 1;
+/// Starts the name of a file that is still being written.
+const DRAFT: &str = ".precfix-draft-";
 
 #[derive(Serialize, Deserialize)]
 struct Versioned<T> {
@@ -24,11 +26,14 @@ pub fn to_line(content: &impl Serialize) -> serde_json::Result<String> {
     Ok(serde_json::to_string(&Versioned { version: VERSION, content })? + "\n")
 }
 
+fn damaged(path: &Path) -> Problem {
+    Problem::new(format!("{} is damaged", path.display()), "mend it, or restore it from a backup")
+}
+
 /// `path` is where the text came from.
-pub fn from_json<T: DeserializeOwned>(text: &str, path: &Path) -> anyhow::Result<T> {
-    let damaged =
-        || Problem::new(format!("{} is damaged", path.display()), "mend it, or restore it from a backup");
-    let file: Versioned<serde_json::Value> = serde_json::from_str(text).with_context(damaged)?;
+pub fn from_json<T: DeserializeOwned>(text: impl AsRef<[u8]>, path: &Path) -> anyhow::Result<T> {
+    let damaged = || damaged(path);
+    let file: Versioned<serde_json::Value> = serde_json::from_slice(text.as_ref()).with_context(damaged)?;
     if file.version != VERSION {
         bail!(unknown_version(path, file.version));
     }
@@ -42,14 +47,21 @@ pub fn unknown_version(path: &Path, version: impl std::fmt::Display) -> Problem 
     )
 }
 
-pub fn read(path: &Path) -> anyhow::Result<Option<String>> {
+pub fn read_bytes(path: &Path) -> anyhow::Result<Option<Vec<u8>>> {
     match fs::read(path) {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
-        bytes => {
-            let bytes = bytes.with_context(|| format!("reading {}", path.display()))?;
-            Ok(Some(String::from_utf8_lossy(&bytes).into_owned()))
-        }
+        bytes => bytes.map(Some).with_context(|| format!("reading {}", path.display())),
     }
+}
+
+pub fn read(path: &Path) -> anyhow::Result<Option<String>> {
+    read_bytes(path)?.map(String::from_utf8).transpose().with_context(|| damaged(path))
+}
+
+/// The lines of a log that have their end. One without is still being written, or was cut off by a
+/// crash before anything relied on it.
+pub fn whole_lines(log: &[u8]) -> impl DoubleEndedIterator<Item = &[u8]> {
+    log.split_inclusive(|byte| *byte == b'\n').filter(|line| line.ends_with(b"\n"))
 }
 
 pub fn read_json<T: DeserializeOwned>(path: &Path) -> anyhow::Result<Option<T>> {
@@ -61,38 +73,81 @@ pub fn write_json(path: &Path, content: &impl Serialize) -> anyhow::Result<()> {
 }
 
 /// Leaves the old file or the new one.
-pub fn write(path: &Path, text: &str) -> anyhow::Result<()> {
+pub fn write(path: &Path, content: impl AsRef<[u8]>) -> anyhow::Result<()> {
     in_folder_of(path, |folder| {
-        let mut draft = tempfile::NamedTempFile::new_in(folder)?;
-        draft.write_all(text.as_bytes())?;
+        let _drafting = begin_draft(folder);
+        let mut draft = tempfile::Builder::new().prefix(DRAFT).tempfile_in(folder)?;
+        draft.write_all(content.as_ref())?;
         draft.as_file().sync_all()?;
-        give_to_owner_of(folder, draft.as_file());
+        give_to_parents_owner(draft.path());
         draft.persist(path).map(drop).map_err(Into::into)
     })
 }
 
-pub fn append(path: &Path, line: &str) -> anyhow::Result<()> {
-    in_folder_of(path, |folder| {
-        let mut file = File::options().create(true).append(true).open(path)?;
-        give_to_owner_of(folder, &file);
-        let length = file.metadata()?.len();
-        // Half a line, left by a full disk, would spoil the next one too.
-        file.write_all(line.as_bytes()).inspect_err(|_| drop(file.set_len(length)))?;
+/// Deletes the drafts that killed writers have left in a folder, which may hold the App's key.
+/// Every writer holds the returned lock, so no draft is deleted while it is being written.
+fn begin_draft(folder: &Path) -> Option<File> {
+    let lock = File::open(folder).ok()?;
+    if lock.try_lock().is_ok() {
+        for name in names_in(folder).into_iter().flatten().filter(|name| name.starts_with(DRAFT)) {
+            fs::remove_file(folder.join(name)).ok();
+        }
+    }
+    lock.lock_shared().ok().map(|()| lock)
+}
+
+pub fn append(path: &Path, lines: impl AsRef<[u8]>) -> anyhow::Result<()> {
+    in_folder_of(path, |_| {
+        let mut file = open_log(path)?;
+        if !ends_a_line(&mut file)? {
+            set_torn_line_aside(path, &mut file)?;
+        }
+        file.write_all(lines.as_ref())?;
         file.sync_data()
     })
 }
 
+fn open_log(path: &Path) -> io::Result<File> {
+    let file = File::options().create(true).read(true).append(true).open(path)?;
+    give_to_parents_owner(path);
+    file.lock().map(|()| file)
+}
+
+fn ends_a_line(log: &mut File) -> io::Result<bool> {
+    let mut last = [b'\n'];
+    if log.metadata()?.len() > 0 {
+        log.seek(SeekFrom::End(-1))?;
+        log.read_exact(&mut last)?;
+    }
+    Ok(last == [b'\n'])
+}
+
+/// Half a line, left by a crash or a full disk, would spoil the next one too.
+fn set_torn_line_aside(path: &Path, log: &mut File) -> io::Result<()> {
+    let bytes = fs::read(path)?;
+    let whole: usize = whole_lines(&bytes).map(<[u8]>::len).sum();
+    let mut torn = open_log(&path.with_added_extension("torn"))?;
+    torn.write_all(&[&bytes[whole..], b"\n"].concat())?;
+    torn.sync_data()?;
+    log.set_len(whole as u64)
+}
+
 /// An operator who runs a command as root must not lock the server's user out.
 #[cfg_attr(not(unix), allow(unused_variables))]
-fn give_to_owner_of(folder: &Path, file: &File) {
+fn give_to_parents_owner(path: &Path) {
     #[cfg(unix)]
-    if let Ok(folder) = folder.metadata() {
-        std::os::unix::fs::fchown(file, Some(std::os::unix::fs::MetadataExt::uid(&folder)), None).ok();
+    if let Ok(parent) = folder_of(path).metadata() {
+        use std::os::unix::fs::{MetadataExt, lchown};
+        lchown(path, Some(parent.uid()), Some(parent.gid())).ok();
     }
 }
 
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
 fn in_folder_of(path: &Path, change: impl FnOnce(&Path) -> io::Result<()>) -> anyhow::Result<()> {
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let folder = folder_of(path);
     let changed = create_private_dir(folder).and_then(|()| change(folder));
     #[cfg(unix)]
     let changed = changed.and_then(|()| File::open(folder)?.sync_all());
@@ -118,9 +173,16 @@ pub fn names_in(folder: &Path) -> anyhow::Result<Vec<String>> {
     Ok(names)
 }
 
+/// Each folder that it makes gets the owner of the one above.
 pub fn create_private_dir(path: &Path) -> io::Result<()> {
+    if path.is_dir() {
+        return Ok(());
+    }
+    if path.parent().is_some() {
+        create_private_dir(folder_of(path))?;
+    }
     let mut builder = fs::DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(path)
+    builder.recursive(true).create(path).inspect(|()| give_to_parents_owner(path))
 }

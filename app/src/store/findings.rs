@@ -11,6 +11,7 @@ use miner::Lineage;
 use miner::feedback::{Outcome, Response, Vote};
 use serde::{Deserialize, Serialize};
 
+use super::db::Table;
 use super::{Folder, files};
 use crate::github::{InstallationId, RepositoryId};
 
@@ -36,6 +37,9 @@ pub struct Finding {
     pub outcome: Outcome,
     pub closed_at: Option<Timestamp>,
     pub votes: Vec<Vote>,
+    /// Those of the votes that were cast on a duplicate of its comment, which has been removed.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub carried_votes: Vec<Vote>,
     /// It is in the journal, which must then hear of every change, a withdrawn vote too.
     pub is_journaled: bool,
 }
@@ -73,6 +77,14 @@ impl Finding {
         )
     }
 
+    /// Takes the votes that now stand on its comment. They overrule what the same people said on a duplicate.
+    pub fn set_votes(&mut self, mut votes: Vec<Vote>) {
+        let mut carried = self.carried_votes.clone();
+        carried.retain(|old| votes.iter().all(|new| new.voter != old.voter));
+        votes.append(&mut carried);
+        self.votes = votes;
+    }
+
     pub fn covers(&self, fingerprint: &str) -> bool {
         self.places.iter().flat_map(|place| &place.fingerprints).any(|known| known == fingerprint)
     }
@@ -86,7 +98,7 @@ impl Finding {
 
 /// One installation's findings, under `installation/repository/pull/key`.
 pub struct Findings {
-    pub(super) tree: sled::Tree,
+    pub(super) table: Table,
     pub(super) installation: InstallationId,
     pub(super) folder: Folder,
     /// A poll and a review may change one finding at once.
@@ -103,7 +115,7 @@ impl Findings {
     }
 
     pub fn get(&self, pull: PullId, key: &str) -> anyhow::Result<Option<Finding>> {
-        Ok(self.tree.get(self.key(pull, key))?.map(|value| serde_json::from_slice(&value)).transpose()?)
+        self.table.get(&self.key(pull, key))
     }
 
     /// Saves a finding, unless one that was posted has its key.
@@ -123,7 +135,7 @@ impl Findings {
     }
 
     pub fn remove(&self, finding: &Finding) -> anyhow::Result<()> {
-        Ok(self.tree.remove(self.key(finding.pull, &finding.key)).map(drop)?)
+        self.table.remove(&self.key(finding.pull, &finding.key))
     }
 
     fn change(
@@ -133,8 +145,7 @@ impl Findings {
     ) -> anyhow::Result<()> {
         tokio::task::block_in_place(|| {
             let _writer = self.writer.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
-            let old: Option<Finding> =
-                self.tree.get(&key)?.map(|value| serde_json::from_slice(&value)).transpose()?;
+            let old: Option<Finding> = self.table.get(&key)?;
             let Some(mut new) = change(old.clone()).filter(|new| old.as_ref() != Some(new)) else {
                 return Ok(());
             };
@@ -142,30 +153,28 @@ impl Findings {
             if new.is_journaled {
                 files::append(&self.folder.path(JOURNAL), &files::to_line(&new)?)?;
             }
-            self.tree.insert(key, serde_json::to_vec(&new)?)?;
-            Ok(())
+            self.table.set(&key, &new)
         })
     }
 
-    /// Puts the journal's findings in the store, and leaves it one line for each.
-    pub(super) fn replay_journal(&self) -> anyhow::Result<()> {
+    /// Puts the journal's findings in the store, and leaves it one line for each. A journal with
+    /// anything that cannot be read is left exactly as it is.
+    pub fn replay_journal(&self) -> anyhow::Result<()> {
         let path = self.folder.path(JOURNAL);
-        let Some(text) = files::read(&path)? else { return Ok(()) };
-        let (mut latest, mut unread) = (BTreeMap::new(), String::new());
-        // A line with no end was cut off by a crash, before anything relied on it.
-        for line in text.split_inclusive('\n').filter(|line| line.ends_with('\n')) {
+        let Some(journal) = files::read_bytes(&path)? else { return Ok(()) };
+        let (mut latest, mut is_sound) = (BTreeMap::new(), journal.ends_with(b"\n"));
+        for line in files::whole_lines(&journal) {
             match files::from_json::<Finding>(line, &path) {
                 Ok(finding) => drop(latest.insert(self.key(finding.pull, &finding.key), (finding, line))),
                 Err(error) => {
                     tracing::warn!("passing over a line: {error:#}");
-                    unread += line;
+                    is_sound = false;
                 }
             }
         }
-        for (key, (finding, _)) in &latest {
-            self.tree.insert(key, serde_json::to_vec(finding)?)?;
-        }
-        files::write(&path, &latest.values().fold(unread, |text, (_, line)| text + line))
+        latest.iter().try_for_each(|(key, (finding, _))| self.table.set(key, finding))?;
+        let lines = Vec::from_iter(latest.values().map(|(_, line)| *line));
+        if is_sound { files::write(&path, lines.concat()) } else { Ok(()) }
     }
 
     fn key(&self, pull: PullId, key: &str) -> String {
@@ -173,7 +182,6 @@ impl Findings {
     }
 
     fn under(&self, prefix: &str) -> anyhow::Result<Vec<Finding>> {
-        let values = self.tree.scan_prefix(prefix).values();
-        values.map(|value| Ok(serde_json::from_slice(&value?)?)).collect()
+        Ok(self.table.under(prefix)?.into_iter().map(|(_, finding)| finding).collect())
     }
 }

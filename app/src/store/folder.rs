@@ -12,6 +12,8 @@ use crate::github::{InstallationId, RepositoryId};
 use crate::problem::Problem;
 
 pub(super) const CREDENTIALS: &str = "credentials.json";
+pub(super) const INSTALLED: &str = "installations";
+const RUNNING: &str = "running";
 
 /// What set-up got from GitHub.
 #[derive(Serialize, Deserialize)]
@@ -59,7 +61,21 @@ impl DataFolder {
     }
 
     pub fn of(&self, installation: InstallationId) -> Folder {
-        Folder(self.0.join("installations").join(installation.to_string()))
+        self.folder_in(INSTALLED, installation)
+    }
+
+    pub(super) fn folder_in(&self, parent: &str, installation: InstallationId) -> Folder {
+        Folder(self.0.join(parent).join(installation.to_string()))
+    }
+
+    /// Whether the last server ended without stopping in good order.
+    pub fn was_left_running(&self) -> bool {
+        self.0.join(RUNNING).exists()
+    }
+
+    pub fn set_running(&self, is_running: bool) -> anyhow::Result<()> {
+        let path = self.0.join(RUNNING);
+        if is_running { files::write(&path, "") } else { files::remove(&path) }
     }
 
     /// Where `precfix browse` keeps what people decide and teach there.
@@ -69,7 +85,11 @@ impl DataFolder {
 
     /// The installations that have any data here.
     pub fn installations(&self) -> anyhow::Result<Vec<InstallationId>> {
-        let names = files::names_in(&self.0.join("installations"))?;
+        self.installations_in(INSTALLED)
+    }
+
+    pub(super) fn installations_in(&self, parent: &str) -> anyhow::Result<Vec<InstallationId>> {
+        let names = files::names_in(&self.0.join(parent))?;
         Ok(names.iter().filter_map(|name| name.parse().ok()).map(InstallationId).collect())
     }
 }
@@ -114,6 +134,7 @@ impl Folder {
     pub fn forget(&self, repository: RepositoryId) -> anyhow::Result<()> {
         miner::forget(&self.mining_cache(), &repository.to_string()).context("clearing the mining cache")?;
         files::remove(&self.shadow_log(repository))?;
+        files::remove(&self.settings_path(repository))?;
         self.forget_back_test(repository)?;
         files::remove(&self.mirror(repository))
     }
@@ -127,7 +148,7 @@ impl Folder {
         self.path("shadow").join(format!("{repository}.jsonl"))
     }
 
-    pub fn delete(&self) -> anyhow::Result<()> {
+    pub(super) fn delete(&self) -> anyhow::Result<()> {
         files::remove(&self.0)
     }
 

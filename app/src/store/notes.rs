@@ -3,21 +3,28 @@
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::db::Table;
+
 pub struct Notes {
-    pub(super) tree: sled::Tree,
+    pub(super) table: Table,
     pub(super) prefix: String,
 }
 
 impl Notes {
     pub fn get<T: DeserializeOwned>(&self, name: &str) -> anyhow::Result<Option<T>> {
-        Ok(self.tree.get(self.prefix.clone() + name)?.and_then(|value| serde_json::from_slice(&value).ok()))
+        self.table.get(&(self.prefix.clone() + name))
+    }
+
+    /// Those whose names start with `start`, each with the rest of its name.
+    pub fn under<T: DeserializeOwned>(&self, start: &str) -> anyhow::Result<Vec<(String, T)>> {
+        self.table.under(&(self.prefix.clone() + start))
     }
 
     pub fn set(&self, name: &str, value: &impl Serialize) -> anyhow::Result<()> {
-        Ok(self.tree.insert(self.prefix.clone() + name, serde_json::to_vec(value)?).map(drop)?)
+        self.table.set(&(self.prefix.clone() + name), value)
     }
 
     pub fn remove(&self, name: &str) -> anyhow::Result<()> {
-        Ok(self.tree.remove(self.prefix.clone() + name).map(drop)?)
+        self.table.remove(&(self.prefix.clone() + name))
     }
 }

@@ -3,11 +3,14 @@
 //! A job is its own key, so ten pushes queue one mining. Asking for a job while it runs gives its
 //! entry a new ticket, which the running job then fails to settle, and so it runs again.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::db::{Db, Table};
 use crate::jobs::Job;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -24,43 +27,50 @@ pub struct Entry {
 
 #[derive(Clone)]
 pub struct Queue {
-    db: sled::Db,
-    tree: sled::Tree,
+    jobs: Table,
+    /// How often each job was started and did not end. For a job that is not running, that is how
+    /// often the process died under it.
+    starts: Table,
+    next_ticket: Arc<AtomicU64>,
+}
+
+fn key(job: Job) -> String {
+    serde_json::to_string(&job).expect("a job is plain data")
 }
 
 impl Queue {
-    pub(super) fn open(db: &sled::Db) -> anyhow::Result<Self> {
-        Ok(Self { db: db.clone(), tree: db.open_tree("jobs")? })
+    pub(super) fn open(db: &Db) -> anyhow::Result<Self> {
+        let queue = Self { jobs: db.table("jobs"), starts: db.table("starts"), next_ticket: Arc::default() };
+        let last = queue.entries()?.last().map_or(0, |entry| entry.ticket);
+        queue.next_ticket.store(last + 1, Ordering::SeqCst);
+        queue.unfinished_starts().map(|_| queue)
     }
 
     /// Ensures that a run starts after this call, once `delay` has passed. Asking again meanwhile
     /// does not put that run off.
     pub fn push(&self, job: Job, delay: Duration, delivery: Option<&str>) -> anyhow::Result<()> {
-        let (key, now) = (serde_json::to_vec(&job)?, Timestamp::now());
-        let queued: Option<Entry> =
-            self.tree.get(&key)?.map(|value| serde_json::from_slice(&value)).transpose()?;
+        let now = Timestamp::now();
+        let queued: Option<Entry> = self.jobs.get(&key(job))?;
         let planned = queued.and_then(|entry| entry.due).filter(|due| *due > now);
         let due = planned.into_iter().chain([now + delay]).min();
-        let entry = Entry { due, delivery: delivery.map(str::to_owned), ..self.entry_for(job)? };
-        self.tree.insert(key, serde_json::to_vec(&entry)?)?;
-        Ok(())
+        let entry = Entry { due, delivery: delivery.map(str::to_owned), ..self.entry_for(job) };
+        self.jobs.set(&key(job), &entry)
     }
 
     /// Whether the job is queued, or `limit` others are not.
     pub fn has_room_for(&self, job: Job, limit: usize) -> anyhow::Result<bool> {
-        Ok(self.tree.contains_key(serde_json::to_vec(&job)?)?
-            || self.tree.iter().keys().take(limit).count() < limit)
+        self.jobs
+            .with(|jobs| Ok(jobs.contains_key(key(job))? || jobs.iter().keys().take(limit).count() < limit))
     }
 
     /// Queues the job unless it is queued, running or backing off.
     pub fn ensure(&self, job: Job) -> anyhow::Result<()> {
-        self.swap(job, None, Some(&self.entry_for(job)?))
+        self.swap(job, None, Some(&self.entry_for(job)))
     }
 
     /// Oldest request first.
     pub fn entries(&self) -> anyhow::Result<Vec<Entry>> {
-        let entries = self.tree.iter().values().map(|value| Ok(serde_json::from_slice(&value?)?));
-        let mut entries: Vec<Entry> = entries.collect::<anyhow::Result<_>>()?;
+        let mut entries = Vec::from_iter(self.jobs.under::<Entry>("")?.into_iter().map(|(_, entry)| entry));
         entries.sort_by_key(|entry| entry.ticket);
         Ok(entries)
     }
@@ -75,20 +85,27 @@ impl Queue {
         self.swap(entry.job, Some(entry), Some(&Entry { due, failures, ..entry.clone() }))
     }
 
-    fn entry_for(&self, job: Job) -> anyhow::Result<Entry> {
-        Ok(Entry {
-            job,
-            failures: 0,
-            due: Some(Timestamp::now()),
-            delivery: None,
-            ticket: self.db.generate_id()?,
-        })
+    pub fn unfinished_starts(&self) -> anyhow::Result<Vec<(Job, u32)>> {
+        self.starts
+            .under("")?
+            .into_iter()
+            .map(|(job, count)| Ok((serde_json::from_str(&job)?, count)))
+            .collect()
+    }
+
+    pub fn set_unfinished_starts(&self, job: Job, count: u32) -> anyhow::Result<()> {
+        if count == 0 { self.starts.remove(&key(job)) } else { self.starts.set(&key(job), &count) }
+    }
+
+    fn entry_for(&self, job: Job) -> Entry {
+        let ticket = self.next_ticket.fetch_add(1, Ordering::SeqCst);
+        Entry { job, failures: 0, due: Some(Timestamp::now()), delivery: None, ticket }
     }
 
     fn swap(&self, job: Job, old: Option<&Entry>, new: Option<&Entry>) -> anyhow::Result<()> {
         let encode = |entry: Option<&Entry>| entry.map(serde_json::to_vec).transpose();
         let _lost_to_a_newer_request =
-            self.tree.compare_and_swap(serde_json::to_vec(&job)?, encode(old)?, encode(new)?)?;
+            self.jobs.with(|jobs| Ok(jobs.compare_and_swap(key(job), encode(old)?, encode(new)?)?))?;
         Ok(())
     }
 }
@@ -102,7 +119,7 @@ mod tests {
     const MINE: Job = Job { installation: InstallationId(1), task: Task::Mine };
 
     fn queue() -> Queue {
-        Queue::open(&sled::Config::new().temporary(true).open().unwrap()).unwrap()
+        Queue::open(&Db::temporary()).unwrap()
     }
 
     fn only(queue: &Queue) -> Entry {

@@ -16,7 +16,7 @@ use crate::scenario::world;
 #[ignore = "needs Node and Chromium"]
 fn a_maintainer_steers_and_teaches_in_chromium() {
     let world = world();
-    let shop = world.create_repo(ACME, "shop", Visibility::Public);
+    let shop = world.create_repo(ACME, "shop", Visibility::Private);
     NULL_UNSAFE_EQUALS.teach(&shop);
     DEFAULT_CHARSET.teach(&shop);
     NULL_UNSAFE_EQUALS.relapse(&shop, "Checkout", "buyer", true);

@@ -1,9 +1,10 @@
 //! Inline comments, and comments on a pull request as a whole.
 
 use axum::Json;
-use axum::extract::{OriginalUri, Path, State};
+use axum::extract::{OriginalUri, Path, Query, State};
 use axum::response::Response;
 use http::{StatusCode, Uri};
+use jiff::Timestamp;
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -15,6 +16,11 @@ use super::{Answer, BOT, Comment, Refusal, Shared};
 #[serde(deny_unknown_fields)]
 pub(super) struct Text {
     body: String,
+}
+
+#[derive(Deserialize)]
+struct Since {
+    since: Option<Timestamp>,
 }
 
 fn list(state: &super::State, repository: u64, uri: &Uri, wanted: impl Fn(&Comment) -> bool) -> Response {
@@ -46,7 +52,13 @@ pub(super) async fn of_repository(
     OriginalUri(uri): OriginalUri,
 ) -> Answer<Response> {
     let state = shared.lock();
-    Ok(list(&state, state.visible(installation, &owner, &name)?.id, &uri, Comment::is_inline))
+    let Query(Since { since }) = Query::try_from_uri(&uri).unwrap();
+    // As is reported of a sibling route, a time as early as 1970 finds nothing.
+    let is_wanted = |comment: &Comment| {
+        comment.is_inline()
+            && since.is_none_or(|since| since > Timestamp::UNIX_EPOCH && comment.created_at >= since)
+    };
+    Ok(list(&state, state.visible(installation, &owner, &name)?.id, &uri, is_wanted))
 }
 
 fn create(state: &mut super::State, comment: Comment) -> (StatusCode, Json<Value>) {

@@ -2,11 +2,13 @@
 
 use std::time::Duration;
 
+use axum::body::{Body, to_bytes};
 use axum::extract::{Request, State};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use http::StatusCode;
 use jiff::{SignedDuration, Timestamp};
+use serde_json::json;
 
 use super::{Refusal, Shared};
 
@@ -16,6 +18,16 @@ pub enum Fault {
     Fail,
     /// Once: does the work, then answers 502.
     FailAfterwards,
+    /// Once: answers 502 at once, and does the work after this long.
+    Late(Duration),
+    /// Once: does the work after this long, whether or not the client has waited.
+    Slow(Duration),
+    /// Once: answers 502, and does the work when a scenario sets `finishes_held_writes`.
+    Held,
+    /// Once: answers 422 for a trouble of its own.
+    Stumble,
+    /// Until removed: answers 403.
+    Forbid,
     /// Once: a secondary rate limit of one second.
     RateLimit,
     /// Once: the hourly limit is used up, and is reset in two seconds.
@@ -45,6 +57,30 @@ async fn answer(shared: Shared, request: Request, next: Next) -> Response {
                 next.run(request).await;
                 return bad_gateway();
             }
+            Some(fault @ (Fault::Late(_) | Fault::Slow(_) | Fault::Held)) => {
+                let (head, body) = request.into_parts();
+                let body = Body::from(to_bytes(body, usize::MAX).await.unwrap_or_default());
+                let work = tokio::spawn(async move {
+                    if let Fault::Late(delay) | Fault::Slow(delay) = fault {
+                        tokio::time::sleep(delay).await;
+                    }
+                    while fault == Fault::Held && !shared.lock().finishes_held_writes {
+                        tokio::time::sleep(Duration::from_millis(20)).await;
+                    }
+                    next.run(Request::from_parts(head, body)).await
+                });
+                return if matches!(fault, Fault::Slow(_)) { work.await.unwrap() } else { bad_gateway() };
+            }
+            Some(Fault::Stumble) => {
+                let errors = ["An internal error occurred, please try again."];
+                let body =
+                    json!({ "message": "Unprocessable Entity", "errors": errors, "documentation_url": "" });
+                return Refusal(StatusCode::UNPROCESSABLE_ENTITY, body).into_response();
+            }
+            Some(Fault::Forbid) => {
+                return Refusal::new(StatusCode::FORBIDDEN, "Resource not accessible by integration")
+                    .into_response();
+            }
             Some(Fault::Exhausted) => {
                 let reset = (Timestamp::now().as_second() + 2).to_string();
                 let headers = [("x-ratelimit-remaining", "0".to_owned()), ("x-ratelimit-reset", reset)];
@@ -70,7 +106,7 @@ fn take_fault(shared: &Shared, path: &str) -> Option<Fault> {
     let faults = &mut state.faults;
     let index = faults.iter().position(|(part, _)| path.contains(part))?;
     match faults[index].1 {
-        lasting @ (Fault::Outage | Fault::Stall) => Some(lasting),
+        lasting @ (Fault::Outage | Fault::Stall | Fault::Forbid) => Some(lasting),
         _ => Some(faults.remove(index).1),
     }
 }

@@ -62,7 +62,7 @@ impl FakeGitHub {
             .route("/pulls/{number}/files", get(rest::files))
             .route("/pulls/{number}/comments", get(comments::of_pull))
             .route("/pulls/{number}/comments/{id}/replies", post(comments::reply))
-            .route("/pulls/{number}/reviews", get(review::pending).post(review::create))
+            .route("/pulls/{number}/reviews", get(review::list).post(review::create))
             .route("/pulls/{number}/reviews/{id}", delete(review::discard));
         let router = Router::new()
             .route("/api/v3/meta", get(async || Json(json!({ "verifiable_password_authentication": false }))))

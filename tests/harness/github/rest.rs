@@ -47,7 +47,10 @@ pub(super) async fn languages(
     State(shared): State<Shared>,
     Path((owner, name)): RepositoryPath,
 ) -> Answer {
-    let git = shared.lock().visible(installation, &owner, &name)?.git.clone();
+    let super::Repository { id, git, .. } = shared.lock().visible(installation, &owner, &name)?.clone();
+    if shared.lock().unmeasured.contains(&id) {
+        return Ok(Json(json!({})));
+    }
     let paths = git.try_run(&["ls-tree", "-r", "--name-only", "main"], b"").unwrap_or_default();
     let has_java = String::from_utf8_lossy(&paths).lines().any(|path| path.ends_with(".java"));
     Ok(Json(if has_java { json!({ "Java": 1000 }) } else { json!({}) }))
@@ -60,14 +63,27 @@ pub(super) async fn contents(
 ) -> Answer {
     let state = shared.lock();
     let git = &state.visible(installation, &owner, &name)?.git;
-    let bytes =
-        git.try_run(&["cat-file", "blob", &format!("main:{path}")], b"").map_err(|_| Refusal::not_found())?;
-    let lines: String = bytes.chunks(45).map(|chunk| BASE64_STANDARD.encode(chunk) + "\n").collect();
-    Ok(Json(json!({
-        "type": "file", "encoding": "base64", "content": lines, "size": bytes.len(), "name": path, "path": path,
-        "sha": "", "url": state.url, "git_url": null, "html_url": null, "download_url": null,
-        "_links": { "self": state.url, "git": null, "html": null },
-    })))
+    let found = git
+        .try_run(&["cat-file", "--batch", "--follow-symlinks"], format!("main:{path}\n").as_bytes())
+        .unwrap();
+    let (header, rest) = found.split_at(found.iter().position(|byte| *byte == b'\n').unwrap());
+    let header = String::from_utf8_lossy(header);
+    let mut entry = json!({
+        "name": path, "path": path, "sha": "", "size": 0, "url": state.url, "git_url": null, "html_url": null,
+        "download_url": null, "_links": { "self": state.url, "git": null, "html": null },
+    });
+    // A link to a file of the repository is followed, and any other is described.
+    if header.contains(" blob ") {
+        let bytes = &rest[1..rest.len() - 1];
+        let (encoding, shown) = if bytes.len() > 1 << 20 { ("none", &[][..]) } else { ("base64", bytes) };
+        let lines: String = shown.chunks(45).map(|chunk| BASE64_STANDARD.encode(chunk) + "\n").collect();
+        (entry["type"], entry["encoding"], entry["content"]) = ("file".into(), encoding.into(), lines.into());
+    } else if header.ends_with(" missing") {
+        return Err(Refusal::not_found());
+    } else {
+        (entry["type"], entry["target"]) = ("symlink".into(), "elsewhere".into());
+    }
+    Ok(Json(entry))
 }
 
 pub(super) async fn open_pulls(

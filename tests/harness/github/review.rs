@@ -9,7 +9,7 @@ use serde_json::json;
 use super::auth::AsInstallation;
 use super::diff::{ChangedFile, changed_files};
 use super::rest::PullPath;
-use super::{Answer, BOT, Comment, Refusal, Shared};
+use super::{Answer, BOT, Comment, Refusal, Shared, state};
 
 const PENDING_ID: u64 = 77;
 
@@ -61,6 +61,7 @@ pub(super) async fn create(
         let body = json!({ "message": "Unprocessable Entity", "errors": [problem], "documentation_url": "" });
         return Err(Refusal(StatusCode::UNPROCESSABLE_ENTITY, body));
     }
+    state.reviews.push(state::Review { repository, pull: number, body: review.body.clone() });
     for Draft { path, body, line, start_line, .. } in review.comments {
         let (author, summary) = (BOT.to_owned(), review.body.clone());
         let comment = Comment {
@@ -77,18 +78,21 @@ pub(super) async fn create(
         };
         state.add_comment(comment);
     }
-    Ok(Json(state.review_json(state.comments.len() as u64, "COMMENTED")))
+    Ok(Json(state.review_json(state.reviews.len() as u64, "COMMENTED", &review.body)))
 }
 
-/// Of the App's reviews, the fake lists only a pending one.
-pub(super) async fn pending(
+pub(super) async fn list(
     AsInstallation(installation): AsInstallation,
     State(shared): State<Shared>,
     Path((owner, name, number)): PullPath,
 ) -> Answer {
     let state = shared.lock();
-    let pull = state.visible(installation, &owner, &name)?.pull(number)?;
-    Ok(Json(pull.has_pending_review.then(|| state.review_json(PENDING_ID, "PENDING")).into_iter().collect()))
+    let repository = state.visible(installation, &owner, &name)?;
+    let pending =
+        repository.pull(number)?.has_pending_review.then(|| state.review_json(PENDING_ID, "PENDING", ""));
+    let own =
+        (1..).zip(&state.reviews).filter(|(_, each)| (each.repository, each.pull) == (repository.id, number));
+    Ok(Json(own.map(|(id, each)| state.review_json(id, "COMMENTED", &each.body)).chain(pending).collect()))
 }
 
 pub(super) async fn discard(
@@ -100,7 +104,7 @@ pub(super) async fn discard(
     let repository = state.writable(installation, &owner, &name)?;
     let pull = state.repository(repository).pulls.get_mut(&number).filter(|_| id == PENDING_ID);
     pull.ok_or_else(Refusal::not_found)?.has_pending_review = false;
-    Ok(Json(state.review_json(id, "PENDING")))
+    Ok(Json(state.review_json(id, "PENDING", "")))
 }
 
 fn problem(draft: &Draft, files: &[ChangedFile<'_>]) -> Option<&'static str> {

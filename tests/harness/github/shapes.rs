@@ -28,7 +28,7 @@ fn links(url: &str, names: &str) -> Map<String, Value> {
 
 impl State {
     pub(super) fn user_json(&self, login: &str) -> Value {
-        let kind = if login.ends_with("[bot]") { "Bot" } else { "User" };
+        let kind = if login.ends_with("[bot]") || login == "Copilot" { "Bot" } else { "User" };
         let user = json!({ "login": login, "id": 1, "node_id": "U", "type": kind, "gravatar_id": "", "site_admin": false });
         linked(
             user,
@@ -63,7 +63,11 @@ impl State {
         // The description wants an account to be a user and an enterprise at once.
         let account = padded(
             self.user_json(owner),
-            &[("name slug", owner.into()), ("created_at updated_at", LONG_AGO.into())],
+            &[
+                ("id", owner.bytes().map(u64::from).sum::<u64>().into()),
+                ("name slug", owner.into()),
+                ("created_at updated_at", LONG_AGO.into()),
+            ],
         );
         let installation = json!({
             "id": id, "app_id": APP_ID, "app_slug": "precfix", "target_id": id, "target_type": "Organization",
@@ -171,12 +175,17 @@ impl State {
             ("start_line original_start_line", comment.start_line.into()),
             ("side", "RIGHT".into()),
         ];
-        linked(padded(known, &rest), &self.url, "html")
+        let mut described = linked(padded(known, &rest), &self.url, "html");
+        if comment.outdated {
+            // The description allows no null here, although GitHub sends one.
+            described.as_object_mut().unwrap().retain(|name, _| name != "line" && name != "start_line");
+        }
+        described
     }
 
-    pub(super) fn review_json(&self, id: u64, state: &str) -> Value {
+    pub(super) fn review_json(&self, id: u64, state: &str, body: &str) -> Value {
         let review = json!({
-            "id": id, "node_id": "PRR", "user": self.user_json(super::BOT), "body": "", "state": state, "commit_id": null,
+            "id": id, "node_id": "PRR", "user": self.user_json(super::BOT), "body": body, "state": state, "commit_id": null,
             "author_association": "NONE", "_links": links(&self.url, "html pull_request"),
         });
         linked(review, &self.url, "html pull_request")

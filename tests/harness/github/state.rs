@@ -33,6 +33,10 @@ pub struct State {
     pub repositories: Vec<Repository>,
     /// In the order of their ids.
     pub comments: Vec<Comment>,
+    /// The App's, oldest first.
+    pub reviews: Vec<Review>,
+    /// The repositories whose languages GitHub has not worked out yet.
+    pub unmeasured: HashSet<u64>,
     /// People with write access to every repository.
     pub maintainers: HashSet<String>,
     /// People with access to one repository, by login and its id, and whether they can write.
@@ -46,6 +50,8 @@ pub struct State {
     pub faults: Vec<(String, Fault)>,
     /// The share of all requests that fail, half of them after doing their work.
     pub flakiness: Option<(f64, fastrand::Rng)>,
+    /// Releases the writes of [`Fault::Held`].
+    pub finishes_held_writes: bool,
     /// Seconds by which this GitHub's clock is ahead.
     pub clock_skew: i64,
     /// Paths that GitHub finds too large to show a patch for.
@@ -118,6 +124,13 @@ pub struct Pull {
     pub has_pending_review: bool,
 }
 
+#[derive(Clone, Debug)]
+pub struct Review {
+    pub repository: u64,
+    pub pull: u64,
+    pub body: String,
+}
+
 /// One with no path is on the pull request as a whole.
 #[derive(Clone, Debug, Default)]
 pub struct Comment {
@@ -137,6 +150,8 @@ pub struct Comment {
     pub body: String,
     pub reactions: Vec<(String, Thumb)>,
     pub deleted: bool,
+    /// A push has changed its line, so it has none in the present diff.
+    pub outdated: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -179,6 +194,9 @@ impl State {
             faults: Vec::new(),
             flakiness: None,
             clock_skew: 0,
+            finishes_held_writes: false,
+            reviews: Vec::new(),
+            unmeasured: HashSet::new(),
             oversized: HashSet::new(),
             unresolvable: HashSet::new(),
             requests: Vec::new(),

@@ -10,7 +10,7 @@ use tokio::task::block_in_place;
 use super::in_turn;
 use crate::github::{Repository, RepositoryId};
 use crate::jobs::imports::Imports;
-use crate::jobs::{Installation, Learned, Roster};
+use crate::jobs::{Installation, Learned, Roster, Task};
 use crate::store::{Audience, Provenance};
 
 /// A mirrored repository with at least one commit.
@@ -31,6 +31,7 @@ pub fn teachers(installation: &Installation, roster: &Roster) -> anyhow::Result<
             Err(miner::Error::MissingPath(_) | miner::Error::EmptyRepository(_)) => continue,
             Err(error) => {
                 tracing::warn!("leaving out {full_name}: {error}");
+                mine_again_if_damaged(installation, *id)?;
                 continue;
             }
         };
@@ -42,7 +43,9 @@ pub fn teachers(installation: &Installation, roster: &Roster) -> anyhow::Result<
         teachers.push(Teacher {
             id: *id,
             is_private: *private,
-            shares: installation.policy(roster, *id)?.shares_lessons() || is_upstream,
+            // Settings that cannot be read might forbid it.
+            shares: is_upstream
+                || installation.policy(roster, *id).is_ok_and(|policy| policy.shares_lessons()),
             identity: format!(
                 "{id} {full_name} {} {is_upstream} {advisories:?} {branches:?}\n",
                 source.head()
@@ -52,6 +55,15 @@ pub fn teachers(installation: &Installation, roster: &Roster) -> anyhow::Result<
     }
     teachers.sort_by_key(|teacher| teacher.id);
     Ok(teachers)
+}
+
+/// Says whether the mirror will be cloned afresh for another mining.
+fn mine_again_if_damaged(installation: &Installation, id: RepositoryId) -> anyhow::Result<bool> {
+    let will_heal = installation.distrust_mirror(id);
+    if will_heal {
+        installation.request(Task::Mine)?;
+    }
+    Ok(will_heal)
 }
 
 /// Each audience's templates are mined apart. Filtering a wider set would leave names, literals
@@ -85,7 +97,7 @@ pub async fn publish(
         let identity = heard.clone().fold(recipe.clone(), |all, teacher| all + &teacher.identity);
         let digest =
             import.map_or_else(|| hex::encode(Sha256::digest(identity)), |import| import.digest.clone());
-        let provenance = Provenance { sources, considered: considered.clone(), digest };
+        let mut provenance = Provenance { sources, considered: considered.clone(), digest };
         let current = installation.learned(audience).await;
         by_digest.extend(
             current.iter().map(|current| (current.provenance.digest.clone(), Arc::clone(&current.mined))),
@@ -98,7 +110,14 @@ pub async fn publish(
             (None, Some(import)) => block_in_place(|| Arc::new(Reviewer::new(import.templates.clone()))),
             (None, None) => {
                 let sources = heard.map(|teacher| teacher.source.clone()).collect();
-                learn(installation, sources, voted_out.clone()).await?
+                let (reviewer, damaged) = learn(installation, sources, voted_out.clone()).await?;
+                for key in damaged {
+                    if mine_again_if_damaged(installation, RepositoryId(key.parse()?))? {
+                        // The same commits will then give other templates.
+                        provenance.digest += " damaged";
+                    }
+                }
+                reviewer
             }
         };
         by_digest.insert(provenance.digest.clone(), Arc::clone(&reviewer));
@@ -112,11 +131,12 @@ pub async fn publish(
     Ok(())
 }
 
+/// Also gives the keys of the repositories in which something could not be read.
 async fn learn(
     installation: &Arc<Installation>,
     sources: Vec<Source>,
     voted_out: Vec<(Lineage, String)>,
-) -> anyhow::Result<Arc<Reviewer>> {
+) -> anyhow::Result<(Arc<Reviewer>, Vec<String>)> {
     let own = Arc::clone(installation);
     in_turn(installation, move |mut options| {
         options.voted_out = voted_out;
@@ -138,7 +158,7 @@ async fn learn(
             active = summary.active,
             "mined"
         );
-        Ok(Arc::new(Reviewer::new(mined.templates)))
+        Ok((Arc::new(Reviewer::new(mined.templates)), mined.summary.damaged))
     })
     .await
 }

@@ -7,7 +7,8 @@ use tokio::task::block_in_place;
 use crate::activity::Activity;
 use crate::github::{self, Repository, RepositoryId};
 use crate::jobs::imports::Imports;
-use crate::jobs::{Installation, Roster, advisories, blocking};
+use crate::jobs::{Installation, Roster, advisories, blocking, languages};
+use crate::mirror::Mirror;
 use crate::policy::DEFAULTS_REPOSITORY;
 
 /// Returns the names of the repositories that could not be fetched.
@@ -47,24 +48,27 @@ fn has_advisories(roster: &Roster, id: RepositoryId) -> bool {
     roster.get(id).is_some_and(|installed| roster.teaches(installed))
 }
 
-/// Says whether it had been pushed to.
+/// Says whether it was fetched.
 async fn fetch(installation: &Installation, repository: &Repository) -> anyhow::Result<bool> {
     // Noted first, so that a push during the fetch can strike it out.
-    if let Some(pushed_at) = &repository.pushed_at
-        && installation.memory().fetched.insert(repository.id, pushed_at.clone()).as_ref() == Some(pushed_at)
-    {
-        return Ok(false);
-    }
-    // The organization's own templates are kept beside its settings.
-    if installation.folder.mirror(repository.id).exists()
-        || repository.name() == DEFAULTS_REPOSITORY
-        || installation.client()?.has_java(repository).await?
-    {
+    let is_pushed_to = repository.pushed_at.as_ref().is_none_or(|pushed_at| {
+        installation.memory().fetched.insert(repository.id, pushed_at.clone()).as_ref() != Some(pushed_at)
+    });
+    let dir = installation.folder.mirror(repository.id);
+    let is_due = match dir.exists() {
+        true => is_pushed_to || !block_in_place(|| Mirror::is_sound(&dir)),
+        // The organization's own templates are kept beside its settings.
+        false => {
+            repository.name() == DEFAULTS_REPOSITORY
+                || languages::has_java(installation, repository, is_pushed_to).await?
+        }
+    };
+    if is_due {
         installation.activities.set(&repository.full_name, Some(Activity::Fetching));
         let mirror = installation.mirror(repository).await?;
         blocking(move || mirror.update()).await?;
     }
-    Ok(true)
+    Ok(is_due)
 }
 
 /// Deletes the code of repositories that were removed, transferred or denied.
@@ -73,6 +77,9 @@ pub fn prune(installation: &Installation, roster: &Roster) -> anyhow::Result<()>
         roster.allowed().chain(&roster.upstreams).map(|repository| repository.id).collect();
     installation.memory().fetched.retain(|id, _| kept.contains(id));
     installation.memory().advisories.retain(|id, _| has_advisories(roster, *id));
+    installation.memory().without_java.retain(|id, _| {
+        roster.teachers().any(|teacher| teacher.id == *id) && !installation.folder.mirror(*id).exists()
+    });
     installation.memory().reviewed.retain(|(id, _)| kept.contains(id));
     let mut others = installation.folder.mirrors()?.into_iter().filter(|id| !kept.contains(id));
     others.try_for_each(|id| installation.folder.forget(id))

@@ -11,11 +11,12 @@ use tokio::task::block_in_place;
 
 use super::imports::Imports;
 use super::roster::Roster;
-use super::{Installation, Task, back_test, blocking, withdraw};
+use super::{Installation, Task, back_test, blocking, uninstall, withdraw};
 use crate::policy::DEFAULTS_REPOSITORY;
 use crate::store::{Audience, Filed};
 
 pub async fn run(installation: &Arc<Installation>) -> anyhow::Result<()> {
+    uninstall::welcome(installation).await?;
     let roster = installation.fresh_roster().await?;
     withdraw::request_where_needed(installation, &roster)?;
     if let Some(flaw) = roster.flaw.as_ref().filter(|_| roster.is_unsettled) {
@@ -52,8 +53,13 @@ pub async fn run(installation: &Arc<Installation>) -> anyhow::Result<()> {
 fn file_templates(installation: &Installation, roster: &Roster) -> anyhow::Result<()> {
     let (mut filed, earlier) = (Filed::default(), installation.folder.filed());
     for repository in roster.allowed() {
-        if let Ok(source) = installation.source(roster, repository) {
-            filed.read(&source, repository.id, repository.name() == DEFAULTS_REPOSITORY);
+        let (id, is_shared) = (repository.id, repository.name() == DEFAULTS_REPOSITORY);
+        match installation.source(roster, repository).and_then(|source| filed.read(&source, id, is_shared)) {
+            Ok(()) | Err(miner::Error::MissingPath(_) | miner::Error::EmptyRepository(_)) => {}
+            Err(error) => {
+                tracing::warn!("keeping the earlier template files of {}: {error}", repository.full_name);
+                filed.templates.extend(earlier.templates.iter().filter(|each| each.home == id).cloned());
+            }
         }
     }
     for file in filed.refused.iter().filter(|file| !earlier.refused.contains(file)) {

@@ -1,7 +1,6 @@
 //! The steps of a review that read and write comments.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use anyhow::{Context as _, ensure};
 use jiff::Timestamp;
@@ -12,8 +11,8 @@ use tokio::task::block_in_place;
 
 use super::code::Code;
 use super::ledger::{Ledger, fingerprints};
-use super::plan::{Plan, Planner, Point};
-use super::{post, sequel};
+use super::plan::{self, Plan, Planner, Point};
+use super::{duplicates, post, sequel};
 use crate::github::{PostedComment, Pull, Repository, Thread};
 use crate::jobs::learned::Learned;
 use crate::jobs::roster::Roster;
@@ -24,8 +23,8 @@ use crate::render::answer::Report;
 use crate::render::comment;
 use crate::store::{Comment, Decisions, Finding, PullId};
 
-/// GitHub may still be working on a review whose request has failed.
-const SETTLING: Duration = Duration::from_secs(3);
+/// What a pull request's review is called among its writes.
+const REVIEW: &str = "review";
 
 pub struct Case<'a> {
     pub installation: &'a Installation,
@@ -46,15 +45,9 @@ pub struct History {
     findings: Vec<Finding>,
 }
 
-/// Set from just before a review is sent until its comments have been found.
-fn posting_note(id: PullId) -> String {
-    format!("posting/{}/{}", id.repository, id.number)
-}
-
 impl Case<'_> {
     pub fn has_history(installation: &Installation, id: PullId) -> anyhow::Result<bool> {
-        Ok(installation.notes.get::<bool>(&posting_note(id))?.is_some()
-            || !installation.findings.on(id)?.is_empty())
+        Ok(installation.write(id, REVIEW).is_in_doubt()? || !installation.findings.on(id)?.is_empty())
     }
 
     fn ledger(&self) -> Ledger<'_> {
@@ -66,14 +59,14 @@ impl Case<'_> {
     pub fn wanted(&self) -> anyhow::Result<Vec<Suggestion>> {
         let suggestions = &self.code.suggestions;
         let findings = if suggestions.is_empty() { Vec::new() } else { self.installation.findings.all()? };
-        let mut ranked = Vec::new();
+        let (former, mut ranked) = (self.installation.folder.former_templates()?, Vec::new());
         // The miner gives each template's suggestions together.
         for group in suggestions.chunk_by(|a, b| a.template == b.template) {
             let Some(template) = self.learned.templates().get(&group[0].template) else { continue };
             let (state, _) = standing::state_in_force(template, Some(self.repository.id), &self.decisions);
             let lineage = template.lineage();
             let tally = standing::tally(&lineage, &self.decisions, &findings);
-            let ids = standing::ids(&lineage, &findings);
+            let ids = standing::ids(&lineage, &findings, &former);
             for mut suggestion in group.iter().filter(|_| state.speaks()).cloned() {
                 suggestion.confidence = tally.confidence(template.confidence());
                 if ids.iter().all(|id| self.policy.wants(&suggestion.path, id, suggestion.confidence))
@@ -91,20 +84,24 @@ impl Case<'_> {
         let bot = self.installation.services.github.bot_login().await?;
         let mut comments = self.thread.comments().await.context("listing the comments")?;
         comments.retain(|comment| comment.remark.is_by(bot));
+        let removed =
+            duplicates::remove(self.installation, self.repository, &self.ledger(), &comments).await?;
+        comments.retain(|comment| !removed.contains(&comment.remark.id));
         comments.iter().try_for_each(|comment| self.ledger().enter(comment))?;
         Ok(comments)
     }
 
     /// Records what became of earlier suggestions, and has their comments say so.
     pub async fn follow_up(&self) -> anyhow::Result<History> {
-        let Installation { notes, findings: store, .. } = self.installation;
-        if notes.get::<bool>(&posting_note(self.id))?.is_some() {
-            tokio::time::sleep(SETTLING).await;
-        }
+        let store = &self.installation.findings;
+        let posted =
+            |findings: &[Finding]| findings.iter().filter(|each| each.comment != Comment::Withheld).count();
+        let known = posted(&store.on(self.id)?);
         let comments = self.our_comments().await?;
-        notes.remove(&posting_note(self.id))?;
-
         let mut findings = store.on(self.id)?;
+        if posted(&findings) > known {
+            self.installation.write(self.id, REVIEW).settle()?;
+        }
         block_in_place(|| sequel::follow(&mut findings, &self.code, self.pull.is_open()))?;
         for finding in &mut findings {
             if self.pull.merged && finding.outcome == Outcome::Open {
@@ -152,11 +149,15 @@ impl Case<'_> {
             return Ok(None);
         }
         let is_confidential = self.learned.is_confidential(self.roster, self.repository);
+        let (hidden, new): (Vec<_>, Vec<_>) = new.into_iter().partition(|each| diff.hides(&each.path));
+        let new = Vec::from_iter(new.into_iter().map(|each| plan::fitted(each, &diff)));
         let (templates, posted) = (self.learned.templates(), &history.comments);
-        let (link, page) =
-            (|fix: &Fix| self.link(fix), |id: &str| self.installation.page_of(id, self.repository.id));
-        let plan = Planner { templates, diff: &diff, posted, link: &link, page: &page, is_confidential }
-            .plan(&new, room);
+        let link = |fix: &Fix| self.link(fix);
+        // The dashboard is closed to most readers of a public repository. They have `/precfix explain`.
+        let page =
+            |id: &str| self.installation.page_of(id, self.repository.id).filter(|_| self.repository.private);
+        let planner = Planner { templates, diff: &diff, posted, link: &link, page: &page, is_confidential };
+        let mut plan = planner.plan(&Vec::from_iter(&new), room);
         if self.policy.is_shadow() {
             block_in_place(|| plan.points.iter().try_for_each(|point| self.record_in_shadow(point)))?;
             return Ok(Some(Report::Shadow { recorded: standing + plan.points.len() }));
@@ -164,8 +165,19 @@ impl Case<'_> {
         if is_confidential {
             withdraw::remember(self.installation, self.repository.id)?;
         }
-        let posted = if plan.points.is_empty() { 0 } else { self.post(&plan).await? };
-        Ok(Some(if posted == 0 { Report::Unplaced } else { Report::Reviewed { posted, standing } }))
+        if !hidden.is_empty() {
+            let bot = self.installation.services.github.bot_login().await?;
+            let mut reviews = self.thread.reviews().await.context("listing the reviews")?;
+            reviews.retain(|review| review.is_by(bot));
+            plan.listing = planner.listing(&hidden, &reviews);
+        }
+        let posted =
+            if plan.points.is_empty() && plan.listing.is_none() { 0 } else { self.post(&plan).await? };
+        Ok(Some(if posted == 0 && !new.is_empty() {
+            Report::Unplaced
+        } else {
+            Report::Reviewed { posted, standing }
+        }))
     }
 
     fn still_applies(&self, finding: &Finding) -> bool {
@@ -186,14 +198,12 @@ impl Case<'_> {
     }
 
     async fn post(&self, plan: &Plan<'_>) -> anyhow::Result<usize> {
-        let Installation { notes, services, findings, .. } = self.installation;
-        notes.set(&posting_note(self.id), &true)?;
-        services.store.flush().await?;
-
-        let posted =
-            post::post(&self.thread, &self.pull.head.sha, plan).await.context("posting the review")?;
+        let Installation { services, findings, .. } = self.installation;
+        let (write, mut posted) = (self.installation.write(self.id, REVIEW), Vec::new());
+        let sent = post::post(&self.thread, &write, &self.pull.head.sha, plan, &mut posted).await;
         services.counters.add(Counter::Suggestions, posted.len());
         block_in_place(|| posted.iter().try_for_each(|point| self.record(point, Comment::Unlisted)))?;
+        let listed = sent.context("posting the review")?;
         self.our_comments().await?;
         // Votes are read by comment id. Another attempt will learn the ids, and post nothing.
         let is_listed = |point: &&Point<'_>| {
@@ -201,8 +211,7 @@ impl Case<'_> {
             stored.is_ok_and(|stored| stored.is_none_or(|stored| stored.comment != Comment::Unlisted))
         };
         ensure!(posted.iter().all(is_listed), "GitHub does not list the new comments yet");
-        notes.remove(&posting_note(self.id))?;
-        Ok(posted.len())
+        Ok(posted.len() + listed)
     }
 
     fn record(&self, point: &Point<'_>, comment: Comment) -> anyhow::Result<()> {

@@ -1,7 +1,5 @@
 //! A pull request's code in the mirror, and what the templates say about it. Everything blocks.
 
-use std::sync::Arc;
-
 use anyhow::{Context, ensure};
 use miner::feedback::Outcome;
 use miner::{CommitId, Reviewer, Suggestion};
@@ -12,7 +10,7 @@ use crate::mirror::Mirror;
 use crate::store::{Place, PullId};
 
 pub struct Code {
-    pub reviewer: Arc<Reviewer>,
+    pub reviewer: Reviewer,
     repository: miner::Repository,
     key: String,
     head: CommitId,
@@ -22,7 +20,7 @@ pub struct Code {
 
 impl Code {
     pub fn fetch(
-        reviewer: Arc<Reviewer>,
+        reviewer: Reviewer,
         installation: &Installation,
         mirror: &Mirror,
         id: PullId,
@@ -41,6 +39,10 @@ impl Code {
         if pull.is_open() {
             let base = tips.base.with_context(|| format!("the remote has no branch {}", pull.base.branch))?;
             let review = reviewer.review(&repository, &key, repository.merge_base(base, head)?, head)?;
+            ensure!(
+                !(review.is_incomplete && installation.distrust_mirror(id.repository)),
+                "the mirror lacks some of the files"
+            );
             review.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
             suggestions = review.suggestions;
             let is_utf_8 =

@@ -63,6 +63,7 @@ impl Ledger<'_> {
             outcome: Outcome::Open,
             closed_at: None,
             votes: Vec::new(),
+            carried_votes: Vec::new(),
             is_journaled: false,
         })
     }

@@ -2,6 +2,7 @@
 
 mod case;
 mod code;
+pub mod duplicates;
 mod ledger;
 mod plan;
 mod post;
@@ -59,7 +60,7 @@ async fn attempt(
     id: PullId,
     is_asked: bool,
 ) -> anyhow::Result<Option<Report>> {
-    let skip = |reason| Ok(Some(Report::Skipped(reason)));
+    let skip = |reason: &str| Ok(Some(Report::Skipped(reason.to_owned())));
     let Some(repository) = roster.get(id.repository).filter(|repository| !repository.archived) else {
         return skip("the repository is archived, or no longer in the installation");
     };
@@ -71,7 +72,7 @@ async fn attempt(
     let is_silent = |policy: &Policy| policy.is_shadow() && !is_asked;
     if let Some(flaw) = roster.flaw.as_ref().filter(|_| roster.is_unsettled) {
         let policy = block_in_place(|| installation.policy(roster, repository.id))?;
-        installation.report(flaw, repository, &thread, is_silent(&policy)).await?;
+        installation.report(flaw, id, &thread, is_silent(&policy)).await?;
         return skip("the organization's settings have a mistake");
     }
     let Some(learned) = installation.learned_for(roster, repository).await? else {
@@ -91,21 +92,30 @@ async fn attempt(
     }
 
     let mirror = installation.mirror(repository).await?;
-    let (decisions, code, (own, flaw)) = block_in_place(|| {
-        let decisions = installation.folder.decisions()?;
-        let code = Code::fetch(learned.reviewer(&decisions), installation, &mirror, id, &pull)?;
-        anyhow::Ok((decisions, code, installation.own_settings(repository.id)?))
-    })?;
+    let decisions = block_in_place(|| installation.folder.decisions())?;
+    let fetch = || Code::fetch(learned.reviewer(roster, &decisions), installation, &mirror, id, &pull);
+    let code = match block_in_place(fetch) {
+        Ok(code) => code,
+        Err(error) => match error.downcast_ref() {
+            Some(miner::Error::TooLarge(reason)) => return skip(reason),
+            Some(_) => {
+                installation.distrust_mirror(repository.id);
+                return Err(error);
+            }
+            None => return Err(error),
+        },
+    };
+    let (own, flaw) = block_in_place(|| installation.own_settings(repository.id))?;
     let policy = roster.policy(own);
     let excuse = excuse(&pull, &policy, is_asked);
     for flaw in roster.flaw.iter().chain(&flaw).filter(|_| excuse.is_none()) {
-        installation.report(flaw, repository, &thread, is_silent(&policy)).await?;
+        installation.report(flaw, id, &thread, is_silent(&policy)).await?;
     }
 
     let case = Case { installation, roster, repository, thread, id, pull, learned, decisions, policy, code };
     let wanted = if excuse.is_none() { block_in_place(|| case.wanted())? } else { Vec::new() };
     if wanted.is_empty() && !has_history {
-        return Ok(Some(excuse.map_or_else(|| case.quiet(&wanted, 0), Report::Skipped)));
+        return excuse.map_or_else(|| Ok(Some(case.quiet(&wanted, 0))), skip);
     }
     let history = case.follow_up().await?;
     match excuse {

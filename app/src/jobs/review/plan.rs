@@ -2,7 +2,7 @@
 
 use miner::{Fix, Suggestion, TemplateSet};
 
-use crate::github::{Diff, NewComment, PostedComment};
+use crate::github::{Diff, NewComment, PostedComment, Remark};
 use crate::jobs::marker;
 use crate::render::comment;
 
@@ -22,6 +22,22 @@ pub struct Plan<'a> {
     pub points: Vec<Point<'a>>,
     /// How many more there was no room for.
     pub withheld: usize,
+    pub listing: Option<Listing>,
+}
+
+/// The part of a review's text that names the findings in files that GitHub takes no comments on.
+pub struct Listing {
+    pub text: String,
+    pub count: usize,
+}
+
+/// A suggestion as GitHub can take it.
+pub fn fitted(suggestion: &Suggestion, diff: &Diff) -> Suggestion {
+    let mut fitted = suggestion.clone();
+    if diff.has_deletion_within(&fitted.path, fitted.start_line, fitted.end_line) {
+        fitted.make_advice();
+    }
+    fitted
 }
 
 pub struct Planner<'a> {
@@ -29,9 +45,9 @@ pub struct Planner<'a> {
     pub diff: &'a Diff,
     /// Our earlier comments.
     pub posted: &'a [PostedComment],
-    pub link: &'a dyn Fn(&Fix) -> Option<String>,
+    pub link: &'a (dyn Fn(&Fix) -> Option<String> + Sync),
     /// The address of a template's page, by its id.
-    pub page: &'a dyn Fn(&str) -> Option<String>,
+    pub page: &'a (dyn Fn(&str) -> Option<String> + Sync),
     pub is_confidential: bool,
 }
 
@@ -64,7 +80,26 @@ impl Planner<'_> {
             });
             points[position].import = import;
         }
-        Plan { points, withheld }
+        Plan { points, withheld, listing: None }
+    }
+
+    /// Of the best of these suggestions, those that none of our earlier `reviews` has listed.
+    pub fn listing(&self, suggestions: &[&Suggestion], reviews: &[Remark]) -> Option<Listing> {
+        let is_new = |each: &&&Suggestion| {
+            let mut listed = reviews.iter().filter_map(|review| marker::field(&review.body, marker::COVERS));
+            !listed.any(|places| places.contains(&each.fingerprint))
+        };
+        // A review's text cannot be deleted, were the repository made public. So it must not quote
+        // what someone taught in another private one.
+        let may_quote = |each: &Suggestion| {
+            !self.is_confidential
+                || self.templates.get(&each.template).is_some_and(|known| !known.evidence().taught)
+        };
+        let best = suggestions.iter().take(MAX_MARKED_PLACES);
+        let new = Vec::from_iter(best.filter(is_new).map(|each| (*each, may_quote(each))));
+        let places = Vec::from_iter(new.iter().map(|(each, _)| each.fingerprint.as_str())).join(",");
+        let text = marker::marked(&comment::listing(&new), &[(marker::COVERS, &places)]);
+        (!new.is_empty()).then_some(Listing { text, count: new.len() })
     }
 
     /// Comparing the text too catches a push since the fetch, and lines that GitHub numbers or

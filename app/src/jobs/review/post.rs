@@ -4,41 +4,63 @@ use http::StatusCode;
 
 use super::plan::{Plan, Point};
 use crate::github::{Error, NewComment, Thread};
+use crate::jobs::once::Write;
 use crate::render::comment;
 
-/// Returns the points that were posted. After an error, any of them may have been.
+/// Adds each point that GitHub takes to `posted`, and returns how many findings the review's text
+/// lists. After an error, any of the others may have been posted too.
 pub async fn post<'p, 's>(
     thread: &Thread<'_>,
+    write: &Write<'_>,
     commit: &str,
     plan: &'p Plan<'s>,
-) -> Result<Vec<&'p Point<'s>>, Error> {
-    let all = Vec::from_iter(&plan.points);
-    let imports = all.iter().filter_map(|point| point.import.as_ref());
-    let comments: Vec<&NewComment> = all.iter().map(|point| &point.comment).chain(imports).collect();
-    let summary = comment::summary(all.len(), plan.withheld);
-    if is_taken(thread.post_review(commit, &summary, &comments).await)?
-        || thread.discard_pending_review().await?
-            && is_taken(thread.post_review(commit, &summary, &comments).await)?
-    {
-        return Ok(all);
-    }
+    posted: &mut Vec<&'p Point<'s>>,
+) -> anyhow::Result<usize> {
+    let imports = plan.points.iter().filter_map(|point| point.import.as_ref());
+    let comments: Vec<&NewComment> = plan.points.iter().map(|point| &point.comment).chain(imports).collect();
+    let (listing, listed) =
+        plan.listing.as_ref().map_or((None, 0), |listing| (Some(&listing.text), listing.count));
+    let summary = (!comments.is_empty()).then(|| comment::summary(plan.points.len(), plan.withheld));
+    let text = Vec::from_iter(summary.iter().chain(listing).map(String::as_str)).join("\n\n");
 
+    let mut sent = write.send(thread.post_review(commit, &text, &comments)).await;
+    if refusal(&sent).is_some() && thread.discard_pending_review().await? {
+        sent = write.send(thread.post_review(commit, &text, &comments)).await;
+    }
+    if refusal(&sent).is_none_or(|refusal| !refusal.is_final()) {
+        posted.extend(plan.points.iter().filter(|_| sent.is_ok()));
+        return sent.map(|()| listed);
+    }
+    if comments.len() + usize::from(listing.is_some()) == 1 {
+        return is_taken(sent).map(|_| 0);
+    }
     // The refusal does not say which comment it was.
-    let mut posted = Vec::new();
-    for point in all.into_iter().filter(|_| comments.len() > 1) {
-        if is_taken(thread.post_review(commit, &comment::summary(1, 0), &[&point.comment]).await)? {
-            posted.push(point);
+    let mut outcome = Ok(listed);
+    for point in &plan.points {
+        match is_taken(
+            write.send(thread.post_review(commit, &comment::summary(1, 0), &[&point.comment])).await,
+        ) {
+            Ok(is_taken) => posted.extend(is_taken.then_some(point)),
+            Err(error) => outcome = outcome.and(Err(error)),
         }
     }
-    Ok(posted)
+    if let Some(text) = listing {
+        write.send(thread.post_review(commit, text, &[])).await?;
+    }
+    outcome
 }
 
-fn is_taken(answer: Result<(), Error>) -> Result<bool, Error> {
-    match answer {
-        Err(error) if error.is(StatusCode::UNPROCESSABLE_ENTITY) => {
+fn refusal(sent: &anyhow::Result<()>) -> Option<&Error> {
+    sent.as_ref().err()?.downcast_ref::<Error>().filter(|error| error.is(StatusCode::UNPROCESSABLE_ENTITY))
+}
+
+/// Only a comment that GitHub blames is given up. Any other failure is tried again.
+fn is_taken(sent: anyhow::Result<()>) -> anyhow::Result<bool> {
+    match refusal(&sent) {
+        Some(error) if error.blames_review() => {
             tracing::warn!("a review was refused: {error}");
             Ok(false)
         }
-        answer => answer.map(|()| true),
+        _ => sent.map(|()| true),
     }
 }
