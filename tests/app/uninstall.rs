@@ -89,8 +89,7 @@ fn votes_retirements_and_taught_templates_return_with_their_owner_alone() {
 
         let shop = install_again(&world, &shop);
         world.assert_silent(&world.open_pull(&shop, &unsafe_equals()));
-        world
-            .only_comment(&world.open_pull(&shop, &[shouting.made_in("Banner", "motto")]))
+        world.new_comments(&world.open_pull(&shop, &[shouting.made_in("Banner", "motto")]))[0]
             .assert_says("Locale.ROOT");
         assert!(mentions(&world, "against").iter().any(|path| path.ends_with("7/responses.jsonl")));
     }

@@ -121,7 +121,7 @@ impl Folder {
         let names = files::names_in(&self.path("mirrors"))?;
         Ok(names
             .iter()
-            .filter_map(|name| name.strip_suffix(".git")?.parse().ok())
+            .filter_map(|name| name.split_once(".git")?.0.parse().ok())
             .map(RepositoryId)
             .collect())
     }
@@ -136,7 +136,10 @@ impl Folder {
         files::remove(&self.shadow_log(repository))?;
         files::remove(&self.settings_path(repository))?;
         self.forget_back_test(repository)?;
-        files::remove(&self.mirror(repository))
+        // A clone that was killed leaves its code beside the mirror.
+        let mirror = self.mirror(repository);
+        ["new", "old", "lock"].iter().try_for_each(|end| files::remove(&mirror.with_added_extension(end)))?;
+        files::remove(&mirror)
     }
 
     /// Adds a line to the record of what shadow mode would have posted.

@@ -18,6 +18,7 @@ pub use ledger::{Ledger, fingerprints};
 use super::roster::Roster;
 use super::{Ending, Installation};
 use crate::github::Pull;
+use crate::mirror::ObjectTooLarge;
 use crate::policy::Policy;
 use crate::render::answer::Report;
 use crate::store::PullId;
@@ -96,6 +97,7 @@ async fn attempt(
     let fetch = || Code::fetch(learned.reviewer(roster, &decisions), installation, &mirror, id, &pull);
     let code = match block_in_place(fetch) {
         Ok(code) => code,
+        Err(error) if error.is::<ObjectTooLarge>() => return skip(&format!("{error:#}")),
         Err(error) => match error.downcast_ref() {
             Some(miner::Error::TooLarge(reason)) => return skip(reason),
             Some(_) => {
