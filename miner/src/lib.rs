@@ -23,6 +23,7 @@ macro_rules! display_as_name {
 pub mod bench;
 mod classify;
 mod cluster;
+mod edited;
 mod error;
 pub mod export;
 pub mod feedback;
@@ -50,6 +51,7 @@ pub mod trace;
 mod vet;
 
 pub use classify::{BugPattern, Consequence, Labels, MemoryFault, PatchType, Technique};
+pub use edited::{Rewritten, TemplateFile};
 pub use error::Error;
 pub use history::{CommitId, InvalidCommitId, Repository};
 pub use mine::{Mined, Options, Profile, Progress, Source, Stage, Summary, forget, mine};

@@ -3,6 +3,7 @@
 mod analogy;
 mod bounds;
 mod confinement;
+mod edits;
 mod files;
 mod fit;
 mod guards;

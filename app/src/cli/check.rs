@@ -65,7 +65,8 @@ pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
     }
     let (base, head) = (base(args, &tree)?, head(args, &tree)?);
     let read = |path: &str| tree.read(args.head.as_deref(), path);
-    let policy = obeying::policy("this repository", &read)?;
+    let policy = obeying::try_policy("this repository", &read)?;
+    let read = obeying::with_warnings(&read);
 
     let mut templates = args.supply.load(|| tree.repository())?;
     obeying::add_taught(&mut templates, &tree, args.head.as_deref());
@@ -79,11 +80,12 @@ pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
     let only =
         |path: &str| paths.is_empty() || paths.iter().any(|wanted| Path::new(path).starts_with(wanted));
     let check = || {
-        let mut review = reviewer.check(key.as_deref().unwrap_or_default(), base.as_ref(), &head, &only);
+        let mut review =
+            reviewer.try_check(key.as_deref().unwrap_or_default(), base.as_ref(), &head, &only)?;
         review.suggestions.retain(|suggestion| policy.admits(suggestion, &read));
-        review
+        Ok(review)
     };
-    let mut review = if args.fix { fix(&tree, check) } else { check() };
+    let mut review = if args.fix { fix(&tree, check) } else { check() }?;
 
     review.warnings.iter().for_each(|warning| output::warning(warning));
     review.suggestions.sort_by(|a, b| (&a.path, a.start_line).cmp(&(&b.path, b.start_line)));
@@ -163,9 +165,9 @@ fn head(args: &Args, tree: &Worktree) -> anyhow::Result<Snapshot> {
 }
 
 /// Applies what can be applied, and returns the review of what is left.
-fn fix(tree: &Worktree, check: impl Fn() -> Review) -> Review {
+fn fix(tree: &Worktree, check: impl Fn() -> Result<Review, Error>) -> Result<Review, Error> {
     let (mut fixed, mut refused) = (BTreeSet::new(), BTreeSet::new());
-    let mut review = check();
+    let mut review = check()?;
     for _ in 0..MAX_FIX_ROUNDS {
         let mut by_file: BTreeMap<&String, Vec<&Suggestion>> = BTreeMap::new();
         for suggestion in review
@@ -187,10 +189,10 @@ fn fix(tree: &Worktree, check: impl Fn() -> Review) -> Review {
                 }
             };
         }
-        review = check();
+        review = check()?;
     }
     output::note(&format!("Fixed {}.", count(fixed.len(), "file", "files")));
-    review
+    Ok(review)
 }
 
 fn fix_file(path: &Path, suggestions: &[&Suggestion]) -> anyhow::Result<()> {

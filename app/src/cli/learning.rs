@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 use etcetera::BaseStrategy;
 use jiff::Timestamp;
-use miner::{Options, Profile, Repository, Source, Summary, TemplateSet};
+use miner::{Options, Profile, Repository, Source, Summary, TemplateFile, TemplateSet};
 
 use super::{obeying, output, progress};
 use crate::problem::Problem;
-use crate::render::report;
+use crate::render::{count, report};
 use crate::store::create_private_dir;
 
 pub const DEFAULT_FILE: &str = "precfix-templates.toml";
@@ -66,7 +66,7 @@ pub fn sharing(sources: &[Source]) -> Vec<Source> {
 
 pub fn sharing_with_others(sources: &[Source]) -> Vec<Source> {
     let shares = |source: &&Source| {
-        let policy = obeying::policy(source.name(), &|path| source.read(path));
+        let policy = obeying::policy_of(source);
         let refusal = match policy {
             Ok(policy) if policy.shares_lessons() => return true,
             Ok(_) => format!("{} keeps its lessons to itself", source.name()),
@@ -87,17 +87,65 @@ pub fn mine(sources: &[Source], options: &Options) -> anyhow::Result<TemplateSet
 
 /// It is an error if no repository could be mined.
 pub fn report(mut summary: Summary) -> anyhow::Result<()> {
-    let fatal = if summary.repositories == 0 { summary.failures.pop() } else { None };
-    summary.failures.iter().for_each(|(_, error)| output::warning(&format!("{error}; going on without it")));
+    let name = |(name, error): (String, miner::Error)| match error {
+        // The other errors give the repository's path.
+        miner::Error::TooLarge(_) => anyhow::Error::new(error).context(format!("cannot mine {name}")),
+        _ => error.into(),
+    };
+    let mut failures = Vec::from_iter(summary.failures.drain(..).map(name));
+    let fatal = if summary.repositories == 0 { failures.pop() } else { None };
+    failures.iter().for_each(|error| output::warning(&format!("{error:#}; going on without it")));
     summary.warnings.iter().for_each(|warning| output::warning(warning));
-    if let Some((_, error)) = fatal {
-        return Err(error.into());
+    if let Some(error) = fatal {
+        return Err(error);
     }
     output::note(&report::mining(&summary));
     Ok(())
 }
 
+/// Writes what was mined, and keeps what people decided or wrote in the file that it replaces.
+pub fn write_templates(path: &Path, mined: TemplateSet) -> anyhow::Result<()> {
+    let save = |doubt: String| {
+        let copy = output::back_up(path)?;
+        output::warning(&format!("{doubt}; the earlier file is now {}", copy.display()));
+        anyhow::Ok(())
+    };
+    // A device such as /dev/stdout has nothing to keep.
+    let has_content = path.metadata().is_ok_and(|file| file.is_file() && file.len() > 0);
+    let (file, kept) = match has_content.then(|| read_template_file(path)) {
+        None => (TemplateFile::of_mined(mined), 0),
+        Some(Err(error)) => {
+            save(format!("{error:#}"))?;
+            (TemplateFile::of_mined(mined), 0)
+        }
+        Some(Ok(earlier)) => {
+            let rewritten = earlier.mined_again(mined);
+            if rewritten.may_have_lost {
+                save(format!(
+                    "{} does not record what was mined, so an edit may go unnoticed",
+                    path.display()
+                ))?;
+            }
+            (rewritten.file, rewritten.kept)
+        }
+    };
+    output::write_file(path, file.to_toml())?;
+    if kept > 0 {
+        output::note(&format!("Kept your edits to {}.", count(kept, "template", "templates")));
+    }
+    Ok(())
+}
+
 pub fn read_templates(path: &Path) -> anyhow::Result<TemplateSet> {
+    read_with(path, TemplateSet::parse)
+}
+
+/// For a command that writes the file again.
+pub fn read_template_file(path: &Path) -> anyhow::Result<TemplateFile> {
+    read_with(path, TemplateFile::parse)
+}
+
+fn read_with<T>(path: &Path, parse: fn(&str) -> Result<T, miner::Error>) -> anyhow::Result<T> {
     let unreadable = || {
         Problem::new(
             format!("cannot read the template file {}", path.display()),
@@ -108,7 +156,7 @@ pub fn read_templates(path: &Path) -> anyhow::Result<TemplateSet> {
         Problem::new(format!("{} is over 256 MiB", path.display()), "mine fewer repositories together");
     anyhow::ensure!(!path.metadata().is_ok_and(|file| file.len() > MAX_FILE_BYTES), too_large);
     let text = crate::text::decode(&fs::read(path).with_context(unreadable)?);
-    TemplateSet::parse(&text).with_context(|| format!("cannot use the template file {}", path.display()))
+    parse(&text).with_context(|| format!("cannot use the template file {}", path.display()))
 }
 
 /// Where templates come from, for the commands that only use them.

@@ -35,7 +35,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         &sources::open_with(&args.advisories, &args.repositories, options.cache.as_deref())?,
         &options,
     )?;
-    output::write_file(&args.out, templates.to_toml())?;
+    learning::write_templates(&args.out, templates)?;
     output::note(&format!(
         "Wrote {0}. See it with `precfix templates list --templates {0}`.",
         args.out.display()

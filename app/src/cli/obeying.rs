@@ -1,7 +1,10 @@
 //! Reads a repository's own settings and templates, for the commands that obey them.
 
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+
 use anyhow::Context;
-use miner::TemplateSet;
+use miner::{Source, TemplateSet};
 
 use super::output;
 use super::worktree::Worktree;
@@ -9,21 +12,50 @@ use crate::policy::{self, File, Policy};
 use crate::problem::Problem;
 use crate::teaching::{self, FOLDER};
 
-/// `read` gives the repository's files. Its organization's defaults are on GitHub, out of reach.
+/// Gives a repository's file. `None` only if there is none.
+type Read<'a> = &'a dyn Fn(&str) -> anyhow::Result<Option<Vec<u8>>>;
+
+pub fn policy_of(source: &Source) -> anyhow::Result<Policy> {
+    try_policy(source.name(), &|path| Ok(source.repository().read_followed(source.head(), path)?))
+}
+
+/// For files that are always readable.
 pub fn policy(name: &str, read: &dyn Fn(&str) -> Option<Vec<u8>>) -> anyhow::Result<Policy> {
-    let own =
-        File::parse(&policy::PATHS.into_iter().find_map(read).unwrap_or_default()).context(Problem::new(
-            format!("{} of {name} has a mistake", policy::PATHS[0]),
-            "docs/config.md lists the settings",
-        ))?;
+    try_policy(name, &|path| Ok(read(path)))
+}
+
+/// The organization's defaults are on GitHub, out of reach.
+pub fn try_policy(name: &str, read: Read<'_>) -> anyhow::Result<Policy> {
+    let content = policy::PATHS.into_iter().find_map(|path| read(path).transpose()).transpose();
+    let content = content.with_context(|| format!("cannot read the settings of {name}"))?;
+    let own = File::parse(&content.unwrap_or_default()).context(Problem::new(
+        format!("{} of {name} has a mistake", policy::PATHS[0]),
+        "docs/config.md lists the settings",
+    ))?;
     Ok(Policy { own, organization: File::default() })
+}
+
+/// For files that a command can do without, such as `.gitattributes`. It warns once of each that
+/// cannot be read.
+pub fn with_warnings(read: Read<'_>) -> impl Fn(&str) -> Option<Vec<u8>> {
+    let reported = RefCell::new(BTreeSet::new());
+    move |path| {
+        read(path).unwrap_or_else(|error| {
+            if reported.borrow_mut().insert(path.to_owned()) {
+                output::warning(&format!("{error:#}; going on without it"));
+            }
+            None
+        })
+    }
 }
 
 /// Adds those of a revision, or else those on disk. One that is refused is reported and passed over.
 pub fn add_taught(set: &mut TemplateSet, tree: &Worktree, revision: Option<&str>) {
-    for (path, parsed) in
-        teaching::parse_folder(tree.list(revision, FOLDER), |path| tree.read(revision, path))
-    {
+    let paths = tree.list(revision, FOLDER).unwrap_or_else(|error| {
+        output::warning(&format!("{error:#}; going on without the templates in {FOLDER}"));
+        Vec::new()
+    });
+    for (path, parsed) in teaching::parse_folder(paths, |path| tree.read(revision, path).ok()?) {
         match parsed {
             Ok((_, template)) => set.teach(template.clone(), &template.lineage(), None),
             Err(error) => output::warning(&format!("{path}: {error:#}; going on without it")),

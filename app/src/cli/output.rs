@@ -1,7 +1,7 @@
 //! Results go to standard output, and everything else to standard error.
 
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use serde::Serialize;
@@ -60,6 +60,34 @@ pub fn write_file(path: &Path, content: impl AsRef<[u8]>) -> anyhow::Result<()> 
         file.persist(real).map(drop).map_err(|failed| failed.error)
     };
     write().with_context(|| unwritable(path))
+}
+
+/// Copies a file, with its mode, to the first of NAME.bak, NAME.2.bak and so on that is free.
+pub fn back_up(path: &Path) -> anyhow::Result<PathBuf> {
+    let copy = || -> io::Result<PathBuf> {
+        let (mut original, full) = (std::fs::File::open(path)?, std::path::absolute(path)?);
+        let mut draft = tempfile::NamedTempFile::new_in(full.parent().unwrap_or(&full))?;
+        io::copy(&mut original, &mut draft)?;
+        draft.as_file().set_permissions(original.metadata()?.permissions())?;
+        draft.as_file().sync_data()?;
+        let mut number = 1;
+        loop {
+            let mut name = path.as_os_str().to_owned();
+            name.push(if number == 1 { ".bak".to_owned() } else { format!(".{number}.bak") });
+            match draft.persist_noclobber(&name) {
+                Ok(_) => return Ok(name.into()),
+                Err(taken) if taken.error.kind() == io::ErrorKind::AlreadyExists => draft = taken.file,
+                Err(failed) => return Err(failed.error),
+            }
+            number += 1;
+        }
+    };
+    copy().with_context(|| {
+        Problem::new(
+            format!("cannot save a copy of {}, so it was left as it is", path.display()),
+            "check that you may read it and write in its folder, or name another file with --out",
+        )
+    })
 }
 
 pub fn unwritable(path: &Path) -> Problem {

@@ -44,8 +44,8 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let mut replays = Vec::new();
     for source in &sources {
         let run = || {
-            let read = |path: &str| source.read(path);
-            let policy = obeying::policy(source.name(), &read)?;
+            let read = |path: &str| Ok(source.repository().read_followed(source.head(), path)?);
+            let (policy, read) = (obeying::policy_of(source)?, obeying::with_warnings(&read));
             let mut replay = progress::with_bar(|progress| {
                 miner::replay(&reviewer, source, args.since, &options, progress)
             })?;
@@ -66,6 +66,11 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
             "files of {} are missing from the clones, and were not reviewed",
             count(incomplete, "commit", "commits")
         ));
+    }
+    let too_large: usize = replays.iter().map(|replay| replay.too_large).sum();
+    if too_large > 0 {
+        let commits = count(too_large, "commit", "commits");
+        output::warning(&format!("{commits} had too many files or too much Java to review"));
     }
     if replays.iter().all(|replay| replay.commits == 0) {
         output::warning("no commit follows that date, so nothing was reviewed; choose an earlier one");

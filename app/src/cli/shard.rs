@@ -168,7 +168,7 @@ pub fn run(command: &Command) -> anyhow::Result<()> {
                 pooled.merge(&|key| fs::read(shards.path(key, COUNTS)).ok(), progress)
             })?;
             learning::report(mined.summary)?;
-            output::write_file(out, mined.templates.to_toml())
+            learning::write_templates(out, mined.templates)
         }
     }
 }

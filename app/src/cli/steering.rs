@@ -38,10 +38,10 @@ pub struct Args {
 pub fn run(args: &Args, state: State) -> anyhow::Result<()> {
     let title = match &args.templates {
         Some(path) => {
-            let mut set = learning::read_templates(path)?;
-            let template = find(&set, &args.id)?.clone();
-            set.set_state(template.id(), state, &args.reason);
-            output::write_file(path, set.to_toml())?;
+            let mut file = learning::read_template_file(path)?;
+            let template = find(file.templates(), &args.id)?.clone();
+            file.set_state(template.id(), state, &args.reason);
+            output::write_file(path, file.to_toml())?;
             template.title().to_owned()
         }
         None => on_server(args, state)?,

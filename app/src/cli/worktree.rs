@@ -1,11 +1,16 @@
 //! The folder that `check` works in: a checkout, a bare repository, or plain files.
 
 use std::collections::BTreeSet;
+use std::io;
 use std::path::{Path, PathBuf};
 
+use anyhow::{Context, ensure};
 use miner::{Error, Repository, Snapshot};
 
 use crate::problem::Problem;
+
+/// As for a file in a commit.
+const MAX_FILE_BYTES: u64 = 2 << 20;
 
 pub struct Worktree {
     pub root: PathBuf,
@@ -50,23 +55,51 @@ impl Worktree {
         self.git.is_some() && !self.root.join(".git").exists()
     }
 
-    /// A file at a revision, or else as it is on disk.
-    pub fn read(&self, revision: Option<&str>, path: &str) -> Option<Vec<u8>> {
-        match revision.or(self.is_bare().then_some("HEAD")).zip(self.git.as_ref()) {
-            Some((revision, git)) => git.read(git.resolve(revision).ok()?, path),
-            None => std::fs::read(self.root.join(path)).ok(),
+    /// A file at a revision, or else as it is on disk. `None` only if there is none.
+    pub fn read(&self, revision: Option<&str>, path: &str) -> anyhow::Result<Option<Vec<u8>>> {
+        if let Some((revision, git)) = self.in_git(revision) {
+            return Ok(git.read_followed(git.resolve(revision)?, path)?);
         }
+        let Some(file) = self.on_disk(path)? else { return Ok(None) };
+        ensure!(file.is_file(), unreadable(path));
+        ensure!(file.len() <= MAX_FILE_BYTES, Error::TooLarge(format!("{path} is over 2 MiB")));
+        std::fs::read(self.root.join(path)).map(Some).with_context(|| unreadable(path))
     }
 
     /// The paths of the files in one folder, likewise.
-    pub fn list(&self, revision: Option<&str>, folder: &str) -> Vec<String> {
-        if let Some((revision, git)) = revision.or(self.is_bare().then_some("HEAD")).zip(self.git.as_ref()) {
-            return git.resolve(revision).map(|commit| git.list(commit, folder)).unwrap_or_default();
+    pub fn list(&self, revision: Option<&str>, folder: &str) -> anyhow::Result<Vec<String>> {
+        if let Some((revision, git)) = self.in_git(revision) {
+            return Ok(git.try_list(git.resolve(revision)?, folder)?);
         }
-        let entries = self.root.join(folder).read_dir().into_iter().flatten().flatten();
-        let mut paths = Vec::from_iter(entries.filter_map(|entry| self.spell(&entry.path())));
+        if !self.on_disk(folder)?.is_some_and(|found| found.is_dir()) {
+            return Ok(Vec::new());
+        }
+        let entries = self.root.join(folder).read_dir().and_then(Iterator::collect::<io::Result<Vec<_>>>);
+        let entries = entries.with_context(|| unreadable(folder))?;
+        let mut paths = Vec::from_iter(entries.iter().filter_map(|entry| self.spell(&entry.path())));
         paths.sort();
-        paths
+        Ok(paths)
+    }
+
+    fn in_git<'r>(&self, revision: Option<&'r str>) -> Option<(&'r str, &Repository)> {
+        revision.or(self.is_bare().then_some("HEAD")).zip(self.git.as_ref())
+    }
+
+    /// What a path leads to. A link to nothing is a mistake, and not an absence.
+    fn on_disk(&self, path: &str) -> anyhow::Result<Option<std::fs::Metadata>> {
+        let full = self.root.join(path);
+        match full.metadata() {
+            Ok(found) => Ok(Some(found)),
+            Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
+                let broken = format!("{path} goes through a symbolic link that leads to nothing");
+                ensure!(
+                    !full.ancestors().any(|part| part.is_symlink() && !part.exists()),
+                    Error::BrokenLink(broken)
+                );
+                Ok(None)
+            }
+            Err(error) => Err(error).with_context(|| unreadable(path)),
+        }
     }
 
     /// The files on disk, or those of a bare repository's `HEAD`.
@@ -113,6 +146,13 @@ impl Worktree {
         }
         Snapshot::of_files(&self.root, &Vec::from_iter(paths))
     }
+}
+
+fn unreadable(path: &str) -> Problem {
+    Problem::new(
+        format!("cannot read {path}"),
+        "check that it is what its name says, and that you may read it",
+    )
 }
 
 fn real(path: &Path) -> Result<PathBuf, Error> {

@@ -11,7 +11,7 @@ use crate::{Error, Repository};
 
 pub(crate) const VERSION: i64 = 1;
 
-const HEADER: &str =
+pub(crate) const HEADER: &str =
     "# Precfix templates. This file holds source code: share it only where you would share that.\n";
 
 /// A repository that the templates were learned from.
@@ -40,7 +40,12 @@ struct Document {
     repositories: Vec<KnownRepository>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     templates: Vec<Template>,
+    #[serde(skip_serializing)]
+    as_mined: Option<AsMined>,
 }
+
+/// A line for each id, which [`crate::TemplateFile`] reads and writes.
+type AsMined = BTreeMap<String, String>;
 
 #[derive(Deserialize)]
 struct Versioned {
@@ -75,7 +80,12 @@ impl TemplateSet {
 
     /// Reads a template file. An error names the line at fault.
     pub fn parse(text: &str) -> Result<Self, Error> {
-        let Document { repositories, templates, .. } = read_versioned(text, |read: &Document| read.version)?;
+        Self::parse_with_record(text).map(|(set, _)| set)
+    }
+
+    pub(crate) fn parse_with_record(text: &str) -> Result<(Self, Option<AsMined>), Error> {
+        let Document { repositories, templates, as_mined, .. } =
+            read_versioned(text, |read: &Document| read.version)?;
         let mut ids = BTreeSet::new();
         for template in &templates {
             if !ids.insert(&template.id) {
@@ -94,7 +104,7 @@ impl TemplateSet {
                 )));
             }
         }
-        Ok(Self { repositories, templates })
+        Ok((Self { repositories, templates }, as_mined))
     }
 
     /// Writes the template file.
@@ -103,6 +113,7 @@ impl TemplateSet {
             version: VERSION,
             repositories: self.repositories.clone(),
             templates: self.templates.clone(),
+            as_mined: None,
         };
         HEADER.to_owned()
             + &toml::to_string_pretty(&document).expect("templates hold only strings, numbers and tables")

@@ -20,7 +20,7 @@ pub(crate) use effect::{Effect, Saving};
 pub(crate) use evidence::date_of;
 pub use evidence::{Evidence, Fix};
 pub use file::TemplateSet;
-pub(crate) use file::{KnownRepository, VERSION, as_toml, read_versioned};
+pub(crate) use file::{HEADER, KnownRepository, VERSION, as_toml, read_versioned};
 pub use labels::Category;
 pub(crate) use pattern::{Pattern, atoms, hole_of};
 pub use rule::{Form, Hole, Rule};
@@ -264,6 +264,10 @@ impl Lineage {
     /// For a template of which nothing else is known.
     pub fn of_id(id: &str) -> Self {
         Self { id: id.to_owned(), pairs: BTreeSet::new() }
+    }
+
+    pub(crate) fn of_pairs(id: &str, pairs: BTreeSet<String>) -> Self {
+        Self { id: id.to_owned(), pairs }
     }
 
     /// The id that the template had.
