@@ -33,6 +33,7 @@ fn what_is_too_large_is_named_and_the_other_files_are_reviewed() {
             "nested more than 400 deep",
         ),
         (String::new(), method(&("{".repeat(100_000) + &"}".repeat(100_000))), "nested more than 400 deep"),
+        (String::new(), method(&format!("x = ({}a", "a<".repeat(25_000))), "nested more than 400 deep"),
         (String::new(), method(&"g();".repeat(20_000)), "over 60,000 tokens"),
         (fields(""), fields("\n"), "over 10000 separate changes"),
         (String::new(), method(&"/* ".repeat(660_000)), "takes too long to parse"),

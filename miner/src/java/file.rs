@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 
+use super::angles::has_deep_angles;
 use super::lex::{Lexer, words};
 use super::parse::{MAX_DEPTH, parse, parse_ranges};
 use super::{Item, Outline, Tree};
@@ -191,7 +192,8 @@ fn excess(outline: &Outline<'_>, item: &Item<'_>) -> Option<Limit> {
             .saturating_sub(usize::from(matches!(word, ")" | "}" | "]")));
         Some(*depth)
     });
-    let is_deep = item.size() > MAX_DEPTH && depths.any(|depth| depth > MAX_DEPTH);
+    let is_deep = item.size() > MAX_DEPTH
+        && (depths.any(|depth| depth > MAX_DEPTH) || has_deep_angles(&outline.text()[outline.range(item)]));
     is_deep.then_some(Limit::Depth).or((item.size() > MAX_MEMBER_TOKENS).then_some(Limit::Size))
 }
 

@@ -3,6 +3,7 @@
 //! This is the only user of tree-sitter. Knowledge is partial by nature: a question about a type
 //! that is neither in the JDK nor in the repository gets `None`, never a guess.
 
+mod angles;
 mod build_file;
 mod common;
 mod declarations;

@@ -10,6 +10,7 @@ use tree_sitter::{InputEdit, Language, ParseOptions, ParseState, Parser, Point, 
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::Limit;
+use super::angles::has_deep_angles;
 use super::tree::{Entry, Kind, Node, Role, Tree};
 use crate::line_diff::line_diff;
 
@@ -106,6 +107,13 @@ fn run(
     ranges: &[Range<usize>],
     earlier: Option<&tree_sitter::Tree>,
 ) -> Option<tree_sitter::Tree> {
+    let parsed: Cow<'_, str> = match ranges {
+        [] => text.into(),
+        _ => String::from_iter(ranges.iter().map(|bytes| &text[bytes.clone()])).into(),
+    };
+    if has_deep_angles(&parsed) {
+        return None;
+    }
     // Nothing here reads rows and columns.
     let (start_point, end_point) = (Point::default(), Point::default());
     let ranges = ranges.iter().map(|bytes| tree_sitter::Range {
