@@ -50,6 +50,23 @@ fn a_damaged_file_is_named_and_is_neither_backed_up_nor_restored() {
 }
 
 #[test]
+fn a_log_that_was_cut_short_or_a_file_that_has_vanished_is_noticed() {
+    let (mut world, folder, backup) = backed_up();
+    let template = world.github.state().comment(1).template().to_owned();
+    assert_eq!([world.run(&["templates", "retire", &template]).0, world.run(&["backup", &backup]).0], [0, 0]);
+    world.server.kill();
+
+    for name in ["audit.jsonl", "responses.jsonl"] {
+        let whole = fs::read(folder.join(name)).unwrap();
+        fs::write(folder.join(name), &whole[..10]).unwrap();
+        assert_refused(&world, &["backup", &backup], &format!("{name} is in"));
+        fs::write(folder.join(name), whole).unwrap();
+    }
+    fs::remove_file(folder.join("decisions.json")).unwrap();
+    assert_refused(&world, &["doctor"], "decisions.json is missing");
+}
+
+#[test]
 fn bytes_that_cannot_be_read_stay_as_they_are() {
     let (mut world, folder, backup) = backed_up();
     let journal = folder.join("responses.jsonl");

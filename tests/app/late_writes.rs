@@ -17,10 +17,13 @@ fn a_write_is_waited_for_sent_again_if_it_never_appears_and_its_duplicate_remove
         .for_each(|(number, fault)| world.inject(&format!("/pulls/{number}/reviews POST"), fault));
     let pulls = faults.map(|_| world.open_pull(&shop, &unsafe_equals()));
     let asked = world.open_pull(&shop, &[]);
+    world.inject("/pulls/6/reviews POST", Fault::Stumble);
+    let stumbled = world.open_pull(&shop, &unsafe_equals());
     world.inject("/issues/5/comments POST", faults[0]);
     world.say(&asked, None, "ana", "/precfix review");
 
     let [.., resent] = pulls.each_ref().map(|pull| world.only_comment(pull));
+    assert!(world.only_comment(&stumbled).suggestion().is_some());
     world.only_comment(&asked).assert_says("nothing matched");
     assert_eq!(
         [1, 2, 3, 4].map(|number| world.requests_to(&format!("/pulls/{number}/reviews POST"))),
@@ -31,7 +34,7 @@ fn a_write_is_waited_for_sent_again_if_it_never_appears_and_its_duplicate_remove
     world.inject("/pulls/4/comments", Fault::Stall);
     world.github.state().finishes_held_writes = true;
     let latest = || world.github.state().comments.last().unwrap().clone();
-    world.server.wait_until("it appears twice", || latest().id != resent.id && latest().pull == 4);
+    world.server.wait_until("it appears twice", || latest().id > resent.id && latest().pull == 4);
     let duplicate = latest();
     world.react(&duplicate, Thumb::Down, &["ana", "bo"]);
     world.github.state().faults.clear();
@@ -42,12 +45,4 @@ fn a_write_is_waited_for_sent_again_if_it_never_appears_and_its_duplicate_remove
     world.react(&resent, Thumb::Down, &["chen"]);
     world.server.count_votes();
     world.assert_silent(&world.open_pull(&shop, &unsafe_equals()));
-}
-
-#[test]
-fn a_422_for_githubs_own_trouble_is_tried_again() {
-    let (world, shop) = shop_that_fixed(&[&NULL_UNSAFE_EQUALS]);
-    world.inject("/reviews POST", Fault::Stumble);
-
-    assert!(world.only_comment(&world.open_pull(&shop, &unsafe_equals())).suggestion().is_some());
 }

@@ -40,8 +40,16 @@ fn a_repository_whose_mirror_is_damaged_goes_on_keeping_its_lessons() {
         for (path, content) in
             files_under(&packs).iter().filter(|(path, _)| path.extension().unwrap() == "pack")
         {
+            // Commits and trees stay, and the pack ends just before the settings.
+            let index =
+                vault.git.try_run(&["show-index"], &fs::read(path.with_extension("idx")).unwrap()).unwrap();
+            let (index, blob) = (
+                String::from_utf8(index).unwrap(),
+                vault.git.run(&["rev-parse", "main:.github/precfix.yml"]),
+            );
+            let offset = index.lines().find(|line| line.contains(&blob)).unwrap().split(' ').next().unwrap();
             fs::remove_file(path).unwrap();
-            fs::write(path, &content[..content.len() * 3 / 4]).unwrap();
+            fs::write(path, &content[..offset.parse().unwrap()]).unwrap();
         }
         world.inject("vault.git", Fault::Outage);
     });

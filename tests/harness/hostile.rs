@@ -4,11 +4,14 @@
 use super::git::Git;
 use super::world::{Repo, propose};
 
+type Make = fn(&Repo) -> String;
+
 /// Each with what the server's log says about it.
-pub const ALL: [(fn(&Repo) -> String, &str); 3] = [
+pub const ALL: [(Make, &str); 4] = [
     (nested_tree, "not reviewed: "),
     (shared_blob, "not reviewed: "),
-    (unclosed_comment, "and was not reviewed"),
+    (|repo| ending_in(repo, &format!(";\n    }}\n{}", "/* ".repeat(600_000))), "and was not reviewed"),
+    (|repo| ending_in(repo, &format!(" && {};\n    }}\n}}\n", "a<".repeat(25_000))), "and was not reviewed"),
 ];
 
 fn write(git: &Git, arguments: &[&str], input: &str) -> String {
@@ -56,7 +59,7 @@ pub fn shared_blob(Repo { git, .. }: &Repo) -> String {
     commit_with_folder(git, &files(git, 2000, &class))
 }
 
-pub fn unclosed_comment(repo: &Repo) -> String {
-    let code = "class A {\n    boolean f(String s) { return s.equals(\"admin\"); }\n".to_owned();
-    propose(repo, &[("src/A.java".to_owned(), code + &"/* ".repeat(600_000))])
+fn ending_in(repo: &Repo, end: &str) -> String {
+    let code = "class A {\n    boolean f(String s) {\n        return s.equals(\"admin\")".to_owned();
+    propose(repo, &[("src/A.java".to_owned(), code + end)])
 }

@@ -43,9 +43,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         &args.repositories,
         options.cache.as_deref(),
     )?);
-    let obey = |source: miner::Source| {
-        Ok((source.clone(), obeying::policy(source.name(), &|path| source.read(path))?))
-    };
+    let obey = |source: miner::Source| Ok((source.clone(), obeying::policy_of(&source)?));
     let sources = opened.into_iter().map(obey).collect::<anyhow::Result<_>>()?;
     let report = |mined: anyhow::Result<_>| {
         mined.and_then(learning::report).unwrap_or_else(|error| output::error(&error))

@@ -19,11 +19,6 @@ pub fn policy_of(source: &Source) -> anyhow::Result<Policy> {
     try_policy(source.name(), &|path| Ok(source.repository().read_followed(source.head(), path)?))
 }
 
-/// For files that are always readable.
-pub fn policy(name: &str, read: &dyn Fn(&str) -> Option<Vec<u8>>) -> anyhow::Result<Policy> {
-    try_policy(name, &|path| Ok(read(path)))
-}
-
 /// The organization's defaults are on GitHub, out of reach.
 pub fn try_policy(name: &str, read: Read<'_>) -> anyhow::Result<Policy> {
     let content = policy::PATHS.into_iter().find_map(|path| read(path).transpose()).transpose();

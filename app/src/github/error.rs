@@ -46,17 +46,18 @@ impl Error {
     /// GitHub stumbled. The same request may work in a moment, and a write may still take effect.
     pub fn is_passing(&self) -> bool {
         match self {
-            Self::Refused { status, .. } => status.is_server_error(),
+            Self::Refused { status, message } => {
+                status.is_server_error()
+                    || *status == StatusCode::UNPROCESSABLE_ENTITY && message.contains("try again")
+            }
             Self::Unexpected(_) | Self::Unreachable(_) => true,
             Self::RateLimited(_) => false,
         }
     }
 
-    /// GitHub understood the request and did nothing. A 401 is left out, since tokens and clocks
-    /// recover, and so is an answer that says to try again.
+    /// GitHub understood the request and did nothing. A 401 is left out: tokens and clocks recover.
     pub fn is_final(&self) -> bool {
-        let Self::Refused { status, message } = self else { return false };
-        !status.is_server_error() && *status != StatusCode::UNAUTHORIZED && !message.contains("try again")
+        matches!(self, Self::Refused { status, .. } if !self.is_passing() && *status != StatusCode::UNAUTHORIZED)
     }
 
     /// `None` for a success.

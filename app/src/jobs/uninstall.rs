@@ -1,6 +1,6 @@
 //! Deletes an installation's code, and brings back what people decided if its owner installs again.
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use tokio::task::block_in_place;
 
 use super::installation::Memory;
@@ -34,9 +34,13 @@ pub async fn welcome(installation: &Installation) -> anyhow::Result<()> {
     let (services, id) = (&installation.services, installation.id);
     let (data, local) = (&services.store.data, services.store.data.installations()?);
     let listed = services.github.installations().await.context("listing the installations")?;
-    let Some(owner) = listed.iter().find(|each| each.id == id).and_then(|own| own.owner()) else {
+    let Some(own) = listed.iter().find(|each| each.id == id) else {
+        // For one that is really gone this is refused, which ends the job.
+        installation.client()?.token().await?;
+        ensure!(data.uninstalled()?.is_empty(), "GitHub does not list this installation yet");
         return Ok(());
     };
+    let Some(owner) = own.owner() else { return Ok(()) };
     block_in_place(|| {
         // The webhook of the earlier one's end may be late, or lost.
         for earlier in local.into_iter().filter(|other| listed.iter().all(|each| each.id != *other)) {

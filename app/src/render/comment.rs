@@ -88,18 +88,16 @@ pub fn summary(posted: usize, withheld: usize) -> String {
 }
 
 /// The findings in files that GitHub shows no diff of, each with whether its words may be quoted.
-pub fn listing(findings: &[(&Suggestion, bool)]) -> String {
+pub fn listing(findings: &[(&Suggestion, bool)], more: usize) -> String {
     let item = |(each, may_quote): &(&Suggestion, bool)| {
         let place = code(&format!("{}:{}", each.path, each.start_line));
         match may_quote {
             true => format!("- {place}: **{}**. {}", prose(&each.title), prose(&each.message)),
-            false => format!("- {place}: the taught template {} applies here.", code(&each.template)),
+            false => format!("- {place}: template {} applies here.", code(&each.template)),
         }
     };
-    let mut items = Vec::from_iter(findings.iter().take(MAX_REPEATS).map(item));
-    items.extend(
-        (findings.len() > MAX_REPEATS).then(|| format!("- and {} more", findings.len() - MAX_REPEATS)),
-    );
+    let mut items = Vec::from_iter(findings.iter().map(item));
+    items.extend((more > 0).then(|| format!("- and {more} more")));
     format!(
         "Precfix found this in files that GitHub shows no diff of, where it cannot comment on the line:\n\n{}",
         items.join("\n")

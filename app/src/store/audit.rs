@@ -1,10 +1,13 @@
 //! Who changed what, and when. Lines are only ever added.
 
+use anyhow::ensure;
 use jiff::Timestamp;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::{Folder, files};
+use super::{Folder, decisions, files, teachings};
 use crate::github::RepositoryId;
+use crate::problem::Problem;
 
 pub(super) const FILE: &str = "audit.jsonl";
 
@@ -41,7 +44,38 @@ impl Act {
 impl Folder {
     /// To be called before the change is made, so that none goes unrecorded.
     pub fn audit(&self, act: &Act) -> anyhow::Result<()> {
+        {
+            // From now on, the absence of either file means that it was lost.
+            let _lock = self.lock()?;
+            if !self.path(decisions::FILE).exists() {
+                files::write_json(&self.path(decisions::FILE), &self.decisions()?)?;
+            }
+            if !self.path(teachings::FILE).exists() {
+                files::write_json(&self.path(teachings::FILE), &self.teachings()?)?;
+            }
+        }
         files::append(&self.path(FILE), &files::to_line(act)?)
+    }
+
+    /// Reads a file of decisions or teachings. If there is none although the log has an act that
+    /// starts with one of `verbs`, it was lost, and must not pass for empty.
+    pub(super) fn read_audited<T: DeserializeOwned + Default>(
+        &self,
+        name: &str,
+        verbs: &[&str],
+    ) -> anyhow::Result<T> {
+        let path = self.path(name);
+        if let Some(read) = files::read_json(&path)? {
+            return Ok(read);
+        }
+        ensure!(
+            !self.acts()?.iter().any(|act| verbs.iter().any(|verb| act.did.starts_with(verb))),
+            Problem::new(
+                format!("{} is missing, although the audit log records changes to it", path.display()),
+                "restore it from a backup"
+            )
+        );
+        Ok(T::default())
     }
 
     /// Newest first. A damaged line is passed over here, and reported by [`Folder::damage`].

@@ -7,7 +7,7 @@ use anyhow::{Context, bail, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::irreplaceable::check_for;
-use super::{DataFolder, files, folder};
+use super::{DataFolder, audit, files, findings, folder, settings};
 use crate::problem::Problem;
 
 #[derive(Serialize, Deserialize)]
@@ -36,23 +36,31 @@ impl DataFolder {
         let earlier = earlier.ok().flatten();
         if let Some(path) = earlier.and_then(|earlier| self.lost_since(earlier, &backup)) {
             bail!(Problem::new(
-                format!("{path} is in {}, but is now missing or empty; nothing was saved", to.display()),
+                format!(
+                    "{path} is in {}, but all or part of it is now missing; nothing was saved",
+                    to.display()
+                ),
                 "restore it from that backup, or choose another name for this one",
             ));
         }
         files::write_json(to, &backup).map(|()| backup.files.into_keys().collect())
     }
 
-    /// A file of decisions, votes or teachings that has gone while its installation is still there.
-    /// Precfix never deletes those.
+    /// A file that has lost something while its installation is still there. Precfix deletes none of
+    /// these files but the organization's settings, and no vote or line of the audit log.
     fn lost_since(&self, earlier: Backup, now: &Backup) -> Option<String> {
-        let is_lost = |path: &String| {
+        let is_lost = |(path, was): &(String, String)| {
+            let is_kept = |text: &String| match path.rsplit('/').next() {
+                Some(audit::FILE) => was.lines().count() <= text.lines().count(),
+                Some(findings::JOURNAL) => findings::keys_in(was).is_subset(&findings::keys_in(text)),
+                _ => true,
+            };
             path.starts_with(folder::INSTALLED)
-                && !path.ends_with(super::settings::DEFAULTS)
+                && !path.ends_with(settings::DEFAULTS)
                 && self.path().join(path).parent().is_some_and(Path::exists)
-                && now.files.get(path).is_none_or(String::is_empty)
+                && !now.files.get(path).is_some_and(is_kept)
         };
-        earlier.files.into_iter().filter(|(_, text)| !text.is_empty()).map(|(path, _)| path).find(is_lost)
+        earlier.files.into_iter().find(is_lost).map(|(path, _)| path)
     }
 
     /// Refuses a folder that is in use. Returns how many files it wrote.

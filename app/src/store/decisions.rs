@@ -128,7 +128,7 @@ impl Decisions {
 impl Folder {
     /// A damaged file is an error: reading it as empty would bring every retired template back.
     pub fn decisions(&self) -> anyhow::Result<Decisions> {
-        Ok(files::read_json(&self.path(FILE))?.unwrap_or_default())
+        self.read_audited(FILE, &["retired", "restored", "promoted"])
     }
 
     /// Makes a person's decision, once the audit log has it in the words of an [`Act`].

@@ -3,7 +3,7 @@
 //! One that people have responded to is also appended to a journal, from which it is put back at
 //! every start. GitHub could not give back the votes on a deleted comment, or a dismissal.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex};
 
 use jiff::Timestamp;
@@ -94,6 +94,13 @@ impl Finding {
             || self.comment == Comment::Deleted
             || matches!(self.outcome, Outcome::Applied | Outcome::Ignored)
     }
+}
+
+/// What tells apart the findings of a journal, which has a line for each change to one.
+pub(super) fn keys_in(journal: &str) -> BTreeSet<(RepositoryId, u64, String)> {
+    let findings =
+        journal.lines().filter_map(|line| files::from_json::<Finding>(line, JOURNAL.as_ref()).ok());
+    findings.map(|finding| (finding.pull.repository, finding.pull.number, finding.key)).collect()
 }
 
 /// One installation's findings, under `installation/repository/pull/key`.

@@ -54,6 +54,8 @@ impl DataFolder {
         let mut paths = vec![folder::CREDENTIALS.to_owned()];
         for parent in [folder::INSTALLED, uninstalled::FOLDER] {
             for id in self.installations_in(parent)? {
+                let folder = self.folder_in(parent, id);
+                folder.decisions().and_then(|_| folder.teachings())?;
                 paths.extend(PER_INSTALLATION.map(|(name, _)| format!("{parent}/{id}/{name}")));
             }
         }
@@ -78,8 +80,12 @@ impl Folder {
     pub fn damage(&self) -> Vec<&'static str> {
         let is_sound = |name: &str, check: Check| {
             let path = self.path(name);
-            files::read_bytes(&path)
-                .is_ok_and(|read| read.is_none_or(|content| check(&content, &path).is_ok()))
+            match name {
+                decisions::FILE => self.decisions().is_ok(),
+                teachings::FILE => self.teachings().is_ok(),
+                _ => files::read_bytes(&path)
+                    .is_ok_and(|read| read.is_none_or(|content| check(&content, &path).is_ok())),
+            }
         };
         PER_INSTALLATION
             .iter()

@@ -90,6 +90,7 @@ impl Store {
 
     fn open_sound(data: &DataFolder, path: &Path) -> Result<Self, Failure> {
         let damaged = |error: anyhow::Error| Failure::Damaged(error.to_string());
+        let installations = data.installations().map_err(Failure::Fatal)?;
         let open = || {
             let db = Db::open(path)?;
             let version = db.with(|db| Ok(db.get("version")?)).map_err(damaged)?;
@@ -98,7 +99,7 @@ impl Store {
             }
             let read = || -> anyhow::Result<Self> {
                 let store = Self { data: data.clone(), queue: Queue::open(&db)?, db, writer: Arc::default() };
-                data.installations()?.into_iter().try_for_each(|id| store.findings(id).all().map(drop))?;
+                installations.iter().try_for_each(|id| store.findings(*id).all().map(drop))?;
                 Ok(store)
             };
             read().map_err(damaged)

@@ -123,7 +123,7 @@ pub struct RefusedFile {
 impl Folder {
     /// A damaged file is an error: reading it as empty would lose it at the next change.
     pub fn teachings(&self) -> anyhow::Result<Teachings> {
-        Ok(files::read_json(&self.path(FILE))?.unwrap_or_default())
+        self.read_audited(FILE, &["taught", "edited", "voted"])
     }
 
     pub fn teach(&self, change: impl FnOnce(&mut Teachings)) -> anyhow::Result<()> {

@@ -92,7 +92,7 @@ impl Folder {
 
     pub fn save_import(&self, audience: Audience, templates: Option<&TemplateSet>) -> anyhow::Result<()> {
         let path = self.import_path(audience);
-        templates.map_or_else(|| files::remove(&path), |templates| files::write(&path, &templates.to_toml()))
+        templates.map_or_else(|| files::remove(&path), |templates| files::write(&path, templates.to_toml()))
     }
 
     /// Changes whenever an import does.

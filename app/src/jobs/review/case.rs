@@ -140,7 +140,7 @@ impl Case<'_> {
         // Earlier comments that still apply take up room, or every push would release five more.
         let standing = history.findings.iter().filter(|finding| self.still_applies(finding)).count();
         let room = self.policy.max_comments().saturating_sub(standing);
-        if new.is_empty() || room == 0 {
+        if new.is_empty() {
             return Ok(Some(self.quiet(wanted, standing)));
         }
 
@@ -173,7 +173,7 @@ impl Case<'_> {
         }
         let posted =
             if plan.points.is_empty() && plan.listing.is_none() { 0 } else { self.post(&plan).await? };
-        Ok(Some(if posted == 0 && !new.is_empty() {
+        Ok(Some(if posted == 0 && !new.is_empty() && room > 0 {
             Report::Unplaced
         } else {
             Report::Reviewed { posted, standing }

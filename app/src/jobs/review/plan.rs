@@ -1,6 +1,6 @@
 //! Chooses the comments of a review, as a pure function.
 
-use miner::{Fix, Suggestion, TemplateSet};
+use miner::{Fix, Suggestion, Template, TemplateSet};
 
 use crate::github::{Diff, NewComment, PostedComment, Remark};
 use crate::jobs::marker;
@@ -8,6 +8,8 @@ use crate::render::comment;
 
 /// Beyond this, only the store knows the places of a comment.
 const MAX_MARKED_PLACES: usize = 200;
+/// A longer list in a review's text would not be read. The next review has the next ones.
+const MAX_LISTED: usize = 10;
 
 /// One template's new suggestions, and the one comment for them all.
 pub struct Point<'a> {
@@ -90,15 +92,22 @@ impl Planner<'_> {
             !listed.any(|places| places.contains(&each.fingerprint))
         };
         // A review's text cannot be deleted, were the repository made public. So it must not quote
-        // what someone taught in another private one.
+        // what was learned or taught in another private one.
         let may_quote = |each: &Suggestion| {
-            !self.is_confidential
-                || self.templates.get(&each.template).is_some_and(|known| !known.evidence().taught)
+            let template = self.templates.get(&each.template);
+            let is_open = |template: &Template| {
+                !template.evidence().taught
+                    && template.evidence().fixes.iter().any(|fix| (self.link)(fix).is_some())
+            };
+            !self.is_confidential || template.is_some_and(is_open)
         };
-        let best = suggestions.iter().take(MAX_MARKED_PLACES);
-        let new = Vec::from_iter(best.filter(is_new).map(|each| (*each, may_quote(each))));
+        let best = suggestions.iter().filter(is_new).take(MAX_LISTED);
+        let new = Vec::from_iter(best.map(|each| (*each, may_quote(each))));
         let places = Vec::from_iter(new.iter().map(|(each, _)| each.fingerprint.as_str())).join(",");
-        let text = marker::marked(&comment::listing(&new), &[(marker::COVERS, &places)]);
+        let text = marker::marked(
+            &comment::listing(&new, suggestions.iter().filter(is_new).count() - new.len()),
+            &[(marker::COVERS, &places)],
+        );
         (!new.is_empty()).then_some(Listing { text, count: new.len() })
     }
 

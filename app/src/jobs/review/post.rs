@@ -27,7 +27,7 @@ pub async fn post<'p, 's>(
     if refusal(&sent).is_some() && thread.discard_pending_review().await? {
         sent = write.send(thread.post_review(commit, &text, &comments)).await;
     }
-    if refusal(&sent).is_none_or(|refusal| !refusal.is_final()) {
+    if refusal(&sent).is_none() {
         posted.extend(plan.points.iter().filter(|_| sent.is_ok()));
         return sent.map(|()| listed);
     }
@@ -51,7 +51,10 @@ pub async fn post<'p, 's>(
 }
 
 fn refusal(sent: &anyhow::Result<()>) -> Option<&Error> {
-    sent.as_ref().err()?.downcast_ref::<Error>().filter(|error| error.is(StatusCode::UNPROCESSABLE_ENTITY))
+    sent.as_ref()
+        .err()?
+        .downcast_ref::<Error>()
+        .filter(|error| error.is(StatusCode::UNPROCESSABLE_ENTITY) && error.is_final())
 }
 
 /// Only a comment that GitHub blames is given up. Any other failure is tried again.
