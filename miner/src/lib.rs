@@ -18,49 +18,42 @@ macro_rules! display_as_name {
     )*};
 }
 
-#[cfg(feature = "bench")]
-#[doc(hidden)]
-pub mod bench;
-mod classify;
-mod cluster;
-mod edited;
-mod error;
-pub mod export;
-pub mod feedback;
-mod generalize;
-mod history;
+// The layers, lowest first. Each uses only those before it.
+mod model;
+
+mod repo;
+
 mod java;
-mod kin;
-mod limits;
-mod line_diff;
-mod matcher;
-mod mine;
-mod pair;
-mod project;
-mod replay;
-mod retrace;
-mod rewrite;
-mod secret;
-mod security;
-pub mod shard;
+
+mod detect;
+
 pub mod study;
-mod suggest;
-pub mod teach;
-mod template;
-pub mod trace;
+
+mod learn;
+
+mod advisory;
+
 mod vet;
 
-pub use classify::{BugPattern, Consequence, Labels, MemoryFault, PatchType, Technique};
-pub use edited::{Rewritten, TemplateFile};
-pub use error::Error;
-pub use history::{CommitId, InvalidCommitId, Repository};
-pub use mine::{Mined, Options, Profile, Progress, Source, Stage, Summary, forget, mine};
-pub use pair::SkipReason;
-pub use project::{Snapshot, decode};
-pub use replay::{Replay, Replayed, replay};
-pub use retrace::FixedFile;
-pub use suggest::{ImportEdit, Review, Reviewer, Suggestion, apply};
-pub use template::{
-    Category, Evidence, Fix, Form, Hole, Lineage, Rule, ScopeLevel, State, Template, TemplateSet,
-    TemplateShape,
+mod review;
+
+mod pipeline;
+
+pub use advisory::trace;
+pub use learn::retrace::FixedFile;
+pub use learn::teach;
+pub use model::{
+    BugPattern, Category, CommitId, Consequence, Error, Evidence, Fix, Form, Hole, InvalidCommitId, Labels,
+    Lineage, MemoryFault, PatchType, Profile, Rule, ScopeLevel, SkipReason, State, Technique, Template,
+    TemplateSet, TemplateShape,
 };
+#[cfg(feature = "bench")]
+#[doc(hidden)]
+pub use pipeline::bench;
+pub use pipeline::edited::{Rewritten, TemplateFile};
+pub use pipeline::mine::{Mined, Options, Progress, Source, Stage, Summary, forget, mine};
+pub use pipeline::replay::{Replay, Replayed, replay};
+pub use pipeline::{export, shard};
+pub use repo::{Repository, Snapshot, decode};
+pub use review::{ImportEdit, Review, Reviewer, Suggestion, apply};
+pub use vet::feedback;

@@ -10,7 +10,7 @@ import javax.tools.*;
 /**
  * Writes the table of JDK signatures that the miner embeds:
  *
- * <pre>java miner/tools/JdkFacts.java $JAVA_HOME/lib/src.zip > miner/src/java/jdk.txt</pre>
+ * <pre>java miner/tools/JdkFacts.java $JAVA_HOME/lib/src.zip > miner/src/java/resolve/jdk.txt</pre>
  *
  * Sources are read rather than classes, because only Javadoc says since when a member exists and
  * whether it can return null.

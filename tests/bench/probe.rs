@@ -58,7 +58,7 @@ fn shapes(cache: &str, repositories: &[&str]) -> Result<Shapes, miner::Error> {
 /// Another organization has names of its own, but the same JDK.
 fn cluster(count: usize, real: &Shapes) -> Value {
     let jdk = HashSet::<_>::from_iter(
-        include_str!("../../miner/src/java/jdk.txt").split(|c: char| !c.is_alphanumeric()),
+        include_str!("../../miner/src/java/resolve/jdk.txt").split(|c: char| !c.is_alphanumeric()),
     );
     let name = regex::Regex::new(r"\b[A-Za-z]\w*[A-Z]\w*\b").expect("a valid pattern");
     let rename = |code: &str, round: usize| {

@@ -202,7 +202,7 @@ class Bench:
 
     def scale(self) -> None:
         """Copies of one history in which every name that is not the JDK's differs, so no two edits are one."""
-        jdk = set(re.findall(rb"\w+", (ROOT / "miner/src/java/jdk.txt").read_bytes()))
+        jdk = set(re.findall(rb"\w+", (ROOT / "miner/src/java/resolve/jdk.txt").read_bytes()))
         stream = subprocess.run(
             ["git", "-C", self.small, "fast-export", "HEAD"], check=True, capture_output=True
         ).stdout

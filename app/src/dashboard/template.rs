@@ -88,7 +88,7 @@ fn whole(view: &View, shown: &Shown<'_>, fields: &Fields) -> Answer {
 pub fn rule(template: &Template) -> Value {
     json!({
         "title": template.title(), "message": template.message(), "sides": code::sides(template.defect(), template.patch()),
-        "holes": template.holes(), "imports": template.rule().imports, "is_advice": template.rule().patch.is_empty() && template.advisories().is_empty(),
+        "holes": template.holes(), "imports": template.rule().map_or(&[][..], |rule| &rule.imports), "is_advice": template.rule().is_some_and(|rule| rule.patch.is_empty()),
     })
 }
 

@@ -3,44 +3,30 @@
 //! This is the only user of tree-sitter. Knowledge is partial by nature: a question about a type
 //! that is neither in the JDK nor in the repository gets `None`, never a guess.
 
-mod angles;
-mod build_file;
-mod common;
-mod declarations;
-mod file;
 pub(crate) mod flow;
-mod idioms;
-mod jdk;
-mod lex;
-mod members;
-mod outline;
-mod parse;
-mod precedence;
-mod print;
-mod problems;
-mod regions;
-mod scope;
-mod tree;
-mod types;
-mod typing;
-mod unit;
+pub(crate) mod pattern;
+mod resolve;
+mod syntax;
 
-pub(crate) use build_file::{BUILD_FILES, CURRENT_LEVEL, java_level};
-pub(crate) use common::is_common_knowledge;
-pub(crate) use declarations::{Declarations, Import, Marks};
-pub(crate) use file::{Limit, MAX_MEMBER_TOKENS, parse_file, parse_member, parse_wanted};
-pub(crate) use idioms::{
+pub(crate) use resolve::build_file::{BUILD_FILES, CURRENT_LEVEL, java_level};
+pub(crate) use resolve::common::is_common_knowledge;
+pub(crate) use resolve::declarations::{Declarations, Import, Marks};
+pub(crate) use resolve::jdk::{class_called, is_jdk_class, jdk_subtypes};
+pub(crate) use resolve::problems::{Problem, problems};
+pub(crate) use resolve::project::{
+    FileCache, Inquiry, Memo, Mention, Project, Vocabulary, class_key_of, is_own_java, source_text,
+};
+pub(crate) use resolve::types::{Type, simple_name};
+pub(crate) use resolve::unit::{Classpath, Meaning, Unit, split_package};
+pub(crate) use syntax::file::{Limit, MAX_MEMBER_TOKENS, parse_file, parse_member, parse_wanted};
+pub(crate) use syntax::idioms::{
     copyright_holder, is_assertion, is_constant_name, is_generated, is_incidental, is_test_path,
     is_vendored_path,
 };
-pub(crate) use jdk::{class_called, is_jdk_class, jdk_subtypes};
-pub(crate) use lex::{has_comment, spans, words};
-pub(crate) use outline::{Item, Outline};
-pub(crate) use parse::{Fragment, parse, parse_versions};
-pub(crate) use precedence::needs_parentheses;
-pub(crate) use print::print;
-pub(crate) use problems::{Problem, problems};
-pub(crate) use regions::{Region, regions};
-pub(crate) use tree::{Kind, Node, Role, Tree};
-pub(crate) use types::{Type, simple_name};
-pub(crate) use unit::{Classpath, Meaning, Unit, split_package};
+pub(crate) use syntax::lex::{has_comment, spans, words};
+pub(crate) use syntax::outline::{Item, Outline};
+pub(crate) use syntax::parse::{Fragment, parse, parse_versions};
+pub(crate) use syntax::precedence::needs_parentheses;
+pub(crate) use syntax::print::print;
+pub(crate) use syntax::regions::{Region, regions};
+pub(crate) use syntax::tree::{Kind, Node, Role, Tree};

@@ -2,7 +2,8 @@
 //! size of one organization, what recurs is not yet what is right.
 
 mod analogy;
-mod census;
+mod counts;
+pub mod feedback;
 mod policy;
 mod probe;
 mod tally;
@@ -11,12 +12,15 @@ use std::collections::BTreeSet;
 
 use xxhash_rust::xxh3::xxh3_64;
 
-pub(crate) use census::{Census, Censuses, Dates, Questionnaire, dates, key_of};
+pub(crate) use counts::{CountsByRule, Dates, RuleCounter, RuleCounts, dates, key_of};
 pub(crate) use tally::{Record, rival_places};
 
-use crate::generalize::{Candidate, Example};
-use crate::template::{Effect, Scope, date_of, explain, title};
-use crate::{Evidence, Fix, Labels, Lineage, PatchType, ScopeLevel, State, Template, secret};
+use crate::detect::{Effect, explain, title};
+use crate::learn::generalize::{Candidate, Example};
+use crate::learn::secret;
+use crate::model::{
+    Body, Evidence, Fix, Labels, Lineage, PatchType, Scope, ScopeLevel, State, Template, date_of,
+};
 use tally::Tally;
 
 /// The earliest pairs never change as history grows, and this many tell a lineage well enough.
@@ -38,8 +42,7 @@ pub(crate) fn unvetted(candidate: &Candidate<'_>) -> Template {
         patch_type: PatchType::Bug,
         confidence: round(commits / (commits + 4.0)),
         labels: Labels::default(),
-        pattern: Some(candidate.pattern.clone()),
-        security: None,
+        body: Body::Rule(candidate.pattern.clone()),
         scope: Scope::default(),
         evidence,
     }
@@ -72,15 +75,14 @@ pub(crate) fn vet(record: &Record<'_, '_>) -> Template {
         patch_type: effect.patch_type().unwrap_or_else(|| record.patch_type()),
         confidence: round(confidence),
         labels: effect.labels().unwrap_or_else(|| record.labels()),
-        pattern: Some(pattern.clone()),
-        security: None,
+        body: Body::Rule(pattern.clone()),
         scope,
         evidence,
     }
 }
 
 /// A template for a call that no fix was about. With too little behind it, it is not even listed.
-pub(crate) fn vet_kin(record: &Record<'_, '_>, precedent: &[Example<'_>]) -> Option<Template> {
+pub(crate) fn vet_analogy(record: &Record<'_, '_>, precedent: &[Example<'_>]) -> Option<Template> {
     let Candidate { id, pattern, .. } = record.candidate;
     let (effect, scope) = (Effect::of(pattern, false), Scope::default());
     let (reason, confidence) = analogy::weigh(record, effect)?;
@@ -103,8 +105,7 @@ pub(crate) fn vet_kin(record: &Record<'_, '_>, precedent: &[Example<'_>]) -> Opt
         patch_type: effect.patch_type()?,
         confidence: round(confidence),
         labels: effect.labels()?,
-        pattern: Some(pattern.clone()),
-        security: None,
+        body: Body::Rule(pattern.clone()),
         scope,
         evidence,
     })
@@ -113,7 +114,7 @@ pub(crate) fn vet_kin(record: &Record<'_, '_>, precedent: &[Example<'_>]) -> Opt
 /// Those that were voted out count too, or the vote would part a template from its own past.
 fn lineage_pairs(candidate: &Candidate<'_>) -> String {
     let mut examples = Vec::from_iter(candidate.examples.iter().chain(&candidate.voted_out));
-    examples.sort_by_key(|example| (example.lesson.time, &example.lesson.commit, example.pair.site));
+    examples.sort_by_key(|example| (example.mined.time, &example.mined.commit, example.pair.site));
     let earliest =
         examples.iter().take(LINEAGE_PAIRS).map(|example| format!("{:08x}", example.pair.id() as u32));
     Vec::from_iter(BTreeSet::from_iter(earliest)).join(" ")
@@ -122,7 +123,7 @@ fn lineage_pairs(candidate: &Candidate<'_>) -> String {
 /// Moves each rejected commit's examples out of the support of the candidate that it was rejected for.
 pub(crate) fn vote_out(candidates: &mut [Candidate<'_>], rejected: &[(Lineage, String)]) {
     for (lineage, commit) in rejected {
-        let is_made = |example: &Example<'_>| example.lesson.commit == *commit;
+        let is_made = |example: &Example<'_>| example.mined.commit == *commit;
         let continues = |candidate: &Candidate<'_>| {
             candidate.examples.iter().any(is_made)
                 && lineage.shares_pairs(lineage_pairs(candidate).split(' '))
@@ -131,7 +132,7 @@ pub(crate) fn vote_out(candidates: &mut [Candidate<'_>], rejected: &[(Lineage, S
         if let Some(position) = same.or_else(|| candidates.iter().position(continues)) {
             let Candidate { examples, voted_out, .. } = &mut candidates[position];
             voted_out.extend(examples.extract_if(.., |example| is_made(example)));
-            voted_out.sort_by_key(|example| (example.lesson.time, &example.lesson.commit));
+            voted_out.sort_by_key(|example| (example.mined.time, &example.mined.commit));
         }
     }
 }
@@ -145,14 +146,14 @@ fn support(examples: &[Example<'_>], upstreams: &[&str]) -> Evidence {
     let mut fixes: Vec<Fix> = (examples.iter().rev())
         .map(|example| Fix {
             repository: example.repository.to_owned(),
-            commit: example.lesson.commit.clone(),
-            date: date_of(example.lesson.time),
-            subject: secret::redact(&example.lesson.subject).into_owned(),
+            commit: example.mined.commit.clone(),
+            date: date_of(example.mined.time),
+            subject: secret::redact(&example.mined.subject).into_owned(),
         })
         .collect();
     fixes.dedup();
     Evidence {
-        people: examples.iter().map(|example| example.lesson.author).collect::<BTreeSet<_>>().len(),
+        people: examples.iter().map(|example| example.mined.author).collect::<BTreeSet<_>>().len(),
         places: examples.len(),
         borrowed: examples.iter().any(|example| upstreams.contains(&example.repository)),
         fixes,

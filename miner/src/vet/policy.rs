@@ -7,9 +7,10 @@ use std::collections::BTreeSet;
 use super::Record;
 use super::probe::Facts;
 use super::tally::Tally;
-use crate::java::flow::Care;
-use crate::template::{Effect, Scope, hole_of};
-use crate::{Profile, ScopeLevel, State, generalize};
+use crate::detect::Effect;
+use crate::java::pattern::hole_of;
+use crate::learn::generalize;
+use crate::model::{Obligation, Profile, Scope, ScopeLevel, State};
 
 pub(super) struct Ruling {
     pub state: State,
@@ -19,22 +20,22 @@ pub(super) struct Ruling {
 }
 
 /// Either way with the reason, in words that follow the state.
-type Finding = Result<String, String>;
+type Verdict = Result<String, String>;
 
 pub(super) fn rule_on(record: &Record<'_, '_>, effect: Effect) -> Ruling {
-    let case = Case { record, effect, facts: record.facts() };
+    let case = Vetting { record, effect, facts: record.facts() };
     let mut scope = case.widest_scope();
-    let mut finding = case.weigh(&scope);
-    let may_narrow = case.can_be_local() && (finding.is_err() || case.is_disputed());
+    let mut hit = case.weigh(&scope);
+    let may_narrow = case.can_be_local() && (hit.is_err() || case.is_disputed());
     match may_narrow.then(|| case.narrower_scope()).flatten() {
         // What is right wherever it applies was only noticed in one place first.
-        Some((_, reason)) if !case.is_optional() => finding = Ok(reason),
-        Some((narrower, reason)) => (scope, finding) = (narrower, Ok(reason)),
+        Some((_, reason)) if !case.is_optional() => hit = Ok(reason),
+        Some((narrower, reason)) => (scope, hit) = (narrower, Ok(reason)),
         None => {}
     }
     let tally = record.within(&scope);
     let strength = case.agreement(&tally) * tally.decisions as f64 / (tally.decisions as f64 + 1.0);
-    match finding {
+    match hit {
         Ok(reason) => Ruling {
             state: State::Active,
             reason,
@@ -45,7 +46,7 @@ pub(super) fn rule_on(record: &Record<'_, '_>, effect: Effect) -> Ruling {
     }
 }
 
-struct Case<'a> {
+struct Vetting<'a> {
     record: &'a Record<'a, 'a>,
     effect: Effect,
     facts: Facts,
@@ -55,11 +56,11 @@ fn share(part: usize, rest: usize) -> f64 {
     part as f64 / (part + rest).max(1) as f64
 }
 
-impl Case<'_> {
+impl Vetting<'_> {
     /// The least confidence of an active template: what prevents a failure is said first.
     fn floor(&self) -> f64 {
         match self.effect {
-            Effect::Cares(_)
+            Effect::Fulfills(_)
             | Effect::Releases
             | Effect::NamesDefault(_)
             | Effect::Handles
@@ -88,7 +89,7 @@ impl Case<'_> {
             .collect()
     }
 
-    /// A lesson about a repository's own classes stays there, unless their declarations state it:
+    /// A rule about a repository's own classes stays there, unless their declarations state it:
     /// then it holds for every user of those classes.
     fn widest_scope(&self) -> Scope {
         let examples = &self.record.candidate.examples;
@@ -100,11 +101,11 @@ impl Case<'_> {
         }
     }
 
-    /// Whether one repository's habit counts when the organization has none. Among many, some
+    /// Whether one repository's usage counts when the organization has none. Among many, some
     /// always happen to check a result or to favour one JDK class, which proves nothing.
     fn can_be_local(&self) -> bool {
         match self.effect {
-            Effect::Cares(_) => false,
+            Effect::Fulfills(_) => false,
             Effect::Swaps => !self.record.candidate.pattern.is_about_jdk(),
             _ => true,
         }
@@ -125,7 +126,7 @@ impl Case<'_> {
                 .within(&Scope { level: ScopeLevel::Repository, within: BTreeSet::from([key.to_owned()]) });
             tally.left_alone >= 3 && tally.left_alone > 2 * tally.fixed
         };
-        self.is_optional() && self.record.census.iter().any(|(key, _)| dissents(key))
+        self.is_optional() && self.record.counts.iter().any(|(key, _)| dissents(key))
     }
 
     /// The repositories, or else the modules, whose own evidence is enough.
@@ -150,9 +151,9 @@ impl Case<'_> {
         leaves_trace
             && self
                 .record
-                .census
+                .counts
                 .iter()
-                .all(|(_, census)| census.standing.is_empty() && census.patched.is_empty())
+                .all(|(_, counts)| counts.unfixed.is_empty() && counts.patched.is_empty())
     }
 
     fn is_foreign(&self) -> bool {
@@ -180,7 +181,7 @@ impl Case<'_> {
         }
     }
 
-    fn weigh(&self, scope: &Scope) -> Finding {
+    fn weigh(&self, scope: &Scope) -> Verdict {
         if let Some(objection) = self.objection() {
             return Err(objection.to_owned());
         }
@@ -208,7 +209,7 @@ impl Case<'_> {
         }
         match self.effect {
             Effect::Cosmetic => Err("cosmetic".to_owned()),
-            Effect::Cares(care) => self.weigh_care(care, &tally),
+            Effect::Fulfills(obligation) => self.weigh_obligation(obligation, &tally),
             // Tests go on using a deprecated API for as long as it needs testing.
             Effect::LeavesDeprecated if for_tests && self.agreement(&tally) < 0.5 => {
                 verdict(false, &tally, "tests still use the old form")
@@ -220,16 +221,16 @@ impl Case<'_> {
             Effect::LeavesDeprecated => Ok("the old form is deprecated".to_owned()),
             Effect::Adopts | Effect::Swaps => self.weigh_migration(&tally),
             Effect::ChangesLogic => {
-                let is_habit = tally.bug_fixers >= 3 && share(tally.fixed, tally.left_alone) >= 0.75;
+                let is_usual = tally.bug_fixers >= 3 && share(tally.fixed, tally.left_alone) >= 0.75;
                 verdict(
-                    is_habit,
+                    is_usual,
                     &tally,
                     "it changes what the code computes, which takes bug fixes by several people",
                 )
             }
             _ => {
                 let (followed, others) = (self.agreement(&tally), tally.patched.saturating_sub(tally.fixed));
-                let is_habit = match generalize::recurs(&self.record.candidate.examples, Profile::Default) {
+                let is_usual = match generalize::recurs(&self.record.candidate.examples, Profile::Default) {
                     true => followed >= if tally.decisions >= 2 { 0.2 } else { 0.6 },
                     // A forgotten default fails only on other machines, so few ever learn of it.
                     false if matches!(self.effect, Effect::NamesDefault(_)) && others >= 5 => {
@@ -237,15 +238,15 @@ impl Case<'_> {
                     }
                     false => followed >= 0.33 && others >= 3,
                 };
-                verdict(is_habit, &tally, "too few have followed")
+                verdict(is_usual, &tally, "too few have followed")
             }
         }
     }
 
-    fn weigh_migration(&self, tally: &Tally) -> Finding {
+    fn weigh_migration(&self, tally: &Tally) -> Verdict {
         let done = share(tally.fixed, tally.left_alone);
         let is_followed = tally.written_again * 3 <= tally.written_right * 2;
-        let is_habit = match self.effect {
+        let is_usual = match self.effect {
             Effect::Adopts
                 if self.record.candidate.pattern.names_an_idiom(self.effect)
                     && tally.patched >= tally.fixed + 5
@@ -264,36 +265,40 @@ impl Case<'_> {
                     || tally.decisions >= 2 && tally.fixed >= 10 && done >= 0.85
             }
         };
-        verdict(is_habit && is_followed, tally, "the old form is still in use")
+        verdict(is_usual && is_followed, tally, "the old form is still in use")
     }
 
-    fn weigh_care(&self, care: Care, tally: &Tally) -> Finding {
+    fn weigh_obligation(&self, obligation: Obligation, tally: &Tally) -> Verdict {
         let Facts { nullable, generic, holds_resource, .. } = self.facts;
         let (taken, others) = (self.agreement(tally), tally.patched.saturating_sub(1));
-        let is_habit = match care {
+        let is_usual = match obligation {
             // Reflection describes the program's own code, which its author knows.
-            Care::LongEnough | Care::NotNull if self.facts.reflective && !self.facts.keyed => false,
+            Obligation::LongEnough | Obligation::NotNull if self.facts.reflective && !self.facts.keyed => {
+                false
+            }
             // Owners often know what their container holds, so nearly all must check.
-            Care::NotNull if generic => {
+            Obligation::NotNull if generic => {
                 nullable && taken >= if self.facts.keyed { 0.85 } else { 0.95 } && others >= 10
             }
-            Care::NotNull if self.facts.never_null && !nullable => false,
+            Obligation::NotNull if self.facts.never_null && !nullable => false,
             // A lookup can miss, whereas a getter is mostly null only in states that callers rule out.
-            Care::NotNull if self.facts.keyed && nullable => taken >= 0.7 && others >= 2,
-            Care::NotNull if self.facts.keyed => taken >= 0.8 && (others >= 4 || tally.people >= 2),
-            Care::NotNull => taken >= 0.8 && (nullable && tally.decisions >= 2 || tally.bug_fixers >= 2),
-            Care::Closed if holds_resource => taken >= 0.5 && others >= 1,
-            Care::Closed => taken >= 0.8 && tally.people >= 2,
-            Care::LongEnough | Care::Found | Care::Present => {
+            Obligation::NotNull if self.facts.keyed && nullable => taken >= 0.7 && others >= 2,
+            Obligation::NotNull if self.facts.keyed => taken >= 0.8 && (others >= 4 || tally.people >= 2),
+            Obligation::NotNull => {
+                taken >= 0.8 && (nullable && tally.decisions >= 2 || tally.bug_fixers >= 2)
+            }
+            Obligation::Closed if holds_resource => taken >= 0.5 && others >= 1,
+            Obligation::Closed => taken >= 0.8 && tally.people >= 2,
+            Obligation::LongEnough | Obligation::Found | Obligation::Present => {
                 taken >= 0.9 && !generic && (tally.people >= 2 || others >= 10)
             }
         };
         let counts = format!("{} callers take this care and {} do not", tally.patched, tally.left_alone);
-        if is_habit { Ok(counts) } else { Err(format!("too little to go on: {counts}")) }
+        if is_usual { Ok(counts) } else { Err(format!("too little to go on: {counts}")) }
     }
 }
 
-fn verdict(is_habit: bool, tally: &Tally, doubt: &str) -> Finding {
+fn verdict(is_usual: bool, tally: &Tally, doubt: &str) -> Verdict {
     let counts = format!("fixed in {} places and left alone in {}", tally.fixed, tally.left_alone);
-    if is_habit { Ok(counts) } else { Err(format!("{doubt}: {counts}")) }
+    if is_usual { Ok(counts) } else { Err(format!("{doubt}: {counts}")) }
 }

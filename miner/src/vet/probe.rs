@@ -2,9 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::java::{self, CURRENT_LEVEL, Node, Problem, Unit, flow};
-use crate::project::Project;
-use crate::template::Pattern;
+use crate::java::pattern::Pattern;
+use crate::java::{self, CURRENT_LEVEL, Node, Problem, Project, Unit, flow};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Facts {

@@ -2,18 +2,17 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::census::{Census, Counts, week_of};
+use super::counts::{RuleCounts, WeeklyCounts, week_of};
 use super::probe::Facts;
-use crate::classify::Class;
-use crate::generalize::{Candidate, Example, decisions};
-use crate::template::Scope;
-use crate::{Labels, PatchType};
+use crate::learn::generalize::{Candidate, Example, decisions};
+use crate::model::{Labels, PatchType, Scope};
+use crate::study::classify::Class;
 
 /// Everything that is known about a candidate.
 pub(crate) struct Record<'a, 'h> {
     pub candidate: &'a Candidate<'h>,
     /// By repository key, for those that have anything to say.
-    pub census: &'a [(&'a str, &'a Census)],
+    pub counts: &'a [(&'a str, &'a RuleCounts)],
     /// The organization's own repositories.
     pub home: &'a Scope,
     /// The keys of the repositories that are not the organization's.
@@ -44,12 +43,12 @@ pub(super) struct Tally {
 
 impl Record<'_, '_> {
     pub(super) fn facts(&self) -> Facts {
-        self.census.iter().fold(Facts::default(), |facts, (_, census)| facts.or(census.facts))
+        self.counts.iter().fold(Facts::default(), |facts, (_, counts)| facts.or(counts.facts))
     }
 
     fn classes(&self) -> Vec<&Class> {
         let commits =
-            self.candidate.examples.iter().map(|example| (&example.lesson.commit, &example.lesson.class));
+            self.candidate.examples.iter().map(|example| (&example.mined.commit, &example.mined.class));
         BTreeMap::from_iter(commits).into_values().collect()
     }
 
@@ -77,19 +76,19 @@ impl Record<'_, '_> {
             examples
                 .iter()
                 .filter(|example| wanted(example))
-                .map(|example| example.lesson.author)
+                .map(|example| example.mined.author)
                 .collect::<BTreeSet<_>>()
                 .len()
         };
         let second =
             examples.iter().find(|example| decisions([examples[0], example]) > 1).or(examples.first());
-        let learned = second.map_or(i32::MAX, |example| week_of(example.lesson.time));
-        // All the places of one side, and those that were written after the lesson was learned.
-        let count = |side: fn(&Census) -> &Counts| {
+        let learned = second.map_or(i32::MAX, |example| week_of(example.mined.time));
+        // All the places of one side, and those that were written after the rule was learned.
+        let count = |side: fn(&RuleCounts) -> &WeeklyCounts| {
             let (mut all, mut later) = (0, 0);
-            for (key, census) in self.census {
+            for (key, counts) in self.counts {
                 let mut last = None;
-                for ((module, week), count) in side(census) {
+                for ((module, week), count) in side(counts) {
                     last = last
                         .filter(|(known, _)| *known == module)
                         .or_else(|| Some((module, scope.covers(key, module))));
@@ -102,15 +101,13 @@ impl Record<'_, '_> {
             (all, later)
         };
         let ((left_alone, written_again), (patched, written_right)) =
-            (count(|census| &census.standing), count(|census| &census.patched));
+            (count(|counts| &counts.unfixed), count(|counts| &counts.patched));
         Tally {
             fixed: examples.len(),
             decisions: decisions(examples.iter().copied()),
             people: people(|_| true),
-            bug_fixers: people(|example| example.lesson.class.is_plain_fix),
-            bug_fixes: decisions(
-                examples.iter().copied().filter(|example| example.lesson.class.is_plain_fix),
-            ),
+            bug_fixers: people(|example| example.mined.class.is_plain_fix),
+            bug_fixes: decisions(examples.iter().copied().filter(|example| example.mined.class.is_plain_fix)),
             alone: decisions(examples.iter().copied().filter(|example| example.pair.is_alone)),
             left_alone,
             patched,

@@ -1,14 +1,15 @@
 //! Whether a result is tested before the use that needs the test.
 
-use super::{Care, Status, carrier, holder, is_assigned, later_uses};
-
+use super::{Status, carrier, holder, is_assigned, later_uses};
 use crate::java::{Kind, Node, Role, Unit, is_assertion};
+use crate::model::Obligation;
 
 /// With more statements than this, a catch-all was not written with one of them in mind.
 const SHORT_TRY: usize = 5;
 
-pub(super) fn status<'t>(unit: &Unit<'t>, origin: Node<'t>, care: Care) -> Status<'t> {
-    let Some(first) = first_use(unit, origin, care).filter(|_| can_need(unit, origin, care)) else {
+pub(super) fn status<'t>(unit: &Unit<'t>, origin: Node<'t>, obligation: Obligation) -> Status<'t> {
+    let Some(first) = first_use(unit, origin, obligation).filter(|_| can_need(unit, origin, obligation))
+    else {
         return Status::Unneeded;
     };
     let Use::Risky(at) = first else { return Status::Taken };
@@ -16,10 +17,10 @@ pub(super) fn status<'t>(unit: &Unit<'t>, origin: Node<'t>, care: Care) -> Statu
     let mut twins = earlier_nodes(origin).filter(|node| {
         node.kind() == Kind::Call && node.name() == origin.name() && meaning(*node) == meaning(origin)
     });
-    if twins.any(|twin| matches!(first_use(unit, twin, care), Some(Use::Check))) {
+    if twins.any(|twin| matches!(first_use(unit, twin, obligation), Some(Use::Check))) {
         return Status::Taken;
     }
-    neglected(origin, at, care)
+    neglected(origin, at, obligation)
 }
 
 /// The same for code that differs only in saying `this.` before a field.
@@ -30,17 +31,17 @@ fn meaning(node: Node<'_>) -> u64 {
     words.fold(0, |hash, word| hash.rotate_left(7) ^ word.hash())
 }
 
-/// Whether the call gives the kind of value that `care` is about.
-fn can_need<'t>(unit: &Unit<'t>, origin: Node<'t>, care: Care) -> bool {
+/// Whether the call gives the kind of value that `obligation` is about.
+fn can_need<'t>(unit: &Unit<'t>, origin: Node<'t>, obligation: Obligation) -> bool {
     let result = unit.type_of(origin);
     origin.kind() == Kind::Call
-        && match care {
-            Care::Found => origin.name().to_ascii_lowercase().contains("indexof"),
-            Care::Present => result.is_some_and(|held| held.name.contains("Optional")),
-            Care::LongEnough => result.is_none_or(|value| {
+        && match obligation {
+            Obligation::Found => origin.name().to_ascii_lowercase().contains("indexof"),
+            Obligation::Present => result.is_some_and(|held| held.name.contains("Optional")),
+            Obligation::LongEnough => result.is_none_or(|value| {
                 value.dimensions > 0 || unit.as_supertype(&value, "java.util.List").is_some()
             }),
-            Care::NotNull if unit.takes_default(origin) => false,
+            Obligation::NotNull if unit.takes_default(origin) => false,
             _ => result.is_none_or(|value| !value.is_primitive()),
         }
 }
@@ -50,11 +51,11 @@ enum Use<'t> {
     Risky(Node<'t>),
 }
 
-/// The first thing that is done with a result, of those that matter for `care`.
-fn first_use<'t>(unit: &Unit<'t>, origin: Node<'t>, care: Care) -> Option<Use<'t>> {
+/// The first thing that is done with a result, of those that matter for `obligation`.
+fn first_use<'t>(unit: &Unit<'t>, origin: Node<'t>, obligation: Obligation) -> Option<Use<'t>> {
     let classify = |place: Node<'t>| match carrier(place) {
-        value if is_check(value, care) => Some(Use::Check),
-        value => is_risky_use(unit, value, care).then_some(Use::Risky(place)),
+        value if is_check(value, obligation) => Some(Use::Check),
+        value => is_risky_use(unit, value, obligation).then_some(Use::Risky(place)),
     };
     classify(origin).or_else(|| {
         let variable = holder(unit, origin)?;
@@ -64,7 +65,7 @@ fn first_use<'t>(unit: &Unit<'t>, origin: Node<'t>, care: Care) -> Option<Use<'t
             origin.ancestors().find(|outer| outer.kind().is_loop()).filter(|_| assignment.is_some());
         let condition = repeated.and_then(|repeated| repeated.child(Role::Condition));
         let is_tested_next = |place: &Node<'t>| {
-            condition.is_some_and(|condition| condition.contains(*place)) && is_check(*place, care)
+            condition.is_some_and(|condition| condition.contains(*place)) && is_check(*place, obligation)
         };
         let is_update =
             origin.ancestors().any(|outer| outer.parent() == repeated && outer.role() != Role::Body);
@@ -88,8 +89,8 @@ fn is_on_other_branch(origin: Node<'_>, place: Node<'_>) -> bool {
         .any(|branch| !branch.contains(place) && branch.parent().is_some_and(|choice| choice.contains(place)))
 }
 
-fn neglected<'t>(origin: Node<'t>, at: Node<'t>, care: Care) -> Status<'t> {
-    if is_caught(at, care) {
+fn neglected<'t>(origin: Node<'t>, at: Node<'t>, obligation: Obligation) -> Status<'t> {
+    if is_caught(at, obligation) {
         return Status::Taken;
     }
     let subjects: Vec<u64> = origin
@@ -125,19 +126,19 @@ fn neglected<'t>(origin: Node<'t>, at: Node<'t>, care: Care) -> Status<'t> {
 
 /// The failure is caught by name, or by a catch-all: around little else, or around parsing, where
 /// it is the usual way to refuse malformed text.
-fn is_caught(at: Node<'_>, care: Care) -> bool {
-    let failure = match care {
-        Care::NotNull
+fn is_caught(at: Node<'_>, obligation: Obligation) -> bool {
+    let failure = match obligation {
+        Obligation::NotNull
             if at.passed_to().is_some_and(|call| matches!(call.name(), "parseInt" | "parseLong")) =>
         {
             "NumberFormatException"
         }
-        Care::NotNull => "NullPointerException",
-        Care::Present => "NoSuchElementException",
+        Obligation::NotNull => "NullPointerException",
+        Obligation::Present => "NoSuchElementException",
         _ => "IndexOutOfBoundsException",
     };
     at.ancestors().filter(|body| body.role() == Role::Body && body.parent_kind() == Kind::Try).any(|body| {
-        let is_meant = care != Care::NotNull
+        let is_meant = obligation != Obligation::NotNull
             || body.descendants().filter(|node| node.kind().is_statement()).count() <= SHORT_TRY;
         let clauses = body.parent().into_iter().flat_map(Node::parts);
         let mut caught =
@@ -192,29 +193,29 @@ fn is_checking_call(call: Node<'_>) -> bool {
         && (VERBS.iter().any(|verb| call.name().starts_with(verb)) || is_assertion(call))
 }
 
-fn is_check(value: Node<'_>, care: Care) -> bool {
+fn is_check(value: Node<'_>, obligation: Obligation) -> bool {
     let Some(parent) = value.parent() else { return false };
     if let Some(call) = value.passed_to() {
         // A helper in a condition, such as `isEmpty(value)`, is taken to do its job.
         let tests = ["is", "has", "not", "non"].iter().any(|verb| call.name().starts_with(verb));
         return is_checking_call(call)
-            || care != Care::Found && (tests || call.name() == "equals" && is_in_test(call));
+            || obligation != Obligation::Found && (tests || call.name() == "equals" && is_in_test(call));
     }
     let member = if value.role() == Role::Object { parent.name() } else { "" };
-    match care {
-        Care::NotNull => parent.kind() == Kind::InstanceOf || matches!(parent.operator(), "==" | "!="),
-        Care::LongEnough => matches!(member, "length" | "size" | "isEmpty"),
-        Care::Found => matches!(parent.operator(), "==" | "!=" | "<" | ">" | "<=" | ">="),
-        Care::Present => matches!(member, "isPresent" | "isEmpty"),
-        Care::Closed => false,
+    match obligation {
+        Obligation::NotNull => parent.kind() == Kind::InstanceOf || matches!(parent.operator(), "==" | "!="),
+        Obligation::LongEnough => matches!(member, "length" | "size" | "isEmpty"),
+        Obligation::Found => matches!(parent.operator(), "==" | "!=" | "<" | ">" | "<=" | ">="),
+        Obligation::Present => matches!(member, "isPresent" | "isEmpty"),
+        Obligation::Closed => false,
     }
 }
 
-fn is_risky_use<'t>(unit: &Unit<'t>, value: Node<'t>, care: Care) -> bool {
+fn is_risky_use<'t>(unit: &Unit<'t>, value: Node<'t>, obligation: Obligation) -> bool {
     let Some(parent) = value.parent() else { return false };
     let called = value.receiver_of().map_or("", Node::name);
-    match care {
-        Care::NotNull => {
+    match obligation {
+        Obligation::NotNull => {
             let unboxed = || {
                 value.parent_kind() != Kind::Arguments
                     && unit.expected_type(value).is_some_and(|expected| expected.is_primitive())
@@ -225,7 +226,7 @@ fn is_risky_use<'t>(unit: &Unit<'t>, value: Node<'t>, care: Care) -> bool {
                 || unboxed()
                 || is_refused_if_null(unit, value)
         }
-        Care::LongEnough => {
+        Obligation::LongEnough => {
             let position = match called {
                 "getFirst" | "getLast" => return true,
                 "get" => parent.arguments().next(),
@@ -238,15 +239,15 @@ fn is_risky_use<'t>(unit: &Unit<'t>, value: Node<'t>, care: Care) -> bool {
                 position.kind() == Kind::Integer && !(first_is_safe && position.text() == "0")
             })
         }
-        Care::Found => {
+        Obligation::Found => {
             value.role() == Role::Index
                 || value.passed_to().is_some_and(|call| {
                     matches!(call.name(), "substring" | "charAt" | "get")
                         && unit.callee(call).is_some_and(|callee| callee.owner.starts_with("java."))
                 })
         }
-        Care::Present => called == "get",
-        Care::Closed => false,
+        Obligation::Present => called == "get",
+        Obligation::Closed => false,
     }
 }
 

@@ -8,31 +8,14 @@ mod checks;
 mod nullness;
 mod resources;
 
-use serde::{Deserialize, Serialize};
-
 pub(crate) use checks::is_tested_before;
 pub(crate) use nullness::may_be_null;
 pub(crate) use resources::{closing_run, is_system_resource, outermost};
 
-use super::scope::Variable;
-use super::tree::{Kind, Node, Role};
-use super::unit::Unit;
-
-/// What the result of a call needs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub(crate) enum Care {
-    /// A null check before it is dereferenced.
-    NotNull,
-    /// A size check before an element is taken.
-    LongEnough,
-    /// A check for -1 before it is used as a position.
-    Found,
-    /// A check that an `Optional` holds a value.
-    Present,
-    /// Closing on every path.
-    Closed,
-}
+use super::resolve::scope::Variable;
+use super::resolve::unit::Unit;
+use super::syntax::tree::{Kind, Node, Role};
+use crate::model::Obligation;
 
 /// Quicker than `contains` for a text as short as a name.
 fn has_part(name: &str, parts: &[&[u8]]) -> bool {
@@ -40,10 +23,8 @@ fn has_part(name: &str, parts: &[&[u8]]) -> bool {
     capitals.into_iter().any(|(at, _)| parts.iter().any(|part| name.as_bytes()[at..].starts_with(part)))
 }
 
-impl Care {
-    pub const ALL: [Self; 5] = [Self::NotNull, Self::LongEnough, Self::Found, Self::Present, Self::Closed];
-
-    /// Whether a node could be part of giving this care, which lets extraction skip most methods.
+impl Obligation {
+    /// Whether a node could be part of meeting this obligation, which lets extraction skip most methods.
     #[inline]
     pub fn is_hinted_by(self, node: Node<'_>) -> bool {
         // No word below is shorter, and most tokens are.
@@ -59,35 +40,6 @@ impl Care {
             }
         }
     }
-
-    /// Java that shows the care being taken of a call's result, which may have a variable already.
-    /// `position` is the element that is read, where the care is about size.
-    pub fn example(
-        self,
-        call: &str,
-        declared: Option<&str>,
-        name: Option<&str>,
-        position: &str,
-        is_array: bool,
-    ) -> String {
-        let declared = declared.unwrap_or("var");
-        let name = name.unwrap_or(if self == Self::Closed { "resource" } else { "result" });
-        let (test, case) = match self {
-            Self::Closed => {
-                return format!("try ({declared} {name} = {call}) {{\n    // use {name} here\n}}");
-            }
-            Self::NotNull => (format!("{name} == null"), "a missing value".to_owned()),
-            Self::Found => (format!("{name} < 0"), "no match".to_owned()),
-            Self::Present => (format!("!{name}.isPresent()"), "a missing value".to_owned()),
-            Self::LongEnough if is_array || declared.ends_with("[]") => {
-                (format!("{name}.length <= {position}"), "too few elements".to_owned())
-            }
-            Self::LongEnough => (format!("{name}.size() <= {position}"), "too few elements".to_owned()),
-        };
-        format!(
-            "{declared} {name} = {call};\nif ({test}) {{\n    // handle {case}: return, throw or use a default\n}}"
-        )
-    }
 }
 
 pub(crate) enum Status<'t> {
@@ -99,14 +51,14 @@ pub(crate) enum Status<'t> {
         /// `get`. They may or may not make the use safe.
         asked: Vec<&'t str>,
     },
-    /// The result is not used in a way that needs this care, or leaves the method.
+    /// The result is not used in a way that needs this obligation, or leaves the method.
     Unneeded,
 }
 
-pub(crate) fn status<'t>(unit: &Unit<'t>, origin: Node<'t>, care: Care) -> Status<'t> {
-    match care {
-        Care::Closed => resources::status(unit, origin),
-        _ => checks::status(unit, origin, care),
+pub(crate) fn status<'t>(unit: &Unit<'t>, origin: Node<'t>, obligation: Obligation) -> Status<'t> {
+    match obligation {
+        Obligation::Closed => resources::status(unit, origin),
+        _ => checks::status(unit, origin, obligation),
     }
 }
 

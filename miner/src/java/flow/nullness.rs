@@ -1,7 +1,7 @@
 //! Whether a value that is compared with a constant could be null.
 
 use super::checks::is_in_test;
-use crate::java::scope::Variable;
+use crate::java::resolve::scope::Variable;
 use crate::java::{Kind, Node, Role, Unit};
 
 /// Whether there is reason to think that a value can be null: it comes from a call that returns

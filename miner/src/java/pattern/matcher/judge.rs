@@ -1,0 +1,222 @@
+//! Whether code that matches a defect pattern really has the defect.
+
+use super::purpose::{has_point, is_in_doubt};
+use super::{Match, Side, match_at};
+use crate::java::flow::{self, Status};
+use crate::java::pattern::{Pattern, hole_of};
+use crate::java::{Kind, Node, Role, Type, Unit, is_assertion, simple_name};
+use crate::model::TemplateShape;
+
+/// How far above a match its patch may start.
+const MAX_WRAPPING: usize = 6;
+
+const IGNORE: &str = "precfix:ignore";
+
+/// Annotations and suppressed warnings by which an author says "I know".
+const EXEMPTING: [&str; 9] = [
+    "SuppressFBWarnings",
+    "Deprecated",
+    "deprecation",
+    "removal",
+    "resource",
+    "null",
+    "NullAway",
+    "ConstantConditions",
+    "DataFlowIssue",
+];
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Judgement<'t> {
+    /// With the use that fails, where that is not the match itself.
+    Defect(Option<Node<'t>>),
+    /// It has the fix already.
+    Fixed,
+    /// The rule is not about this place.
+    Irrelevant,
+}
+
+pub(crate) fn judge<'t>(unit: &Unit<'t>, pattern: &Pattern, found: &Match<'t>) -> Judgement<'t> {
+    let first = found.nodes[0];
+    if is_exempt(unit, pattern, first) {
+        return Judgement::Irrelevant;
+    }
+    if let Some(obligation) = pattern.rule.result_must_be {
+        return match flow::status(unit, first, obligation) {
+            Status::Taken => Judgement::Fixed,
+            Status::Neglected { at, .. }
+                if is_waived(at) || !(pattern.rule.always || is_in_doubt(unit, obligation, first)) =>
+            {
+                Judgement::Irrelevant
+            }
+            Status::Neglected { at, asked }
+                if asked.iter().all(|call| pattern.rule.despite.contains(*call)) =>
+            {
+                Judgement::Defect(Some(at))
+            }
+            Status::Neglected { .. } | Status::Unneeded => Judgement::Irrelevant,
+        };
+    }
+    if has_fix(unit, pattern, found) {
+        Judgement::Fixed
+    } else if suits_context(unit, pattern, first) && has_point(unit, pattern, first) {
+        Judgement::Defect(None)
+    } else {
+        Judgement::Irrelevant
+    }
+}
+
+/// The verdict on a match of either side, such that each place is counted once.
+pub(crate) fn judge_existing<'t>(
+    unit: &Unit<'t>,
+    pattern: &Pattern,
+    side: Side,
+    found: &Match<'t>,
+) -> Judgement<'t> {
+    match side {
+        // Statements with a `try` put between them no longer match the defect at all.
+        Side::Patch if pattern.spans_statements() => Judgement::Fixed,
+        // A patch around its defect is seen from the defect, in whatever words it has.
+        Side::Patch if pattern.keeps_defect() || found.nodes[0].kind() == Kind::Catch => {
+            Judgement::Irrelevant
+        }
+        Side::Patch => Judgement::Fixed,
+        Side::Defect => judge(unit, pattern, found),
+    }
+}
+
+/// Deprecated code is kept as it is, and the remedy's own definition needs what it replaces.
+fn is_exempt<'t>(unit: &Unit<'t>, pattern: &Pattern, site: Node<'t>) -> bool {
+    let owners = || {
+        site.ancestors().filter(|outer| {
+            matches!(outer.kind(), Kind::Method | Kind::Constructor | Kind::Class | Kind::Interface)
+        })
+    };
+    let is_deprecated = |owner: Node<'_>| {
+        let modifiers = owner.child_of_kind(Kind::Modifiers).into_iter().flat_map(Node::leaves);
+        modifiers.into_iter().any(|word| EXEMPTING.contains(&word.text().trim_matches('"')))
+    };
+    let sides = || pattern.defect.nodes().chain(pattern.patch.iter().flat_map(|patch| patch.nodes()));
+    let defines_a_call = |owner: Node<'_>| {
+        owner.kind() == Kind::Method
+            && sides()
+                .any(|call| call.kind() == Kind::Call && call.name() == owner.name() && !is_universal(call))
+    };
+    let is_remedy = |class: &Type| {
+        pattern.rule.imports.iter().any(|import| {
+            import
+                .trim_start_matches("static ")
+                .strip_prefix(class.name.as_str())
+                .is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+        })
+    };
+    let declares_remedy = |owner: Node<'_>| {
+        pattern.rule.imports.iter().any(|import| {
+            import.split('.').any(|part| part == owner.name()) || simple_name(import) == owner.name()
+        })
+    };
+    // What an assertion expects is its author's business.
+    let is_asserted = site.ancestors().any(is_assertion);
+    is_asserted
+        || is_waived(site)
+        || site
+            .ancestors()
+            .find(|outer| outer.kind().is_statement())
+            .is_some_and(|statement| statement.kind() != Kind::Block && is_waived(statement))
+        || owners().any(|owner| is_deprecated(owner) || defines_a_call(owner))
+        || owners().any(declares_remedy) && unit.enclosing_types(site).iter().any(is_remedy)
+}
+
+/// A comment on the node's first line, or alone on the line above, says that it is as meant.
+fn is_waived(node: Node<'_>) -> bool {
+    let (before, after) = node.source().split_at(node.range().start);
+    let own = after.lines().next().unwrap_or_default();
+    let above = before.rsplit('\n').nth(1).unwrap_or_default().trim_start();
+    own.contains("NOSONAR") || own.contains(IGNORE) || above.starts_with('/') && above.contains(IGNORE)
+}
+
+/// Methods that every class defines for itself.
+fn is_universal(call: Node<'_>) -> bool {
+    matches!(call.name(), "equals" | "hashCode" | "toString")
+}
+
+fn has_fix<'t>(unit: &Unit<'t>, pattern: &Pattern, found: &Match<'t>) -> bool {
+    let first = found.nodes[0];
+    let Some(patch) = &pattern.patch else { return false };
+    if pattern.keeps_defect()
+        && first
+            .ancestors()
+            .take(MAX_WRAPPING)
+            .any(|outer| match_at(unit, pattern, Side::Patch, outer).is_some())
+    {
+        return true;
+    }
+    let mentions =
+        |scope: Node<'t>, call: &Node<'_>| scope.leaves().any(|word| word.text() == call.callee_name());
+    if first.kind() == Kind::Catch {
+        let rethrows = |node: Node<'t>| {
+            node.kind() == Kind::Throw && node.parts().all(|thrown| thrown.kind() == Kind::Name)
+        };
+        return first.descendants().any(rethrows)
+            || first
+                .member()
+                .is_some_and(|member| pattern.added_calls().iter().all(|call| mentions(member, call)));
+    }
+    match pattern.shape() {
+        TemplateShape::Guard => {
+            // Any earlier test of what the guard tests is taken to be that guard in other words.
+            let is_kept = |node: &Node<'_>| {
+                pattern.defect.roots().iter().any(|root| {
+                    std::iter::once(*node).chain(node.ancestors()).any(|outer| outer.hash() == root.hash())
+                })
+            };
+            let tested = patch
+                .nodes()
+                .filter(|node| !is_kept(node))
+                .filter_map(hole_of)
+                .filter_map(|hole| found.binding(hole))
+                .flatten();
+            tested.into_iter().any(|&subject| flow::is_tested_before(subject, first))
+        }
+        // A release that still stands after its statements is in no `finally`.
+        TemplateShape::Wrap if pattern.spans_statements() => false,
+        TemplateShape::Wrap => {
+            let around = first.ancestors().take_while(|outer| outer.kind() != Kind::Lambda);
+            around.into_iter().any(|outer| {
+                patch.roots().iter().any(|root| {
+                    root.kind() == outer.kind() && matches!(root.kind(), Kind::Try | Kind::Synchronized)
+                })
+            })
+        }
+        TemplateShape::Rewrite => {
+            // Statements that the patch only adds may be there already, a little further off.
+            let added = pattern.added_calls();
+            let is_addition =
+                !first.is_expression() && pattern.removed_calls().is_empty() && !added.is_empty();
+            is_addition
+                && first.member().is_some_and(|member| added.iter().all(|call| mentions(member, call)))
+        }
+    }
+}
+
+/// Whether a patch of another type, or of an unknown one, can stand here.
+fn suits_context<'t>(unit: &Unit<'t>, pattern: &Pattern, site: Node<'t>) -> bool {
+    let rule = &pattern.rule;
+    if site.parent_kind() == Kind::ExpressionStatement {
+        return pattern.patch.as_ref().is_some_and(|patch| patch.first().kind().is_invocation());
+    }
+    if site.parent_kind() == Kind::Assignment && site.role() == Role::Left {
+        return false;
+    }
+    let can_be = |needed: Option<Type>| {
+        let both = rule.new_type.as_deref().map(Type::from_erased).zip(needed);
+        both.is_some_and(|(new, needed)| {
+            !needed.is("java.lang.Object")
+                && new.is_primitive() == needed.is_primitive()
+                && unit.is_assignable(&new, &needed) == Some(true)
+        })
+    };
+    rule.contexts.is_empty()
+        || rule.contexts.contains(unit.context_of(site).as_str())
+        || can_be(unit.expected_type(site))
+        || can_be(unit.type_of(site))
+}

@@ -1,0 +1,203 @@
+//! Matches one pattern at one place: first its syntax, then its names and types.
+
+use std::ops::Range;
+
+use smol_str::SmolStr;
+
+use crate::java::pattern::{Pattern, hole_of};
+use crate::java::{Fragment, Kind, Node, Role, Type, Unit, simple_name};
+use crate::model::{Form, Hole, is_list_hole};
+
+/// The lengths that list holes may try at one place. With several, they multiply.
+const MAX_TRIALS: usize = 5000;
+/// In one match. Without it, the time would grow with the square of a block's length.
+const MAX_STATEMENTS: usize = 200;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Side {
+    Defect,
+    Patch,
+}
+
+impl Side {
+    pub(super) fn of(self, pattern: &Pattern) -> Option<&Fragment> {
+        match self {
+            Self::Defect => Some(&pattern.defect),
+            Self::Patch => pattern.patch.as_deref(),
+        }
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Match<'t> {
+    /// One expression or `catch`, or consecutive statements.
+    pub nodes: Vec<Node<'t>>,
+    /// What each of the pattern's atoms matched.
+    pub spans: Vec<Range<usize>>,
+    bindings: Vec<(SmolStr, Vec<Node<'t>>)>,
+    /// The names that the pattern spells out, which must mean what they meant in the examples.
+    names: Vec<Node<'t>>,
+    trials: usize,
+}
+
+impl<'t> Match<'t> {
+    pub fn range(&self) -> Range<usize> {
+        self.spans[0].start..self.spans[self.spans.len() - 1].end
+    }
+
+    /// One node, or any number for a list hole.
+    pub fn binding(&self, hole: &str) -> Option<&[Node<'t>]> {
+        self.bindings.iter().find(|(name, _)| name == hole).map(|(_, nodes)| nodes.as_slice())
+    }
+
+    fn bind(&mut self, hole: &str, nodes: &[Node<'t>], span: Range<usize>) -> bool {
+        self.spans.push(span);
+        match self.binding(hole) {
+            // A declaration's `<T>` and the diamond after it are the same type arguments.
+            Some(bound) => {
+                bound.iter().map(|node| node.hash()).eq(nodes.iter().map(|node| node.hash()))
+                    || nodes.iter().all(|node| node.text() == "<>")
+            }
+            None => {
+                self.bindings.push((hole.into(), nodes.to_vec()));
+                true
+            }
+        }
+    }
+
+    fn node(&mut self, pattern: Node<'_>, site: Node<'t>) -> bool {
+        if let Some(hole) = hole_of(pattern) {
+            let fits = match pattern.kind() {
+                Kind::TypeName => site.kind().is_type(),
+                Kind::Name if pattern.is_expression() => site.is_expression(),
+                kind => site.kind() == kind,
+            };
+            return fits && self.bind(hole, &[site], site.range());
+        }
+        if pattern.kind() != site.kind() || pattern.is_leaf() != site.is_leaf() {
+            return false;
+        }
+        if pattern.is_leaf() {
+            self.spans.push(site.range());
+            if matches!(site.kind(), Kind::Name | Kind::TypeName) {
+                self.names.push(site);
+            }
+            return pattern.hash() == site.hash();
+        }
+        let (mut patterns, mut sites) = (significant(pattern), significant(site));
+        loop {
+            match (patterns.next(), sites.next()) {
+                (Some(list), Some(first)) if hole_of(list).is_some_and(is_list_hole) => {
+                    let (patterns, sites) = (
+                        Vec::from_iter([list].into_iter().chain(patterns)),
+                        Vec::from_iter([first].into_iter().chain(sites)),
+                    );
+                    return self.sequence(&patterns, &sites, true).is_some();
+                }
+                (Some(pattern), Some(site)) if self.node(pattern, site) => {}
+                (pattern, site) => return pattern.is_none() && site.is_none(),
+            }
+        }
+    }
+
+    /// Matches patterns against the start of `sites`, or all of them, and says how many it took.
+    fn sequence(&mut self, patterns: &[Node<'_>], sites: &[Node<'t>], whole: bool) -> Option<usize> {
+        let Some((&pattern, rest)) = patterns.split_first() else {
+            return (!whole || sites.is_empty()).then_some(0);
+        };
+        let Some(list) = hole_of(pattern).filter(|hole| is_list_hole(hole)) else {
+            let taken =
+                self.node(pattern, *sites.first()?).then(|| self.sequence(rest, &sites[1..], whole))??;
+            return Some(taken + 1);
+        };
+        let marks = (self.spans.len(), self.bindings.len(), self.names.len());
+        let start = self.spans.last()?.end;
+        let lengths = 0..sites.len().min(MAX_TRIALS.saturating_sub(self.trials));
+        lengths.into_iter().find_map(|length| {
+            self.trials += 1;
+            self.spans.truncate(marks.0);
+            self.bindings.truncate(marks.1);
+            self.names.truncate(marks.2);
+            // The list takes in the comments around it.
+            let between = &sites[length].source()[start..sites[length].range().start];
+            let end = start + between.trim_end().len();
+            let span = (end - between.trim().len())..end;
+            self.bind(list, &sites[..length], span)
+                .then(|| self.sequence(rest, &sites[length..], whole))?
+                .map(|taken| taken + length)
+        })
+    }
+}
+
+fn significant(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    node.children().filter(|child| child.kind() != Kind::Modifiers)
+}
+
+/// Matches one side of a pattern, starting at `first`.
+pub(crate) fn match_at<'t>(
+    unit: &Unit<'t>,
+    pattern: &Pattern,
+    side: Side,
+    first: Node<'t>,
+) -> Option<Match<'t>> {
+    let fragment = side.of(pattern)?;
+    let mut found = Match::default();
+    if fragment.is_single() {
+        found.node(fragment.first(), first).then(|| found.nodes.push(first))?;
+    } else {
+        // Most attempts end at the first statement, so the rest are listed only after it.
+        Match::default().node(fragment.first(), first).then_some(())?;
+        let mut sites: Vec<Node<'t>> =
+            std::iter::successors(Some(first), |node| node.next_sibling()).take(MAX_STATEMENTS).collect();
+        let taken = found.sequence(&fragment.roots(), &sites, false)?;
+        sites.truncate(taken);
+        found.nodes = sites;
+    }
+    let rule = &pattern.rule;
+    let meanings = if side == Side::Defect { &rule.uses } else { &rule.imports };
+    let holds = |(name, hole): (&String, &Hole)| {
+        found.binding(name).into_iter().flatten().all(|&node| accepts(unit, hole, node))
+    };
+    let is_sound = first.member().is_some_and(|member| !member.is_broken())
+        && found.names.iter().all(|&name| means(unit, meanings, name))
+        && rule.holes.iter().all(holds);
+    is_sound.then_some(found)
+}
+
+fn means<'t>(unit: &Unit<'t>, meanings: &[String], name: Node<'t>) -> bool {
+    let is_selected =
+        name.role() == Role::Name && name.parent().is_some_and(|parent| parent.child(Role::Object).is_some());
+    let Some(meaning) = meanings.iter().find(|meaning| !is_selected && simple_name(meaning) == name.text())
+    else {
+        return true;
+    };
+    match meaning.strip_prefix("static ").and_then(|member| member.rsplit_once('.')) {
+        Some((owner, member)) => unit.static_import_of(member).is_some_and(|found| found == owner),
+        None => unit.class_named(name.text(), name).is_some_and(|found| found == meaning.as_str()),
+    }
+}
+
+fn accepts<'t>(unit: &Unit<'t>, hole: &Hole, node: Node<'t>) -> bool {
+    let has_form = match hole.is {
+        Some(Form::Literal) => node.kind().is_literal(),
+        Some(Form::Constant) => node.is_constant(),
+        Some(Form::Caught) => {
+            unit.variable(node).is_some_and(|variable| variable.declaration.kind() == Kind::CatchParameter)
+        }
+        None => true,
+    };
+    let has_type = |actual: Type| {
+        hole.types.iter().map(|name| Type::from_erased(name)).any(|wanted| {
+            match wanted.to_string().as_str() {
+                _ if actual.is("null") => false,
+                "java.lang.Object" => actual.dimensions == 0,
+                // Widening and boxing would pick another overload than the examples did.
+                name if wanted.is_primitive() || actual.is_primitive() => name == actual.to_string(),
+                _ => unit.is_assignable(&actual, &wanted) == Some(true),
+            }
+        })
+    };
+    has_form
+        && hole.calls.as_ref().is_none_or(|method| node.kind() == Kind::Call && node.name() == method)
+        && (hole.types.is_empty() || unit.type_of(node).is_some_and(has_type))
+}

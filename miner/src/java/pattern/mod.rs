@@ -1,0 +1,7 @@
+//! Rules as parsed Java with holes: where one matches, and how its patch is written there.
+
+pub(crate) mod matcher;
+mod parsed;
+pub(crate) mod rewrite;
+
+pub(crate) use parsed::{Pattern, atoms, hole_of};

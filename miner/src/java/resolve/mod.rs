@@ -1,0 +1,13 @@
+//! What names and expressions mean: declarations, scopes, types, and the project around a file.
+
+pub(super) mod build_file;
+pub(super) mod common;
+pub(super) mod declarations;
+pub(super) mod jdk;
+pub(super) mod members;
+pub(super) mod problems;
+pub(super) mod project;
+pub(super) mod scope;
+pub(super) mod types;
+pub(super) mod typing;
+pub(super) mod unit;

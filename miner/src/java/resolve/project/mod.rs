@@ -1,0 +1,286 @@
+//! A repository's files at one moment: its classes, modules and their Java levels.
+//!
+//! A class is found by its path, and read only when a type question reaches it. What a blob
+//! declares is remembered across commits, so a project at each commit of a history is cheap.
+
+mod file_cache;
+mod memo;
+mod source;
+mod vocabulary;
+
+use std::cell::{Cell, OnceCell, RefCell};
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use smol_str::SmolStr;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
+
+pub(crate) use file_cache::{FileCache, Inquiry, class_key_of};
+pub(crate) use memo::Memo;
+pub(crate) use source::{is_own_java, source_text};
+pub(crate) use vocabulary::{Mention, Vocabulary};
+
+use crate::java::{self, BUILD_FILES, Classpath, Declarations, Outline, split_package};
+use crate::model::SkipReason;
+use crate::repo::{Contents, FileId, Folder, decode};
+
+/// Enough files to tell whether nearly all of a project has one copyright holder.
+const COPYRIGHT_SAMPLE: usize = 16;
+
+type List<'a> = Box<dyn Fn() -> Arc<Folder> + 'a>;
+
+struct Place {
+    parent: Option<usize>,
+    name: SmolStr,
+    folder: Arc<Folder>,
+}
+
+pub(crate) struct Project<'a> {
+    list: List<'a>,
+    contents: &'a dyn Contents,
+    memo: &'a Memo,
+    /// Every folder, parents first.
+    places: OnceCell<Vec<Place>>,
+    packages: RefCell<FxHashMap<SmolStr, Vec<usize>>>,
+    asked: RefCell<FxHashSet<u32>>,
+    /// By a file's folder.
+    levels: RefCell<FxHashMap<String, u8>>,
+    copyright_holders: OnceCell<Vec<String>>,
+    mentioned: RefCell<FxHashMap<Mention, bool>>,
+    lacks_blob: Cell<bool>,
+}
+
+/// Stands for every file that could declare a top-level class of this name.
+pub(crate) fn class_key(name: &str) -> u32 {
+    xxh3_64(name.as_bytes()) as u32
+}
+
+impl<'a> Project<'a> {
+    pub fn new(list: List<'a>, contents: &'a dyn Contents, memo: &'a Memo) -> Self {
+        let (places, packages, asked, levels, copyright_holders, mentioned, lacks_blob) = Default::default();
+        Self {
+            list,
+            contents,
+            memo,
+            places,
+            packages,
+            asked,
+            levels,
+            copyright_holders,
+            mentioned,
+            lacks_blob,
+        }
+    }
+
+    /// Whether a file or folder that was needed so far could not be read.
+    pub fn is_incomplete(&self) -> bool {
+        self.lacks_blob.get() || self.places.get().is_some_and(|places| places[0].folder.is_damaged)
+    }
+
+    /// Whether its files were needed, and all were left out as too many.
+    pub fn is_unlisted(&self) -> bool {
+        self.places.get().is_some_and(|places| places[0].folder.is_cut && places[0].folder.is_empty())
+    }
+
+    /// The [`class_key`] of each class that was looked for since the last call. What was found out
+    /// meanwhile holds for as long as the declarations under those keys stay as they are.
+    pub fn take_asked(&self) -> FxHashSet<u32> {
+        self.asked.take()
+    }
+
+    fn places(&self) -> &[Place] {
+        self.places.get_or_init(|| {
+            let mut places = vec![Place { parent: None, name: SmolStr::default(), folder: (self.list)() }];
+            let mut next = 0;
+            while let Some(folder) = places.get(next).map(|place| place.folder.clone()) {
+                let inner = folder.folders().map(|(name, inner)| Place {
+                    parent: Some(next),
+                    name: name.clone(),
+                    folder: inner.clone(),
+                });
+                places.extend(inner);
+                next += 1;
+            }
+            places
+        })
+    }
+
+    /// The names of a folder and of those above it, innermost first.
+    fn names(&self, place: usize) -> impl Iterator<Item = &str> {
+        let places = self.places();
+        let chain =
+            std::iter::successors(Some(&places[place]), |place| place.parent.map(|parent| &places[parent]));
+        chain.filter(|place| place.parent.is_some()).map(|place| place.name.as_str())
+    }
+
+    fn path(&self, place: usize, file: &str) -> String {
+        let mut parts: Vec<&str> = std::iter::once(file).chain(self.names(place)).collect();
+        parts.reverse();
+        parts.join("/")
+    }
+
+    /// The file of a top-level class. Shipped code wins over a test's copy.
+    fn locate(&self, package: &str, name: &str) -> Option<(usize, FileId)> {
+        self.asked.borrow_mut().insert(class_key(name));
+        let mut packages = self.packages.borrow_mut();
+        if !packages.contains_key(package) {
+            let last = java::simple_name(package);
+            let is_package = |&place: &usize| {
+                let mut names = self.names(place);
+                self.places()[place].name == last
+                    && package.rsplit('.').all(|part| names.next() == Some(part))
+            };
+            let mut found: Vec<usize> = (0..self.places().len()).filter(is_package).collect();
+            found.sort_by_cached_key(|&place| java::is_test_path(&self.path(place, "")));
+            packages.insert(package.into(), found);
+        }
+        packages[package]
+            .iter()
+            .find_map(|&place| Some((place, self.places()[place].folder.file(&[name, ".java"].concat())?)))
+    }
+
+    /// The path of the file that declares a class, if this project does.
+    pub fn path_of_class(&self, qualified: &str) -> Option<String> {
+        let (package, name) = split_package(qualified);
+        self.locate(package, name).map(|(place, _)| self.path(place, &format!("{name}.java")))
+    }
+
+    pub fn size(&self, path: &str, id: FileId) -> Option<u64> {
+        self.contents.size(path, id)
+    }
+
+    pub fn read(&self, path: &str, id: FileId) -> Result<Vec<u8>, SkipReason> {
+        let read = self.contents.read(path, id);
+        self.lacks_blob.set(self.lacks_blob.get() || read == Err(SkipReason::MissingBlob));
+        read
+    }
+
+    /// All that other files can know of one.
+    pub fn skeleton(&self, path: &str, id: FileId) -> Option<String> {
+        Some(Outline::new(&decode(self.read(path, id).ok()?)).skeleton())
+    }
+
+    /// Every Java file under a folder, or under the root for `""`.
+    pub fn java_files(&self, under: &str) -> Vec<(String, FileId)> {
+        let mut found = Vec::new();
+        if let Some(folder) = self.places()[0].folder.descend(under) {
+            folder.collect_java(under, &mut found);
+        }
+        found
+    }
+
+    /// The folder above `src`, or else the nearest with a build file.
+    pub fn module_of<'p>(&self, path: &'p str) -> &'p str {
+        if path.starts_with("src/") {
+            return "";
+        }
+        let root = &self.places()[0].folder;
+        let has_build = |folder: &&str| {
+            root.descend(folder)
+                .is_some_and(|found| BUILD_FILES.iter().any(|name| found.file(name).is_some()))
+        };
+        path.find("/src/")
+            .map(|end| &path[..end])
+            .or_else(|| folders_above(path).find(has_build))
+            .unwrap_or_default()
+    }
+
+    /// The build files from a file's folder up to the root.
+    fn build_files(&self, path: &str) -> Vec<String> {
+        let root = &self.places()[0].folder;
+        let named = folders_above(path).flat_map(|folder| BUILD_FILES.iter().map(move |name| (folder, name)));
+        named
+            .filter_map(|(folder, name)| {
+                let path = if folder.is_empty() { (*name).to_owned() } else { format!("{folder}/{name}") };
+                self.read(&path, root.descend(folder)?.file(name)?).ok().map(decode)
+            })
+            .collect()
+    }
+
+    pub fn java_level(&self, path: &str) -> u8 {
+        let folder = folders_above(path).next().unwrap_or_default().to_owned();
+        let level = || java::java_level(&self.build_files(path)).unwrap_or(java::CURRENT_LEVEL);
+        *self.levels.borrow_mut().entry(folder).or_insert_with(level)
+    }
+
+    /// Whether the file at `path` could import a class. What its module imports already tells
+    /// the dependencies better than build files do, since those leave out transitive ones.
+    pub fn can_import(&self, path: &str, class: &str) -> bool {
+        let (module, is_test) = (self.module_of(path), java::is_test_path(path));
+        let home = self.path_of_class(class);
+        match &home {
+            None if class.starts_with("java.") => return true,
+            Some(home) if java::is_test_path(home) && !(is_test && self.module_of(home) == module) => {
+                return false;
+            }
+            Some(home) if self.module_of(home) == module || self.build_files(path).is_empty() => return true,
+            _ => {}
+        }
+        let proves = |import: &SmolStr| match &home {
+            Some(home) => {
+                self.path_of_class(import).is_some_and(|other| self.module_of(&other) == self.module_of(home))
+            }
+            None => import.strip_prefix(class).is_some_and(|rest| rest.is_empty() || rest.starts_with('.')),
+        };
+        (self.java_files(module).into_iter())
+            .filter(|(other, _)| self.module_of(other) == module && (is_test || !java::is_test_path(other)))
+            .any(|(other, id)| self.imports(&other, id).iter().any(proves))
+    }
+
+    /// Whether a file names another copyright holder than the project's files do, as one does that
+    /// was copied from a library.
+    pub fn is_copied_in(&self, text: &str) -> bool {
+        let Some(holder) = java::copyright_holder(text) else { return false };
+        let holders = self.copyright_holders.get_or_init(|| {
+            let files = self.java_files("");
+            let sample = files.iter().step_by(files.len().div_ceil(COPYRIGHT_SAMPLE).max(1));
+            sample
+                .filter_map(|(path, id)| java::copyright_holder(&decode(self.read(path, *id).ok()?)))
+                .collect()
+        });
+        let count = |name: &String| holders.iter().filter(|other| *other == name).count();
+        count(&holder) <= 1
+            && holders.iter().any(|other| count(other) >= (holders.len() * 3 / 4).max(COPYRIGHT_SAMPLE / 2))
+    }
+
+    /// The class that this project means by a simple name: its own, or one that it imports.
+    pub fn class_called(&self, name: &str) -> Option<String> {
+        let (files, file_name) = (self.java_files(""), format!("{name}.java"));
+        let own = files.iter().filter(|(path, _)| crate::repo::file_name(path) == file_name);
+        let declared = own.min_by_key(|(path, _)| java::is_test_path(path)).and_then(|(path, id)| {
+            let package = Declarations::of_source(&decode(self.read(path, *id).ok()?)).package;
+            (!package.is_empty()).then(|| format!("{package}.{name}"))
+        });
+        declared.or_else(|| {
+            let mut imports = files.iter().flat_map(|(path, id)| self.imports(path, *id).to_vec());
+            imports.find(|import| java::simple_name(import) == name).map(String::from)
+        })
+    }
+
+    fn imports(&self, path: &str, id: FileId) -> Arc<[SmolStr]> {
+        let imports = |file| Outline::new(&decode(file)).imports().map(SmolStr::from).collect();
+        self.memo.imports.try_get_or(id, || self.read(path, id).map(imports)).unwrap_or_default()
+    }
+}
+
+impl Classpath for Project<'_> {
+    fn has(&self, package: &str, name: &str) -> bool {
+        !package.starts_with("java.") && self.locate(package, name).is_some()
+    }
+
+    fn find(&self, package: &str, name: &str) -> Option<Arc<Declarations>> {
+        let (place, id) = self.locate(package, name)?;
+        // Most versions of a file differ only within its methods.
+        let declared = |skeleton: String| {
+            let key = FileId::new(&xxh3_128(skeleton.as_bytes()).to_le_bytes());
+            self.memo.declarations.get_or(key, || Arc::new(Declarations::of_skeleton(skeleton)))
+        };
+        let read = || self.skeleton(&self.path(place, &format!("{name}.java")), id).map(declared).ok_or(());
+        Some(self.memo.declarations.try_get_or(id, read).unwrap_or_else(|()| declared(String::new())))
+    }
+}
+
+/// The folders that hold a file, innermost first, ending with `""` for the root.
+fn folders_above(path: &str) -> impl Iterator<Item = &str> {
+    path.rmatch_indices('/').map(|(end, _)| &path[..end]).chain([""])
+}

@@ -1,0 +1,12 @@
+//! Java as text and as syntax trees. Nothing here knows what a name refers to.
+
+pub(super) mod angles;
+pub(super) mod file;
+pub(super) mod idioms;
+pub(super) mod lex;
+pub(super) mod outline;
+pub(super) mod parse;
+pub(super) mod precedence;
+pub(super) mod print;
+pub(super) mod regions;
+pub(super) mod tree;

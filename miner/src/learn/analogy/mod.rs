@@ -1,0 +1,104 @@
+//! Carries a rule over from the calls that history fixed to others of the same kind.
+//!
+//! An organization that has closed a leaked `FileReader` would close a leaked `ZipFile` too, but
+//! a small history holds a fix for few calls. History shows that a kind of mistake matters here,
+//! and the present code shows which other calls it applies to, by treating them right.
+
+mod survey;
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+pub(crate) use survey::{Usages, survey};
+
+use super::generalize::{self, Candidate, Example, decisions};
+use super::pair::Usage;
+use crate::detect::Effect;
+use crate::java::pattern::Pattern;
+use crate::model::{Form, Hole, Obligation, Rule, Template};
+
+/// One fix of a kind could be an accident.
+const MIN_DECISIONS: usize = 2;
+
+/// A null check in one file could be one author's whim. One file does show that a call takes a cause.
+const MIN_FILES: u32 = 2;
+
+/// As many as a comment links.
+const PRECEDENTS: usize = 3;
+
+/// A candidate with no fix of its own.
+pub(crate) struct Analogy<'h> {
+    pub candidate: Candidate<'h>,
+    /// The most telling fixes of its kind, oldest first.
+    pub precedent: Vec<Example<'h>>,
+}
+
+/// `surveys` has one entry for each repository, and `learned` is what their histories yielded.
+pub(crate) fn analogies<'h>(surveys: &[&Usages], learned: &[Candidate<'h>]) -> Vec<Analogy<'h>> {
+    let mut files: BTreeMap<&Usage, u32> = BTreeMap::new();
+    surveys.iter().copied().flatten().for_each(|(usage, count)| *files.entry(usage).or_default() += count);
+    let mut usages = Vec::from_iter(files);
+    usages.sort_by_key(|(_, files)| Reverse(*files));
+
+    let mut precedents: Vec<(Effect, Vec<Example<'h>>)> = Vec::new();
+    let mut subjects = BTreeSet::new();
+    let mut adopt = |usage: &Usage| {
+        let pattern = Pattern::try_from(rule(usage)).ok()?;
+        let effect = Effect::of(&pattern, false);
+        if precedents.iter().all(|(kind, _)| *kind != effect) {
+            precedents.push((effect, precedent(effect, learned)));
+        }
+        let precedent = precedents.iter().find(|(kind, _)| *kind == effect)?.1.clone();
+        // Of two ways to treat one call, the commoner is the usage.
+        let is_first = subjects.insert((pattern.rule.subject(), usage.arguments.clone()));
+        let receivers = Vec::from_iter(usage.receiver.iter().chain(&usage.arguments).cloned());
+        let id = generalize::id(&usage.shape, false, &receivers);
+        let candidate =
+            Candidate { id, pattern: Arc::new(pattern), examples: Vec::new(), voted_out: Vec::new() };
+        (is_first && !precedent.is_empty()).then_some(Analogy { candidate, precedent })
+    };
+    usages.retain(|(usage, files)| {
+        *files >= MIN_FILES
+            || usage.shape.obligation.is_none_or(|obligation| obligation == Obligation::Closed)
+    });
+    usages.into_iter().filter_map(|(usage, _)| adopt(usage)).collect()
+}
+
+/// Adds the templates by analogy whose calls history does not speak for already: with two for one
+/// place, the second would take over once the first was retired.
+pub(crate) fn join(templates: &mut Vec<Template>, mut carried: Vec<Template>) {
+    let speaking = templates.iter().filter(|template| template.state.speaks());
+    let taken: BTreeSet<String> = speaking.filter_map(Template::rule).map(Rule::subject).collect();
+    carried.retain(|template| template.rule().is_none_or(|rule| !taken.contains(&rule.subject())));
+    templates.retain(|template| carried.iter().all(|other| other.id != template.id));
+    templates.append(&mut carried);
+}
+
+fn rule(usage: &Usage) -> Rule {
+    let typed = (usage.receiver.iter().chain(&usage.arguments))
+        .map(|name| Hole { types: BTreeSet::from([name.clone()]), ..Hole::default() });
+    let cause = usage.passes_cause.then(|| Hole { is: Some(Form::Caught), ..Hole::default() });
+    let holes = (1..).map(|number| format!("${number}")).zip(typed.chain(cause)).collect();
+    Rule { holes, ..Rule::of_shape(&usage.shape) }
+}
+
+/// Empty unless history has enough fixes with this effect. Bug fixes come first, then small commits.
+fn precedent<'h>(effect: Effect, learned: &[Candidate<'h>]) -> Vec<Example<'h>> {
+    let is_alike = |Candidate { pattern, .. }: &&Candidate<'h>| {
+        !pattern.rule.for_tests && Effect::of(pattern, false) == effect
+    };
+    let mut fixes: Vec<Example<'h>> =
+        learned.iter().filter(is_alike).flat_map(|other| other.examples.iter().copied()).collect();
+    if decisions(&fixes) < MIN_DECISIONS {
+        return Vec::new();
+    }
+    fixes.sort_by_key(|Example { mined, pair, .. }| {
+        let is_bug = mined.class.is_plain_fix;
+        (!is_bug, mined.pairs.len() > 2, Reverse(mined.time), &mined.commit, pair.site)
+    });
+    fixes.dedup_by_key(|fix| &fix.mined.commit);
+    fixes.truncate(PRECEDENTS);
+    fixes.sort_by_key(|fix| fix.mined.time);
+    fixes
+}

@@ -1,0 +1,233 @@
+//! Turns each cluster into candidate templates (Precfix, section 4.1.3).
+//!
+//! A cluster yields a candidate for each shape that recurs in it, and one for each more general
+//! shape that its neighbours align to. Either is then split by the types that its calls are made
+//! on, since `submit` on an executor and on a form are different rules.
+
+mod align;
+mod merge;
+mod restrict;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::cluster::Cluster;
+use super::pair::{MinedCommit, Pair, Slot};
+use crate::detect::Effect;
+use crate::java::pattern::Pattern;
+use crate::model::{Profile, Rule, Shape, is_hole};
+
+/// One fix could be an accident, and so could several in one file.
+const MIN_DECISIONS: usize = 2;
+const MIN_FILES: usize = 2;
+
+/// A single decision is worth vetting if it was carried out in this many files.
+const SWEEP_FILES: usize = 3;
+
+/// Fixes that agree in all but their types make a candidate for those types from this many on.
+const POOLED_DECISIONS: usize = 3;
+
+/// What was seen once and is longer than this will not be seen again.
+const MAX_RARE_BYTES: usize = 80;
+
+const SECONDS_PER_DAY: i64 = 86_400;
+
+/// A pair, with the commit and repository that it comes from.
+#[derive(Clone, Copy)]
+pub(crate) struct Example<'h> {
+    pub repository: &'h str,
+    pub mined: &'h MinedCommit,
+    pub pair: &'h Pair,
+}
+
+/// What one person does in one day is one decision, however many files or commits it takes.
+pub(crate) fn decisions<'a, 'h: 'a>(examples: impl IntoIterator<Item = &'a Example<'h>>) -> usize {
+    let made =
+        examples.into_iter().map(|example| (example.mined.author, example.mined.time / SECONDS_PER_DAY));
+    made.collect::<BTreeSet<_>>().len()
+}
+
+/// Whether an edit was made often enough to be a pattern by that alone.
+pub(crate) fn recurs(examples: &[Example<'_>], profile: Profile) -> bool {
+    let files = examples.iter().map(|example| example.pair.file).collect::<BTreeSet<_>>().len();
+    let is_repeated = decisions(examples) >= MIN_DECISIONS;
+    match profile {
+        Profile::Paper => is_repeated,
+        Profile::Default => is_repeated && files >= MIN_FILES || files >= SWEEP_FILES,
+    }
+}
+
+/// Whether a shape is worth vetting without neighbours.
+pub(crate) fn stands_alone(shape: &Shape, examples: &[Example<'_>], profile: Profile) -> bool {
+    let members = examples.iter().map(|&example| Member { example, slots: example.pair.slots.clone() });
+    recurs(examples, profile) || !candidates(shape, members, profile).is_empty()
+}
+
+/// A rare edit can still be vetted where the present code holds further evidence: each caller
+/// that checks a result, each place that has a harmless form, or a deprecation.
+fn has_other_evidence(pattern: &Pattern, examples: &[Example<'_>]) -> bool {
+    let effect = Effect::of(pattern, false);
+    // One example is a replacement only if it hands all its inputs on, and has some.
+    let has_inputs =
+        pattern.defect.leaves().any(|leaf| is_hole(leaf.text())) && pattern.defect.first().is_expression();
+    let is_replacement = has_inputs
+        && effect != Effect::ChangesLogic
+        && examples.iter().any(|example| example.pair.was_deprecated);
+    is_replacement
+        || !pattern.rule.for_tests
+            && (effect.is_right_anywhere()
+                || matches!(effect, Effect::Fulfills(_))
+                || pattern.names_an_idiom(effect))
+}
+
+/// A template that has not been vetted.
+pub(crate) struct Candidate<'h> {
+    pub id: String,
+    pub pattern: Arc<Pattern>,
+    /// Oldest first.
+    pub examples: Vec<Example<'h>>,
+    /// Those that people have voted out of `examples`, likewise.
+    pub voted_out: Vec<Example<'h>>,
+}
+
+impl Candidate<'_> {
+    /// Whether it would still have become a candidate with only the examples that it has left.
+    pub fn is_supported(&self) -> bool {
+        self.voted_out.is_empty()
+            || recurs(&self.examples, Profile::Default)
+            || !self.examples.is_empty() && has_other_evidence(&self.pattern, &self.examples)
+    }
+}
+
+/// An example, with what fills the holes of the shape that it is counted under.
+#[derive(Clone)]
+struct Member<'h> {
+    example: Example<'h>,
+    slots: Vec<Slot>,
+}
+
+/// `shapes` is what was clustered, with the examples of each.
+pub(crate) fn generalize<'h>(
+    cluster: &Cluster,
+    shapes: &[(&Shape, Vec<Example<'h>>)],
+    profile: Profile,
+) -> Vec<Candidate<'h>> {
+    // For each shape to offer: the shapes that it covers, and how their holes map to its own.
+    let mut offers: BTreeMap<Shape, BTreeMap<usize, Option<merge::Mapping>>> = BTreeMap::new();
+    let parsed = FxHashMap::from_iter(
+        cluster.members.iter().map(|(index, _)| (*index, merge::Parsed::new(shapes[*index].0))),
+    );
+    // One cluster can hold a large part of all shapes.
+    let merged: Vec<Vec<_>> = (cluster.members.par_iter())
+        .map(|(index, neighbours)| {
+            neighbours
+                .iter()
+                .filter_map(|other| Some((*other, merge::merge(&parsed[index], &parsed[other])?)))
+                .collect()
+        })
+        .collect();
+    drop(parsed);
+    for ((index, _), merged) in cluster.members.iter().zip(merged) {
+        offers.entry(shapes[*index].0.clone()).or_default().insert(*index, None);
+        for (other, (general, [mine, theirs])) in merged {
+            let covered = offers.entry(general).or_default();
+            covered.entry(*index).or_insert(Some(mine));
+            covered.entry(other).or_insert(Some(theirs));
+        }
+    }
+    let candidates_of = |(shape, covered): (Shape, BTreeMap<usize, Option<merge::Mapping>>)| {
+        let members = covered.iter().flat_map(|(&index, mapping)| {
+            shapes[index].1.iter().map(move |&example| {
+                let own = &example.pair.slots;
+                Member {
+                    example,
+                    slots: mapping.as_ref().map_or_else(|| own.clone(), |mapping| mapping.apply(own)),
+                }
+            })
+        });
+        candidates(&shape, members, profile)
+    };
+    offers.into_par_iter().flat_map_iter(candidates_of).collect()
+}
+
+fn candidates<'h>(
+    shape: &Shape,
+    members: impl Iterator<Item = Member<'h>>,
+    profile: Profile,
+) -> Vec<Candidate<'h>> {
+    let is_typed = profile == Profile::Default;
+    let mut groups: BTreeMap<(bool, Vec<String>), Vec<Member<'h>>> = BTreeMap::new();
+    for member in members {
+        let receivers = member.slots.iter().filter(|slot| slot.is_subject && is_typed);
+        // With a receiver of unknown type, the pair cannot say which class it is about.
+        if let Some(receivers) = receivers.map(|slot| slot.declared.as_deref().map(str::to_owned)).collect() {
+            groups.entry((member.example.pair.is_test, receivers)).or_default().push(member);
+        }
+    }
+    // One fix each on a `Long`, an `Integer` and a `String` is still one rule.
+    for for_tests in [false, true] {
+        let examples = |members: &[Member<'h>]| Vec::from_iter(members.iter().map(|member| member.example));
+        let alike =
+            || groups.iter().filter(|((tests, _), _)| *tests == for_tests).map(|(_, members)| members);
+        let pooled: Vec<Member<'h>> = alike().flatten().cloned().collect();
+        if shape.obligation.is_none()
+            && decisions(&examples(&pooled)) >= POOLED_DECISIONS
+            && alike().all(|members| !recurs(&examples(members), profile))
+        {
+            groups.retain(|(tests, _), _| *tests != for_tests);
+            groups.insert((for_tests, Vec::new()), pooled);
+        }
+    }
+    let candidate = |((for_tests, receivers), members): ((bool, Vec<String>), Vec<Member<'h>>)| {
+        let members = restrict::without_outliers(members);
+        let mut examples: Vec<Example<'h>> = members.iter().map(|member| member.example).collect();
+        let is_rare = !recurs(&examples, profile);
+        if is_rare && !(is_typed && shape.defect.len() <= MAX_RARE_BYTES) {
+            return None;
+        }
+        // Parsing a rule is what costs, and in tests only a deprecation is evidence for a rare one.
+        if is_rare && for_tests && !examples.iter().any(|example| example.pair.was_deprecated) {
+            return None;
+        }
+        examples.sort_by_key(|example| (example.mined.time, &example.mined.commit, example.pair.site));
+        let rule = Rule { for_tests, ..restrict::rule(shape, &members, is_typed) };
+        let mut pattern = Pattern::try_from(restrict::tightened(rule.clone(), &members)).ok()?;
+        // What the examples happen to share is no condition for a guard, or an edit that is right anywhere.
+        if is_typed && let Ok(loose) = pattern.with_rule(restrict::loosened(rule)) {
+            let effect = Effect::of(&loose, false);
+            let is_deprecated = is_rare && examples.iter().any(|example| example.pair.was_deprecated);
+            if effect == Effect::of(&pattern, false)
+                && (effect.is_right_anywhere() || is_deprecated || shape.obligation.is_some())
+            {
+                pattern = loose;
+            }
+        }
+        let candidate = Candidate {
+            id: id(shape, for_tests, &receivers),
+            pattern: Arc::new(pattern),
+            examples,
+            voted_out: Vec::new(),
+        };
+        (!is_rare || has_other_evidence(&candidate.pattern, &candidate.examples)).then_some(candidate)
+    };
+    groups.into_iter().filter_map(candidate).collect()
+}
+
+/// The rule that one pair teaches by itself: as loose as its types allow.
+pub(crate) fn rule_of(example: Example<'_>) -> Rule {
+    let (pair, member) = (example.pair, Member { example, slots: example.pair.slots.clone() });
+    let rule = restrict::loosened(restrict::rule(&pair.shape, &[member], true));
+    // One use of the result says nothing about others, and every patch is tried out where it lands.
+    Rule { for_tests: pair.is_test, contexts: BTreeSet::new(), despite: BTreeSet::new(), ..rule }
+}
+
+/// From the shape and the types that calls are made on. What more examples tend to loosen, such
+/// as the restrictions on arguments, is left out so that the id stays.
+pub(crate) fn id(shape: &Shape, for_tests: bool, receivers: &[String]) -> String {
+    let identity = format!("{:x} {for_tests} {}", shape.key(), receivers.join(" "));
+    format!("{:010x}", xxh3_64(identity.as_bytes()) >> 24)
+}

@@ -1,0 +1,9 @@
+//! From commits to candidate rules: pairs, clusters and generalizing, and rules that people teach.
+
+pub(crate) mod analogy;
+pub(crate) mod cluster;
+pub(crate) mod generalize;
+pub(crate) mod pair;
+pub(crate) mod retrace;
+pub(crate) mod secret;
+pub mod teach;

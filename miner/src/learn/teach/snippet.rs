@@ -1,0 +1,135 @@
+//! Makes a Java file of whatever a person pastes.
+
+use std::collections::BTreeSet;
+
+use crate::java::pattern::rewrite;
+use crate::java::{self, Fragment, Kind, Meaning, Node, Project, Role, Tree, Unit, is_constant_name};
+use crate::model::is_hole;
+use crate::repo::Snapshot;
+
+/// No project has this class, so a variable that is declared with it has an unknown type.
+const UNKNOWN: &str = "undeclared";
+
+/// Pasted code, inside what it lacks to be a file.
+pub(super) struct Snippet {
+    pub text: String,
+    pub form: Pasted,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Pasted {
+    Expression,
+    Statements,
+    /// A `catch` clause, members or a file.
+    More,
+}
+
+impl Pasted {
+    /// The pasted expression or statements, in the tree of their snippet.
+    pub fn code(self, tree: &Tree) -> Vec<Node<'_>> {
+        let method = tree.root().descendants().find(|node| node.kind() == Kind::Method);
+        let body = method.and_then(|method| method.child(Role::Body));
+        match self {
+            Self::Expression => Vec::from_iter(
+                body.into_iter().flat_map(Node::descendants).find(|node| node.role() == Role::Value),
+            ),
+            Self::Statements => body.map(Node::statements).unwrap_or_default(),
+            Self::More => Vec::new(),
+        }
+    }
+}
+
+impl Snippet {
+    /// `None` if it is not Java.
+    pub fn new(pasted: &str, project: &Project<'_>) -> Option<Self> {
+        let pasted = pasted.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+        let is_header =
+            |line: &&str| ["import ", "package "].iter().any(|word| line.trim_start().starts_with(word));
+        let (header, code): (Vec<&str>, Vec<&str>) = pasted.lines().partition(is_header);
+        let (header, code) = (header.join("\n"), code.join("\n"));
+        let in_class = |members: &str| format!("{header}\nclass Example {{\n{members}\n}}\n");
+        let is_class = |node: Node<'_>| matches!(node.kind(), Kind::Class | Kind::Interface);
+
+        let as_file = java::parse(pasted.clone());
+        if !as_file.root().is_broken() && as_file.root().parts().any(is_class) {
+            return Some(Self { text: pasted, form: Pasted::More });
+        }
+        let Some(fragment) = Fragment::parse(&code) else {
+            let text = in_class(&code);
+            return (!code.trim().is_empty() && !java::parse(text.clone()).root().is_broken())
+                .then_some(Self { text, form: Pasted::More });
+        };
+        let (form, body) = match fragment.first() {
+            first if first.is_expression() => (Pasted::Expression, format!("Object result = {code}\n;")),
+            first if first.kind() == Kind::Catch => (Pasted::More, format!("try {{ work(); }} {code}")),
+            _ => (Pasted::Statements, code),
+        };
+        let method = format!("public Object example() throws Throwable {{\n{body}\n}}");
+        let tree = java::parse(in_class(&method));
+        let is_variable = |name: &&str| name.starts_with(|c: char| c.is_lowercase() || c == '_');
+        let fields: String = undeclared(&tree, project)
+            .into_iter()
+            .filter(is_variable)
+            .map(|name| format!("{UNKNOWN} {name};\n"))
+            .collect();
+        Some(Self { text: in_class(&(fields + &method)), form })
+    }
+}
+
+/// The names that a file uses, and neither declares nor imports.
+fn undeclared<'t>(tree: &'t Tree, project: &'t Project<'t>) -> BTreeSet<&'t str> {
+    let unit = Unit::new(tree, project);
+    let starts_package = |name: Node<'t>| {
+        let mut longer = name
+            .ancestors()
+            .take_while(|outer| matches!(outer.kind(), Kind::FieldAccess | Kind::QualifiedType));
+        let is_class =
+            |part: Node<'t>| part.text().starts_with(char::is_uppercase) && !is_constant_name(part.text());
+        !is_class(name) && longer.any(|outer| outer.leaves().last().is_some_and(is_class))
+    };
+    let is_undeclared = |name: &Node<'t>| match name.kind() {
+        Kind::Name => name.is_expression() && matches!(unit.meaning(*name), Meaning::Unknown),
+        Kind::TypeName => {
+            name.role() != Role::Name
+                && name.text().starts_with(char::is_uppercase)
+                && unit.class_named(name.text(), *name).is_none()
+        }
+        _ => false,
+    };
+    let code = tree.root().leaves().filter(|leaf| leaf.member().is_some() && !is_hole(leaf.text()));
+    code.filter(is_undeclared).filter(|name| !starts_package(*name)).map(Node::text).collect()
+}
+
+pub(super) fn with_imports(text: &str, imports: &[String]) -> String {
+    rewrite::apply(text, rewrite::import_insertions(&java::parse_file(text.to_owned(), |_| false), imports))
+}
+
+/// Imports the classes that a file names and does not import: by `known` if that has the name,
+/// and else from the JDK, or as one of `sources` does. Also returns the names that stay unknown.
+pub(super) fn complete(
+    text: &str,
+    project: &Project<'_>,
+    known: &[String],
+    sources: &[Snapshot],
+) -> (String, Vec<String>) {
+    let tree = java::parse(text.to_owned());
+    let is_class = |name: &&str| name.starts_with(char::is_uppercase) && name.len() > 1;
+    let (mut imports, mut unknown) = (Vec::new(), Vec::new());
+    for name in undeclared(&tree, project).into_iter().filter(is_class) {
+        let in_sources = || {
+            let mut sources = sources.iter().filter(|_| !is_constant_name(name));
+            sources.find_map(|source| source.with_project(|project| project.class_called(name)))
+        };
+        let stated = known.iter().find(|class| java::simple_name(class) == name).cloned();
+        match stated.or_else(|| java::class_called(name)).or_else(in_sources) {
+            Some(class) => imports.push(class),
+            None => unknown.push(name.to_owned()),
+        }
+    }
+    // A static import is needed by a call or a constant, which look like the class's own.
+    let is_needed = |import: &&String| {
+        import.starts_with("static ") && !text.contains(import.as_str()) && !imports.contains(import)
+    };
+    let statics = Vec::from_iter(known.iter().filter(is_needed).cloned());
+    (with_imports(text, &[imports, statics].concat()), unknown)
+}

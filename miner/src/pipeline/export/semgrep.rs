@@ -1,0 +1,54 @@
+//! Semgrep knows the declared types of a file's variables, but nothing of other files.
+
+use serde_json::json;
+
+use super::{Outcome, TESTS, Translation, form_regex, type_names};
+use crate::java::Kind;
+use crate::java::pattern::hole_of;
+use crate::model::Form;
+
+pub(super) fn rule(mut translation: Translation<'_>) -> Outcome {
+    let defect = &translation.pattern.defect;
+    if defect.first().kind() == Kind::Catch {
+        return Err("Semgrep cannot match a `catch` by itself");
+    }
+    if defect
+        .nodes()
+        .any(|node| node.kind() == Kind::TypeArguments && (hole_of(node).is_some() || node.text() == "<>"))
+    {
+        return Err("Semgrep has no hole for type arguments");
+    }
+    let mut all = vec![json!({ "pattern": translation.defect(|_, _| "...".to_owned()) })];
+    all.extend(
+        translation
+            .imports()
+            .into_iter()
+            .map(|lines| json!({ "pattern-regex": format!(r"(?s)\A.*?({lines}).*") })),
+    );
+    for (name, hole) in translation.holes() {
+        if hole.is == Some(Form::Caught) {
+            all.push(json!({ "pattern-inside": format!("try {{ ... }} catch ($_ {name}) {{ ... }}") }));
+        }
+        all.extend(
+            hole.is
+                .and_then(form_regex)
+                .map(|regex| json!({ "metavariable-regex": { "metavariable": name, "regex": regex } })),
+        );
+        let call = |method: &String| format!(r"(?s)^(.*\.)?{}(\((?:[^()]|(?2))*\))$", regex::escape(method));
+        all.extend(
+            hole.calls.iter().map(
+                |method| json!({ "metavariable-regex": { "metavariable": name, "regex": call(method) } }),
+            ),
+        );
+        let types = type_names(hole);
+        all.extend(
+            (!types.is_empty())
+                .then(|| json!({ "metavariable-type": { "metavariable": name, "types": types } })),
+        );
+    }
+    let paths = if translation.template.is_for_tests() { "include" } else { "exclude" };
+    // Each would match code that the template does not.
+    let options = json!({ "constant_propagation": false, "ac_matching": false, "implicit_ellipsis": false, "implicit_deep_exprstmt": false });
+    let fix = translation.fix();
+    translation.finish(json!({ "languages": ["java"], "severity": "MEDIUM", "paths": { paths: TESTS }, "options": options, "patterns": all }), fix)
+}

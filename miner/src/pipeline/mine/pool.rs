@@ -1,0 +1,74 @@
+//! Pools the mined commits of several repositories: a revert cancels, and a cherry-pick counts once.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::learn::generalize::{Example, decisions};
+use crate::learn::pair::MinedCommit;
+use crate::learn::secret;
+use crate::model::{Shape, SkipReason};
+
+/// Git abbreviates ids to no fewer digits.
+const SHORT_ID: usize = 7;
+
+pub(super) struct Pool<'h> {
+    /// Each distinct shape with its examples, in the order of the shapes.
+    pub shapes: Vec<(&'h Shape, Vec<Example<'h>>)>,
+    by_key: FxHashMap<u64, usize>,
+}
+
+impl<'h> Pool<'h> {
+    /// `repositories` holds the key and the mined commits of each. What is left out is added to `skipped`.
+    pub fn new(
+        repositories: &[(&'h str, &'h [MinedCommit])],
+        skipped: &mut BTreeMap<SkipReason, usize>,
+    ) -> Self {
+        let mut mined_commits: Vec<(&str, &MinedCommit)> = repositories
+            .iter()
+            .flat_map(|(key, mined_commits)| mined_commits.iter().map(move |mined| (*key, mined)))
+            .collect();
+        mined_commits.sort_by_key(|(key, mined)| (mined.time, &mined.commit, *key));
+        let reverted: FxHashSet<&str> =
+            mined_commits.iter().filter_map(|(_, mined)| mined.reverts.as_ref()?.get(..SHORT_ID)).collect();
+
+        let mut first_made: FxHashMap<u64, (&str, &str)> = FxHashMap::default();
+        let mut shapes: BTreeMap<&Shape, Vec<Example<'h>>> = BTreeMap::new();
+        for (repository, mined) in mined_commits {
+            if mined.reverts.is_some() || reverted.contains(&mined.commit[..SHORT_ID]) {
+                *skipped.entry(SkipReason::Reverted).or_default() += 1;
+                continue;
+            }
+            for pair in &mined.pairs {
+                if secret::is_in(pair) {
+                    *skipped.entry(SkipReason::Secret).or_default() += 1;
+                    continue;
+                }
+                let here = (repository, mined.commit.as_str());
+                match *first_made.entry(pair.id()).or_insert(here) == here {
+                    true => shapes.entry(&pair.shape).or_default().push(Example { repository, mined, pair }),
+                    false => *skipped.entry(SkipReason::CherryPick).or_default() += 1,
+                }
+            }
+        }
+        let shapes = Vec::from_iter(shapes);
+        let by_key =
+            shapes.iter().enumerate().map(|(position, (shape, _))| (shape.key(), position)).collect();
+        Self { shapes, by_key }
+    }
+
+    /// How often someone decided on the opposite of these examples, in the same kind of code.
+    pub fn changed_back(&self, examples: &[Example<'_>]) -> usize {
+        let inverses: FxHashSet<u64> = examples.iter().filter_map(|example| example.pair.inverse).collect();
+        let opposite = inverses
+            .iter()
+            .filter_map(|key| self.by_key.get(key))
+            .flat_map(|&position| &self.shapes[position].1);
+        let Some(Example { pair: first, .. }) = examples.first() else { return 0 };
+        // Swapping two operands is its own inverse.
+        let is_opposite = |example: &&Example<'_>| {
+            example.pair.is_test == first.is_test && example.pair.shape != first.shape
+        };
+        decisions(opposite.filter(is_opposite))
+    }
+}

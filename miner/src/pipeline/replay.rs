@@ -1,0 +1,163 @@
+//! Back-tests the pipeline: learns from the past, and reviews each later commit as it came.
+
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::Serialize;
+
+use super::mine::{Meter, Options, Progress, Source, Stage, mined_commits};
+use crate::java::is_own_java;
+use crate::learn::pair::{MinedCommit, Pair};
+use crate::model::{Error, PatchType, Profile};
+use crate::repo::Commit;
+use crate::review::{Places, Reviewer, Suggestion};
+
+/// A suggestion on a past commit. It serializes as a line of `replay --format json`.
+#[derive(Debug, Serialize)]
+#[non_exhaustive]
+pub struct Replayed {
+    /// The repository's name.
+    pub repo: String,
+    /// The commit that was reviewed.
+    pub commit: String,
+    /// When it was made.
+    #[serde(skip)]
+    pub time: jiff::Timestamp,
+    /// The later commit that made the suggested change.
+    pub adopted_in: Option<String>,
+    /// What would have been said.
+    #[serde(flatten)]
+    pub suggestion: Suggestion,
+}
+
+/// What would have been said about one repository.
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct Replay {
+    /// How many commits were reviewed. Merges are not.
+    pub commits: usize,
+    /// Oldest first; a template speaks once for each commit.
+    pub suggestions: Vec<Replayed>,
+    /// How many of the commits fixed a bug.
+    pub fixes: usize,
+    /// For each of those whose change a template suggested on its parent, that template's id.
+    pub foreseen: Vec<String>,
+    /// How many commits could not be reviewed in full, because the clone lacks their files.
+    pub incomplete: usize,
+    /// How many were not reviewed, because they are past the limits.
+    pub too_large: usize,
+}
+
+/// Reviews each commit of a repository that was made from `since` on. For a fair test, the
+/// reviewer's templates are mined with [`Options::until`] set to the same moment.
+pub fn replay(
+    reviewer: &Reviewer,
+    source: &Source,
+    since: jiff::Timestamp,
+    options: &Options,
+    progress: &(dyn Fn(Progress<'_>) + Sync),
+) -> Result<Replay, Error> {
+    let reader = source.repository.reader();
+    let learned =
+        reader.last_before(source.head, since.as_second())?.map(|cut| reader.history(cut)).transpose()?;
+    let learned: FxHashSet<_> = learned.into_iter().flatten().map(|commit| commit.id).collect();
+    let mut later = reader.history(source.head)?;
+    later.retain(|commit| {
+        commit.parents.len() == 1 && commit.time >= since.as_second() && !learned.contains(&commit.id)
+    });
+
+    // What people really changed is read in full, whichever profile is on trial.
+    let (mined_commits, _) =
+        mined_commits(source, &later, &Options { profile: Profile::Default, ..options.clone() }, progress);
+    let mut edits: FxHashMap<u64, Vec<(usize, &Pair)>> = FxHashMap::default();
+    for (position, mined) in mined_commits.iter().enumerate() {
+        mined.pairs.iter().for_each(|pair| edits.entry(pair.site).or_default().push((position, pair)));
+    }
+    let trial = Trial { reviewer, source, mined_commits: &mined_commits, edits };
+    let meter = Meter::start(Stage::Reviewing, &source.name, later.len(), progress);
+    let steps = later.par_iter().enumerate().map(|(position, commit)| trial.commit(position, commit));
+
+    let mut replay = Replay { commits: later.len(), ..Replay::default() };
+    for step in steps.inspect(|_| meter.advance()).collect::<Vec<_>>() {
+        let step = step.unwrap_or_else(|error| match error {
+            Error::TooLarge(_) => Replay { too_large: 1, ..Replay::default() },
+            _ => Replay { incomplete: 1, ..Replay::default() },
+        });
+        replay.suggestions.extend(step.suggestions);
+        replay.foreseen.extend(step.foreseen);
+        replay.fixes += step.fixes;
+        replay.incomplete += step.incomplete;
+        replay.too_large += step.too_large;
+    }
+    Ok(replay)
+}
+
+struct Trial<'a> {
+    reviewer: &'a Reviewer,
+    source: &'a Source,
+    mined_commits: &'a [MinedCommit],
+    /// Each later edit by its site, with the position of its commit.
+    edits: FxHashMap<u64, Vec<(usize, &'a Pair)>>,
+}
+
+impl Trial<'_> {
+    fn commit(&self, position: usize, commit: &Commit) -> Result<Replay, Error> {
+        let Source { repository, key, name, .. } = self.source;
+        let review =
+            self.reviewer.review_commits(repository, key, [commit.parents[0], commit.id], Places::First)?;
+        let mut spoken = FxHashSet::default();
+        let suggestions =
+            review.suggestions.into_iter().filter(|suggestion| spoken.insert(suggestion.template.clone()));
+        let replayed = suggestions.map(|suggestion| {
+            let adopted = self.made_in(&suggestion).find(|&later| later > position);
+            let adopted_in = adopted.map(|later| self.mined_commits[later].commit.clone());
+            let time = jiff::Timestamp::from_second(commit.time).unwrap_or_default();
+            Replayed { repo: name.clone(), commit: commit.id.to_string(), time, adopted_in, suggestion }
+        });
+        let is_fix = self.mined_commits[position].class.patch_type == PatchType::Bug;
+        Ok(Replay {
+            commits: 1,
+            suggestions: replayed.collect(),
+            fixes: usize::from(is_fix),
+            foreseen: Vec::from_iter(if is_fix { self.foreseen(position, commit)? } else { None }),
+            incomplete: usize::from(self.mined_commits[position].is_damaged() || review.is_incomplete),
+            too_large: 0,
+        })
+    }
+
+    /// The positions of the commits that made a suggestion's change at its site.
+    fn made_in(&self, suggestion: &Suggestion) -> impl Iterator<Item = usize> {
+        let edits = self.edits.get(&suggestion.site).into_iter().flatten();
+        edits
+            .filter(|(_, pair)| {
+                self.reviewer
+                    .templates()
+                    .get(&suggestion.template)
+                    .is_some_and(|template| template.rule().is_some_and(|rule| rule.is_made_by(&pair.shape)))
+            })
+            .map(|(position, _)| *position)
+    }
+
+    fn foreseen(&self, position: usize, commit: &Commit) -> Result<Option<String>, Error> {
+        let speaking =
+            || self.reviewer.templates().templates().iter().filter(|template| template.state.speaks());
+        if !self.mined_commits[position].pairs.iter().any(|pair| {
+            speaking().any(|template| template.rule().is_some_and(|rule| rule.is_made_by(&pair.shape)))
+        }) {
+            return Ok(None);
+        }
+        let reader = self.source.repository.reader();
+        let parent = reader.commit(commit.parents[0])?;
+        let changes =
+            reader.changes(Some(&parent), commit)?.into_iter().filter(|change| is_own_java(&change.path));
+        let files: Vec<_> = changes.filter_map(|change| Some((change.path, change.before?))).collect();
+        // Trying a patch out is what costs, so only the places that the commit edited are tried.
+        let is_edited = |site| self.mined_commits[position].pairs.iter().any(|pair| pair.site == site);
+        let review =
+            self.reviewer.check_files(&self.source.key, &files, &reader.project(&parent), &is_edited);
+        Ok(review
+            .suggestions
+            .into_iter()
+            .find(|suggestion| self.made_in(suggestion).any(|made| made == position))
+            .map(|suggestion| suggestion.template))
+    }
+}

@@ -1,0 +1,242 @@
+//! The findings in one file, and the suggestions that come of them.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use super::lines::{Lines, Span, Touched};
+use super::readers::Readers;
+use super::{ImportEdit, Reviewer, Suggestion};
+use crate::java::pattern::matcher::{Judgement, Match, judge};
+use crate::java::pattern::rewrite::{self, Place, Remedy, Splice};
+use crate::java::pattern::{atoms, hole_of};
+use crate::java::{self, Node, Project, Tree, Unit};
+use crate::learn::pair::site_key;
+use crate::model::is_list_hole;
+
+/// Each costs a trial of its patch.
+const MAX_HITS: usize = 500;
+/// In bytes parsed for those trials. Scanning the rest of the file costs a fiftieth as much.
+const MAX_TRIAL_BYTES: usize = 1 << 21;
+const MAX_WARNINGS: usize = 3;
+
+pub(super) struct Hit<'t> {
+    /// The position in the reviewer's index, which is the template's rank.
+    pub template: usize,
+    pub found: Match<'t>,
+    failing_use: Option<Node<'t>>,
+}
+
+pub(super) struct Hits<'a, 't> {
+    pub reviewer: &'a Reviewer,
+    path: &'a str,
+    pub project: &'t Project<'t>,
+    pub unit: Unit<'t>,
+    lines: Lines<'t>,
+    added: Option<&'a Touched>,
+    is_cut_short: bool,
+    /// Best first.
+    pub all: Vec<Hit<'t>>,
+}
+
+impl<'a, 't> Hits<'a, 't> {
+    pub fn new(
+        reviewer: &'a Reviewer,
+        key: &str,
+        path: &'a str,
+        tree: &'t Tree,
+        project: &'t Project<'t>,
+        added: Option<&'a Touched>,
+    ) -> Self {
+        let (unit, lines) = (Unit::new(tree, project), Lines::new(tree.text()));
+        let is_test = java::is_test_path(path);
+        let (mut all, mut is_cut_short, mut trial_bytes) = (Vec::new(), false, 0);
+        let (readers, mut shown) = (Readers::new(reviewer, key, project, tree.text()), FxHashMap::default());
+        for (position, _, found) in
+            reviewer.index.matches(&unit, |position, side| reviewer.looks_for(position, side, is_test))
+        {
+            if all.len() == MAX_HITS || trial_bytes > MAX_TRIAL_BYTES {
+                is_cut_short = true;
+                break;
+            }
+            let (template, pattern) = (reviewer.template(position), reviewer.index.pattern(position));
+            // Editing the statements inside a `catch` or a lock does not write the defect.
+            let atoms = atoms(&pattern.defect).into_iter().zip(&found.spans);
+            let mut own = atoms.filter(|(atom, _)| !hole_of(*atom).is_some_and(is_list_hole));
+            let is_touched =
+                added.is_none_or(|added| own.any(|(_, span)| added.first_in(lines.of(span)).is_some()));
+            if is_touched
+                && template.scope.covers(key, project.module_of(path))
+                && let Judgement::Defect(failing_use) = judge(&unit, pattern, &found)
+                && *shown.entry(position).or_insert_with(|| readers.may_see(template))
+            {
+                trial_bytes +=
+                    found.nodes[0].member().map_or(0, |member| member.text().len()) + tree.text().len() / 50;
+                all.push(Hit { template: position, found, failing_use });
+            }
+        }
+        all.sort_by_key(|hit| hit.template);
+        Self { reviewer, path, project, unit, lines, added, is_cut_short, all }
+    }
+
+    /// What was not reviewed, and why.
+    pub fn warnings(&self) -> Vec<String> {
+        let (path, line) = (self.path, |start: usize| *self.lines.of(&(start..start)).start());
+        let left_out = self.unit.tree.left_out.iter().take(MAX_WARNINGS);
+        let members = left_out.map(|(start, limit)| {
+            format!("{path}:{}: the code that starts here {limit}, and was not reviewed", line(*start))
+        });
+        members
+            .chain(self.is_cut_short.then(|| {
+                format!("{path} has over {} findings, and the rest were not reviewed", self.all.len())
+            }))
+            .collect()
+    }
+
+    /// Where several templates match one line, the best one whose patch fits speaks.
+    ///
+    /// With `said`, the suggestions for other files, a template speaks only once. Its further
+    /// findings keep their lines from worse templates, but are spared the cost of trying a patch.
+    pub fn suggestions(
+        &self,
+        mut is_new: impl FnMut(&Hit<'t>) -> bool,
+        said: Option<&[Suggestion]>,
+    ) -> Vec<Suggestion> {
+        let (mut taken, mut reserved) = (Vec::<Suggestion>::new(), BTreeSet::<u32>::new());
+        if !self.all.is_empty() && self.project.is_copied_in(self.text()) {
+            return taken;
+        }
+        for hit in self.all.iter().filter(|hit| is_new(hit) && !self.lacks_grounds(hit)) {
+            let lines = self.lines.of(&hit.found.range());
+            let is_earlier = |old: &Suggestion| {
+                old.rank == hit.template && (old.path != self.path || !lines.contains(&old.end_line))
+            };
+            if said.is_some_and(|said| said.iter().chain(&taken).any(is_earlier))
+                || reserved.range(lines.clone()).next().is_some()
+            {
+                reserved.extend(lines);
+                continue;
+            }
+            let Some(mut suggestion) = self.suggestion(hit) else { continue };
+            if let Some(neighbour) = taken
+                .iter_mut()
+                .find(|old| old.start_line <= suggestion.end_line && suggestion.start_line <= old.end_line)
+            {
+                self.absorb(neighbour, &suggestion);
+                continue;
+            }
+            let twins = taken.iter().filter(|old| old.site == suggestion.site).count();
+            suggestion.fingerprint = format!("{:016x}", suggestion.site.wrapping_add(twins as u64));
+            taken.push(suggestion);
+        }
+        taken
+    }
+
+    /// One template's patches on the same lines become one suggestion, which leaves none half done.
+    fn absorb(&self, kept: &mut Suggestion, other: &Suggestion) {
+        let lines = kept.start_line..=kept.end_line;
+        if let (Some(first), Some(second)) = (&mut kept.splice, &other.splice)
+            && kept.rank == other.rank
+            && lines == (other.start_line..=other.end_line)
+            && first.range.end <= second.range.start
+        {
+            first.text =
+                [&first.text, &self.text()[first.range.end..second.range.start], &second.text].concat();
+            first.range.end = second.range.end;
+            kept.replacement = Some(self.rewritten(&lines, vec![first.clone()]));
+        }
+    }
+
+    fn suggestion(&self, hit: &Hit<'t>) -> Option<Suggestion> {
+        let template = self.reviewer.template(hit.template);
+        let place = Place { unit: &self.unit, project: self.project, path: self.path };
+        let (splice, example, imports, note) = match rewrite::remedy(
+            &place,
+            self.reviewer.index.pattern(hit.template),
+            &hit.found,
+            hit.failing_use,
+        )? {
+            Remedy::Patch { splice, imports } if self.can_offer(&splice.range) => {
+                (Some(splice), None, imports, None)
+            }
+            Remedy::Patch { splice, imports } => {
+                (None, Some(rewrite::standalone(self.text(), &splice)), imports, None)
+            }
+            Remedy::Advice { example, imports, note } => (None, Some(example), imports, note),
+        };
+        let lines = splice
+            .as_ref()
+            .map_or_else(|| self.advice_lines(&hit.found.range()), |splice| self.lines.of(&splice.range));
+        let used_on = hit
+            .failing_use
+            .map(|used| *self.lines.of(&used.range()).start())
+            .filter(|line| !lines.contains(line));
+        let used_on = used_on
+            .filter(|_| splice.is_none())
+            .map(|line| format!("Here the result is used on line {line}."));
+        Some(Suggestion {
+            template: template.id.clone(),
+            path: self.path.to_owned(),
+            start_line: *lines.start(),
+            end_line: *lines.end(),
+            original: self.rewritten(&lines, Vec::new()),
+            replacement: splice.as_ref().map(|splice| self.rewritten(&lines, vec![splice.clone()])),
+            example,
+            import_edit: splice.as_ref().and_then(|_| self.import_edit(&imports)),
+            imports,
+            title: template.title.clone(),
+            message: [Some(template.message.clone()), note, used_on]
+                .into_iter()
+                .flatten()
+                .collect::<Vec<_>>()
+                .join(" "),
+            patch_type: template.patch_type,
+            consequence: template.labels.consequence,
+            advisories: Vec::new(),
+            confidence: template.confidence,
+            fingerprint: String::new(),
+            rank: hit.template,
+            site: site_key(self.path, hit.found.nodes[0]),
+            splice,
+        })
+    }
+
+    pub fn text(&self) -> &'t str {
+        self.unit.tree.text()
+    }
+
+    /// Replacing whole lines needs them in one hunk.
+    fn can_offer(&self, range: &Range<usize>) -> bool {
+        self.added.is_none_or(|added| added.shows(self.lines.of(range)))
+    }
+
+    fn advice_lines(&self, range: &Range<usize>) -> Span {
+        let lines = self.lines.of(range);
+        let first_added = self
+            .added
+            .filter(|added| !added.shows(lines.clone()))
+            .and_then(|added| added.first_in(lines.clone()));
+        first_added.map_or(lines, |line| line..=line)
+    }
+
+    /// Whole lines with splices applied, and with `\n` between them.
+    fn rewritten(&self, lines: &Span, mut splices: Vec<Splice>) -> String {
+        let bytes = self.lines.bytes(lines);
+        for splice in &mut splices {
+            splice.range = splice.range.start - bytes.start..splice.range.end - bytes.start;
+        }
+        rewrite::apply(&self.text()[bytes], splices).replace("\r\n", "\n")
+    }
+
+    /// All the imports together, before the line where the first belongs.
+    fn import_edit(&self, imports: &[String]) -> Option<ImportEdit> {
+        let insertions = rewrite::import_insertions(self.unit.tree, imports);
+        let at = insertions.first()?.range.clone();
+        let line = self.lines.of(&at);
+        let splices =
+            insertions.into_iter().map(|insertion| Splice { range: at.clone(), ..insertion }).collect();
+        self.can_offer(&at)
+            .then(|| ImportEdit { line: *line.start(), replacement: self.rewritten(&line, splices) })
+    }
+}

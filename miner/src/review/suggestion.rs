@@ -1,0 +1,122 @@
+//! What a template says at one place.
+
+use std::collections::BTreeSet;
+
+use serde::Serialize;
+
+use crate::java;
+use crate::java::pattern::rewrite::{self, Splice};
+use crate::model::{Consequence, PatchType};
+use crate::repo::{decode, encode, encoding_of};
+
+/// One template speaking at one place. It serializes as a line of `check --format json`.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Suggestion {
+    /// The template's id.
+    pub template: String,
+    /// From the repository's root.
+    pub path: String,
+    /// One-based.
+    pub start_line: u32,
+    /// One-based and inclusive.
+    pub end_line: u32,
+    /// Those whole lines, with `\n` between them.
+    pub original: String,
+    /// What to put in their place; `None` for advice.
+    pub replacement: Option<String>,
+    /// Java that illustrates advice.
+    pub example: Option<String>,
+    /// What the file must import besides, such as `java.util.Locale` or `static a.B.c`.
+    pub imports: Vec<String>,
+    /// The same imports as an edit, if its line is part of the change under review.
+    #[serde(skip)]
+    pub import_edit: Option<ImportEdit>,
+    /// One line, with code between backticks.
+    pub title: String,
+    /// What to change and why, with code between backticks.
+    pub message: String,
+    /// The template's.
+    pub patch_type: PatchType,
+    /// What the mistake can lead to, if it is a bug.
+    pub consequence: Option<Consequence>,
+    /// The ids of the advisories whose fix is at stake.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub advisories: Vec<String>,
+    /// The template's.
+    pub confidence: f64,
+    /// The same for this finding after a push, a rebase, a move of the file, or new mining.
+    pub fingerprint: String,
+    #[serde(skip)]
+    pub(crate) rank: usize,
+    #[serde(skip)]
+    pub(crate) site: u64,
+    #[serde(skip)]
+    pub(crate) splice: Option<Splice>,
+}
+
+/// One whole line, rewritten to add imports before it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ImportEdit {
+    /// One-based.
+    pub line: u32,
+    /// With `\n` between its lines.
+    pub replacement: String,
+}
+
+impl Suggestion {
+    /// Offers no edit, and shows the replacement as an example instead.
+    pub fn make_advice(&mut self) {
+        if let Some(lines) = self.replacement.take() {
+            (self.example, self.splice, self.import_edit) = (Some(lines.trim().to_owned()), None, None);
+        }
+    }
+
+    /// Offers no edit of a line with a letter outside ASCII, and shows it as an example instead. That
+    /// is for a file that is not UTF-8, where whoever applies the edit would write that.
+    pub fn keep_to_ascii(&mut self) {
+        if self.replacement.as_ref().is_some_and(|lines| !lines.is_ascii() || !self.original.is_ascii()) {
+            self.make_advice();
+        }
+        self.import_edit.take_if(|edit| !edit.replacement.is_ascii());
+    }
+}
+
+/// Applies one review's suggestions to their file, and adds their imports. The encoding and every
+/// other byte stay, and advice is passed over. `None` if the file is no longer the one that was reviewed.
+pub fn apply(file: &[u8], suggestions: &[&Suggestion]) -> Option<Vec<u8>> {
+    Some(encode(&apply_to_text(&decode(file.to_vec()), suggestions)?, encoding_of(file)))
+}
+
+pub(crate) fn apply_to_text(text: &str, suggestions: &[&Suggestion]) -> Option<String> {
+    let lines: Vec<&str> = text.lines().collect();
+    let (mut splices, mut imports) = (Vec::new(), BTreeSet::new());
+    for suggestion in suggestions {
+        let Some(splice) = &suggestion.splice else { continue };
+        let current = lines.get(suggestion.start_line as usize - 1..suggestion.end_line as usize)?.join("\n");
+        let overlaps =
+            |other: &Splice| other.range.start < splice.range.end && splice.range.start < other.range.end;
+        if current.trim_end_matches('\r') != suggestion.original
+            || text.get(splice.range.clone()).is_none()
+            || splices.iter().any(overlaps)
+        {
+            return None;
+        }
+        // Two patches may want different classes of one name, and only the first can have it.
+        let clashes = |wanted: &String| {
+            imports.iter().any(|other: &String| {
+                other != wanted && java::simple_name(other) == java::simple_name(wanted)
+            })
+        };
+        if !suggestion.imports.iter().any(clashes) {
+            splices.push(splice.clone());
+            imports.extend(suggestion.imports.iter().cloned());
+        }
+    }
+    splices.extend(rewrite::import_insertions(
+        &java::parse_file(text.to_owned(), |_| false),
+        &Vec::from_iter(imports),
+    ));
+    Some(rewrite::apply(text, splices))
+}

@@ -1,0 +1,274 @@
+//! Decides from people's responses what becomes of a template (Precfix, section 4.2).
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::model::State;
+
+/// What mining found weighs as much as this many votes.
+const MINED_WEIGHT: f64 = 10.0;
+
+/// Suggestions are ignored for many reasons besides being wrong, so it takes this many to halve
+/// a template's rank.
+const IGNORED_TO_HALVE: f64 = 20.0;
+
+/// With this many votes for it, a template goes on speaking even if mining loses faith in it.
+const ENDORSEMENTS: usize = 3;
+
+/// One person's response to one suggestion.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Vote {
+    /// Identifies the person, whatever name they go by.
+    pub voter: u64,
+    /// Whether they can write to the repository. Anyone can react on a public one.
+    pub can_write: bool,
+    /// What they think.
+    pub stance: Stance,
+}
+
+/// Whether a suggestion was right.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Stance {
+    /// 👍
+    For,
+    /// 👎
+    Against,
+}
+
+/// What became of the code that a suggestion was about.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Outcome {
+    /// It is still there.
+    #[default]
+    Open,
+    /// It got the fix, by the button or by hand.
+    Applied,
+    /// It was removed or rewritten, which says nothing about the suggestion.
+    Gone,
+    /// It was merged as it was.
+    Ignored,
+}
+
+/// Everything that came of one suggestion.
+#[derive(Clone, Copy, Debug)]
+pub struct Response<'a> {
+    repository: u64,
+    votes: &'a [Vote],
+    outcome: Outcome,
+}
+
+impl<'a> Response<'a> {
+    /// `repository` is any number that tells repositories apart.
+    pub fn new(repository: u64, votes: &'a [Vote], outcome: Outcome) -> Self {
+        Self { repository, votes, outcome }
+    }
+}
+
+/// How much rejection retires a template.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Thresholds {
+    /// Rejections that are enough when they come from two people or more.
+    pub rejections: usize,
+    /// Rejections that are enough from one person, who may be a project's only maintainer.
+    pub lone_rejections: usize,
+    /// Rejections must also exceed this share of the votes: a busy template collects some anyway.
+    pub share: f64,
+}
+
+impl Default for Thresholds {
+    fn default() -> Self {
+        Self { rejections: 3, lone_rejections: 5, share: 0.25 }
+    }
+}
+
+/// The responses that count for one template.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Tally {
+    approvals: usize,
+    rejections: usize,
+    rejecters: usize,
+    rejecting_repositories: usize,
+    ignored: usize,
+}
+
+impl Tally {
+    /// Only people with write access count, and each once per suggestion; one who voted both ways
+    /// counts as against. An applied suggestion is one more vote for it.
+    pub fn of<'a>(responses: impl IntoIterator<Item = Response<'a>>) -> Self {
+        let mut tally = Self::default();
+        let (mut rejecters, mut repositories) = (BTreeSet::new(), BTreeSet::new());
+        for Response { repository, votes, outcome } in responses {
+            let mut rejects = BTreeMap::<u64, bool>::new();
+            for vote in votes.iter().filter(|vote| vote.can_write) {
+                *rejects.entry(vote.voter).or_default() |= vote.stance == Stance::Against;
+            }
+            tally.approvals += usize::from(outcome == Outcome::Applied);
+            tally.ignored += usize::from(outcome == Outcome::Ignored && rejects.is_empty());
+            for (voter, rejects) in rejects {
+                *if rejects { &mut tally.rejections } else { &mut tally.approvals } += 1;
+                rejecters.extend(rejects.then_some(voter));
+                repositories.extend(rejects.then_some(repository));
+            }
+        }
+        Self { rejecters: rejecters.len(), rejecting_repositories: repositories.len(), ..tally }
+    }
+
+    /// How many votes are for it, applied suggestions among them.
+    pub fn approvals(&self) -> usize {
+        self.approvals
+    }
+
+    /// How many votes are against it.
+    pub fn rejections(&self) -> usize {
+        self.rejections
+    }
+
+    /// The state that one repository's responses call for there, if any. `all` is the tally of every
+    /// repository: a few votes from elsewhere keep an unlucky start from ending a good template,
+    /// and no number of them overrules a repository that goes on rejecting it.
+    pub fn local_verdict(&self, all: &Self, thresholds: &Thresholds) -> Option<State> {
+        let borrowed = all.approvals.saturating_sub(self.approvals).min(self.rejections).min(ENDORSEMENTS);
+        Self { approvals: self.approvals + borrowed, ..*self }.verdict(thresholds)
+    }
+
+    fn verdict(&self, thresholds: &Thresholds) -> Option<State> {
+        let needed = if self.rejecters > 1 { thresholds.rejections } else { thresholds.lone_rejections };
+        let is_disputed =
+            self.rejections as f64 > (self.approvals + self.rejections) as f64 * thresholds.share;
+        match is_disputed {
+            true if self.rejections >= needed => Some(State::Retired),
+            true if self.rejections >= 2 => Some(State::Probation),
+            true => None,
+            false => (self.approvals >= ENDORSEMENTS).then_some(State::Active),
+        }
+    }
+
+    /// The state that all repositories' responses call for everywhere. Rejections from one
+    /// repository alone are that repository's business.
+    pub fn shared_verdict(&self, thresholds: &Thresholds) -> Option<State> {
+        self.verdict(thresholds).filter(|state| *state == State::Active || self.rejecting_repositories > 1)
+    }
+
+    /// The confidence that mining gave, moved by the votes.
+    pub fn confidence(&self, mined: f64) -> f64 {
+        (mined * MINED_WEIGHT + self.approvals as f64)
+            / (MINED_WEIGHT + (self.approvals + self.rejections) as f64)
+    }
+
+    /// What to order suggestions by, highest first. Being ignored lowers this and nothing else.
+    pub fn rank(&self, mined: f64) -> f64 {
+        let heeded = IGNORED_TO_HALVE + self.approvals as f64;
+        self.confidence(mined) * heeded / (heeded + self.ignored as f64)
+    }
+}
+
+impl fmt::Display for Tally {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (rejections, votes) = (self.rejections, self.approvals + self.rejections);
+        match self.rejecters {
+            _ if votes == 0 => f.write_str("no votes"),
+            0 => write!(f, "{votes} of {votes} votes for"),
+            1 => write!(f, "{rejections} of {votes} votes against, from 1 person"),
+            people => write!(f, "{rejections} of {votes} votes against, from {people} people"),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Each string is one suggestion: `-A` is A against, `+A` is A for, and a person in lower case
+    /// has no write access. `applied` and `ignored` are outcomes, and `elsewhere` another repository.
+    fn tally(suggestions: &[&str]) -> Tally {
+        let vote = |word: &str| Vote {
+            voter: word.as_bytes()[1].into(),
+            can_write: word.as_bytes()[1].is_ascii_uppercase(),
+            stance: if word.starts_with('-') { Stance::Against } else { Stance::For },
+        };
+        let votes: Vec<Vec<_>> = (suggestions.iter())
+            .map(|words| words.split(' ').filter(|word| word.len() == 2).map(vote).collect())
+            .collect();
+        Tally::of(suggestions.iter().zip(&votes).map(|(words, votes)| {
+            let outcome = match words {
+                _ if words.contains("applied") => Outcome::Applied,
+                _ if words.contains("ignored") => Outcome::Ignored,
+                _ => Outcome::Open,
+            };
+            Response::new(words.contains("elsewhere").into(), votes, outcome)
+        }))
+    }
+
+    fn verdict(suggestions: &[&str]) -> Option<State> {
+        tally(suggestions).verdict(&Thresholds::default())
+    }
+
+    fn retires(suggestions: &[&str]) -> bool {
+        verdict(suggestions) == Some(State::Retired)
+    }
+
+    #[test]
+    fn three_rejections_from_two_people_retire_and_two_mean_probation() {
+        assert!(retires(&["-A -B -C"]));
+        assert!(retires(&["-A -B", "-A"]));
+        assert_eq!(verdict(&["-A -B"]), Some(State::Probation));
+        assert_eq!(verdict(&["-A"]), None);
+        assert_eq!(verdict(&[]), None);
+    }
+
+    #[test]
+    fn one_person_needs_five() {
+        assert!(!retires(&["-A"; 4]));
+        assert!(retires(&["-A"; 5]));
+    }
+
+    #[test]
+    fn rejections_must_be_over_a_quarter_of_the_votes_and_applying_is_a_vote() {
+        assert!(retires(&["-A -B -C", "+D +E +F", "+D +E +F", "+D +E"]));
+        assert!(!retires(&["-A -B -C", "+D +E +F", "+D +E +F", "+D +E +F"]));
+        assert!(!retires(&["-A -B -C", "+D +E +F", "+D +E +F", "+D +E applied"]));
+    }
+
+    #[test]
+    fn people_without_write_access_neither_retire_nor_save_a_template() {
+        assert!(!retires(&["-A -B -c -d -e"]));
+        assert!(retires(&["-A -B -C +d +e +f +g +h +i +j +k +l +m"]));
+    }
+
+    #[test]
+    fn a_person_counts_once_per_suggestion() {
+        assert_eq!(tally(&["-A -A +A +B +B"]).to_string(), "1 of 2 votes against, from 1 person");
+    }
+
+    #[test]
+    fn rejections_in_one_repository_decide_nothing_for_the_others() {
+        let shared = |suggestions| tally(suggestions).shared_verdict(&Thresholds::default());
+
+        assert_eq!(shared(&["-A -B -C", "+D elsewhere"]), None);
+        assert_eq!(shared(&["-A -B", "-C elsewhere"]), Some(State::Retired));
+        assert_eq!(shared(&["applied", "applied", "+A"]), Some(State::Active));
+    }
+
+    #[test]
+    fn votes_from_elsewhere_count_but_only_three() {
+        let local = |own| tally(own).local_verdict(&tally(&["applied"; 50]), &Thresholds::default());
+
+        assert_eq!(local(&["-A -B -C", "+D +E +F", "+D +E"]), Some(State::Retired));
+        assert_eq!(local(&["-A -B -C", "+D +E +F", "+D +E +F"]), Some(State::Active));
+    }
+
+    #[test]
+    fn being_ignored_lowers_the_rank_and_nothing_else() {
+        let ignored = tally(&["ignored"; 20]);
+
+        assert_eq!((ignored.rank(0.5), ignored.confidence(0.5)), (0.25, 0.5));
+        assert_eq!(verdict(&["ignored"; 1000]), None);
+        assert!(tally(&["applied"]).confidence(0.5) > 0.5 && tally(&["-A"]).confidence(0.5) < 0.5);
+    }
+}
