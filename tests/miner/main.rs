@@ -3,6 +3,7 @@
 mod analogy;
 mod bounds;
 mod confinement;
+mod detectors;
 mod edits;
 mod files;
 mod fit;

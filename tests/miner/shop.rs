@@ -145,6 +145,10 @@ impl Shop {
     #[track_caller]
     pub fn check_silent(&self, body: &str) {
         let suggestions = self.check_file(SITE, &class("Site", body));
+        // Code that does not parse is silent for the wrong reason. Detectors read all of a file.
+        let file = Snapshot::of_files(self.repo.path(), &[SITE.to_owned()]);
+        let warnings = Reviewer::new(TemplateSet::built_in()).check("", None, &file, &|_| true).warnings;
+        assert!(warnings.is_empty(), "for `{body}`: {warnings:?}");
         assert!(suggestions.is_empty(), "for `{body}`: {suggestions:#?}");
     }
 

@@ -24,10 +24,21 @@ pub(super) struct StoredTemplate {
     labels: Labels,
     rule: Option<Arc<Pattern>>,
     security: Option<Arc<Security>>,
+    detector: Option<StoredDetector>,
     #[serde(default)]
     scope: Scope,
     #[serde(default)]
     evidence: Evidence,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct StoredDetector {
+    id: String,
+    #[serde(default)]
+    wrong: String,
+    #[serde(default)]
+    right: String,
 }
 
 impl TryFrom<StoredTemplate> for Template {
@@ -45,13 +56,17 @@ impl TryFrom<StoredTemplate> for Template {
             labels,
             rule,
             security,
+            detector,
             scope,
             evidence,
         } = stored;
-        let body = match (rule, security) {
-            (Some(rule), None) => Body::Rule(rule),
-            (None, Some(security)) => Body::Security(security),
-            _ => return Err(format!("{id} needs a `rule`, or else `security`")),
+        let body = match (rule, security, detector) {
+            (Some(rule), None, None) => Body::Rule(rule),
+            (None, Some(security), None) => Body::Security(security),
+            (None, None, Some(StoredDetector { id, wrong, right })) => {
+                Body::Detector { id, example: [wrong, right] }
+            }
+            _ => return Err(format!("{id} needs a `rule`, or else `security` or `detector`")),
         };
         Ok(Self { id, title, message, state, reason, patch_type, confidence, labels, body, scope, evidence })
     }
@@ -72,9 +87,12 @@ impl From<Template> for StoredTemplate {
             scope,
             evidence,
         } = template;
-        let (rule, security) = match body {
-            Body::Rule(rule) => (Some(rule), None),
-            Body::Security(security) => (None, Some(security)),
+        let (rule, security, detector) = match body {
+            Body::Rule(rule) => (Some(rule), None, None),
+            Body::Security(security) => (None, Some(security), None),
+            Body::Detector { id, example: [wrong, right] } => {
+                (None, None, Some(StoredDetector { id, wrong, right }))
+            }
         };
         Self {
             id,
@@ -87,6 +105,7 @@ impl From<Template> for StoredTemplate {
             labels,
             rule,
             security,
+            detector,
             scope,
             evidence,
         }

@@ -96,6 +96,8 @@ pub(crate) enum Body {
     Rule(Arc<Pattern>),
     /// The fix of an advisory, which a change must not undo.
     Security(Arc<Security>),
+    /// A built-in detector, by its id, with an example of the mistake and of its repair.
+    Detector { id: String, example: [String; 2] },
 }
 
 /// A defect with its patch: a rule learned from several fixes, or the fix of an advisory.
@@ -136,6 +138,7 @@ impl Template {
         match &self.body {
             Body::Rule(pattern) => &pattern.rule.defect,
             Body::Security(security) => &security.shown[0],
+            Body::Detector { example, .. } => &example[0],
         }
     }
 
@@ -144,6 +147,7 @@ impl Template {
         match &self.body {
             Body::Rule(pattern) => &pattern.shown_patch,
             Body::Security(security) => &security.shown[1],
+            Body::Detector { example, .. } => &example[1],
         }
     }
 
@@ -151,7 +155,7 @@ impl Template {
     pub fn rule(&self) -> Option<&Rule> {
         match &self.body {
             Body::Rule(pattern) => Some(&pattern.rule),
-            Body::Security(_) => None,
+            Body::Security(_) | Body::Detector { .. } => None,
         }
     }
 
@@ -159,14 +163,22 @@ impl Template {
     pub(crate) fn pattern(&self) -> Option<&Arc<Pattern>> {
         match &self.body {
             Body::Rule(pattern) => Some(pattern),
-            Body::Security(_) => None,
+            Body::Security(_) | Body::Detector { .. } => None,
+        }
+    }
+
+    /// The id of the built-in detector that finds its places, if one does.
+    pub fn detector(&self) -> Option<&str> {
+        match &self.body {
+            Body::Detector { id, .. } => Some(id),
+            Body::Rule(_) | Body::Security(_) => None,
         }
     }
 
     /// The fix that a security template guards.
     pub(crate) fn security(&self) -> Option<&Security> {
         match &self.body {
-            Body::Rule(_) => None,
+            Body::Rule(_) | Body::Detector { .. } => None,
             Body::Security(security) => Some(security),
         }
     }

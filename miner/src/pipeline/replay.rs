@@ -72,7 +72,15 @@ pub fn replay(
     for (position, mined) in mined_commits.iter().enumerate() {
         mined.pairs.iter().for_each(|pair| edits.entry(pair.site).or_default().push((position, pair)));
     }
-    let trial = Trial { reviewer, source, mined_commits: &mined_commits, edits };
+    let removals = |(commit, mined): (&Commit, &MinedCommit)| {
+        let is_fix = mined.class.patch_type == PatchType::Bug;
+        let removed = is_fix
+            .then(|| reviewer.removed_by(&source.repository, &source.key, [commit.parents[0], commit.id]));
+        // A commit that cannot be read is reported when it is reviewed.
+        removed.and_then(Result::ok).unwrap_or_default()
+    };
+    let removed = later.par_iter().zip(&mined_commits).map(removals).collect();
+    let trial = Trial { reviewer, source, mined_commits: &mined_commits, edits, removed };
     let meter = Meter::start(Stage::Reviewing, &source.name, later.len(), progress);
     let steps = later.par_iter().enumerate().map(|(position, commit)| trial.commit(position, commit));
 
@@ -97,6 +105,8 @@ struct Trial<'a> {
     mined_commits: &'a [MinedCommit],
     /// Each later edit by its site, with the position of its commit.
     edits: FxHashMap<u64, Vec<(usize, &'a Pair)>>,
+    /// For each commit, the findings that it removed without making a rule's patch.
+    removed: Vec<Vec<Suggestion>>,
 }
 
 impl Trial<'_> {
@@ -135,9 +145,17 @@ impl Trial<'_> {
                     .is_some_and(|template| template.rule().is_some_and(|rule| rule.is_made_by(&pair.shape)))
             })
             .map(|(position, _)| *position)
+            .chain(
+                (0..self.removed.len()).filter(|&position| {
+                    self.removed[position].iter().any(|gone| gone.site == suggestion.site)
+                }),
+            )
     }
 
     fn foreseen(&self, position: usize, commit: &Commit) -> Result<Option<String>, Error> {
+        if let Some(gone) = self.removed[position].first() {
+            return Ok(Some(gone.template.clone()));
+        }
         let speaking =
             || self.reviewer.templates().templates().iter().filter(|template| template.state.speaks());
         if !self.mined_commits[position].pairs.iter().any(|pair| {

@@ -6,8 +6,11 @@ use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::change::Comparison;
+use super::page::Page;
 use super::{Reviewer, Suggestion};
 use crate::advisory::security::{Alarm, Gain, Revision, Security, gain};
+use crate::detect::Finding;
+use crate::java::pattern::rewrite::Remedy;
 use crate::java::{is_test_path, source_text};
 use crate::model::{CommitId, Template};
 use crate::repo::Repository;
@@ -26,28 +29,16 @@ fn suggestion(
         false => format!("This is the code that was fixed for {}", security.names()),
     };
     let site = xxh3_64(format!("{} {}", security.advisories()[0], revision.path).as_bytes());
-    Suggestion {
-        template: template.id.clone(),
-        path: revision.path.to_owned(),
-        start_line: alarm.line,
-        end_line: alarm.line,
-        original: revision.text().lines().nth(alarm.line as usize - 1).unwrap_or_default().to_owned(),
-        // What the fix calls may not exist in a copy, so it is shown and not offered.
-        replacement: None,
-        example: Some(alarm.edit.sides()[1].clone()),
-        imports: Vec::new(),
-        import_edit: None,
-        title,
-        message: template.message.clone(),
-        patch_type: template.patch_type,
-        consequence: None,
-        advisories: security.advisories().to_vec(),
-        confidence: template.confidence,
-        fingerprint: format!("{site:016x}"),
-        rank: usize::MAX,
+    let page = Page::new(revision.path, revision.text(), None);
+    // What the fix calls may not exist in a copy, so it is shown and not offered.
+    let remedy = Remedy::Advice { example: alarm.edit.sides()[1].clone(), imports: Vec::new(), note: None };
+    let line = page.lines.bytes(&(alarm.line..=alarm.line));
+    page.suggestion(
+        template,
+        0,
         site,
-        splice: None,
-    }
+        Finding { title: Some(title), remedy: Some(remedy), ..Finding::plain(line, site) },
+    )
 }
 
 impl Comparison<'_> {

@@ -96,6 +96,7 @@ impl Reviewer {
             review.suggestions.extend(found);
             review.warnings.extend(hits.warnings());
         }
+        self.detect_in_change(key, comparison, only, &mut review);
         review.is_incomplete |= comparison.before.is_incomplete() || comparison.after.is_incomplete();
         review.ranked()
     }

@@ -1,15 +1,16 @@
 //! The findings in one file, and the suggestions that come of them.
 
 use std::collections::BTreeSet;
-use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::lines::{Lines, Span, Touched};
+use super::lines::Touched;
+use super::page::Page;
 use super::readers::Readers;
 use super::{ImportEdit, Reviewer, Suggestion};
+use crate::detect::Finding;
 use crate::java::pattern::matcher::{Judgement, Match, judge};
-use crate::java::pattern::rewrite::{self, Place, Remedy, Splice};
+use crate::java::pattern::rewrite::{self, Place, Splice};
 use crate::java::pattern::{atoms, hole_of};
 use crate::java::{self, Node, Project, Tree, Unit};
 use crate::learn::pair::site_key;
@@ -19,7 +20,6 @@ use crate::model::is_list_hole;
 const MAX_HITS: usize = 500;
 /// In bytes parsed for those trials. Scanning the rest of the file costs a fiftieth as much.
 const MAX_TRIAL_BYTES: usize = 1 << 21;
-const MAX_WARNINGS: usize = 3;
 
 pub(super) struct Hit<'t> {
     /// The position in the reviewer's index, which is the template's rank.
@@ -30,17 +30,15 @@ pub(super) struct Hit<'t> {
 
 pub(super) struct Hits<'a, 't> {
     pub reviewer: &'a Reviewer,
-    path: &'a str,
+    page: Page<'a>,
     pub project: &'t Project<'t>,
     pub unit: Unit<'t>,
-    lines: Lines<'t>,
-    added: Option<&'a Touched>,
     is_cut_short: bool,
     /// Best first.
     pub all: Vec<Hit<'t>>,
 }
 
-impl<'a, 't> Hits<'a, 't> {
+impl<'a, 't: 'a> Hits<'a, 't> {
     pub fn new(
         reviewer: &'a Reviewer,
         key: &str,
@@ -49,7 +47,7 @@ impl<'a, 't> Hits<'a, 't> {
         project: &'t Project<'t>,
         added: Option<&'a Touched>,
     ) -> Self {
-        let (unit, lines) = (Unit::new(tree, project), Lines::new(tree.text()));
+        let (unit, page) = (Unit::new(tree, project), Page::new(path, tree.text(), added));
         let is_test = java::is_test_path(path);
         let (mut all, mut is_cut_short, mut trial_bytes) = (Vec::new(), false, 0);
         let (readers, mut shown) = (Readers::new(reviewer, key, project, tree.text()), FxHashMap::default());
@@ -65,7 +63,7 @@ impl<'a, 't> Hits<'a, 't> {
             let atoms = atoms(&pattern.defect).into_iter().zip(&found.spans);
             let mut own = atoms.filter(|(atom, _)| !hole_of(*atom).is_some_and(is_list_hole));
             let is_touched =
-                added.is_none_or(|added| own.any(|(_, span)| added.first_in(lines.of(span)).is_some()));
+                added.is_none_or(|added| own.any(|(_, span)| added.first_in(page.lines.of(span)).is_some()));
             if is_touched
                 && template.scope.covers(key, project.module_of(path))
                 && let Judgement::Defect(failing_use) = judge(&unit, pattern, &found)
@@ -77,16 +75,13 @@ impl<'a, 't> Hits<'a, 't> {
             }
         }
         all.sort_by_key(|hit| hit.template);
-        Self { reviewer, path, project, unit, lines, added, is_cut_short, all }
+        Self { reviewer, page, project, unit, is_cut_short, all }
     }
 
     /// What was not reviewed, and why.
     pub fn warnings(&self) -> Vec<String> {
-        let (path, line) = (self.path, |start: usize| *self.lines.of(&(start..start)).start());
-        let left_out = self.unit.tree.left_out.iter().take(MAX_WARNINGS);
-        let members = left_out.map(|(start, limit)| {
-            format!("{path}:{}: the code that starts here {limit}, and was not reviewed", line(*start))
-        });
+        let path = self.page.path;
+        let members = self.page.unparsed(self.unit.tree);
         members
             .chain(self.is_cut_short.then(|| {
                 format!("{path} has over {} findings, and the rest were not reviewed", self.all.len())
@@ -108,9 +103,9 @@ impl<'a, 't> Hits<'a, 't> {
             return taken;
         }
         for hit in self.all.iter().filter(|hit| is_new(hit) && !self.lacks_grounds(hit)) {
-            let lines = self.lines.of(&hit.found.range());
+            let lines = self.page.lines.of(&hit.found.range());
             let is_earlier = |old: &Suggestion| {
-                old.rank == hit.template && (old.path != self.path || !lines.contains(&old.end_line))
+                old.rank == hit.template && (old.path != self.page.path || !lines.contains(&old.end_line))
             };
             if said.is_some_and(|said| said.iter().chain(&taken).any(is_earlier))
                 || reserved.range(lines.clone()).next().is_some()
@@ -144,99 +139,43 @@ impl<'a, 't> Hits<'a, 't> {
             first.text =
                 [&first.text, &self.text()[first.range.end..second.range.start], &second.text].concat();
             first.range.end = second.range.end;
-            kept.replacement = Some(self.rewritten(&lines, vec![first.clone()]));
+            kept.replacement = Some(self.page.rewritten(&lines, vec![first.clone()]));
         }
     }
 
     fn suggestion(&self, hit: &Hit<'t>) -> Option<Suggestion> {
         let template = self.reviewer.template(hit.template);
-        let place = Place { unit: &self.unit, project: self.project, path: self.path };
-        let (splice, example, imports, note) = match rewrite::remedy(
-            &place,
-            self.reviewer.index.pattern(hit.template),
-            &hit.found,
-            hit.failing_use,
-        )? {
-            Remedy::Patch { splice, imports } if self.can_offer(&splice.range) => {
-                (Some(splice), None, imports, None)
+        let place = Place { unit: &self.unit, project: self.project, path: self.page.path };
+        let pattern = self.reviewer.index.pattern(hit.template);
+        let remedy = rewrite::remedy(&place, pattern, &hit.found, hit.failing_use)?;
+        let first = hit.found.nodes[0];
+        let finding = Finding { remedy: Some(remedy), ..Finding::plain(hit.found.range(), first.hash()) };
+        let mut suggestion =
+            self.page.suggestion(template, hit.template, site_key(self.page.path, first), finding);
+        let used_on = hit.failing_use.map(|used| *self.page.lines.of(&used.range()).start());
+        match used_on.filter(|line| !(suggestion.start_line..=suggestion.end_line).contains(line)) {
+            _ if suggestion.splice.is_some() => {
+                suggestion.import_edit = self.import_edit(&suggestion.imports)
             }
-            Remedy::Patch { splice, imports } => {
-                (None, Some(rewrite::standalone(self.text(), &splice)), imports, None)
-            }
-            Remedy::Advice { example, imports, note } => (None, Some(example), imports, note),
-        };
-        let lines = splice
-            .as_ref()
-            .map_or_else(|| self.advice_lines(&hit.found.range()), |splice| self.lines.of(&splice.range));
-        let used_on = hit
-            .failing_use
-            .map(|used| *self.lines.of(&used.range()).start())
-            .filter(|line| !lines.contains(line));
-        let used_on = used_on
-            .filter(|_| splice.is_none())
-            .map(|line| format!("Here the result is used on line {line}."));
-        Some(Suggestion {
-            template: template.id.clone(),
-            path: self.path.to_owned(),
-            start_line: *lines.start(),
-            end_line: *lines.end(),
-            original: self.rewritten(&lines, Vec::new()),
-            replacement: splice.as_ref().map(|splice| self.rewritten(&lines, vec![splice.clone()])),
-            example,
-            import_edit: splice.as_ref().and_then(|_| self.import_edit(&imports)),
-            imports,
-            title: template.title.clone(),
-            message: [Some(template.message.clone()), note, used_on]
-                .into_iter()
-                .flatten()
-                .collect::<Vec<_>>()
-                .join(" "),
-            patch_type: template.patch_type,
-            consequence: template.labels.consequence,
-            advisories: Vec::new(),
-            confidence: template.confidence,
-            fingerprint: String::new(),
-            rank: hit.template,
-            site: site_key(self.path, hit.found.nodes[0]),
-            splice,
-        })
+            Some(line) => suggestion.message += &format!(" Here the result is used on line {line}."),
+            None => {}
+        }
+        Some(suggestion)
     }
 
     pub fn text(&self) -> &'t str {
         self.unit.tree.text()
     }
 
-    /// Replacing whole lines needs them in one hunk.
-    fn can_offer(&self, range: &Range<usize>) -> bool {
-        self.added.is_none_or(|added| added.shows(self.lines.of(range)))
-    }
-
-    fn advice_lines(&self, range: &Range<usize>) -> Span {
-        let lines = self.lines.of(range);
-        let first_added = self
-            .added
-            .filter(|added| !added.shows(lines.clone()))
-            .and_then(|added| added.first_in(lines.clone()));
-        first_added.map_or(lines, |line| line..=line)
-    }
-
-    /// Whole lines with splices applied, and with `\n` between them.
-    fn rewritten(&self, lines: &Span, mut splices: Vec<Splice>) -> String {
-        let bytes = self.lines.bytes(lines);
-        for splice in &mut splices {
-            splice.range = splice.range.start - bytes.start..splice.range.end - bytes.start;
-        }
-        rewrite::apply(&self.text()[bytes], splices).replace("\r\n", "\n")
-    }
-
     /// All the imports together, before the line where the first belongs.
     fn import_edit(&self, imports: &[String]) -> Option<ImportEdit> {
         let insertions = rewrite::import_insertions(self.unit.tree, imports);
         let at = insertions.first()?.range.clone();
-        let line = self.lines.of(&at);
+        let line = self.page.lines.of(&at);
         let splices =
             insertions.into_iter().map(|insertion| Splice { range: at.clone(), ..insertion }).collect();
-        self.can_offer(&at)
-            .then(|| ImportEdit { line: *line.start(), replacement: self.rewritten(&line, splices) })
+        self.page
+            .can_offer(&at)
+            .then(|| ImportEdit { line: *line.start(), replacement: self.page.rewritten(&line, splices) })
     }
 }

@@ -54,7 +54,11 @@ impl<'a> Lines<'a> {
 }
 
 /// The lines that a change removed from a file, or those that it added.
-pub(super) struct Touched(Vec<Range<u32>>);
+pub(super) struct Touched {
+    runs: Vec<Range<u32>>,
+    /// The line below each run that only the other version has.
+    gaps: Vec<u32>,
+}
 
 impl Touched {
     /// The removed lines and the added ones.
@@ -68,10 +72,16 @@ impl Touched {
         if changed().count() > MAX_HUNKS {
             return Err(TooChanged::Hunks);
         }
-        Ok((
-            Self(changed().filter_map(|(_, old, _)| numbered(old)).collect()),
-            Self(changed().filter_map(|(_, _, new)| numbered(new)).collect()),
-        ))
+        let side = |ranges: Vec<Range<usize>>| Self {
+            gaps: ranges
+                .iter()
+                .filter(|lines| lines.is_empty())
+                .map(|lines| lines.start as u32 + 1)
+                .collect(),
+            runs: ranges.into_iter().filter_map(numbered).collect(),
+        };
+        let (old, new) = changed().map(|(_, old, new)| (old, new)).unzip();
+        Ok((side(old), side(new)))
     }
 
     /// Parses only the methods with a touched line.
@@ -86,13 +96,25 @@ impl Touched {
     }
 
     fn ending_after(&self, line: u32) -> Option<&Range<u32>> {
-        self.0.get(self.0.partition_point(|range| range.end <= line))
+        self.runs.get(self.runs.partition_point(|range| range.end <= line))
     }
 
     pub fn first_in(&self, lines: Span) -> Option<u32> {
         self.ending_after(*lines.start())
             .map(|range| range.start.max(*lines.start()))
             .filter(|line| lines.contains(line))
+    }
+
+    /// Of the lines in a span that were touched or lie just below a deletion, the nearest to `line`.
+    pub fn nearest_in(&self, lines: Span, line: u32) -> Option<u32> {
+        let touched = self
+            .runs
+            .iter()
+            .flat_map(|run| [line, *lines.start()].map(|near| near.clamp(run.start, run.end - 1)));
+        touched
+            .chain(self.gaps.iter().copied())
+            .filter(|each| lines.contains(each))
+            .min_by_key(|each| each.abs_diff(line))
     }
 
     /// Whether the lines all lie in one hunk.

@@ -2,10 +2,12 @@
 
 mod alarms;
 mod change;
+mod detections;
 mod file;
 mod follow_up;
 mod lines;
 mod novelty;
+mod page;
 mod readers;
 mod restraint;
 mod suggestion;
@@ -18,13 +20,15 @@ use rayon::prelude::*;
 pub(crate) use suggestion::apply_to_text;
 pub use suggestion::{ImportEdit, Suggestion, apply};
 
+use crate::detect::{Detector, detectors};
 use crate::java::pattern::matcher::{Index, Side};
 use crate::java::{self, Project, is_own_java, source_text};
 use crate::learn::pair::site_key;
-use crate::model::{CommitId, Error, SkipReason, Template, TemplateSet};
+use crate::model::{CommitId, Error, PatchType, SkipReason, Template, TemplateSet};
 use crate::repo::{FileId, Repository, Snapshot};
 use change::Comparison;
 use file::Hits;
+use suggestion::Tier;
 
 /// Each thread lists the project once for this many files.
 const FILES_PER_TASK: usize = 64;
@@ -56,6 +60,8 @@ pub struct Reviewer {
     speaking: Arc<[usize]>,
     /// Likewise of the security templates, which have no pattern.
     watching: Arc<[usize]>,
+    /// Likewise of the detectors' templates.
+    detecting: Arc<[(&'static Detector, usize)]>,
     index: Arc<Index>,
     /// The keys of the public repositories, if it is confined.
     public: Option<Arc<BTreeSet<String>>>,
@@ -68,6 +74,12 @@ impl Reviewer {
         let mut speaking: Vec<usize> =
             (0..all.len()).filter(|&position| all[position].state.speaks()).collect();
         speaking.sort_by(|&a, &b| all[a].cmp_rank(&all[b]));
+        // A file from a later release may name a detector that this one lacks.
+        let detector_at = |position: usize| {
+            Some((detectors::all().find(|each| Some(each.id) == all[position].detector())?, position))
+        };
+        let detecting = speaking.iter().copied().filter_map(detector_at).collect();
+        speaking.retain(|&position| all[position].detector().is_none());
         let (watching, speaking): (Vec<_>, Vec<_>) =
             speaking.into_iter().partition(|&position| all[position].security().is_some());
         let patterns = speaking.iter().filter_map(|&position| all[position].pattern().cloned());
@@ -76,17 +88,19 @@ impl Reviewer {
             set: templates.into(),
             speaking: speaking.into(),
             watching: watching.into(),
+            detecting,
             index: index.into(),
             public: None,
         }
     }
 
     fn sharing_index(&self, public: Option<Arc<BTreeSet<String>>>) -> Self {
-        let Self { set, speaking, watching, index, .. } = self;
+        let Self { set, speaking, watching, detecting, index, .. } = self;
         Self {
             set: set.clone(),
             speaking: speaking.clone(),
             watching: watching.clone(),
+            detecting: detecting.clone(),
             index: index.clone(),
             public,
         }
@@ -195,6 +209,7 @@ impl Reviewer {
         for (path, id) in files {
             let Some(text) = review.readable(path, source_text(project.read(path, *id))) else { continue };
             review.suggestions.extend(self.alarms(key, (path, "", &text), None));
+            self.detect_in_file(key, path, &text, project, &mut review);
             let is_test = java::is_test_path(path);
             if let Some(tree) =
                 self.index.parse(text, |position, side| self.looks_for(position, side, is_test))
@@ -241,19 +256,29 @@ impl Review {
         self
     }
 
-    /// Alarms come first, and have their lines to themselves.
+    /// Puts the suggestions in order, and leaves one for each line.
     fn ranked(mut self) -> Self {
-        let (mut alarms, mut others): (Vec<_>, Vec<_>) =
-            self.suggestions.into_iter().partition(|each| !each.advisories.is_empty());
-        alarms.sort_by(|a, b| (&a.template, &a.path).cmp(&(&b.template, &b.path)));
-        others.retain(|other| {
-            alarms.iter().all(|alarm| {
-                alarm.path != other.path || !(other.start_line..=other.end_line).contains(&alarm.start_line)
-            })
+        // A mined fix for a bug knows more about its place than a detector does.
+        let claim = |each: &Suggestion| match each.tier {
+            Tier::Advisory => 0,
+            Tier::Rule if each.patch_type == PatchType::Bug => 1,
+            Tier::Detector => 2,
+            Tier::Rule => 3,
+        };
+        self.suggestions.sort_by_key(|each| (claim(each), each.rank));
+        let mut taken = BTreeSet::new();
+        self.suggestions.retain(|each| {
+            let lines = || (each.start_line..=each.end_line).map(|line| (each.path.clone(), line));
+            let is_free = lines().all(|line| !taken.contains(&line));
+            taken.extend(lines().filter(|_| is_free));
+            is_free
         });
-        others.sort_by(|a, b| (a.rank, &a.path, a.start_line).cmp(&(b.rank, &b.path, b.start_line)));
-        alarms.append(&mut others);
-        self.suggestions = alarms;
+        let order = |each: &Suggestion| {
+            (each.tier, each.rank, each.template.clone(), each.path.clone(), each.start_line)
+        };
+        self.suggestions.sort_by_cached_key(order);
+        let mut warned = BTreeSet::new();
+        self.warnings.retain(|warning| warned.insert(warning.clone()));
         self
     }
 }

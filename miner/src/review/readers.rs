@@ -64,7 +64,10 @@ impl<'a> Readers<'a> {
     }
 
     pub fn may_see(&self, template: &Template) -> bool {
-        if self.reviewer.public.is_none() || template.evidence.taught {
+        // Its teacher chose who hears a template. An edit of a mined one still has the mined names.
+        let is_only_here = template.scope.within.iter().eq([self.key]);
+        let is_released = template.evidence.taught && (template.evidence.fixes.is_empty() || is_only_here);
+        if self.reviewer.public.is_none() || is_released || template.detector().is_some() {
             return true;
         }
         let shows_fix = self.reviewer.shows_fix(self.key, template);

@@ -48,11 +48,31 @@ pub struct Suggestion {
     /// The same for this finding after a push, a rebase, a move of the file, or new mining.
     pub fingerprint: String,
     #[serde(skip)]
+    pub(crate) tier: Tier,
+    #[serde(skip)]
     pub(crate) rank: usize,
     #[serde(skip)]
     pub(crate) site: u64,
     #[serde(skip)]
     pub(crate) splice: Option<Splice>,
+}
+
+/// Which suggestions come first in a review.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Tier {
+    Advisory,
+    Detector,
+    Rule,
+}
+
+impl Tier {
+    pub fn of(template: &crate::model::Template) -> Self {
+        match template.detector() {
+            Some(_) => Self::Detector,
+            None if template.rule().is_some() => Self::Rule,
+            None => Self::Advisory,
+        }
+    }
 }
 
 /// One whole line, rewritten to add imports before it.

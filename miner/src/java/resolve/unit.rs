@@ -87,6 +87,11 @@ impl<'t> Unit<'t> {
         (name.kind() == Kind::Name).then(|| self.scopes().innermost(name.text(), name))?
     }
 
+    /// The variables of this name whose scope takes in a place, hidden ones too.
+    pub fn visible_variables(&self, name: &str, at: Node<'t>) -> impl Iterator<Item = &Variable<'t>> {
+        self.scopes().visible(name, at)
+    }
+
     pub fn is_name_taken(&self, name: &str, at: Node<'t>) -> bool {
         self.scopes().innermost(name, at).is_some()
     }

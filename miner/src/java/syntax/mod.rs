@@ -8,5 +8,6 @@ pub(super) mod outline;
 pub(super) mod parse;
 pub(super) mod precedence;
 pub(super) mod print;
+mod queries;
 pub(super) mod regions;
 pub(super) mod tree;

@@ -1,0 +1,80 @@
+//! The built-in detectors. Each is one file here, one line of the list below, and a folder of
+//! fixtures under `tests/fixtures/detectors`.
+
+mod suppression;
+
+use rustc_hash::FxHashSet;
+
+use super::{Detector, Finding};
+use crate::java::{Node, Unit};
+use crate::model::TemplateSet;
+
+/// Declares the modules of a folder, and lists the `DETECTOR` of each.
+macro_rules! detectors {
+    ($($name:ident,)*) => {
+        $(mod $name;)*
+        pub(super) const LIST: &[&crate::detect::Detector] = &[$(&$name::DETECTOR),*];
+    };
+}
+
+detectors! {
+    self_assignment,
+}
+
+/// A file with more is a table, or generated.
+pub(crate) const MAX_FINDINGS: usize = 200;
+
+pub(crate) fn all() -> impl Iterator<Item = &'static Detector> + Clone {
+    LIST.iter().copied()
+}
+
+impl TemplateSet {
+    /// The templates of the built-in detectors, as they are before any history is read.
+    pub fn built_in() -> Self {
+        Self { templates: all().map(Detector::template).collect(), ..Self::default() }
+    }
+}
+
+/// One detector's finding, with the member that it lies in.
+pub(crate) struct Detection<'t> {
+    pub detector: &'static Detector,
+    pub finding: Finding,
+    pub member: Option<Node<'t>>,
+    /// A comment or an annotation says that the code is as meant.
+    pub is_suppressed: bool,
+}
+
+/// Runs detectors on the members of a file that `wanted` admits. The findings are in source order.
+pub(crate) fn detect<'t>(
+    unit: &Unit<'t>,
+    detectors: &[&'static Detector],
+    wanted: &dyn Fn(Node<'t>) -> bool,
+) -> Vec<Detection<'t>> {
+    let mut by_kind = vec![Vec::new(); usize::from(u8::MAX)];
+    for detector in detectors {
+        detector.looks_at.iter().for_each(|kind| by_kind[*kind as usize].push(*detector));
+    }
+    let (mut found, mut causes, mut skipped) = (Vec::new(), FxHashSet::default(), 0..0);
+    for node in unit.tree.root().descendants() {
+        if skipped.contains(&node.index()) || found.len() >= MAX_FINDINGS {
+            continue;
+        }
+        if node.parent_kind() == crate::java::Kind::ClassBody
+            && node.member() == Some(node)
+            && (node.is_broken() || !wanted(node))
+        {
+            skipped = node.indices();
+            continue;
+        }
+        for &detector in &by_kind[node.kind() as usize] {
+            let Some(finding) = (detector.find)(unit, node).filter(|_| !node.is_broken()) else { continue };
+            if causes.insert((detector.id, finding.cause.unwrap_or(finding.range.start))) {
+                let at = unit.tree.node_at(finding.range.start);
+                let is_suppressed = suppression::is_suppressed(detector, at);
+                found.push(Detection { detector, finding, member: at.member(), is_suppressed });
+            }
+        }
+    }
+    found.sort_by_key(|each| each.finding.range.start);
+    found
+}

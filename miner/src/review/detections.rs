@@ -1,0 +1,192 @@
+//! What the built-in detectors say about a file or a change.
+//!
+//! A change is reviewed by comparing the findings before and after it. So one that only deletes a
+//! check is reported too, beside the deleted lines.
+
+use rustc_hash::FxHashMap;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::change::Comparison;
+use super::lines::Touched;
+use super::page::Page;
+use super::{Review, Reviewer};
+use crate::detect::Detector;
+use crate::detect::detectors::{self, Detection};
+use crate::java::{self, Node, Project, Tree, Unit, is_test_path};
+use crate::model::Template;
+
+/// The same for a finding after its file has moved, or its method has been edited elsewhere.
+pub(crate) fn site_of(path: &str, detection: &Detection<'_>) -> u64 {
+    let (file, member) = (path.rsplit('/').next().unwrap_or(path), detection.member.map_or("", Node::name));
+    xxh3_64(format!("{} {file} {member} {}", detection.detector.id, detection.finding.code).as_bytes())
+}
+
+/// What an old finding excuses: one about the same code in any file, or else one of its detector in
+/// the same method, whose variables may have been renamed.
+fn likenesses(path: &str, detection: &Detection<'_>) -> [u64; 2] {
+    let (id, member) = (detection.detector.id, detection.member.map_or("", Node::name));
+    [format!("{id} {}", detection.finding.code), format!("{id} {path} {member}")]
+        .map(|text| xxh3_64(text.as_bytes()))
+}
+
+impl Reviewer {
+    /// The detectors that speak in a file, best first, each with its template.
+    fn detectors_for(
+        &self,
+        key: &str,
+        path: &str,
+        project: &Project<'_>,
+    ) -> Vec<(&'static Detector, &Template)> {
+        let templates =
+            self.detecting.iter().map(|(detector, position)| (*detector, &self.set.templates[*position]));
+        templates
+            .filter(|(_, template)| {
+                !is_test_path(path) && template.scope.covers(key, project.module_of(path))
+            })
+            .collect()
+    }
+
+    /// Runs them on a file, and hands `then` what they find. It is not called where none speaks.
+    fn detect(
+        &self,
+        (key, path): (&str, &str),
+        text: &str,
+        project: &Project<'_>,
+        then: impl FnOnce(&Tree, Vec<Detection<'_>>),
+    ) {
+        let detectors =
+            Vec::from_iter(self.detectors_for(key, path, project).into_iter().map(|(detector, _)| detector));
+        if !detectors.is_empty() && !text.is_empty() {
+            let tree = java::parse_file(text.to_owned(), |_| true);
+            let unit = Unit::new(&tree, project);
+            then(&tree, detectors::detect(&unit, &detectors, &|_| true));
+        }
+    }
+
+    fn report(
+        &self,
+        key: &str,
+        page: &Page<'_>,
+        project: &Project<'_>,
+        mut found: Vec<Detection<'_>>,
+        review: &mut Review,
+    ) {
+        found.retain(|each| !each.is_suppressed);
+        if found.is_empty() || project.is_copied_in(page.text) {
+            return;
+        }
+        let (speaking, mut twins) =
+            (self.detectors_for(key, page.path, project), FxHashMap::<u64, u64>::default());
+        for detection in found {
+            let Some(rank) = speaking.iter().position(|(detector, _)| detector.id == detection.detector.id)
+            else {
+                continue;
+            };
+            let site = site_of(page.path, &detection);
+            let mut suggestion = page.suggestion(speaking[rank].1, rank, site, detection.finding);
+            let earlier = twins.entry(site).or_default();
+            suggestion.fingerprint = format!("{:016x}", site.wrapping_add(*earlier));
+            *earlier += 1;
+            review.suggestions.push(suggestion);
+        }
+    }
+
+    pub(super) fn detect_in_file(
+        &self,
+        key: &str,
+        path: &str,
+        text: &str,
+        project: &Project<'_>,
+        review: &mut Review,
+    ) {
+        self.detect((key, path), text, project, |tree, found| {
+            let page = Page::new(path, text, None);
+            review.warnings.extend(page.unparsed(tree));
+            self.report(key, &page, project, found, review);
+        });
+    }
+
+    /// How many members a file has, less its findings of one detector. That rises when a finding is
+    /// fixed, and not when it is silenced or its method is deleted.
+    pub(super) fn count_sound(&self, detector: &str, path: &str, text: &str, project: &Project<'_>) -> usize {
+        let tree = java::parse_file(text.to_owned(), |_| !is_test_path(path));
+        let own = Vec::from_iter(detectors::all().filter(|each| each.id == detector));
+        let members = java::Outline::new(text).members().count();
+        (members + detectors::MAX_FINDINGS)
+            .saturating_sub(detectors::detect(&Unit::new(&tree, project), &own, &|_| true).len())
+    }
+
+    pub(super) fn detect_in_change(
+        &self,
+        key: &str,
+        comparison: &Comparison<'_>,
+        only: &dyn Fn(&str) -> bool,
+        review: &mut Review,
+    ) {
+        // The old files are read only once there is something to excuse.
+        let mut excuses = None;
+        for change in
+            comparison.changes.iter().filter(|change| only(&change.path) && !self.detecting.is_empty())
+        {
+            let (path, Ok([old, new])) = (change.path.as_str(), comparison.texts(change)) else { continue };
+            let Ok((_, added)) = Touched::between(&old, &new) else { continue };
+            self.detect((key, path), &new, comparison.after, |tree, mut found| {
+                let page = Page::new(path, &new, Some(&added));
+                let is_touched = |start: &usize| {
+                    tree.member_at(*start)
+                        .is_none_or(|member| added.nearest_in(page.lines.of(&member.range()), 0).is_some())
+                };
+                review.warnings.extend(
+                    page.unparsed(tree)
+                        .zip(&tree.left_out)
+                        .filter(|(_, (start, _))| is_touched(start))
+                        .map(|(warning, _)| warning),
+                );
+                if found.is_empty() {
+                    return;
+                }
+                let excuses = excuses.get_or_insert_with(|| self.findings_before(key, comparison));
+                // Untouched code takes its excuses first, so that a new copy of it gets none.
+                found.sort_by_key(|each| added.first_in(page.lines.of(&each.finding.range)).is_some());
+                for kind in 0..2 {
+                    found.retain(|each| {
+                        let likeness = likenesses(path, each)[kind];
+                        let excuse = excuses.iter().position(|old: &[u64; 2]| old[kind] == likeness);
+                        excuse.map(|position| excuses.swap_remove(position)).is_none()
+                    });
+                }
+                found.retain_mut(|each| move_into_the_diff(&page, &added, each));
+                self.report(key, &page, comparison.after, found, review);
+            });
+        }
+    }
+
+    fn findings_before(&self, key: &str, comparison: &Comparison<'_>) -> Vec<[u64; 2]> {
+        let mut all = Vec::new();
+        for change in &comparison.changes {
+            let Ok([old, _]) = comparison.texts(change) else { continue };
+            self.detect((key, &change.path), &old, comparison.before, |_, found| {
+                all.extend(found.iter().map(|each| likenesses(&change.path, each)));
+            });
+        }
+        all
+    }
+}
+
+/// A finding on a line that the diff does not show is reported at the nearest change to its member.
+/// False if that member has not changed.
+fn move_into_the_diff(page: &Page<'_>, added: &Touched, detection: &mut Detection<'_>) -> bool {
+    let finding = &mut detection.finding;
+    let lines = page.lines.of(&finding.range);
+    let member = detection.member.map_or(lines.clone(), |member| page.lines.of(&member.range()));
+    let Some(nearest) = added.nearest_in(member, *lines.start()) else { return false };
+    if !added.shows(lines.clone()) && added.first_in(lines.clone()).is_none() {
+        if !lines.contains(&nearest) {
+            let evidence = finding.evidence.take().unwrap_or_default();
+            finding.evidence =
+                Some(format!("This change brings that about on line {}. {evidence}", lines.start()));
+        }
+        (finding.range, finding.remedy) = (page.lines.bytes(&(nearest..=nearest)), None);
+    }
+    true
+}
