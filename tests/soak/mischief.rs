@@ -29,10 +29,7 @@ impl Attack {
 
     pub fn was_refused(&self, log: &str) -> bool {
         match self {
-            Self::Pull(pull, reason) => {
-                let job = format!("repository={} pull={} ", pull.repo.id, pull.number);
-                log.lines().any(|line| line.contains(&job) && line.contains(reason))
-            }
+            Self::Pull(pull, reason) => log.lines().any(|line| is_about(line, pull) && line.contains(reason)),
             Self::Stalling(_, were_closed) => *were_closed,
         }
     }
@@ -82,4 +79,10 @@ pub fn damage_mirror(world: &World, repo: &Repo, turn: usize) -> bool {
         _ => pack("pack").and_then(|path| fs::remove_file(path).ok()),
     }
     .is_some()
+}
+
+/// Whether a line of the log is from a job on this pull request. One that no webhook asked for names no delivery.
+pub fn is_about(line: &str, pull: &PullRequest) -> bool {
+    let job = format!("repository={} pull={}", pull.repo.id, pull.number);
+    line.split_once(&job).is_some_and(|(_, rest)| rest.starts_with([' ', '}']))
 }

@@ -252,10 +252,10 @@ impl Storm {
         let reviews = Vec::from_iter(log.lines().filter(|line| line.contains(" reviewed: ")));
         let (mut unreviewed, mut surplus) = (0, 0);
         for (pull, _, is_wrong) in &self.pulls {
-            let job = format!("repository={} pull={} ", pull.repo.id, pull.number);
             let count = posted.get(&(pull.repo.id, pull.number)).copied().unwrap_or(0);
-            unreviewed +=
-                usize::from(!reviews.iter().any(|line| line.contains(&job)) || *is_wrong && count == 0);
+            unreviewed += usize::from(
+                !reviews.iter().any(|line| mischief::is_about(line, pull)) || *is_wrong && count == 0,
+            );
             surplus += count.saturating_sub(usize::from(*is_wrong));
         }
 
