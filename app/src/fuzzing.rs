@@ -7,7 +7,11 @@ use miner::teach::Draft;
 use miner::trace::{LinkKind, leads_on};
 use miner::{Reviewer, Snapshot, TemplateSet, export};
 
-use crate::{advisories, github, jobs, policy, text};
+use crate::advisories;
+use crate::config::policy;
+use crate::github;
+use crate::jobs;
+use crate::model::text;
 
 const TEMPLATES: &str = include_str!("../../tests/fuzz/samples/template/set.toml");
 

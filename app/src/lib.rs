@@ -1,10 +1,16 @@
 //! The `precfix` program: the GitHub App and the command line around the `miner` library.
 //!
+//! The modules form layers, and each uses only those before it:
+//!
+//! 1. `model`: ids, jobs and other shared types.
+//! 2. `config` and `render`: settings and output.
+//! 3. `github`, `store`, `mirror` and `advisories`: the outside world.
+//! 4. `service`: what the App and `precfix browse` both do.
+//! 5. `jobs`, `web`, `dashboard` and `cli`: the ways in.
+//!
 //! This is a library only so that the demo can run the real server.
 
-mod activity;
 mod advisories;
-mod back_test;
 mod cli;
 mod config;
 mod dashboard;
@@ -12,16 +18,11 @@ mod dashboard;
 pub mod fuzzing;
 mod github;
 mod jobs;
-mod manifest;
-mod metrics;
 mod mirror;
-mod policy;
-mod problem;
+mod model;
 mod render;
-mod secret;
+mod service;
 mod store;
-mod teaching;
-mod text;
 mod web;
 
 pub use cli::run;

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use anyhow::{Context, bail};
 use miner::trace::{Advisory, Database, Link};
 
-use crate::problem::Problem;
+use crate::model::Problem;
 
 const HELP: &str = "its first row must name the columns cve, source, page and url";
 

@@ -16,8 +16,7 @@ pub use links::add_links;
 pub use pages::Pages;
 pub use record::records;
 
-use crate::problem::Problem;
-use crate::text;
+use crate::model::{Problem, text};
 
 /// The records in a JSON file, or in those below a folder. `warn` hears of each file that is passed over.
 pub fn read(path: &Path, warn: &dyn Fn(&str)) -> anyhow::Result<Vec<Advisory>> {
@@ -64,20 +63,6 @@ pub fn merged(records: Vec<Advisory>) -> Vec<Advisory> {
     let mut all = Vec::from_iter(all.into_iter().flatten());
     all.sort_by(|a, b| a.id.cmp(&b.id));
     all
-}
-
-/// As the databases spell it: `CVE-2021-44228`, `GHSA-jfh8-c2jp-5v3q`.
-pub fn parse_id(text: &str) -> Result<String, String> {
-    let id = text.trim().to_lowercase();
-    let is_number = |part: &str| part.len() >= 4 && part.bytes().all(|byte| byte.is_ascii_digit());
-    let is_code = |part: &&str| part.len() == 4 && part.bytes().all(|byte| byte.is_ascii_alphanumeric());
-    match &Vec::from_iter(id.split('-'))[..] {
-        ["cve", year, number] if is_number(year) && is_number(number) => Ok(id.to_uppercase()),
-        ["ghsa", parts @ ..] if parts.len() == 3 && parts.iter().all(is_code) => {
-            Ok(format!("GHSA-{}", parts.join("-")))
-        }
-        _ => Err("write it like CVE-2021-44228 or GHSA-jfh8-c2jp-5v3q".to_owned()),
-    }
 }
 
 /// The web addresses in prose, Markdown or HTML.

@@ -62,7 +62,7 @@ impl Inquiry<'_> {
         serde_json::from_str(&self.get(url)).ok().and_then(|json| records(&json)).unwrap_or_default()
     }
 
-    /// `id` comes from [`super::parse_id`]. `None` if neither GitHub nor NVD knows it.
+    /// `id` comes from [`crate::model::parse_advisory_id`]. `None` if neither GitHub nor NVD knows it.
     pub fn about(&self, id: &str) -> Option<Advisory> {
         let separator = if id.starts_with("CVE-") { "?cve_id=" } else { "/" };
         let mut found = self.records(&format!("https://api.github.com/advisories{separator}{id}"));

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::output;
-use crate::config::Location;
+use super::settings::Location;
 use crate::render::count;
 
 #[derive(clap::Args)]

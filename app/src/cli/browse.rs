@@ -6,10 +6,10 @@ use std::path::PathBuf;
 use anyhow::{Context, ensure};
 
 use super::learning::{self, ProfileName, Resources};
+use super::settings::Location;
 use super::{obeying, output, serve, sources};
-use crate::config::Location;
 use crate::dashboard::{self, Local, Pass};
-use crate::problem::Problem;
+use crate::model::Problem;
 use crate::web;
 
 #[derive(clap::Args)]

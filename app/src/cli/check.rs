@@ -11,7 +11,7 @@ use miner::{Error, Repository, Review, Reviewer, Snapshot, Source, Suggestion, T
 use super::learning::Supply;
 use super::worktree::Worktree;
 use super::{obeying, output};
-use crate::problem::Problem;
+use crate::model::Problem;
 use crate::render::{count, patch, sarif, terminal};
 
 /// A review has one suggestion a line, so a line with several takes several rounds.

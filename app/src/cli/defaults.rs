@@ -1,7 +1,7 @@
 //! `precfix defaults`
 
+use super::settings::Location;
 use super::{output, steering};
-use crate::config::Location;
 use crate::render::terminal::plain;
 
 #[derive(clap::Args)]

@@ -9,13 +9,14 @@ use jiff::{SignedDuration, Timestamp};
 use secrecy::SecretString;
 
 use super::output;
-use crate::config::{Credentials, PublicUrl, Settings};
-use crate::github::{self, GitHub};
-use crate::problem::Problem;
+use super::settings::{Credentials, Settings};
+use crate::config::PublicUrl;
+use crate::github::{self, GitHub, manifest};
+use crate::model::Problem;
 use crate::render::count;
 use crate::render::terminal::{GREEN, RED, plain};
 use crate::store::DataFolder;
-use crate::{manifest, web};
+use crate::web;
 
 /// Tokens are dated a minute back and expire after nine, and GitHub allows neither to be overstepped.
 const MAX_DRIFT_SECONDS: i64 = 30;

@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
+use super::settings::Location;
 use super::{learning, output, steering};
-use crate::config::Location;
 use crate::render::count;
 use crate::store::{Act, Audience};
 

@@ -1,7 +1,7 @@
 //! `precfix jobs`
 
 use super::output;
-use crate::config::Location;
+use super::settings::Location;
 use crate::render::count;
 use crate::render::terminal::plain;
 use crate::store::Parked;

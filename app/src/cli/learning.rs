@@ -9,7 +9,7 @@ use jiff::Timestamp;
 use miner::{Options, Profile, Repository, Source, Summary, TemplateFile, TemplateSet};
 
 use super::{obeying, output, progress};
-use crate::problem::Problem;
+use crate::model::Problem;
 use crate::render::{count, report};
 use crate::store::create_private_dir;
 
@@ -155,7 +155,7 @@ fn read_with<T>(path: &Path, parse: fn(&str) -> Result<T, miner::Error>) -> anyh
     let too_large =
         Problem::new(format!("{} is over 256 MiB", path.display()), "mine fewer repositories together");
     anyhow::ensure!(!path.metadata().is_ok_and(|file| file.len() > MAX_FILE_BYTES), too_large);
-    let text = crate::text::decode(&fs::read(path).with_context(unreadable)?);
+    let text = crate::model::text::decode(&fs::read(path).with_context(unreadable)?);
     parse(&text).with_context(|| format!("cannot use the template file {}", path.display()))
 }
 

@@ -16,6 +16,7 @@ mod progress;
 mod purge;
 mod replay;
 mod serve;
+mod settings;
 mod shard;
 mod sources;
 mod steering;
@@ -30,7 +31,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::config::Settings;
+use settings::Settings;
 
 /// Learns fix templates from your Java history, and suggests them on new code.
 #[derive(Parser)]

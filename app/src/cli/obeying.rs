@@ -8,9 +8,9 @@ use miner::{Source, TemplateSet};
 
 use super::output;
 use super::worktree::Worktree;
-use crate::policy::{self, File, Policy};
-use crate::problem::Problem;
-use crate::teaching::{self, FOLDER};
+use crate::config::policy::{self, File, Policy};
+use crate::model::Problem;
+use crate::service::teaching::{self, FOLDER};
 
 /// Gives a repository's file. `None` only if there is none.
 type Read<'a> = &'a dyn Fn(&str) -> anyhow::Result<Option<Vec<u8>>>;

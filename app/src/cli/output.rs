@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 use serde::Serialize;
 
-use crate::problem::Problem;
+use crate::model::Problem;
 use crate::render::terminal::{BOLD, RED, YELLOW, plain};
 
 #[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]

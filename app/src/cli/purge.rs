@@ -3,8 +3,8 @@
 use anyhow::ensure;
 
 use super::output;
-use crate::config::Location;
-use crate::problem::Problem;
+use super::settings::Location;
+use crate::model::Problem;
 use crate::render::count;
 
 #[derive(clap::Args)]

@@ -10,11 +10,11 @@ use tokio::net::TcpListener;
 use tokio::sync::watch;
 use tracing_subscriber::EnvFilter;
 
-use crate::config::{Credentials, LogFormat, Settings};
+use super::settings::{Credentials, LogFormat, Settings};
 use crate::dashboard;
 use crate::github::{GitHub, OAuth};
 use crate::jobs::Worker;
-use crate::problem::Problem;
+use crate::model::Problem;
 use crate::store::Store;
 use crate::web::{self, App, Server, Setup};
 

@@ -10,7 +10,7 @@ use miner::{Options, Source};
 
 use super::learning::{self, DEFAULT_FILE, ProfileName, Resources};
 use super::{output, progress, sources, trace};
-use crate::problem::Problem;
+use crate::model::Problem;
 use crate::store::create_private_dir;
 
 const RULES: &str = "rules";

@@ -10,7 +10,7 @@ use sha2::{Digest, Sha256};
 
 use super::{output, trace};
 use crate::mirror::{self, Mirror};
-use crate::problem::Problem;
+use crate::model::Problem;
 
 pub fn open_all(arguments: &[PathBuf], cache: Option<&Path>) -> anyhow::Result<Vec<Source>> {
     open(arguments, cache, Mirror::update)

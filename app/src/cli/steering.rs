@@ -5,13 +5,12 @@ use std::path::PathBuf;
 use anyhow::Context;
 use miner::{State, TemplateSet};
 
+use super::settings::Location;
 use super::templates::find;
 use super::{learning, output};
-use crate::config::Location;
-use crate::github::{InstallationId, RepositoryId};
-use crate::jobs::state_in_force;
-use crate::problem::Problem;
+use crate::model::{InstallationId, Problem, RepositoryId};
 use crate::render::terminal::plain;
+use crate::service::state::state_in_force;
 use crate::store::{DataFolder, Decision, Folder};
 
 #[derive(clap::Args)]

@@ -8,9 +8,8 @@ use miner::{CommitId, Source};
 
 use super::learning::{ProfileName, Resources};
 use super::{output, progress, sources};
-use crate::problem::Problem;
+use crate::model::{Problem, text};
 use crate::render::study::Report;
-use crate::text;
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
 enum Format {

@@ -8,9 +8,9 @@ use miner::{Reviewer, Snapshot, Template, TemplateSet};
 
 use super::output;
 use super::worktree::Worktree;
-use crate::problem::Problem;
+use crate::model::Problem;
 use crate::render::{count, terminal};
-use crate::teaching::FOLDER;
+use crate::service::teaching::FOLDER;
 
 const PREVIEWED: usize = 5;
 const WORDS_IN_NAME: usize = 6;

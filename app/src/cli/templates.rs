@@ -7,10 +7,10 @@ use serde_json::{Value, json};
 
 use super::learning::Supply;
 use super::output::{self, Format};
+use super::settings::Location;
 use super::worktree::Worktree;
 use super::{import, obeying, steering, teach, test};
-use crate::config::Location;
-use crate::problem::Problem;
+use crate::model::Problem;
 use crate::render::{count, terminal};
 
 #[derive(clap::Subcommand)]

@@ -7,10 +7,10 @@ use miner::Snapshot;
 
 use super::output;
 use super::worktree::Worktree;
-use crate::problem::Problem;
+use crate::model::Problem;
 use crate::render::count;
 use crate::render::terminal::{GREEN, RED, plain};
-use crate::teaching::{self, FOLDER};
+use crate::service::teaching::{self, FOLDER};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -9,9 +9,8 @@ use super::learning::{ProfileName, Resources};
 use super::{output, sources};
 use crate::advisories::online::Inquiry;
 use crate::advisories::{self, Pages};
-use crate::problem::Problem;
+use crate::model::{Problem, parse_advisory_id, text};
 use crate::render::{self, count};
-use crate::text;
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
 enum ModeName {
@@ -67,7 +66,7 @@ pub struct Args {
     #[command(flatten)]
     files: Files,
     /// Only the advisory with this CVE or GHSA id; may be repeated
-    #[arg(long = "id", value_name = "ID", value_parser = advisories::parse_id)]
+    #[arg(long = "id", value_name = "ID", value_parser = parse_advisory_id)]
     ids: Vec<String>,
     /// Ask GitHub, NVD, Debian and Red Hat about each --id, and follow their links
     #[arg(long, requires = "ids")]

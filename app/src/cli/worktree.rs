@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, ensure};
 use miner::{Error, Repository, Snapshot};
 
-use crate::problem::Problem;
+use crate::model::Problem;
 
 /// As for a file in a commit.
 const MAX_FILE_BYTES: u64 = 2 << 20;

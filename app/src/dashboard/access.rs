@@ -13,9 +13,8 @@ use serde::Deserialize;
 use super::refusal::{Answer, Refusal};
 use super::view::View;
 use super::{Dashboard, Gate, github, local};
-use crate::github::InstallationId;
-use crate::jobs::blocking;
-use crate::secret;
+use crate::model::{InstallationId, secret};
+use crate::service::blocking;
 
 /// The values of a path, a query or a form, by name.
 #[derive(Default, Deserialize)]

@@ -15,9 +15,9 @@ use super::host::Repo;
 use super::refusal::{Answer, Refusal};
 use super::view::View;
 use super::{places, template};
-use crate::github::RepositoryId;
+use crate::model::RepositoryId;
+use crate::service::teaching;
 use crate::store::{Act, Origin, Teaching};
-use crate::teaching;
 
 const FORMS: [(&str, Form); 3] =
     [("literal", Form::Literal), ("constant", Form::Constant), ("caught", Form::Caught)];

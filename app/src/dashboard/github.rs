@@ -9,11 +9,10 @@ use super::host::{Host, Repo};
 use super::refusal::{Answer, Refusal};
 use super::session::{Access, Session};
 use super::view::View;
-use crate::activity::Activity;
-use crate::github::Repository;
-use crate::jobs::{Installation, Job, Roster, Task};
-use crate::policy::Policy;
-use crate::store::{Finding, Parked};
+use crate::config::policy::Policy;
+use crate::jobs::{Installation, Roster};
+use crate::model::{Activity, Finding, Job, Repository, Task};
+use crate::store::Parked;
 
 struct Installed {
     installation: Arc<Installation>,

@@ -4,11 +4,10 @@ use std::sync::Arc;
 
 use miner::Source;
 
-use crate::activity::Activity;
-use crate::github::RepositoryId;
-use crate::jobs::{Job, Learned};
-use crate::policy::Policy;
-use crate::store::{Finding, Parked};
+use crate::config::policy::Policy;
+use crate::model::{Activity, Finding, Job, RepositoryId};
+use crate::service::Learned;
+use crate::store::Parked;
 
 /// A repository that the reader can see.
 pub struct Repo {

@@ -9,7 +9,7 @@ use super::access::{Fields, Visit};
 use super::refusal::{Answer, Refusal};
 use super::standing::{Feedback, row};
 use super::view::{attachment, paged};
-use crate::jobs::ids;
+use crate::service::state::ids;
 
 const PAGE: usize = 50;
 

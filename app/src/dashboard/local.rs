@@ -9,11 +9,11 @@ use miner::{Options, Reviewer, Source, Summary};
 use super::Dashboard;
 use super::host::{Host, Repo};
 use super::view::View;
-use crate::activity::{Activities, Activity};
-use crate::back_test::{self, Subject};
-use crate::github::{Account, InstallationId, RepositoryId};
-use crate::jobs::Learned;
-use crate::policy::Policy;
+use crate::config::policy::Policy;
+use crate::github::Account;
+use crate::model::{Activities, Activity, InstallationId, RepositoryId};
+use crate::service::Learned;
+use crate::service::back_test::{self, Subject};
 use crate::store::{Filed, Folder, Provenance};
 
 pub const INSTALLATION: InstallationId = InstallationId(0);

@@ -107,7 +107,7 @@ pub fn for_app(
 }
 
 pub fn for_browsing(local: Arc<Local>, pass: Pass) -> Router {
-    router(Gate::Local { local, csrf: crate::secret::random() }, Some(pass), "")
+    router(Gate::Local { local, csrf: crate::model::secret::random() }, Some(pass), "")
 }
 
 fn router(gate: Gate, pass: Option<Pass>, prefix: &str) -> Router {

@@ -14,10 +14,10 @@ use super::host::Repo;
 use super::refusal::Answer;
 use super::standing::{Feedback, Standing, row};
 use super::view::View;
-use crate::activity::Activity;
+use crate::model::{Activity, Comment, Finding};
 use crate::render::chart::Chart;
 use crate::render::stage;
-use crate::store::{Comment, Decisions, Finding, Parked};
+use crate::store::{Decisions, Parked};
 
 /// A finding that nobody responded to is forgotten after 90 days.
 const WEEKS: i32 = 12;

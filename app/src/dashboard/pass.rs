@@ -10,7 +10,8 @@ use http::HeaderMap;
 use http::header::{COOKIE, SET_COOKIE};
 
 use super::refusal::Refusal;
-use crate::{github, secret};
+use crate::config;
+use crate::model::secret;
 
 pub struct Pass {
     address: SocketAddr,
@@ -63,5 +64,5 @@ impl Pass {
 /// A page elsewhere can make its own host name resolve to loopback, and would then count as this site.
 fn is_addressed_to_loopback(headers: &HeaderMap) -> bool {
     let host = headers.get(http::header::HOST).and_then(|host| host.to_str().ok()).unwrap_or_default();
-    url::Url::parse(&format!("http://{host}")).is_ok_and(|url| github::is_loopback(&url))
+    url::Url::parse(&format!("http://{host}")).is_ok_and(|url| config::is_loopback(&url))
 }

@@ -8,8 +8,8 @@ use cookie::{Cookie, SameSite};
 use http::HeaderMap;
 use http::header::{COOKIE, HeaderName, SET_COOKIE};
 
-use crate::github::{Error, InstallationId, Permit, Visitor};
-use crate::secret;
+use crate::github::{Error, Permit, Visitor};
+use crate::model::{InstallationId, secret};
 
 /// As long as GitHub's token lasts.
 const LIFE: Duration = Duration::from_secs(8 * 3600);

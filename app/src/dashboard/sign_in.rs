@@ -13,8 +13,8 @@ use super::refusal::{Answer, Refusal};
 use super::session::Sessions;
 use super::{Dashboard, Gate, Shared, local};
 use crate::github::OAuth;
+use crate::model::secret;
 use crate::render::html;
-use crate::secret;
 
 /// Holds the state, the verifier and where to go on, while the browser is at GitHub.
 const PENDING: &str = "precfix-sign-in";

@@ -8,8 +8,9 @@ use serde_json::{Value, json};
 
 use super::host::Repo;
 use super::view::View;
-use crate::jobs::state_in_force;
-use crate::store::{Decider, Decision, Decisions, Finding};
+use crate::model::Finding;
+use crate::service::state::state_in_force;
+use crate::store::{Decider, Decision, Decisions};
 
 pub struct Standing<'v> {
     pub state: State,

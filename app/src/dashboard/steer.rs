@@ -102,7 +102,7 @@ pub async fn delete(Change(visit): Change) -> Answer {
             let mut taught =
                 view.teachings(None)?.into_iter().filter(|each| matches!(each.origin, Origin::Person { .. }));
             let teaching = taught.find(|each| each.is(id, home.id, is_shared));
-            let title = crate::teaching::parse(teaching.ok_or(Refusal::NotFound)?.draft.as_bytes())
+            let title = crate::service::teaching::parse(teaching.ok_or(Refusal::NotFound)?.draft.as_bytes())
                 .map(|(_, template)| template.title().to_owned());
             view.check_may_change(Some(home).filter(|_| !is_shared))?;
             let act = Act::new(&view.person.login, "deleted what was taught as", Some(home.id));

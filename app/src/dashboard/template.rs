@@ -9,9 +9,10 @@ use serde_json::{Value, json};
 use super::access::{Fields, Visit};
 use super::refusal::{Answer, Refusal};
 use super::view::{Shown, View, paged};
-use crate::jobs::state_in_force;
+use crate::model::{Comment, Finding};
 use crate::render::code;
-use crate::store::{Comment, Decisions, Finding, Origin, Teaching, Teachings};
+use crate::service::state::state_in_force;
+use crate::store::{Decisions, Origin, Teaching, Teachings};
 
 const FIXES_PER_PAGE: usize = 20;
 const LATEST: usize = 20;

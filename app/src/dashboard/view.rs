@@ -10,9 +10,10 @@ use super::Dashboard;
 use super::access::Fields;
 use super::host::{Host, Repo};
 use super::refusal::{Answer, Refusal};
-use crate::github::{Account, RepositoryId};
+use crate::github::Account;
+use crate::model::{Finding, RepositoryId};
 use crate::render::html;
-use crate::store::{Finding, Folder, Teaching};
+use crate::store::{Folder, Teaching};
 
 pub struct View {
     pub(super) dashboard: Arc<Dashboard>,

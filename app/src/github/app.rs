@@ -11,8 +11,8 @@ use serde::Deserialize;
 use tokio::sync::OnceCell;
 
 use super::api::Api;
-use super::{Client, Error, InstallationId, Owner, PrivateKey, Site, connect};
-use crate::problem::Problem;
+use super::{Client, Error, PrivateKey, Site, connect};
+use crate::model::{InstallationId, Owner, Problem};
 
 pub struct GitHub {
     site: Site,

@@ -12,7 +12,8 @@ use serde_json::json;
 
 use super::api::{Api, Limit, patiently};
 use super::error::IfFound;
-use super::{Error, PostedComment, Repository, Thread, reactions};
+use super::{Error, PostedComment, Thread, reactions};
+use crate::model::{Repository, parse_advisory_id};
 
 /// A token must outlast the clone that it starts.
 const TOKEN_RESERVE: SignedDuration = SignedDuration::from_mins(15);
@@ -76,7 +77,7 @@ impl Client {
         let mut records: Vec<serde_json::Value> = listed.unwrap_or_default();
         records.retain(|record| record["state"] == "published");
         let ids = Vec::from_iter(
-            records.iter().filter_map(|record| crate::advisories::parse_id(record["ghsa_id"].as_str()?).ok()),
+            records.iter().filter_map(|record| parse_advisory_id(record["ghsa_id"].as_str()?).ok()),
         );
         for id in ids {
             records.extend(self.rest.get(&format!("/advisories/{id}")).await.if_found()?);

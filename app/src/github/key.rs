@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::Context;
 use jsonwebtoken::{Algorithm, EncodingKey};
 
-use crate::problem::Problem;
+use crate::model::Problem;
 
 const HELP: &str = "set PRECFIX_PRIVATE_KEY_FILE to the .pem file from \"Generate a private key\" on the App's settings page";
 

@@ -9,7 +9,8 @@ mod client;
 mod diff;
 mod error;
 mod key;
-mod model;
+pub mod manifest;
+mod objects;
 mod reactions;
 mod registration;
 mod site;
@@ -27,14 +28,14 @@ pub use client::{Client, Content};
 pub use diff::Diff;
 pub use error::Error;
 pub use key::PrivateKey;
-pub use model::{InstallationId, NewComment, Owner, PostedComment, Pull, Remark, Repository, RepositoryId};
+pub use objects::{NewComment, PostedComment, Pull, Remark};
 pub use reactions::{NODES_PER_QUERY, Thumbs};
 pub use registration::register;
-pub use site::{Site, is_loopback};
+pub use site::Site;
 pub use thread::Thread;
 pub use visitor::{Account, OAuth, Permit, Visitor};
 
-use crate::problem::Problem;
+use crate::model::Problem;
 
 /// GitHub itself gives up on a request after ten seconds.
 const TIMEOUT: Duration = Duration::from_secs(30);

@@ -4,7 +4,7 @@
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::model::is_bot;
+use super::objects::is_bot;
 use super::{Account, Error};
 
 /// GitHub refuses more ids in one query.

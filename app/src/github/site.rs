@@ -3,7 +3,9 @@
 use std::fmt;
 use std::str::FromStr;
 
-use url::{Host, Url};
+use url::Url;
+
+use crate::config::is_loopback;
 
 const GITHUB_COM: &str = "https://github.com";
 
@@ -50,15 +52,6 @@ impl Site {
 /// GitHub's own clouds do. An Enterprise Server has its API under a path.
 fn has_api_host(host: &str) -> bool {
     host == "github.com" || host.ends_with(".ghe.com")
-}
-
-pub fn is_loopback(url: &Url) -> bool {
-    match url.host() {
-        Some(Host::Domain(name)) => name == "localhost",
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        None => false,
-    }
 }
 
 impl Default for Site {

@@ -9,7 +9,8 @@ use url::form_urlencoded::Serializer;
 
 use super::api::Api;
 use super::error::IfFound;
-use super::{Error, InstallationId, RepositoryId, Site, connect, http_client};
+use super::{Error, Site, connect, http_client};
+use crate::model::{InstallationId, RepositoryId};
 
 /// The App as an OAuth client.
 pub struct OAuth {

@@ -5,9 +5,10 @@ use std::time::Instant;
 use anyhow::Context;
 use http::StatusCode;
 
-use super::{Installation, blocking};
+use super::Installation;
 use crate::advisories::{merged, records};
-use crate::github::Repository;
+use crate::model::Repository;
+use crate::service::blocking;
 
 /// A repository that nobody pushes to is asked again after so many poll intervals: by default, a day.
 const POLLS_BETWEEN_READS: u32 = 288;

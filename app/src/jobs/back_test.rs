@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use super::roster::Roster;
 use super::{Installation, mine};
-use crate::back_test::{self, Subject};
-use crate::github::{Repository, RepositoryId};
+use crate::model::{Repository, RepositoryId};
+use crate::service::back_test::{self, Subject};
 
 /// Those repositories, by the ones that their templates come from.
 pub async fn missing(

@@ -6,8 +6,9 @@ use anyhow::Context;
 use jiff::{SignedDuration, Timestamp};
 
 use super::installation::Services;
-use super::{Job, Task, blocking};
-use crate::github::{Delivery, InstallationId};
+use crate::github::Delivery;
+use crate::model::{InstallationId, Job, Task};
+use crate::service::blocking;
 
 /// The longest that any GitHub keeps deliveries.
 const KEPT: SignedDuration = SignedDuration::from_hours(7 * 24);

@@ -7,10 +7,12 @@ use miner::State;
 use tokio::task::block_in_place;
 
 use super::roster::Roster;
-use super::{Installation, Task, learn, marker, review, standing, withdraw};
-use crate::github::{PostedComment, Remark, Repository};
+use super::{Installation, learn, marker, review, withdraw};
+use crate::github::{PostedComment, Remark};
+use crate::model::{Finding, PullId, Repository, Task};
 use crate::render::answer::{self, Detail, Report};
-use crate::store::{Decision, Finding, PullId};
+use crate::service::state;
+use crate::store::Decision;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Command {
@@ -170,7 +172,7 @@ impl Subject<'_> {
         };
         // Votes and reasons from other repositories may be private ones.
         let (here, decisions) = (Some(self.repository.id), self.installation.folder.decisions()?);
-        let (state, decision) = standing::state_in_force(template, here, &decisions);
+        let (state, decision) = state::state_in_force(template, here, &decisions);
         let reason = decision.map_or(template.reason(), |decision| {
             if decision.repository == here {
                 &decision.reason
@@ -180,7 +182,7 @@ impl Subject<'_> {
         });
         let findings = self.installation.findings.all()?;
         let own = findings.iter().filter(|other| other.pull.repository == self.repository.id);
-        let tally = standing::tally(&finding.template, &decisions, own);
+        let tally = state::tally(&finding.template, &decisions, own);
 
         let is_confidential = learned.is_confidential(self.roster, self.repository);
         if is_confidential {
@@ -189,7 +191,7 @@ impl Subject<'_> {
         let (key, public) = (self.repository.id.to_string(), self.roster.public_keys());
         let may_show = || {
             let source = self.installation.source(self.roster, self.repository);
-            let reviewer = learned.reviewer(self.roster, &decisions);
+            let reviewer = learned.reviewer(self.roster.public_keys(), &decisions);
             source.is_ok_and(|source| reviewer.may_show(source.repository(), &key, source.head(), template))
         };
         // What its holes accept is pooled from all repositories, and mining may have reshaped the rest.

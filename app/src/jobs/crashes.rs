@@ -3,7 +3,7 @@
 //! A death is counted against every job that was running. Those are then run one at a time, so the
 //! innocent ones end and only the guilty one's count goes on rising.
 
-use super::{Job, Task};
+use crate::model::{Job, Task};
 
 /// How many deaths park a job. A long one is more often running when a server is killed from outside.
 pub fn lives(task: Task) -> u32 {

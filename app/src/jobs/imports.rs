@@ -9,7 +9,7 @@ use sha2::{Digest, Sha256};
 
 use super::Installation;
 use super::roster::Roster;
-use crate::github::{Repository, RepositoryId};
+use crate::model::{Repository, RepositoryId};
 use crate::store::Audience;
 
 pub struct Import {

@@ -10,13 +10,12 @@ use miner::trace::Advisory;
 use tokio::sync::Semaphore;
 
 use super::languages::Doubt;
-use super::learned::Learned;
+use super::metrics::Counters;
 use super::roster::Roster;
-use super::{Job, Task};
-use crate::activity::Activities;
-use crate::github::{Client, Error, GitHub, InstallationId, Repository, RepositoryId};
-use crate::metrics::Counters;
+use crate::github::{Client, Error, GitHub};
 use crate::mirror::Mirror;
+use crate::model::{Activities, InstallationId, Job, Repository, RepositoryId, Task};
+use crate::service::Learned;
 use crate::store::{Audience, Findings, Folder, Notes, Store};
 
 /// Each can hold the declarations of a whole repository.

@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use super::Installation;
-use crate::github::Repository;
+use crate::model::Repository;
 
 /// After so many poll intervals from the answer before: by default five minutes, and at last a day.
 const POLLS_UNTIL_ASKED_AGAIN: [u32; 5] = [1, 4, 16, 64, 288];

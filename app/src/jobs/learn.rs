@@ -6,10 +6,12 @@ use miner::teach::{self, Draft};
 use miner::{CommitId, Reviewer, Snapshot, Template, TemplateSet};
 use tokio::task::block_in_place;
 
-use super::{Installation, Roster, state_in_force};
-use crate::github::{PostedComment, Repository};
+use super::{Installation, Roster};
+use crate::github::PostedComment;
+use crate::model::{PullId, Repository};
 use crate::render::answer;
-use crate::store::{Act, Origin, PullId, Teaching};
+use crate::service::state::state_in_force;
+use crate::store::{Act, Origin, Teaching};
 
 /// A reason of a few sentences. Anything longer was written for that one place.
 const MAX_REASON_CHARS: usize = 300;

@@ -6,8 +6,8 @@ use std::time::Duration;
 use jiff::{SignedDuration, Timestamp};
 
 use super::Installation;
-use crate::github::{self, RepositoryId};
-use crate::store::PullId;
+use crate::github;
+use crate::model::{PullId, RepositoryId};
 
 /// GitHub has been seen to finish a review 40 seconds late.
 const SETTLING: SignedDuration = SignedDuration::from_secs(60);

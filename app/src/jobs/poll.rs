@@ -10,9 +10,10 @@ use miner::feedback::{Stance, Vote};
 
 use super::review::duplicates;
 use super::roster::Roster;
-use super::{Installation, Job, Task, advisories, blocking, imports, languages, standing};
+use super::{Installation, advisories, imports, languages};
 use crate::github::{Client, Error, NODES_PER_QUERY, Thumbs};
-use crate::store::{Comment, Finding};
+use crate::model::{Comment, Finding, Job, Task};
+use crate::service::{blocking, state};
 
 /// People vote after a merge too, but not for long.
 const AFTER_CLOSING: SignedDuration = SignedDuration::from_hours(14 * 24);
@@ -47,7 +48,7 @@ pub async fn run(installation: &Arc<Installation>) -> anyhow::Result<()> {
                     Some(roster.policy(own.unwrap_or_default().0).thresholds())
                 })
             };
-            installation.folder.decide(|decisions| standing::reconsider(decisions, &findings, thresholds))
+            installation.folder.decide(|decisions| state::reconsider(decisions, &findings, thresholds))
         })
         .await?;
     }

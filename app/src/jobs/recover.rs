@@ -6,9 +6,8 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::poll::AFTER_POSTING;
 use super::review::{Ledger, duplicates};
-use super::{Ending, Installation, Task, withdraw};
-use crate::github::{Repository, RepositoryId};
-use crate::store::PullId;
+use super::{Ending, Installation, withdraw};
+use crate::model::{PullId, Repository, RepositoryId, Task};
 
 /// A first comment on a pull request that has rested for longer would come as a surprise.
 const RECENT: SignedDuration = SignedDuration::from_hours(3 * 24);

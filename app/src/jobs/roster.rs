@@ -12,9 +12,10 @@ use anyhow::Context;
 use tokio::task::block_in_place;
 
 use super::settings::{Flaw, Settings};
-use super::{Installation, Task, withdraw};
-use crate::github::{Client, Content, Repository, RepositoryId};
-use crate::policy::{self, DEFAULTS_REPOSITORY, File, Policy};
+use super::{Installation, withdraw};
+use crate::config::policy::{self, DEFAULTS_REPOSITORY, File, Policy};
+use crate::github::{Client, Content};
+use crate::model::{Repository, RepositoryId, Task};
 use crate::store::Defaults;
 
 /// Webhooks end a roster's life sooner. This is for those that never come.
@@ -119,7 +120,7 @@ impl Installation {
         block_in_place(|| {
             let (mut settings, bytes) = (self.settings(home.id, text)?, text.unwrap_or_else(str::as_bytes));
             let sound = match settings.flaw {
-                None => Some(crate::text::decode(bytes)),
+                None => Some(crate::model::text::decode(bytes)),
                 Some(_) => {
                     self.folder.defaults()?.map(|defaults| defaults.text).or(self.folder.settings(home.id)?)
                 }

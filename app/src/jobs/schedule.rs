@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use super::once::Unsettled;
-use super::{Job, Task};
 use crate::github;
+use crate::model::{Job, Task};
 
 /// The pauses double from two seconds, so the last attempt comes over four hours after the first.
 const MAX_ATTEMPTS: u32 = 14;
@@ -56,8 +56,7 @@ pub fn next_attempt(earlier_failures: u32, error: &anyhow::Error) -> Option<(Dur
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::github::{InstallationId, RepositoryId};
-    use crate::store::PullId;
+    use crate::model::{InstallationId, PullId, RepositoryId};
 
     fn job(installation: u64, task: Task) -> Job {
         Job { installation: InstallationId(installation), task }

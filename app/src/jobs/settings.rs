@@ -5,11 +5,12 @@ use anyhow::Context;
 use sha2::{Digest, Sha256};
 
 use super::{Installation, Roster, marker};
-use crate::github::{RepositoryId, Thread};
+use crate::github::Thread;
+use crate::model::RepositoryId;
 
-use crate::policy::{self, File, Mistake, Policy};
+use crate::config::policy::{self, File, Mistake, Policy};
+use crate::model::PullId;
 use crate::render::answer;
-use crate::store::PullId;
 
 pub struct Settings {
     /// None if the file has a mistake, and no sound version of it is known.
@@ -43,7 +44,7 @@ impl Installation {
         let content = text.unwrap_or_else(str::as_bytes);
         match text.map_err(|cause| Mistake { line: 1, cause: cause.to_owned() }).and_then(File::parse) {
             Ok(file) => {
-                self.folder.save_settings(home, &crate::text::decode(content))?;
+                self.folder.save_settings(home, &crate::model::text::decode(content))?;
                 Ok(Settings { file: Some(file), flaw: None })
             }
             Err(mistake) => {

@@ -3,8 +3,9 @@
 use anyhow::{Context, ensure};
 use tokio::task::block_in_place;
 
+use super::Installation;
 use super::installation::Memory;
-use super::{Installation, Task};
+use crate::model::Task;
 
 pub async fn run(installation: &Installation) -> anyhow::Result<()> {
     let (store, id) = (&installation.services.store, installation.id);

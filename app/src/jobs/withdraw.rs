@@ -6,8 +6,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Context;
 
 use super::roster::Roster;
-use super::{Installation, Task, marker};
-use crate::github::{self, Remark, RepositoryId};
+use super::{Installation, marker};
+use crate::github::{self, Remark};
+use crate::model::{RepositoryId, Task};
 
 fn note(repository: RepositoryId) -> String {
     format!("confidential/{repository}")

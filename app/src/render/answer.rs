@@ -7,7 +7,7 @@ use miner::{State, Template};
 
 use super::count;
 use super::markdown::{code, fenced, prose};
-use crate::policy::{self, Mistake};
+use crate::config::policy::{self, Mistake};
 
 pub const HELP: &str = "Precfix knows `/precfix review`, and, in reply to one of its suggestions, \
     `/precfix explain`, `/precfix retire` and `/precfix restore`. In reply to a suggestion of your own, \

@@ -6,8 +6,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::{Folder, decisions, files, teachings};
-use crate::github::RepositoryId;
-use crate::problem::Problem;
+use crate::model::{Problem, RepositoryId};
 
 pub(super) const FILE: &str = "audit.jsonl";
 

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{Folder, files};
-use crate::github::RepositoryId;
+use crate::model::RepositoryId;
 
 #[derive(Serialize, Deserialize)]
 pub struct BackTest {

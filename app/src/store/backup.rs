@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::irreplaceable::check_for;
 use super::{DataFolder, audit, files, findings, folder, settings};
-use crate::problem::Problem;
+use crate::model::Problem;
 
 #[derive(Serialize, Deserialize)]
 struct Backup {

@@ -11,7 +11,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::files;
-use crate::problem::Problem;
+use crate::model::Problem;
 
 /// Records are small, and sled's default is 1 GiB.
 const CACHE_BYTES: u64 = 32 << 20;

@@ -8,7 +8,7 @@ use miner::{Lineage, State};
 use serde::{Deserialize, Serialize};
 
 use super::{Act, Folder, files};
-use crate::github::RepositoryId;
+use crate::model::RepositoryId;
 
 pub(super) const FILE: &str = "decisions.json";
 

@@ -8,7 +8,7 @@ use anyhow::{Context, bail};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::problem::Problem;
+use crate::model::Problem;
 
 /// Of every JSON file and line in the data folder.
 const VERSION: u32 = 1;

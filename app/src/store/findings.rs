@@ -6,95 +6,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex};
 
-use jiff::Timestamp;
-use miner::Lineage;
-use miner::feedback::{Outcome, Response, Vote};
-use serde::{Deserialize, Serialize};
-
 use super::db::Table;
 use super::{Folder, files};
-use crate::github::{InstallationId, RepositoryId};
+use crate::model::{Comment, Finding, InstallationId, PullId, RepositoryId};
 
 pub(super) const JOURNAL: &str = "responses.jsonl";
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct PullId {
-    pub repository: RepositoryId,
-    pub number: u64,
-}
-
-/// One comment's worth of suggestions. It outlives its comment, so that deleting one is final.
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct Finding {
-    pub pull: PullId,
-    /// The fingerprint of its first place when it was made.
-    pub key: String,
-    pub template: Lineage,
-    pub title: String,
-    pub posted_at: Timestamp,
-    pub places: Vec<Place>,
-    pub comment: Comment,
-    pub outcome: Outcome,
-    pub closed_at: Option<Timestamp>,
-    pub votes: Vec<Vote>,
-    /// Those of the votes that were cast on a duplicate of its comment, which has been removed.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub carried_votes: Vec<Vote>,
-    /// It is in the journal, which must then hear of every change, a withdrawn vote too.
-    pub is_journaled: bool,
-}
-
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct Place {
-    /// Every one that it has had, as its code was renamed or moved.
-    pub fingerprints: Vec<String>,
-    pub path: String,
-    /// How many places in that file had the fix already, if that is known.
-    pub fixed_before: Option<usize>,
-    pub outcome: Outcome,
-}
-
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Comment {
-    /// Shadow mode held it back.
-    Withheld,
-    /// GitHub tells a comment's id only when it is listed, not when it is posted.
-    Unlisted,
-    /// With its node id.
-    Listed(String),
-    Deleted,
-}
-
-impl Finding {
-    pub fn response(&self) -> Response<'_> {
-        // Nobody ignored what nobody saw.
-        let is_unseen = self.comment == Comment::Withheld && self.outcome == Outcome::Ignored;
-        Response::new(
-            self.pull.repository.0,
-            &self.votes,
-            if is_unseen { Outcome::Open } else { self.outcome },
-        )
-    }
-
-    /// Takes the votes that now stand on its comment. They overrule what the same people said on a duplicate.
-    pub fn set_votes(&mut self, mut votes: Vec<Vote>) {
-        let mut carried = self.carried_votes.clone();
-        carried.retain(|old| votes.iter().all(|new| new.voter != old.voter));
-        votes.append(&mut carried);
-        self.votes = votes;
-    }
-
-    pub fn covers(&self, fingerprint: &str) -> bool {
-        self.places.iter().flat_map(|place| &place.fingerprints).any(|known| known == fingerprint)
-    }
-
-    fn has_response(&self) -> bool {
-        !self.votes.is_empty()
-            || self.comment == Comment::Deleted
-            || matches!(self.outcome, Outcome::Applied | Outcome::Ignored)
-    }
-}
 
 /// What tells apart the findings of a journal, which has a line for each change to one.
 pub(super) fn keys_in(journal: &str) -> BTreeSet<(RepositoryId, u64, String)> {

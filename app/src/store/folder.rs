@@ -8,8 +8,7 @@ use anyhow::Context;
 use serde::{Deserialize, Serialize};
 
 use super::files;
-use crate::github::{InstallationId, RepositoryId};
-use crate::problem::Problem;
+use crate::model::{InstallationId, Problem, RepositoryId};
 
 pub(super) const CREDENTIALS: &str = "credentials.json";
 pub(super) const INSTALLED: &str = "installations";

@@ -8,10 +8,10 @@ use serde::de::DeserializeOwned;
 
 use super::uninstalled::{self, Uninstalled};
 use super::{
-    Act, DataFolder, Decisions, Defaults, Finding, Folder, SavedCredentials, Teachings, audit, decisions,
-    files, findings, folder, former, settings, teachings,
+    Act, DataFolder, Decisions, Defaults, Folder, SavedCredentials, Teachings, audit, decisions, files,
+    findings, folder, former, settings, teachings,
 };
-use crate::github::Owner;
+use crate::model::{Finding, Owner};
 
 /// Takes a file's content, and its path for the message.
 type Check = fn(&[u8], &Path) -> anyhow::Result<()>;

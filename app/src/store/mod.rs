@@ -29,7 +29,7 @@ pub use audit::Act;
 pub use back_tests::{BackTest, Said};
 pub use decisions::{Decider, Decision, Decisions};
 pub use files::create_private_dir;
-pub use findings::{Comment, Finding, Findings, Place, PullId};
+pub use findings::Findings;
 pub use folder::{DataFolder, Folder, SavedCredentials};
 pub use notes::Notes;
 pub use parked::Parked;
@@ -38,8 +38,7 @@ pub use settings::Defaults;
 pub use teachings::{Filed, Origin, RefusedFile, Teaching, Teachings};
 pub use templates::{Audience, Provenance};
 
-use crate::github::{InstallationId, RepositoryId};
-use crate::jobs::{Job, Task};
+use crate::model::{InstallationId, Job, RepositoryId, Task};
 use db::{Db, Failure};
 
 const SLED: &str = "store";

@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{DataFolder, files};
-use crate::jobs::Job;
+use crate::model::Job;
 
 #[derive(Serialize, Deserialize)]
 pub struct Parked {

@@ -11,7 +11,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::db::{Db, Table};
-use crate::jobs::Job;
+use crate::model::Job;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Entry {
@@ -113,8 +113,7 @@ impl Queue {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::github::InstallationId;
-    use crate::jobs::Task;
+    use crate::model::{InstallationId, Task};
 
     const MINE: Job = Job { installation: InstallationId(1), task: Task::Mine };
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::{Act, Folder, files};
-use crate::github::RepositoryId;
+use crate::model::RepositoryId;
 
 pub(super) const DEFAULTS: &str = "defaults.json";
 

@@ -9,7 +9,7 @@ use miner::feedback::Stance;
 use serde::{Deserialize, Serialize};
 
 use super::{Folder, files};
-use crate::github::RepositoryId;
+use crate::model::RepositoryId;
 
 pub(super) const FILE: &str = "teachings.json";
 

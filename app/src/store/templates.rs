@@ -11,7 +11,7 @@ use miner::TemplateSet;
 use serde::{Deserialize, Serialize};
 
 use super::{Folder, files};
-use crate::github::{Repository, RepositoryId};
+use crate::model::{Repository, RepositoryId};
 
 const HEADER: &str = "# Mined by precfix serve: ";
 

@@ -7,7 +7,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use super::{DataFolder, Folder, audit, decisions, files, findings, former, teachings};
-use crate::github::{InstallationId, Owner};
+use crate::model::{InstallationId, Owner};
 
 pub(super) const FOLDER: &str = "uninstalled";
 pub(super) const OWNER: &str = "owner.json";

@@ -4,9 +4,8 @@
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use crate::github::{InstallationId, RepositoryId};
-use crate::jobs::{Job, Request, Task, is_command};
-use crate::store::PullId;
+use crate::jobs::{Request, is_command};
+use crate::model::{InstallationId, Job, PullId, RepositoryId, Task};
 
 #[derive(Deserialize)]
 struct Payload {

@@ -4,7 +4,8 @@ use axum::extract::State;
 use http::StatusCode;
 
 use super::{NOT_SET_UP, Shared};
-use crate::jobs::{Task, Worker};
+use crate::jobs::Worker;
+use crate::model::Task;
 
 pub async fn report(State(server): Shared) -> Result<String, (StatusCode, &'static str)> {
     text(&server.app.get().ok_or(NOT_SET_UP)?.worker).map_err(|error| {

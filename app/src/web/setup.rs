@@ -10,9 +10,8 @@ use tokio::sync::{Mutex, Notify};
 
 use super::Shared;
 use crate::config::PublicUrl;
-use crate::github::{self, Site};
-use crate::manifest;
-use crate::secret::{is_same, random};
+use crate::github::{self, Site, manifest};
+use crate::model::secret::{is_same, random};
 use crate::store::{DataFolder, SavedCredentials};
 
 const PAGE: &str = include_str!("setup.html");

@@ -9,7 +9,7 @@ use secrecy::{ExposeSecret, SecretString};
 use sha2::Sha256;
 
 use super::{NOT_SET_UP, Shared, event};
-use crate::metrics::Counter;
+use crate::jobs::metrics::Counter;
 
 /// The worker reads the whole queue whenever a job ends.
 const MAX_QUEUED: usize = 10_000;

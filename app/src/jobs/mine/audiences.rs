@@ -8,9 +8,10 @@ use sha2::{Digest, Sha256};
 use tokio::task::block_in_place;
 
 use super::in_turn;
-use crate::github::{Repository, RepositoryId};
 use crate::jobs::imports::Imports;
-use crate::jobs::{Installation, Learned, Roster, Task};
+use crate::jobs::{Installation, Roster};
+use crate::model::{Repository, RepositoryId, Task};
+use crate::service::Learned;
 use crate::store::{Audience, Provenance};
 
 /// A mirrored repository with at least one commit.

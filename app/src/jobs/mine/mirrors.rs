@@ -4,12 +4,13 @@ use std::collections::BTreeSet;
 
 use tokio::task::block_in_place;
 
-use crate::activity::Activity;
-use crate::github::{self, Repository, RepositoryId};
+use crate::config::policy::DEFAULTS_REPOSITORY;
+use crate::github;
 use crate::jobs::imports::Imports;
-use crate::jobs::{Installation, Roster, advisories, blocking, languages};
+use crate::jobs::{Installation, Roster, advisories, languages};
 use crate::mirror::Mirror;
-use crate::policy::DEFAULTS_REPOSITORY;
+use crate::model::{Activity, Repository, RepositoryId};
+use crate::service::blocking;
 
 /// Returns the names of the repositories that could not be fetched.
 pub async fn update<'r>(installation: &Installation, roster: &'r Roster) -> anyhow::Result<Vec<&'r str>> {

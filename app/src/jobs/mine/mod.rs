@@ -11,8 +11,10 @@ use tokio::task::block_in_place;
 
 use super::imports::Imports;
 use super::roster::Roster;
-use super::{Installation, Task, back_test, blocking, uninstall, withdraw};
-use crate::policy::DEFAULTS_REPOSITORY;
+use super::{Installation, back_test, uninstall, withdraw};
+use crate::config::policy::DEFAULTS_REPOSITORY;
+use crate::model::Task;
+use crate::service::blocking;
 use crate::store::{Audience, Filed};
 
 pub async fn run(installation: &Arc<Installation>) -> anyhow::Result<()> {

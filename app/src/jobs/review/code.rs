@@ -7,7 +7,7 @@ use miner::{CommitId, Reviewer, Suggestion};
 use crate::github::Pull;
 use crate::jobs::Installation;
 use crate::mirror::Mirror;
-use crate::store::{Place, PullId};
+use crate::model::{Place, PullId};
 
 pub struct Code {
     pub reviewer: Reviewer,

@@ -6,9 +6,9 @@ use std::collections::BTreeMap;
 use anyhow::Context;
 
 use super::ledger::{Ledger, fingerprints};
-use crate::github::{PostedComment, Repository};
-use crate::jobs::{Installation, Task, marker, poll};
-use crate::store::Comment;
+use crate::github::PostedComment;
+use crate::jobs::{Installation, marker, poll};
+use crate::model::{Comment, Repository, Task};
 
 /// Each group of our comments that say the same on one pull request, oldest first.
 pub fn among<'c>(ours: impl IntoIterator<Item = &'c PostedComment>) -> Vec<Vec<&'c PostedComment>> {

@@ -9,7 +9,8 @@ use miner::{Lineage, Template, TemplateSet};
 
 use crate::github::PostedComment;
 use crate::jobs::marker;
-use crate::store::{Comment, Finding, Findings, Place, PullId};
+use crate::model::{Comment, Finding, Place, PullId};
+use crate::store::Findings;
 
 pub struct Ledger<'a> {
     pub findings: &'a Findings,

@@ -1,11 +1,13 @@
 //! Reviews a pull request: follows up on what was said, and says what is new.
 
-mod case;
 mod code;
+mod context;
 pub mod duplicates;
+mod history;
 mod ledger;
 mod plan;
 mod post;
+mod publish;
 mod sequel;
 
 use std::sync::Arc;
@@ -17,13 +19,13 @@ pub use ledger::{Ledger, fingerprints};
 
 use super::roster::Roster;
 use super::{Ending, Installation};
+use crate::config::policy::Policy;
 use crate::github::Pull;
 use crate::mirror::ObjectTooLarge;
-use crate::policy::Policy;
+use crate::model::PullId;
 use crate::render::answer::Report;
-use crate::store::PullId;
-use case::Case;
 use code::Code;
+use context::Case;
 
 impl Report {
     pub(super) fn ending(&self) -> Ending {
@@ -94,7 +96,8 @@ async fn attempt(
 
     let mirror = installation.mirror(repository).await?;
     let decisions = block_in_place(|| installation.folder.decisions())?;
-    let fetch = || Code::fetch(learned.reviewer(roster, &decisions), installation, &mirror, id, &pull);
+    let fetch =
+        || Code::fetch(learned.reviewer(roster.public_keys(), &decisions), installation, &mirror, id, &pull);
     let code = match block_in_place(fetch) {
         Ok(code) => code,
         Err(error) if error.is::<ObjectTooLarge>() => return skip(&format!("{error:#}")),

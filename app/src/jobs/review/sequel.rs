@@ -6,7 +6,7 @@ use miner::feedback::Outcome;
 use miner::{Suggestion, Template};
 
 use super::code::Code;
-use crate::store::{Finding, Place};
+use crate::model::{Finding, Place};
 
 struct Sequel<'a> {
     code: &'a Code,

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::Context;
 use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
 
-use crate::problem::Problem;
+use super::Problem;
 
 /// UTF-8 or UTF-16 by its mark, and else UTF-8 or Windows's own; with LF at the end of each line.
 pub fn decode(bytes: &[u8]) -> String {

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use super::values::{Count, Fraction, FullName, Glob, Version};
-use crate::text;
+use crate::model::text;
 
 pub const PATHS: [&str; 2] = [".github/precfix.yml", ".github/precfix.yaml"];
 

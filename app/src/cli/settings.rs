@@ -1,19 +1,17 @@
 //! The settings of `precfix serve`. Each is a flag and an environment variable, and overrides what
 //! set-up has saved.
 
-use std::fmt;
 use std::net::SocketAddr;
 use std::path::PathBuf;
-use std::str::FromStr;
 use std::time::Duration;
 
 use anyhow::{Context, bail};
 use etcetera::BaseStrategy;
 use secrecy::SecretString;
-use url::Url;
 
-use crate::github::{self, PrivateKey, Site};
-use crate::problem::Problem;
+use crate::config::PublicUrl;
+use crate::github::{PrivateKey, Site};
+use crate::model::Problem;
 use crate::store::DataFolder;
 
 /// Where the server keeps its data.
@@ -168,45 +166,5 @@ impl Settings {
             webhook_secret: secret.as_str().into(),
             public_url,
         }))
-    }
-}
-
-/// It displays without a final slash.
-#[derive(Clone)]
-pub struct PublicUrl(Url);
-
-impl PublicUrl {
-    pub fn is_https(&self) -> bool {
-        self.0.scheme() == "https"
-    }
-
-    /// What a proxy puts before each of the server's paths; mostly nothing.
-    pub fn prefix(&self) -> &str {
-        self.0.path().trim_end_matches('/')
-    }
-
-    pub fn is_loopback(&self) -> bool {
-        github::is_loopback(&self.0)
-    }
-}
-
-impl FromStr for PublicUrl {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let url =
-            Url::parse(text.trim().trim_end_matches('/').trim_end_matches("/webhook")).ok().filter(|url| {
-                matches!(url.scheme(), "https" | "http")
-                    && url.query().is_none()
-                    && url.fragment().is_none()
-                    && url.username().is_empty()
-            });
-        url.map(Self).ok_or("write it like https://precfix.example.com")
-    }
-}
-
-impl fmt::Display for PublicUrl {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.0.as_str().trim_end_matches('/'))
     }
 }

@@ -1,62 +1,10 @@
 //! The fields of GitHub's objects that Precfix reads. octocrab's own models demand many more,
 //! some of which GitHub omits.
 
-use std::fmt;
 use std::ops::RangeInclusive;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-
-/// One organization's or user's installation of the App.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct InstallationId(pub u64);
-
-/// Unlike its name, a repository's id survives renames and transfers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct RepositoryId(pub u64);
-
-impl fmt::Display for InstallationId {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
-    }
-}
-
-impl fmt::Display for RepositoryId {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
-    }
-}
-
-/// The account that an installation is on. It stays the same when the App is installed again.
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct Owner {
-    pub id: u64,
-    /// Enterprises are numbered apart from users and organizations.
-    pub is_enterprise: bool,
-}
-
-#[derive(Clone, Deserialize)]
-pub struct Repository {
-    pub id: RepositoryId,
-    pub full_name: String,
-    /// True for internal repositories too.
-    pub private: bool,
-    #[serde(default)]
-    pub fork: bool,
-    #[serde(default)]
-    pub archived: bool,
-    /// The main one.
-    pub language: Option<String>,
-    /// Changes with a push to any branch.
-    pub pushed_at: Option<String>,
-}
-
-impl Repository {
-    /// Without its owner.
-    pub fn name(&self) -> &str {
-        self.full_name.rsplit('/').next().unwrap_or_default()
-    }
-}
 
 #[derive(Deserialize)]
 pub struct Pull {

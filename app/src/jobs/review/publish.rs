@@ -1,6 +1,4 @@
-//! The steps of a review that read and write comments.
-
-use std::sync::Arc;
+//! Posts the suggestions that are new, or only records them in shadow mode.
 
 use anyhow::{Context as _, ensure};
 use jiff::Timestamp;
@@ -9,122 +7,17 @@ use miner::{Fix, State, Suggestion};
 use serde_json::json;
 use tokio::task::block_in_place;
 
-use super::code::Code;
-use super::ledger::{Ledger, fingerprints};
+use super::context::{Case, REVIEW};
+use super::history::History;
+use super::ledger::fingerprints;
 use super::plan::{self, Plan, Planner, Point};
-use super::{duplicates, post, sequel};
-use crate::github::{PostedComment, Pull, Repository, Thread};
-use crate::jobs::learned::Learned;
-use crate::jobs::roster::Roster;
-use crate::jobs::{Installation, marker, standing, withdraw};
-use crate::metrics::Counter;
-use crate::policy::Policy;
+use super::post;
+use crate::jobs::metrics::Counter;
+use crate::jobs::{Installation, marker, withdraw};
+use crate::model::{Comment, Finding};
 use crate::render::answer::Report;
-use crate::render::comment;
-use crate::store::{Comment, Decisions, Finding, PullId};
-
-/// What a pull request's review is called among its writes.
-const REVIEW: &str = "review";
-
-pub struct Case<'a> {
-    pub installation: &'a Installation,
-    pub roster: &'a Roster,
-    pub repository: &'a Repository,
-    pub thread: Thread<'a>,
-    pub id: PullId,
-    pub pull: Pull,
-    pub learned: Arc<Learned>,
-    pub decisions: Decisions,
-    pub policy: Policy,
-    pub code: Code,
-}
-
-/// What has been said on the pull request.
-pub struct History {
-    comments: Vec<PostedComment>,
-    findings: Vec<Finding>,
-}
 
 impl Case<'_> {
-    pub fn has_history(installation: &Installation, id: PullId) -> anyhow::Result<bool> {
-        Ok(installation.write(id, REVIEW).is_in_doubt()? || !installation.findings.on(id)?.is_empty())
-    }
-
-    fn ledger(&self) -> Ledger<'_> {
-        Ledger { findings: &self.installation.findings, pull: self.id, templates: self.learned.templates() }
-    }
-
-    /// The suggestions that neither people nor settings have silenced, best first. They are dropped
-    /// after matching, or a runner-up would make the rejected point again in its place. It blocks.
-    pub fn wanted(&self) -> anyhow::Result<Vec<Suggestion>> {
-        let suggestions = &self.code.suggestions;
-        let findings = if suggestions.is_empty() { Vec::new() } else { self.installation.findings.all()? };
-        let (former, mut ranked) = (self.installation.folder.former_templates()?, Vec::new());
-        // The miner gives each template's suggestions together.
-        for group in suggestions.chunk_by(|a, b| a.template == b.template) {
-            let Some(template) = self.learned.templates().get(&group[0].template) else { continue };
-            let (state, _) = standing::state_in_force(template, Some(self.repository.id), &self.decisions);
-            let lineage = template.lineage();
-            let tally = standing::tally(&lineage, &self.decisions, &findings);
-            let ids = standing::ids(&lineage, &findings, &former);
-            for mut suggestion in group.iter().filter(|_| state.speaks()).cloned() {
-                suggestion.confidence = tally.confidence(template.confidence());
-                if ids.iter().all(|id| self.policy.wants(&suggestion.path, id, suggestion.confidence))
-                    && self.policy.admits(&suggestion, &|path| self.code.read(path))
-                {
-                    ranked.push((state, tally.rank(template.confidence()) + template.urgency(), suggestion));
-                }
-            }
-        }
-        ranked.sort_by(|a, b| a.0.cmp(&b.0).then(b.1.total_cmp(&a.1)));
-        Ok(ranked.into_iter().map(|(.., suggestion)| suggestion).collect())
-    }
-
-    async fn our_comments(&self) -> anyhow::Result<Vec<PostedComment>> {
-        let bot = self.installation.services.github.bot_login().await?;
-        let mut comments = self.thread.comments().await.context("listing the comments")?;
-        comments.retain(|comment| comment.remark.is_by(bot));
-        let removed =
-            duplicates::remove(self.installation, self.repository, &self.ledger(), &comments).await?;
-        comments.retain(|comment| !removed.contains(&comment.remark.id));
-        comments.iter().try_for_each(|comment| self.ledger().enter(comment))?;
-        Ok(comments)
-    }
-
-    /// Records what became of earlier suggestions, and has their comments say so.
-    pub async fn follow_up(&self) -> anyhow::Result<History> {
-        let store = &self.installation.findings;
-        let posted =
-            |findings: &[Finding]| findings.iter().filter(|each| each.comment != Comment::Withheld).count();
-        let known = posted(&store.on(self.id)?);
-        let comments = self.our_comments().await?;
-        let mut findings = store.on(self.id)?;
-        if posted(&findings) > known {
-            self.installation.write(self.id, REVIEW).settle()?;
-        }
-        block_in_place(|| sequel::follow(&mut findings, &self.code, self.pull.is_open()))?;
-        for finding in &mut findings {
-            if self.pull.merged && finding.outcome == Outcome::Open {
-                finding.outcome = Outcome::Ignored;
-            }
-            let closed_at = (!self.pull.is_open()).then(|| finding.closed_at.unwrap_or_else(Timestamp::now));
-            store.update(finding, |stored| {
-                (stored.places, stored.outcome, stored.closed_at) =
-                    (finding.places.clone(), finding.outcome, closed_at);
-            })?;
-            let own = comments.iter().find(|comment| fingerprints(comment).next() == Some(&finding.key));
-            if let Some(own) = own.filter(|_| !self.policy.is_shadow())
-                && let Some(body) =
-                    comment::with_outcome(&own.remark.body, finding.outcome, &self.pull.head.sha)
-            {
-                self.thread.edit_comment(own.remark.id, &body).await.context("marking a comment")?;
-            }
-        }
-        // What shadow mode held back is said once that mode ends.
-        findings.retain(|finding| finding.comment != Comment::Withheld || self.policy.is_shadow());
-        Ok(History { comments, findings })
-    }
-
     /// None if the roster turned out to be out of date.
     pub async fn speak(&self, wanted: &[Suggestion], history: &History) -> anyhow::Result<Option<Report>> {
         let is_said = |fingerprint: &str| {

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 
 use miner::{Options, Replayed, Reviewer, Source};
 
-use crate::github::RepositoryId;
-use crate::policy::Policy;
+use crate::config::policy::Policy;
+use crate::model::RepositoryId;
 use crate::store::{BackTest, Folder, Said};
 
 /// The share of the commits that is held back, in tenths, and the most that is worth the time.

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::github::Access;
 
 /// A copy of the one at the root, since a packaged crate has only its own folder. A test compares them.
-const STATED: &str = include_str!("../manifest.yml");
+const STATED: &str = include_str!("../../manifest.yml");
 
 fn stated() -> Value {
     serde_saphyr::from_str(STATED).expect("the manifest is valid YAML")

@@ -6,8 +6,8 @@ use jiff::Timestamp;
 use miner::feedback::{Tally, Thresholds};
 use miner::{Lineage, State, Template};
 
-use crate::github::RepositoryId;
-use crate::store::{Decider, Decision, Decisions, Finding};
+use crate::model::{Finding, RepositoryId};
+use crate::store::{Decider, Decision, Decisions};
 
 /// A template's state in one repository or in all, and the decision behind it unless that is mining's.
 pub fn state_in_force<'d>(

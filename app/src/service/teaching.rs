@@ -8,7 +8,7 @@ use anyhow::{Context, anyhow, ensure};
 use miner::teach::Draft;
 use miner::{Source, Template, TemplateSet};
 
-use crate::github::RepositoryId;
+use crate::model::RepositoryId;
 use crate::store::{Filed, Origin, RefusedFile, Teaching};
 
 /// Where a repository keeps templates, one to a `.toml` file.
@@ -24,7 +24,7 @@ pub fn is_template_file(path: &str) -> bool {
 
 pub fn parse(bytes: &[u8]) -> anyhow::Result<(Draft, Template)> {
     ensure!(bytes.len() <= MAX_FILE_BYTES, "the file is over 256 KiB");
-    let draft = Draft::parse(&crate::text::decode(bytes))?;
+    let draft = Draft::parse(&crate::model::text::decode(bytes))?;
     let template = draft.template()?;
     Ok((draft, template))
 }

@@ -1,0 +1,71 @@
+//! A set of templates that is ready to match, with what people have promoted and taught.
+
+use std::collections::BTreeSet;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use miner::{Reviewer, State, TemplateSet};
+
+use crate::store::{Decisions, Provenance, Teaching};
+
+pub struct Learned {
+    pub provenance: Provenance,
+    pub mined: Arc<Reviewer>,
+    /// With the templates that people have taken out of shadow, and how many decisions that covers.
+    promoted: Mutex<(usize, Arc<Reviewer>)>,
+    /// With what people have taught, for the repositories that were last reviewed.
+    taught: Mutex<Vec<(Vec<Teaching>, Arc<Learned>)>>,
+}
+
+/// Most repositories get the same taught templates, and each further choice copies the whole set.
+const TAUGHT_SETS: usize = 8;
+
+impl Learned {
+    pub fn new(provenance: Provenance, mined: Arc<Reviewer>) -> Self {
+        Self { provenance, promoted: Mutex::new((0, Arc::clone(&mined))), mined, taught: Mutex::default() }
+    }
+
+    /// In the states that mining gave them.
+    pub fn templates(&self) -> &TemplateSet {
+        self.mined.templates()
+    }
+
+    /// It matches every template that speaks in any repository, but only where the readers could know
+    /// all the names and literals in it. It blocks.
+    pub fn reviewer(&self, public: BTreeSet<String>, decisions: &Decisions) -> Reviewer {
+        let mut promoted = self.promoted.lock().unwrap_or_else(PoisonError::into_inner);
+        let count = decisions.promotions().count();
+        if promoted.0 != count {
+            let silent = self.templates().templates().iter().filter(|template| !template.state().speaks());
+            let mut changed: Option<TemplateSet> = None;
+            for template in
+                silent.filter(|template| decisions.promotions().any(|each| each.continues_in(template)))
+            {
+                changed.get_or_insert_with(|| self.templates().clone()).set_state(
+                    template.id(),
+                    State::Active,
+                    "",
+                );
+            }
+            *promoted =
+                (count, changed.map_or_else(|| Arc::clone(&self.mined), |set| Arc::new(Reviewer::new(set))));
+        }
+        promoted.1.confined(public)
+    }
+
+    /// It blocks.
+    pub fn with(self: Arc<Self>, teachings: Vec<Teaching>) -> Arc<Self> {
+        if teachings.is_empty() {
+            return self;
+        }
+        let mut recent = self.taught.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, known)) = recent.iter().find(|(with, _)| *with == teachings) {
+            return Arc::clone(known);
+        }
+        let mut set = self.templates().clone();
+        teachings.iter().for_each(|teaching| teaching.join(&mut set, &teaching.home.to_string()));
+        let learned = Arc::new(Self::new(self.provenance.clone(), Reviewer::new(set).into()));
+        recent.truncate(TAUGHT_SETS - 1);
+        recent.insert(0, (teachings, Arc::clone(&learned)));
+        learned
+    }
+}
