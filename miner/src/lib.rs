@@ -27,7 +27,14 @@ mod java;
 
 mod detect;
 
-pub mod study;
+/// Labels each patch of a history, after Lu et al.
+pub mod study {
+    pub(crate) mod classify;
+    pub(crate) mod patches;
+
+    pub use crate::pipeline::study::{of_commits, of_history};
+    pub use patches::{Patch, Study};
+}
 
 mod learn;
 
@@ -39,9 +46,15 @@ mod review;
 
 mod pipeline;
 
+/// Templates that a person teaches by example (Precfix, section 4.2).
+///
+/// Mining waits for a fix to recur. Here one example is enough, because a person vouches for it.
+pub mod teach {
+    pub use crate::learn::teach::{Draft, Example};
+    pub use crate::pipeline::teach::infer::{from_code, from_commit, from_edit};
+}
+
 pub use advisory::trace;
-pub use learn::retrace::FixedFile;
-pub use learn::teach;
 pub use model::{
     BugPattern, Category, CommitId, Consequence, Error, Evidence, Fix, Form, Hole, InvalidCommitId, Labels,
     Lineage, MemoryFault, PatchType, Profile, Rule, ScopeLevel, SkipReason, State, Technique, Template,
@@ -51,9 +64,10 @@ pub use model::{
 #[doc(hidden)]
 pub use pipeline::bench;
 pub use pipeline::edited::{Rewritten, TemplateFile};
-pub use pipeline::mine::{Mined, Options, Progress, Source, Stage, Summary, forget, mine};
+pub use pipeline::mine::{Mined, Options, Progress, Stage, Summary, forget, mine};
 pub use pipeline::replay::{Replay, Replayed, replay};
+pub use pipeline::retrace::FixedFile;
 pub use pipeline::{export, shard};
-pub use repo::{Repository, Snapshot, decode};
+pub use repo::{Repository, Snapshot, Source, decode};
 pub use review::{ImportEdit, Review, Reviewer, Suggestion, apply};
 pub use vet::feedback;

@@ -1,11 +1,17 @@
 //! The kinds of mistake that Precfix knows, each with its wording, labels, thresholds and repair.
 
-mod describe;
+mod category;
 mod detector;
 pub(crate) mod detectors;
-mod effect;
-mod labels;
+mod fit;
+mod judge;
+mod remedy;
+mod rewrites;
 
-pub(crate) use describe::{explain, title};
 pub(crate) use detector::{Detector, Finding, quote};
-pub(crate) use effect::{Effect, Saving};
+pub(crate) use judge::{Judgement, judge, judge_existing};
+pub(crate) use remedy::{Remedy, remedy};
+pub(crate) use rewrites::support::{Facts, Support, Tally, Verdict};
+pub(crate) use rewrites::{
+    Effect, RewriteKind, Saving, declared_obligation, explain, neutral_constant, opens_resource, title,
+};

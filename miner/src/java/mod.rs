@@ -8,20 +8,19 @@ pub(crate) mod pattern;
 mod resolve;
 mod syntax;
 
-pub(crate) use resolve::build_file::{BUILD_FILES, CURRENT_LEVEL, java_level};
+pub(crate) use resolve::build_file::{CURRENT_LEVEL, java_level};
 pub(crate) use resolve::common::is_common_knowledge;
 pub(crate) use resolve::declarations::{Declarations, Import, Marks};
 pub(crate) use resolve::jdk::{class_called, is_jdk_class, jdk_subtypes};
 pub(crate) use resolve::problems::{Problem, problems};
 pub(crate) use resolve::project::{
-    FileCache, Inquiry, Memo, Mention, Project, Vocabulary, class_key_of, is_own_java, source_text,
+    FileCache, Inquiry, Mention, Project, Vocabulary, class_key_of, source_text,
 };
 pub(crate) use resolve::types::{Type, simple_name};
 pub(crate) use resolve::unit::{Classpath, Meaning, Unit, split_package};
 pub(crate) use syntax::file::{Limit, MAX_MEMBER_TOKENS, parse_file, parse_member, parse_wanted};
 pub(crate) use syntax::idioms::{
     copyright_holder, is_assertion, is_constant_name, is_generated, is_incidental, is_test_path,
-    is_vendored_path,
 };
 pub(crate) use syntax::lex::{has_comment, spans, words};
 pub(crate) use syntax::outline::{Item, Outline};
@@ -30,3 +29,5 @@ pub(crate) use syntax::precedence::needs_parentheses;
 pub(crate) use syntax::print::print;
 pub(crate) use syntax::regions::{Region, regions};
 pub(crate) use syntax::tree::{Kind, Node, Role, Tree};
+
+pub(crate) use crate::repo::is_own_java;

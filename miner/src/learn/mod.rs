@@ -4,6 +4,5 @@ pub(crate) mod analogy;
 pub(crate) mod cluster;
 pub(crate) mod generalize;
 pub(crate) mod pair;
-pub(crate) mod retrace;
 pub(crate) mod secret;
-pub mod teach;
+pub(crate) mod teach;

@@ -6,7 +6,6 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::{Error, Evidence, Lineage, Scope, ScopeLevel, State, Template};
-use crate::repo::{Identity, Repository};
 
 pub(crate) const VERSION: i64 = 1;
 
@@ -43,7 +42,7 @@ struct Document {
     as_mined: Option<AsMined>,
 }
 
-/// A line for each id, which [`crate::pipeline::edited::TemplateFile`] reads and writes.
+/// A line for each id, which `TemplateFile` reads and writes.
 type AsMined = BTreeMap<String, String>;
 
 #[derive(Deserialize)]
@@ -213,18 +212,6 @@ impl TemplateSet {
     /// The web address of the repository with this key, if it had an origin.
     pub fn address(&self, key: &str) -> Option<String> {
         Some(format!("https://{}", self.repositories.iter().find(|known| known.key == key)?.origin.as_ref()?))
-    }
-
-    /// The key under which these templates know a clone: by its root commits, then by its origin.
-    pub fn recognize(&self, repository: &Repository) -> Option<&str> {
-        let history =
-            repository.resolve("HEAD").and_then(|head| repository.reader().history(head)).unwrap_or_default();
-        let Identity { roots, origin } = repository.identity(&history);
-        let related = |known: &KnownRepository| known.roots.iter().any(|root| roots.contains(root));
-        let same_origin = |known: &KnownRepository| origin.is_some() && known.origin == origin;
-        // Forks share their roots, and then the origin tells them apart.
-        let best = self.repositories.iter().rev().max_by_key(|known| (related(known), same_origin(known)))?;
-        (related(best) || same_origin(best)).then_some(&best.key)
     }
 }
 

@@ -1,6 +1,8 @@
 //! Templates, rules and evidence as data, their file format, and the small types that all layers share.
 
+mod advisory;
 mod commit_id;
+mod derived;
 mod error;
 mod evidence;
 mod file;
@@ -10,13 +12,16 @@ mod line_diff;
 mod obligation;
 mod profile;
 mod rule;
+mod security;
 mod shape;
 mod skip;
 mod stored;
 mod template;
 mod visibility;
 
+pub use advisory::{Advisory, Database, Link};
 pub use commit_id::{CommitId, InvalidCommitId};
+pub(crate) use derived::Derived;
 pub use error::Error;
 pub(crate) use evidence::date_of;
 pub use evidence::{Evidence, Fix};
@@ -26,7 +31,9 @@ pub use labels::{BugPattern, Category, Consequence, Labels, MemoryFault, PatchTy
 pub(crate) use line_diff::line_diff;
 pub(crate) use obligation::Obligation;
 pub use profile::Profile;
+pub(crate) use rule::RuleBody;
 pub use rule::{Form, Hole, Rule};
+pub(crate) use security::{Edit, FileFix, Security, SecurityRecord};
 pub(crate) use shape::{Shape, is_hole, is_list_hole};
 pub use skip::SkipReason;
 pub(crate) use template::{Body, Scope};

@@ -5,8 +5,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Obligation, Shape, is_hole, is_list_hole};
-use crate::java::words;
+use super::{Derived, Obligation, Shape};
 
 /// A defect and its patch, as Java with holes. docs/templates.md gives the syntax.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -42,6 +41,22 @@ pub struct Rule {
     /// The restrictions, by the hole's name.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub holes: BTreeMap<String, Hole>,
+}
+
+/// The body of a template that has a rule. Only `java::pattern` builds one or reads one from a file,
+/// because the rule must be parsed to know that it is sound.
+pub(crate) struct RuleBody {
+    pub rule: Rule,
+    /// The patch, or an example of the check where the rule has no patch.
+    pub shown_patch: String,
+    /// The rule's `Pattern`.
+    pub parsed: Derived,
+}
+
+impl Serialize for RuleBody {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.rule.serialize(serializer)
+    }
 }
 
 /// What a hole accepts.
@@ -95,23 +110,6 @@ impl fmt::Display for Hole {
 }
 
 impl Rule {
-    /// The holes that hold one piece of code each, in the order in which they appear.
-    pub fn hole_names(&self) -> Vec<&str> {
-        let mut seen = BTreeSet::new();
-        let holes = words(&self.defect).chain(words(&self.patch)).filter(|word| is_hole(word));
-        holes.filter(|hole| !is_list_hole(hole) && seen.insert(*hole)).collect()
-    }
-
-    /// Whether a pair makes this patch, whatever either keeps in holes.
-    pub(crate) fn is_made_by(&self, shape: &Shape) -> bool {
-        let names = |code| words(code).filter(|word: &&str| word.starts_with(char::is_alphabetic));
-        // A guard has no patch, and is told by the call that it is about.
-        !self.defect.is_empty()
-            && self.result_must_be == shape.obligation
-            && names(&self.patch).eq(names(&shape.patch))
-            && (shape.obligation.is_none() || names(&self.defect).eq(names(&shape.defect)))
-    }
-
     pub(crate) fn is_about_null(&self) -> bool {
         self.result_must_be == Some(Obligation::NotNull)
     }

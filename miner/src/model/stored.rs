@@ -4,9 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Body, Evidence, Labels, PatchType, Scope, State, Template};
-use crate::advisory::security::Security;
-use crate::java::pattern::Pattern;
+use super::{Body, Evidence, Labels, PatchType, RuleBody, Scope, Security, State, Template};
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -22,7 +20,7 @@ pub(super) struct StoredTemplate {
     confidence: f64,
     #[serde(default, skip_serializing_if = "Labels::is_empty")]
     labels: Labels,
-    rule: Option<Arc<Pattern>>,
+    rule: Option<Arc<RuleBody>>,
     security: Option<Arc<Security>>,
     detector: Option<StoredDetector>,
     #[serde(default)]

@@ -7,10 +7,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::stored::StoredTemplate;
-use super::{Evidence, Labels, PatchType, Rule};
-use crate::advisory::security::Security;
-use crate::detect::{Effect, Saving};
-use crate::java::pattern::Pattern;
+use super::{Consequence, Evidence, Labels, PatchType, Rule, RuleBody, Security};
 
 display_as_name!(State, TemplateShape, ScopeLevel);
 
@@ -93,7 +90,7 @@ impl Scope {
 #[derive(Clone)]
 pub(crate) enum Body {
     /// Java with holes, mined from several fixes or taught by a person.
-    Rule(Arc<Pattern>),
+    Rule(Arc<RuleBody>),
     /// The fix of an advisory, which a change must not undo.
     Security(Arc<Security>),
     /// A built-in detector, by its id, with an example of the mistake and of its repair.
@@ -136,7 +133,7 @@ impl Template {
     /// Java with holes.
     pub fn defect(&self) -> &str {
         match &self.body {
-            Body::Rule(pattern) => &pattern.rule.defect,
+            Body::Rule(body) => &body.rule.defect,
             Body::Security(security) => &security.shown[0],
             Body::Detector { example, .. } => &example[0],
         }
@@ -145,7 +142,7 @@ impl Template {
     /// Java with the defect's holes. For a guard whose remedy depends on the place, an example.
     pub fn patch(&self) -> &str {
         match &self.body {
-            Body::Rule(pattern) => &pattern.shown_patch,
+            Body::Rule(body) => &body.shown_patch,
             Body::Security(security) => &security.shown[1],
             Body::Detector { example, .. } => &example[1],
         }
@@ -154,15 +151,7 @@ impl Template {
     /// What it matches and writes. A security template has no rule.
     pub fn rule(&self) -> Option<&Rule> {
         match &self.body {
-            Body::Rule(pattern) => Some(&pattern.rule),
-            Body::Security(_) | Body::Detector { .. } => None,
-        }
-    }
-
-    /// Its rule, parsed.
-    pub(crate) fn pattern(&self) -> Option<&Arc<Pattern>> {
-        match &self.body {
-            Body::Rule(pattern) => Some(pattern),
+            Body::Rule(body) => Some(&body.rule),
             Body::Security(_) | Body::Detector { .. } => None,
         }
     }
@@ -213,11 +202,6 @@ impl Template {
         self.rule().is_some_and(|rule| rule.for_tests)
     }
 
-    /// What it does to code.
-    pub fn shape(&self) -> TemplateShape {
-        self.pattern().map_or(TemplateShape::Rewrite, |pattern| pattern.shape())
-    }
-
     /// What kind of improvement it makes.
     pub fn patch_type(&self) -> PatchType {
         self.patch_type
@@ -248,16 +232,16 @@ impl Template {
         &self.evidence
     }
 
-    /// It prefers one working form to another, and mends nothing.
-    pub(crate) fn is_preference(&self) -> bool {
-        let is_mending = matches!(self.patch_type, PatchType::Bug | PatchType::Reliability);
-        !is_mending
-            && !self.evidence.taught
-            && !self.evidence.deprecated
-            && matches!(
-                self.pattern().map(|pattern| Effect::of(pattern, false)),
-                Some(Effect::Adopts | Effect::Swaps | Effect::Saves(Saving::Object))
-            )
+    /// What ranking adds to its confidence for the harm that it prevents. It is small, so that it
+    /// orders templates that are about as sure.
+    pub fn urgency(&self) -> f64 {
+        match self.labels.consequence {
+            _ if matches!(self.body, Body::Security(_)) => 1.0,
+            Some(Consequence::Corruption | Consequence::Deadlock | Consequence::Hang) => 0.15,
+            Some(Consequence::Crash | Consequence::Leak) => 0.1,
+            Some(Consequence::Error | Consequence::Wrong) => 0.05,
+            Some(Consequence::Unknown) | None => 0.0,
+        }
     }
 
     /// Best first: by state, then confidence and what is at stake, then frequency.

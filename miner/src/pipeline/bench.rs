@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 
 use rayon::prelude::*;
 
-use super::mine::{Options, RepositoryData, Source};
+use super::mine::{Options, RepositoryData};
 use crate::java;
 use crate::learn::cluster::neighbours::{Index, MAX_HAMMING, MIN_SIMILARITY};
 use crate::learn::cluster::{self, Features};
 use crate::model::{Error, Shape};
+use crate::repo::Source;
 
 pub fn parse(text: String) -> bool {
     java::parse(text).root().is_broken()

@@ -7,4 +7,7 @@ pub(crate) mod edited;
 pub mod export;
 pub(crate) mod mine;
 pub(crate) mod replay;
+pub(crate) mod retrace;
 pub mod shard;
+pub(crate) mod study;
+pub(crate) mod teach;

@@ -10,9 +10,10 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::mine::{self, Mined, Options, Plan, Progress, RepositoryData, Source, Summary, frame, unframe};
+use super::mine::{self, Mined, Options, Plan, Progress, RepositoryData, Summary, frame, unframe};
 use crate::java::pattern::Pattern;
 use crate::model::{Error, Profile};
+use crate::repo::Source;
 use crate::vet::{CountsByRule, RuleCounter};
 
 /// The stamp stands for all that the content was made from.

@@ -10,8 +10,7 @@ use gix::objs::tree::EntryMode;
 use gix::objs::{Data, Find, FindExt, Kind, TreeRefIter};
 use rustc_hash::FxHashMap;
 
-use super::{Commit, FileId, Reader};
-use crate::java::is_own_java;
+use super::{Commit, FileId, Reader, is_own_java};
 use crate::model::Error;
 use crate::model::limits::{self, Excess, MAX_ENTRIES, MAX_PATH_BYTES, MAX_TREE_BYTES};
 

@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use smol_str::SmolStr;
 
-use crate::java::BUILD_FILES;
 use crate::model::SkipReason;
 use crate::model::limits::{MAX_ENTRIES, MAX_PATH_BYTES};
 
@@ -23,11 +22,6 @@ impl FileId {
     pub fn bytes(&self, length: usize) -> &[u8] {
         &self.0[..length]
     }
-}
-
-pub(crate) fn is_relevant(path: &str) -> bool {
-    let file_name = super::file_name(path);
-    file_name.ends_with(".java") || BUILD_FILES.contains(&file_name)
 }
 
 #[derive(Clone, Default)]
@@ -116,8 +110,4 @@ pub(crate) trait Contents {
 
     /// A file over the limit is refused unread.
     fn read(&self, path: &str, id: FileId) -> Result<Vec<u8>, SkipReason>;
-}
-
-pub(crate) fn file_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
 }

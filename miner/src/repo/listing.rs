@@ -7,8 +7,7 @@ use gix::objs::FindExt;
 use rustc_hash::FxHashMap;
 
 use super::changes::Trees;
-use super::{FileId, Folder, Reader, is_relevant};
-use crate::java::Memo;
+use super::{FileId, Folder, Memo, Reader, is_relevant};
 
 /// Folders are read by recursion.
 const MAX_FOLDER_DEPTH: usize = 200;

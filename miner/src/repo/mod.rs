@@ -5,8 +5,12 @@ mod encoding;
 mod folder;
 mod links;
 mod listing;
+mod memo;
+mod paths;
 mod reader;
+mod recognize;
 mod snapshot;
+mod source;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -14,11 +18,13 @@ use std::sync::Arc;
 pub(crate) use changes::Change;
 pub use encoding::decode;
 pub(crate) use encoding::{encode, encoding_of};
-pub(crate) use folder::{Contents, FileId, Folder, file_name, is_relevant};
+pub(crate) use folder::{Contents, FileId, Folder};
+pub(crate) use memo::{Memo, Recent};
+pub(crate) use paths::{BUILD_FILES, file_name, is_own_java, is_relevant};
 pub(crate) use reader::{Commit, Reader};
 pub use snapshot::Snapshot;
+pub use source::Source;
 
-use crate::java::Memo;
 use crate::model::limits::MAX_OBJECT_BYTES;
 use crate::model::{CommitId, Error};
 

@@ -10,8 +10,7 @@ use gix::diff::tree::State;
 use gix::objs::FindExt;
 use rustc_hash::FxHashSet;
 
-use super::{Contents, FileId, Folder, Repository, is_relevant};
-use crate::java::Project;
+use super::{Contents, FileId, Folder, Memo, Repository, is_relevant};
 use crate::model::limits::{Excess, MAX_FILE_BYTES};
 use crate::model::{CommitId, Error, SkipReason};
 
@@ -124,11 +123,14 @@ impl<'r> Reader<'r> {
         blob.map(|blob| blob.data.to_vec()).map_err(|_| SkipReason::MissingBlob)
     }
 
-    /// The files as they were at a commit, without any folder that is too large. Nothing is read
-    /// until it is asked for.
-    pub fn project(&self, commit: &Commit) -> Project<'_> {
+    /// A function that lists the files of a commit, leaving out any folder that is too large.
+    pub fn lister<'a>(&'a self, commit: &Commit) -> Box<dyn Fn() -> Arc<Folder> + 'a> {
         let tree = commit.tree;
-        Project::new(Box::new(move || self.folder(tree)), self, &self.repository.memo)
+        Box::new(move || self.folder(tree))
+    }
+
+    pub fn memo(&self) -> &Memo {
+        &self.repository.memo
     }
 
     /// The files of the index, as the next commit would have them.
@@ -148,11 +150,6 @@ impl<'r> Reader<'r> {
 
     pub fn root_folder(&self, commit: &Commit) -> Result<Arc<Folder>, Excess> {
         Some(self.folder(commit.tree)).filter(|root| !root.is_cut).ok_or(Excess::Entries)
-    }
-
-    /// The files of a folder whose ids are this repository's blobs.
-    pub fn project_of(&self, root: Arc<Folder>) -> Project<'_> {
-        Project::new(Box::new(move || root.clone()), self, &self.repository.memo)
     }
 }
 

@@ -5,8 +5,7 @@ use std::sync::Arc;
 
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::{Contents, FileId, Folder, Repository, is_relevant};
-use crate::java::{Memo, Project};
+use super::{Contents, FileId, Folder, Memo, Repository, is_relevant};
 use crate::model::limits::{self, Excess, MAX_FILE_BYTES, MAX_PROJECT_BYTES};
 use crate::model::{CommitId, Error, SkipReason};
 
@@ -42,7 +41,7 @@ impl Snapshot {
     pub fn of_commit(repository: &Repository, commit: CommitId) -> Result<Self, Error> {
         let reader = repository.reader();
         let folder = reader.root_folder(&reader.commit(commit)?)?;
-        let files = reader.project_of(folder.clone()).java_files("");
+        let files = java_files(&folder);
         if limits::bytes_to_read(files.iter().map(|(_, id)| reader.size(*id))) > MAX_PROJECT_BYTES {
             return Err(Excess::ProjectBytes.into());
         }
@@ -78,7 +77,7 @@ impl Snapshot {
     pub fn read(&self, path: &str) -> Option<Vec<u8>> {
         let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
         let id = self.folder.descend(folder)?.file(name)?;
-        self.with_project(|project| project.read(path, id).ok())
+        self.with_contents(|_, contents, _| contents.read(path, id).ok())
     }
 
     /// Whether a folder could not be read, so that files may be missing.
@@ -86,25 +85,21 @@ impl Snapshot {
         self.folder.is_damaged
     }
 
-    /// Gives the calling thread a view of its own.
-    pub(crate) fn with_project<T>(&self, work: impl FnOnce(&Project<'_>) -> T) -> T {
-        self.with_projects(|[project, _]| work(project))
-    }
-
-    /// The same files as the project before an edit and after it.
-    pub(crate) fn with_projects<T>(&self, work: impl FnOnce(&[Project<'_>; 2]) -> T) -> T {
+    /// Gives the calling thread its own way to read the files.
+    pub(crate) fn with_contents<T>(&self, work: impl FnOnce(&Arc<Folder>, &dyn Contents, &Memo) -> T) -> T {
         match &self.store {
-            Store::Git(repository) => {
-                let reader = repository.reader();
-                work(&[(); 2].map(|()| reader.project_of(self.folder.clone())))
-            }
-            Store::Disk { root, memo } => {
-                work(&[(); 2].map(|()| Project::new(Box::new(|| self.folder.clone()), root, memo)))
-            }
+            Store::Git(repository) => work(&self.folder, &repository.reader(), &repository.memo),
+            Store::Disk { root, memo } => work(&self.folder, root, memo),
         }
     }
 
     pub(crate) fn java_files(&self) -> Vec<(String, FileId)> {
-        self.with_project(|project| project.java_files(""))
+        java_files(&self.folder)
     }
+}
+
+fn java_files(root: &Folder) -> Vec<(String, FileId)> {
+    let mut found = Vec::new();
+    root.collect_java("", &mut found);
+    found
 }

@@ -10,9 +10,10 @@ use serde::{Deserialize, Serialize};
 use smol_str::SmolStr;
 use xxhash_rust::xxh3::Xxh3;
 
-use super::probe::{Facts, probe};
+use super::probe::probe;
+use crate::detect::{Facts, Judgement, judge_existing};
 use crate::java::pattern::Pattern;
-use crate::java::pattern::matcher::{Index, Judgement, Side, judge_existing};
+use crate::java::pattern::matcher::{Index, Side};
 use crate::java::{self, FileCache, Inquiry, Outline, Unit, class_key_of};
 use crate::learn::pair::MinedCommit;
 use crate::repo::Snapshot;

@@ -15,13 +15,12 @@ use xxhash_rust::xxh3::xxh3_64;
 pub(crate) use counts::{CountsByRule, Dates, RuleCounter, RuleCounts, dates, key_of};
 pub(crate) use tally::{Record, rival_places};
 
-use crate::detect::{Effect, explain, title};
+use crate::detect::{Effect, Tally, explain, title};
 use crate::learn::generalize::{Candidate, Example};
 use crate::learn::secret;
 use crate::model::{
     Body, Evidence, Fix, Labels, Lineage, PatchType, Scope, ScopeLevel, State, Template, date_of,
 };
-use tally::Tally;
 
 /// The earliest pairs never change as history grows, and this many tell a lineage well enough.
 const LINEAGE_PAIRS: usize = 24;
@@ -29,7 +28,7 @@ const LINEAGE_PAIRS: usize = 24;
 /// The paper's templates: all of them speak, ranked by frequency.
 pub(crate) fn unvetted(candidate: &Candidate<'_>) -> Template {
     let (effect, evidence) = (
-        Effect::of(&candidate.pattern, false),
+        candidate.pattern.effect(),
         Evidence { pairs: lineage_pairs(candidate), ..support(&candidate.examples, &[]) },
     );
     let commits = evidence.fixes.len() as f64;
@@ -42,7 +41,7 @@ pub(crate) fn unvetted(candidate: &Candidate<'_>) -> Template {
         patch_type: PatchType::Bug,
         confidence: round(commits / (commits + 4.0)),
         labels: Labels::default(),
-        body: Body::Rule(candidate.pattern.clone()),
+        body: Body::of_pattern(candidate.pattern.clone()),
         scope: Scope::default(),
         evidence,
     }
@@ -50,7 +49,7 @@ pub(crate) fn unvetted(candidate: &Candidate<'_>) -> Template {
 
 pub(crate) fn vet(record: &Record<'_, '_>) -> Template {
     let Candidate { id, pattern, .. } = record.candidate;
-    let effect = Effect::of(pattern, record.facts().deprecated);
+    let effect = pattern.effect_given(record.facts().deprecated);
     let policy::Ruling { state, reason, confidence, scope } = policy::rule_on(record, effect);
     // What is said of "this code base" must not count other people's.
     let counted = if scope.level == ScopeLevel::Organization { record.home } else { &scope };
@@ -72,10 +71,10 @@ pub(crate) fn vet(record: &Record<'_, '_>) -> Template {
         message: explain(pattern, effect, &evidence),
         state,
         reason,
-        patch_type: effect.patch_type().unwrap_or_else(|| record.patch_type()),
+        patch_type: effect.kind().patch_type().unwrap_or_else(|| record.patch_type()),
         confidence: round(confidence),
-        labels: effect.labels().unwrap_or_else(|| record.labels()),
-        body: Body::Rule(pattern.clone()),
+        labels: effect.kind().labels().unwrap_or_else(|| record.labels()),
+        body: Body::of_pattern(pattern.clone()),
         scope,
         evidence,
     }
@@ -84,7 +83,7 @@ pub(crate) fn vet(record: &Record<'_, '_>) -> Template {
 /// A template for a call that no fix was about. With too little behind it, it is not even listed.
 pub(crate) fn vet_analogy(record: &Record<'_, '_>, precedent: &[Example<'_>]) -> Option<Template> {
     let Candidate { id, pattern, .. } = record.candidate;
-    let (effect, scope) = (Effect::of(pattern, false), Scope::default());
+    let (effect, scope) = (pattern.effect(), Scope::default());
     let (reason, confidence) = analogy::weigh(record, effect)?;
     let Tally { left_alone, patched, .. } = record.within(record.home);
     let evidence = Evidence {
@@ -102,10 +101,10 @@ pub(crate) fn vet_analogy(record: &Record<'_, '_>, precedent: &[Example<'_>]) ->
         message: explain(pattern, effect, &evidence),
         state: State::Active,
         reason,
-        patch_type: effect.patch_type()?,
+        patch_type: effect.kind().patch_type()?,
         confidence: round(confidence),
-        labels: effect.labels()?,
-        body: Body::Rule(pattern.clone()),
+        labels: effect.kind().labels()?,
+        body: Body::of_pattern(pattern.clone()),
         scope,
         evidence,
     })

@@ -1,31 +1,8 @@
 //! What the declarations of a repository and the JDK say about the API that a rule is about.
 
-use serde::{Deserialize, Serialize};
-
+use crate::detect::Facts;
 use crate::java::pattern::Pattern;
 use crate::java::{self, CURRENT_LEVEL, Node, Problem, Project, Unit, flow};
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Facts {
-    /// The defect uses something deprecated that the patch does not.
-    pub deprecated: bool,
-    /// The defect no longer compiles.
-    pub defect_is_gone: bool,
-    /// The patch no longer compiles, or is itself deprecated.
-    pub patch_is_gone: bool,
-    /// The call is annotated, documented or seen to return null.
-    pub nullable: bool,
-    /// The call returns what a container holds, so each container is its own case.
-    pub generic: bool,
-    /// The JDK promises a value.
-    pub never_null: bool,
-    /// The call takes arguments, so it looks something up.
-    pub keyed: bool,
-    /// The call asks about a class, a method or a field.
-    pub reflective: bool,
-    /// The call opens one of the JDK's files, streams or connections.
-    pub holds_resource: bool,
-}
 
 impl Facts {
     pub fn or(self, other: Self) -> Self {

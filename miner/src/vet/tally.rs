@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::counts::{RuleCounts, WeeklyCounts, week_of};
-use super::probe::Facts;
-use crate::learn::generalize::{Candidate, Example, decisions};
-use crate::model::{Labels, PatchType, Scope};
+use crate::detect::{Facts, Support, Tally};
+use crate::learn::generalize::{Candidate, Example, decisions, recurs};
+use crate::model::{Labels, PatchType, Profile, Scope};
 use crate::study::classify::Class;
 
 /// Everything that is known about a candidate.
@@ -21,24 +21,6 @@ pub(crate) struct Record<'a, 'h> {
     pub changed_back: usize,
     /// The most places in which the same defect got one other patch.
     pub rival_places: usize,
-}
-
-#[derive(Debug, Default)]
-pub(super) struct Tally {
-    pub fixed: usize,
-    pub decisions: usize,
-    pub people: usize,
-    /// Decisions that fixed a bug, and the people who made them.
-    pub bug_fixes: usize,
-    pub bug_fixers: usize,
-    /// Decisions in which the edit was all that changed in its method.
-    pub alone: usize,
-    pub left_alone: usize,
-    pub patched: usize,
-    /// Of the places left alone, those whose method changed after the second decision.
-    pub written_again: usize,
-    /// Likewise of the patched places.
-    pub written_right: usize,
 }
 
 impl Record<'_, '_> {
@@ -66,6 +48,20 @@ impl Record<'_, '_> {
             .into_iter()
             .find(has_majority)
             .unwrap_or(PatchType::Maintenance)
+    }
+
+    /// Everything that the thresholds need, counted within a scope.
+    pub(super) fn support(&self, scope: &Scope) -> Support {
+        let Candidate { pattern, examples, .. } = self.candidate;
+        Support {
+            tally: self.within(scope),
+            facts: self.facts(),
+            recurs: recurs(examples, Profile::Default),
+            for_tests: pattern.rule.for_tests,
+            is_about_jdk: pattern.is_about_jdk(),
+            is_bare_call: pattern.is_bare_call(),
+            replaces_an_idiom: pattern.replaces_an_idiom(),
+        }
     }
 
     pub(super) fn within(&self, scope: &Scope) -> Tally {

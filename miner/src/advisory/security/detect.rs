@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
+use super::file_name;
 use super::hunk::{Code, Hunk, telling};
-use super::{Edit, FileFix, Security, file_name};
 use crate::java::words;
+use crate::model::{Edit, FileFix, Security};
 
 /// One of so many edits to a file must be concerned. The others may be tidying that came with the fix.
 const SHARE: usize = 3;

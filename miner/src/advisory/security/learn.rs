@@ -6,14 +6,16 @@ use std::sync::Arc;
 
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::file_name;
 use super::hunk::{Code, Hunk, telling};
-use super::{Edit, FileFix, Record, Security, file_name};
-use crate::advisory::trace::{self, Advisory, Traced};
-use crate::java::{Outline, Region, is_own_java, is_test_path, regions, source_text, words};
+use crate::advisory::trace::{self, Traced};
+use crate::java::{Outline, Region, is_test_path, regions, source_text, words};
 use crate::learn::secret;
-use crate::model::{Body, Error, Evidence, Fix, Labels, PatchType, Scope, State, Template};
-use crate::pipeline::mine::Source;
-use crate::repo::Reader;
+use crate::model::{
+    Advisory, Body, Edit, Error, Evidence, FileFix, Fix, Labels, PatchType, Scope, Security, SecurityRecord,
+    State, Template,
+};
+use crate::repo::{Reader, Source, is_own_java};
 
 /// In a larger commit the fix cannot be told from the rest.
 const MAX_FILES: usize = 15;
@@ -76,7 +78,7 @@ fn template(source: &Source, mut advisories: Vec<&Advisory>, traced: &[Traced]) 
         });
     }
     fixes.sort_by_key(|fix| std::cmp::Reverse(fix.date));
-    let security = Security::try_from(Record {
+    let security = Security::try_from(SecurityRecord {
         advisories: advisories.iter().map(|advisory| advisory.id.clone()).collect(),
         files,
     })

@@ -7,103 +7,14 @@ mod detect;
 mod hunk;
 mod learn;
 
-use serde::{Deserialize, Serialize};
-
+pub(crate) use crate::model::Security;
 use crate::repo::file_name;
 pub(crate) use detect::{Alarm, Gain, Revision, gain};
 pub(crate) use hunk::changed_lines;
 pub(crate) use learn::templates;
 
-/// As it stands in the template file.
-#[derive(Clone, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Record {
-    advisories: Vec<String>,
-    /// A file that was fixed differently on two branches is here twice.
-    files: Vec<FileFix>,
-}
-
-#[derive(Deserialize)]
-#[serde(try_from = "Record")]
-pub(crate) struct Security {
-    record: Record,
-    /// The edit that stands for the fix, before and after.
-    pub shown: [String; 2],
-}
-
-impl Serialize for Security {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.record.serialize(serializer)
-    }
-}
-
-impl TryFrom<Record> for Security {
-    type Error = &'static str;
-
-    fn try_from(record: Record) -> Result<Self, Self::Error> {
-        let is_whole = |file: &FileFix| {
-            !file.edits.is_empty() && file.edits.iter().all(|edit| edit.added != edit.removed)
-        };
-        if record.advisories.is_empty() || record.files.is_empty() || !record.files.iter().all(is_whole) {
-            return Err("a security template needs an advisory, and files whose edits change something");
-        }
-        Ok(Self { shown: record.files[0].edits[0].sides(), record })
-    }
-}
-
-/// What one commit did to one file.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct FileFix {
-    /// Without its folder, which changes between releases.
-    pub name: String,
-    pub edits: Vec<Edit>,
-}
-
-/// Whole lines of code, without comments.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct Edit {
-    pub above: String,
-    pub removed: String,
-    pub added: String,
-    pub below: String,
-    /// The old code with its surroundings is singular enough to be known wherever it stands.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub is_singular: bool,
-}
-
-impl Edit {
-    pub fn vulnerable(&self) -> String {
-        [&*self.above, &self.removed, &self.below].concat()
-    }
-
-    pub fn fixed(&self) -> String {
-        [&*self.above, &self.added, &self.below].concat()
-    }
-
-    /// Before and after, without the margin that all lines share.
-    pub fn sides(&self) -> [String; 2] {
-        let sides = [self.vulnerable(), self.fixed()];
-        let margin = |line: &str| line.len() - line.trim_start_matches([' ', '\t']).len();
-        let shared = sides.iter().flat_map(|side| side.lines()).map(margin).min().unwrap_or(0);
-        sides.map(|side| Vec::from_iter(side.lines().map(|line| &line[shared..])).join("\n"))
-    }
-}
-
 impl Security {
-    pub fn advisories(&self) -> &[String] {
-        &self.record.advisories
-    }
-
     pub fn has_file(&self, path: &str) -> bool {
         self.record.files.iter().any(|file| file.name == file_name(path))
-    }
-
-    pub fn names(&self) -> String {
-        match self.advisories() {
-            [first, rest @ ..] if rest.len() > 2 => format!("{first} and {} more advisories", rest.len()),
-            all => all.join(", "),
-        }
     }
 }

@@ -9,8 +9,7 @@ use super::address::Address;
 use super::resemblance::Vocabulary;
 use crate::java::{is_test_path, source_text, words};
 use crate::model::{CommitId, Error};
-use crate::pipeline::mine::Source;
-use crate::repo::{Change, Commit, file_name};
+use crate::repo::{Change, Commit, Source, file_name};
 use crate::study::classify::{reverted_commit, without_trailers};
 
 /// A commit's place in the history, which is oldest first.

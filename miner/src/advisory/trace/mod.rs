@@ -12,11 +12,11 @@ mod select;
 use rayon::prelude::*;
 use serde::Serialize;
 
+pub use crate::model::{Advisory, Database, Link};
 pub use address::{LinkKind, leads_on};
-pub use advisory::{Advisory, Database, Link};
 
 use crate::model::Error;
-use crate::pipeline::mine::Source;
+use crate::repo::Source;
 use history::History;
 
 /// How sure of a commit to be before naming it.

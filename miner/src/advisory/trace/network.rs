@@ -2,9 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::Database;
 use super::address::{Address, LinkKind, leads_on};
 use super::history::{History, Position};
-use super::{Advisory, Database};
+use crate::model::Advisory;
 
 /// Pages that all link each other have more ways through them than could be listed.
 const MAX_STEPS: usize = 20_000;

@@ -6,8 +6,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::Advisory;
 use super::history::{History, Position};
+use crate::model::Advisory;
 
 type Version = Vec<u32>;
 

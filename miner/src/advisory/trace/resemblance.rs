@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use rustc_hash::FxHashMap;
 
 use super::history::{History, Position};
-use super::{Advisory, releases};
+use super::releases;
+use crate::model::Advisory;
 use crate::repo::{Commit, file_name};
 use crate::study::classify::without_trailers;
 

@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::history::{History, Position, names_in};
 use super::network::{Network, Way};
 use super::resemblance::{self, Resemblance};
-use super::{Advisory, Mode, Options, Traced};
-use crate::model::date_of;
+use super::{Mode, Options, Traced};
+use crate::model::{Advisory, date_of};
 use crate::repo::file_name;
 
 /// About two rare words in common.

@@ -3,5 +3,6 @@
 pub(crate) mod matcher;
 mod parsed;
 pub(crate) mod rewrite;
+mod template;
 
 pub(crate) use parsed::{Pattern, atoms, hole_of};

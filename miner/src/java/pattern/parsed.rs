@@ -4,9 +4,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize, Serializer};
 
-use crate::detect::Effect;
 use crate::java::{Fragment, Kind, Node, words};
-use crate::model::{Obligation, Rule, TemplateShape, is_hole, is_list_hole};
+use crate::model::{Derived, Obligation, Rule, TemplateShape, is_hole, is_list_hole};
 
 /// A mined side has at most 80 tokens, but one can be a long string.
 const MAX_SIDE_BYTES: usize = 64 << 10;
@@ -40,7 +39,8 @@ pub(crate) struct Pattern {
     pub defect: Arc<Fragment>,
     /// `None` where the rule states an obligation instead.
     pub patch: Option<Arc<Fragment>>,
-    pub shown_patch: String,
+    /// What `detect` has found the effect of the patch to be.
+    pub effect: Derived,
 }
 
 impl Serialize for Pattern {
@@ -85,16 +85,11 @@ impl Pattern {
         {
             return Err(Unsound::UnknownHole(name.clone()));
         }
-        if let Some(obligation) = rule.result_must_be {
+        if rule.result_must_be.is_some() {
             if !defect.first().kind().is_invocation() || !rule.patch.is_empty() {
                 return Err(Unsound::NotACall);
             }
-            return Ok(Self {
-                shown_patch: obligation.example(&rule.defect, None, None, "position", false),
-                rule,
-                defect,
-                patch: None,
-            });
+            return Ok(Self { effect: Derived::default(), rule, defect, patch: None });
         }
         let patch = parse(&rule.patch).ok_or(Unsound::NotJava("patch"))?;
         let is_bound = |hole: &&str| {
@@ -109,7 +104,7 @@ impl Pattern {
         if words(&rule.defect).eq(words(&rule.patch)) {
             return Err(Unsound::NoChange);
         }
-        Ok(Self { shown_patch: rule.patch.clone(), rule, defect, patch: Some(patch) })
+        Ok(Self { effect: Derived::default(), rule, defect, patch: Some(patch) })
     }
 
     pub fn shape(&self) -> TemplateShape {
@@ -147,25 +142,6 @@ impl Pattern {
         let receivers = self.defect.nodes().filter(|node| node.receiver_of().is_some()).filter_map(hole_of);
         let types = receivers.filter_map(|hole| self.rule.holes.get(hole)).flat_map(|hole| &hole.types);
         self.rule.uses.iter().chain(&self.rule.imports).chain(types).all(|name| name.starts_with("java."))
-    }
-
-    /// The defect spells out a test for null or emptiness with the JDK alone, and the patch calls
-    /// a helper whose name says the same.
-    pub fn names_an_idiom(&self, effect: Effect) -> bool {
-        let rule = &self.rule;
-        let mut types = rule.holes.values().flat_map(|hole| &hole.types);
-        let is_jdk =
-            rule.uses.is_empty() && types.all(|name| name.starts_with("java.") || name.ends_with("[]"));
-        let says = |code: &str, parts: &[&str]| parts.iter().any(|part| code.contains(part));
-        let wants_content =
-            rule.patch.starts_with('!') != says(&rule.patch, &["Not", ".has", ".non", ".not"]);
-        effect == Effect::Adopts
-            && is_jdk
-            && !rule.imports.is_empty()
-            && rule.defect.contains("null")
-            && self.defect.first().operator() == if wants_content { "&&" } else { "||" }
-            && says(&rule.defect, &["trim", "Blank"]) == says(&rule.patch, &["Blank", "Text("])
-            && self.removed_calls().iter().all(|call| call.arguments().next().is_none())
     }
 
     /// The patch only adds code around the defect.

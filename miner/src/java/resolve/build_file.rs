@@ -4,9 +4,6 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-/// A folder with one of these is a module.
-pub(crate) const BUILD_FILES: [&str; 3] = ["pom.xml", "build.gradle", "build.gradle.kts"];
-
 /// Assumed where no build file states a level.
 pub(crate) const CURRENT_LEVEL: u8 = 25;
 

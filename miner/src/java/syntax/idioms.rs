@@ -30,22 +30,6 @@ pub(crate) fn is_test_path(path: &str) -> bool {
         || file.ends_with("Test.java") && !folders.contains("src/main/")
 }
 
-pub(crate) fn is_vendored_path(path: &str) -> bool {
-    const FOLDERS: [&str; 10] = [
-        "vendor",
-        "vendored",
-        "third_party",
-        "third-party",
-        "thirdparty",
-        "shaded",
-        "repackaged",
-        "generated",
-        "generated-sources",
-        "node_modules",
-    ];
-    path.split('/').any(|folder| FOLDERS.contains(&folder))
-}
-
 pub(crate) fn is_generated(text: &str) -> bool {
     static NOTICE: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(concat!(

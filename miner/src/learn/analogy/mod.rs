@@ -45,7 +45,7 @@ pub(crate) fn analogies<'h>(surveys: &[&Usages], learned: &[Candidate<'h>]) -> V
     let mut subjects = BTreeSet::new();
     let mut adopt = |usage: &Usage| {
         let pattern = Pattern::try_from(rule(usage)).ok()?;
-        let effect = Effect::of(&pattern, false);
+        let effect = pattern.effect();
         if precedents.iter().all(|(kind, _)| *kind != effect) {
             precedents.push((effect, precedent(effect, learned)));
         }
@@ -85,9 +85,8 @@ fn rule(usage: &Usage) -> Rule {
 
 /// Empty unless history has enough fixes with this effect. Bug fixes come first, then small commits.
 fn precedent<'h>(effect: Effect, learned: &[Candidate<'h>]) -> Vec<Example<'h>> {
-    let is_alike = |Candidate { pattern, .. }: &&Candidate<'h>| {
-        !pattern.rule.for_tests && Effect::of(pattern, false) == effect
-    };
+    let is_alike =
+        |Candidate { pattern, .. }: &&Candidate<'h>| !pattern.rule.for_tests && pattern.effect() == effect;
     let mut fixes: Vec<Example<'h>> =
         learned.iter().filter(is_alike).flat_map(|other| other.examples.iter().copied()).collect();
     if decisions(&fixes) < MIN_DECISIONS {

@@ -70,7 +70,7 @@ pub(crate) fn stands_alone(shape: &Shape, examples: &[Example<'_>], profile: Pro
 /// A rare edit can still be vetted where the present code holds further evidence: each caller
 /// that checks a result, each place that has a harmless form, or a deprecation.
 fn has_other_evidence(pattern: &Pattern, examples: &[Example<'_>]) -> bool {
-    let effect = Effect::of(pattern, false);
+    let effect = pattern.effect();
     // One example is a replacement only if it hands all its inputs on, and has some.
     let has_inputs =
         pattern.defect.leaves().any(|leaf| is_hole(leaf.text())) && pattern.defect.first().is_expression();
@@ -79,9 +79,9 @@ fn has_other_evidence(pattern: &Pattern, examples: &[Example<'_>]) -> bool {
         && examples.iter().any(|example| example.pair.was_deprecated);
     is_replacement
         || !pattern.rule.for_tests
-            && (effect.is_right_anywhere()
+            && (effect.kind().is_right_anywhere()
                 || matches!(effect, Effect::Fulfills(_))
-                || pattern.names_an_idiom(effect))
+                || pattern.replaces_an_idiom())
 }
 
 /// A template that has not been vetted.
@@ -198,10 +198,10 @@ fn candidates<'h>(
         let mut pattern = Pattern::try_from(restrict::tightened(rule.clone(), &members)).ok()?;
         // What the examples happen to share is no condition for a guard, or an edit that is right anywhere.
         if is_typed && let Ok(loose) = pattern.with_rule(restrict::loosened(rule)) {
-            let effect = Effect::of(&loose, false);
+            let effect = loose.effect();
             let is_deprecated = is_rare && examples.iter().any(|example| example.pair.was_deprecated);
-            if effect == Effect::of(&pattern, false)
-                && (effect.is_right_anywhere() || is_deprecated || shape.obligation.is_some())
+            if effect == pattern.effect()
+                && (effect.kind().is_right_anywhere() || is_deprecated || shape.obligation.is_some())
             {
                 pattern = loose;
             }

@@ -10,9 +10,9 @@ use super::holes::{Cut, Cutter};
 use super::narrow::{Edit, narrow};
 use super::sieve::may_teach;
 use super::{Extent, MinedCommit, Outcome, Pair, file_key, site_key};
-use crate::java::{self, Item, Kind, Node, Outline, Project, Unit, is_own_java, source_text};
+use crate::java::{self, Item, Kind, Node, Outline, Project, Unit, source_text};
 use crate::model::{Error, Obligation, PatchType, Profile, SkipReason};
-use crate::repo::{Change, Commit, Reader};
+use crate::repo::{Change, Commit, Reader, is_own_java};
 use crate::study::classify::{self, Class, Difference, Footprint};
 
 /// Larger commits tend to mix a fix with unrelated work (section 4.1.1).

@@ -5,17 +5,10 @@ use serde::{Deserialize, Serialize};
 
 use super::holes::Cutter;
 use super::parts::is_caught;
+use crate::detect::{declared_obligation, neutral_constant, opens_resource};
 use crate::java::flow::{self, Status};
-use crate::java::{Kind, Node, Role, Unit, simple_name, words};
+use crate::java::{Kind, Node, Unit, simple_name, words};
 use crate::model::{Obligation, Shape};
-
-/// Any other charset or locale is a decision about one protocol or one audience.
-const NEUTRAL: [(&str, &str); 4] = [
-    ("java.nio.charset.StandardCharsets", "UTF_8"),
-    ("java.util.Locale", "ROOT"),
-    ("java.util.Locale", "ENGLISH"),
-    ("java.util.Locale", "US"),
-];
 
 /// The edit that would turn a careless call into the careful one that was seen.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -54,15 +47,8 @@ fn bare<'t>(unit: &Unit<'t>, call: Node<'t>) -> Option<Usage> {
 }
 
 fn obligation<'t>(unit: &Unit<'t>, call: Node<'t>) -> Option<Usage> {
-    let callee = unit.callee(call)?;
-    let obligation = match &callee.result {
-        // What a getter gives may be shared, or closed with its owner.
-        _ if flow::is_system_resource(unit, call) && !call.name().starts_with("get") => Obligation::Closed,
-        result if result.is("java.util.Optional") => Obligation::Present,
-        // What a container holds is each container's own case.
-        _ if callee.marks.nullable && !callee.is_generic => Obligation::NotNull,
-        _ => return None,
-    };
+    let obligation =
+        if opens_resource(unit, call) { Obligation::Closed } else { declared_obligation(unit, call)? };
     let mut usage =
         matches!(flow::status(unit, call, obligation), Status::Taken).then(|| bare(unit, call))??;
     usage.shape.obligation = Some(obligation);
@@ -73,12 +59,7 @@ fn added_argument<'t>(unit: &Unit<'t>, call: Node<'t>) -> Option<Usage> {
     let arguments = Vec::from_iter(call.arguments());
     let (&last, kept) = arguments.split_last()?;
     let passes_cause = call.kind() == Kind::New && call.parent_kind() == Kind::Throw && is_caught(last);
-    let neutral = NEUTRAL.iter().find(|(class, name)| {
-        last.kind() == Kind::FieldAccess
-            && last.name() == *name
-            && last.child(Role::Object).and_then(|owner| unit.class_of_qualifier(owner)).as_deref()
-                == Some(class)
-    });
+    let neutral = neutral_constant(unit, last);
     if !passes_cause && neutral.is_none() || passes_cause && kept.is_empty() {
         return None;
     }
@@ -97,7 +78,7 @@ fn added_argument<'t>(unit: &Unit<'t>, call: Node<'t>) -> Option<Usage> {
     match neutral {
         Some((class, name)) => {
             passed.push(format!("{}.{name}", simple_name(class)));
-            shape.imports.push((*class).to_owned());
+            shape.imports.push(class.to_owned());
             shape.imports.sort();
         }
         None => passed.extend(holes.next()),

@@ -3,19 +3,15 @@
 //! Mining waits for a fix to recur. Here one example is enough, because a person vouches for it,
 //! so what vetting would have caught is checked when the [`Draft`] becomes a template.
 
-mod infer;
-mod snippet;
-mod soundness;
-mod trial;
+pub(crate) mod snippet;
+pub(crate) mod soundness;
 
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-pub use infer::{from_code, from_commit, from_edit};
-
 use super::generalize;
-use crate::detect::{Effect, explain, title};
+use crate::detect::{explain, title};
 use crate::java::pattern::Pattern;
 use crate::model::{
     Body, Error, Evidence, PatchType, Rule, Scope, Shape, State, Template, VERSION, read_versioned,
@@ -32,7 +28,7 @@ const MAX_MESSAGE_CHARS: usize = 2000;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Draft {
-    version: i64,
+    pub(crate) version: i64,
     /// What votes and decisions are kept under. By default it derives from the rule.
     pub id: Option<String>,
     /// One line, with code between backticks. By default it is worded from the rule.
@@ -61,12 +57,12 @@ pub struct Example {
     pub after: Option<String>,
 }
 
-fn refused<T>(reason: impl Into<String>) -> Result<T, Error> {
+pub(crate) fn refused<T>(reason: impl Into<String>) -> Result<T, Error> {
     Err(Error::Refused(reason.into()))
 }
 
 impl Draft {
-    fn of_rule(rule: Rule) -> Self {
+    pub(crate) fn of_rule(rule: Rule) -> Self {
         let (title, message) = Default::default();
         Self { version: VERSION, id: None, title, message, patch_type: None, rule, examples: Vec::new() }
     }
@@ -107,19 +103,13 @@ impl Draft {
             ));
         }
         let pattern = soundness::check(self.rule.clone())?;
-        let (effect, evidence) =
-            (Effect::of(&pattern, false), Evidence { taught: true, ..Evidence::default() });
+        let (effect, evidence) = (pattern.effect(), Evidence { taught: true, ..Evidence::default() });
         let stated = |text: &str| {
             Some(text.split_whitespace().collect::<Vec<_>>().join(" ")).filter(|text| !text.is_empty())
         };
-        // The other explanations speak of a history that this template does not have.
-        let is_explained = !matches!(
-            effect,
-            Effect::Adopts | Effect::Swaps | Effect::ChangesLogic | Effect::Cosmetic | Effect::Handles
-        );
-        let reason = || match is_explained {
-            true => explain(&pattern, effect, &evidence),
-            false => "This is how it is done in this code base.".to_owned(),
+        let reason = || match effect.kind().cites_history() {
+            true => "This is how it is done in this code base.".to_owned(),
+            false => explain(&pattern, effect, &evidence),
         };
         Ok(Template {
             id: self.id.clone().unwrap_or_else(|| id_of(&pattern)),
@@ -127,10 +117,10 @@ impl Draft {
             message: stated(&self.message).unwrap_or_else(reason),
             state: State::Active,
             reason: "a person taught it".to_owned(),
-            patch_type: self.patch_type.or(effect.patch_type()).unwrap_or_default(),
+            patch_type: self.patch_type.or(effect.kind().patch_type()).unwrap_or_default(),
             confidence: CONFIDENCE,
-            labels: effect.labels().unwrap_or_default(),
-            body: Body::Rule(Arc::new(pattern)),
+            labels: effect.kind().labels().unwrap_or_default(),
+            body: Body::of_pattern(Arc::new(pattern)),
             scope: Scope::default(),
             evidence,
         })

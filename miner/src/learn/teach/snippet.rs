@@ -11,13 +11,13 @@ use crate::repo::Snapshot;
 const UNKNOWN: &str = "undeclared";
 
 /// Pasted code, inside what it lacks to be a file.
-pub(super) struct Snippet {
+pub(crate) struct Snippet {
     pub text: String,
     pub form: Pasted,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Pasted {
+pub(crate) enum Pasted {
     Expression,
     Statements,
     /// A `catch` clause, members or a file.
@@ -100,13 +100,13 @@ fn undeclared<'t>(tree: &'t Tree, project: &'t Project<'t>) -> BTreeSet<&'t str>
     code.filter(is_undeclared).filter(|name| !starts_package(*name)).map(Node::text).collect()
 }
 
-pub(super) fn with_imports(text: &str, imports: &[String]) -> String {
+pub(crate) fn with_imports(text: &str, imports: &[String]) -> String {
     rewrite::apply(text, rewrite::import_insertions(&java::parse_file(text.to_owned(), |_| false), imports))
 }
 
 /// Imports the classes that a file names and does not import: by `known` if that has the name,
 /// and else from the JDK, or as one of `sources` does. Also returns the names that stay unknown.
-pub(super) fn complete(
+pub(crate) fn complete(
     text: &str,
     project: &Project<'_>,
     known: &[String],

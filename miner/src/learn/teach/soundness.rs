@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::refused;
-use crate::java::pattern::matcher::{Index, Judgement, Side, judge};
+use crate::detect::{Judgement, judge};
+use crate::java::pattern::matcher::{Index, Side};
 use crate::java::pattern::{Pattern, hole_of};
 use crate::java::{self, Fragment, Kind, Node, Role, Unit, is_constant_name, print};
 use crate::learn::secret;
@@ -20,7 +21,7 @@ const UBIQUITOUS: [&str; 14] = [
     "isEmpty", "append", "getName",
 ];
 
-pub(super) fn check(rule: Rule) -> Result<Pattern, Error> {
+pub(crate) fn check(rule: Rule) -> Result<Pattern, Error> {
     if rule.defect.len().max(rule.patch.len()) > MAX_RULE_BYTES {
         return refused(format!("the defect and the patch have up to {MAX_RULE_BYTES} bytes each"));
     }
@@ -49,7 +50,7 @@ pub(super) fn check(rule: Rule) -> Result<Pattern, Error> {
 }
 
 /// The classes outside `java.lang` that code names and `names` does not explain.
-pub(super) fn unexplained_classes(code: &str, names: &[String]) -> BTreeSet<String> {
+pub(crate) fn unexplained_classes(code: &str, names: &[String]) -> BTreeSet<String> {
     let is_class = |name: &Node<'_>| {
         let is_first = name.parent().is_none_or(|outer| {
             outer.kind() != Kind::QualifiedType || outer.range().start == name.range().start

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::record::{Field, Record};
-use crate::detect::{Effect, explain, title};
+use crate::detect::{explain, title};
 use crate::model::{State, Template, TemplateSet};
 
 /// How each reason begins that release 0.1.0 gave for putting a template to work.
@@ -37,7 +37,7 @@ fn is_edited(field: Field, old: &Template, now: Option<&Template>) -> bool {
     if now.is_some_and(|now| field.digest(now) != field.digest(old) && evidence(now) == evidence(old)) {
         return true;
     }
-    let worded = old.pattern().map(|pattern| (pattern, Effect::of(pattern, old.evidence.deprecated)));
+    let worded = old.pattern().map(|pattern| (pattern, pattern.effect_given(old.evidence.deprecated)));
     match field {
         Field::Title => worded.is_some_and(|(pattern, effect)| old.title != title(pattern, effect)),
         Field::Message => {

@@ -103,7 +103,7 @@ impl<'t> Translation<'t> {
             .patch
             .as_deref()
             .ok_or("telling whether a result is checked or closed takes flow analysis")?;
-        let (rule, effect) = (&pattern.rule, Effect::of(pattern, false));
+        let (rule, effect) = (&pattern.rule, pattern.effect());
         let has_dollar = |leaf: Node<'_>| {
             hole_of(leaf).is_none() && (leaf.text().contains('$') || leaf.text() == "\"...\"")
         };
@@ -118,7 +118,7 @@ impl<'t> Translation<'t> {
         if let Some((_, reason)) = obstacles.into_iter().find(|(holds, _)| *holds) {
             return Err(reason);
         }
-        let is_judged = effect.is_right_anywhere()
+        let is_judged = effect.kind().is_right_anywhere()
             && !matches!(effect, Effect::LeavesDeprecated | Effect::Saves(Saving::Lookup | Saving::Locking));
         let differences = [
             (is_judged && !rule.always, "also matches where Precfix sees no point in it"),

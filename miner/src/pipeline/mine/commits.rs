@@ -6,10 +6,10 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::cache::CacheFile;
-use super::{Meter, Options, Progress, Source, Stage};
+use super::{Meter, Options, Progress, Stage};
 use crate::learn::pair::{MinedCommit, extract};
 use crate::model::Profile;
-use crate::repo::Commit;
+use crate::repo::{Commit, Source};
 
 /// Neighbouring commits share blobs and trees, so each thread takes a run of them.
 const COMMITS_PER_TASK: usize = 32;

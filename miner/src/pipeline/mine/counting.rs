@@ -5,9 +5,9 @@ use serde::{Deserialize, Serialize};
 
 use super::cache::CacheFile;
 use super::repository_data::{RepositoryData, unwritten};
-use super::{Meter, Options, Progress, Source, Stage, Summary, mined_commits};
+use super::{Meter, Options, Progress, Stage, Summary, mined_commits};
 use crate::model::Error;
-use crate::repo::Snapshot;
+use crate::repo::{Snapshot, Source};
 use crate::vet::{self, CountsByRule, RuleCounter};
 
 /// The totals at one commit.

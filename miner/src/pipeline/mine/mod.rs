@@ -10,11 +10,11 @@ mod plan;
 mod pool;
 mod progress;
 mod repository_data;
-mod source;
 mod summary;
 
 use std::path::{Path, PathBuf};
 
+pub(crate) use crate::repo::Source;
 pub(crate) use cache::{frame, unframe};
 pub(crate) use commits::mined_commits;
 pub(crate) use counting::count;
@@ -22,7 +22,6 @@ pub(crate) use plan::Plan;
 pub(crate) use progress::Meter;
 pub use progress::{Progress, Stage};
 pub(crate) use repository_data::RepositoryData;
-pub use source::Source;
 pub use summary::Summary;
 
 use crate::model::{Lineage, Profile, TemplateSet};

@@ -6,12 +6,12 @@ use std::io;
 use serde::{Deserialize, Serialize};
 
 use super::cache::CacheFile;
-use super::{Meter, Options, Progress, Source, Stage, mined_commits};
+use super::{Meter, Options, Progress, Stage, mined_commits};
 use crate::advisory::security;
 use crate::learn::analogy::{Usages, survey};
 use crate::learn::pair::{Extent, MinedCommit};
 use crate::model::{CommitId, Error, KnownRepository, Profile, SkipReason, Template, date_of};
-use crate::repo::Snapshot;
+use crate::repo::{Snapshot, Source};
 use crate::vet::{self, Dates};
 
 #[derive(Serialize, Deserialize)]

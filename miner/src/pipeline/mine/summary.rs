@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::Source;
 use super::repository_data::RepositoryData;
 use crate::model::{Error, SkipReason};
+use crate::repo::Source;
 
 /// What each stage made, and what was left out.
 #[derive(Debug, Default)]

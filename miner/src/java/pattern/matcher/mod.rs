@@ -3,9 +3,6 @@
 //! Each pattern is indexed by its most telling token, so a file costs one lookup per token
 //! however many templates there are. Vetting, `check`, `replay` and the App all come through here.
 
-mod defaults;
-mod judge;
-mod purpose;
 mod structure;
 
 use std::sync::Arc;
@@ -13,7 +10,8 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
-pub(crate) use judge::{Judgement, judge, judge_existing};
+// Only `review` still uses this path. Remove it once `review` imports from `detect`.
+pub(crate) use crate::detect::{Judgement, judge, judge_existing};
 pub(crate) use structure::{Match, Side, match_at};
 
 use super::{Pattern, atoms, hole_of};

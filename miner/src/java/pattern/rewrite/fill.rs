@@ -15,7 +15,7 @@ use crate::model::Form;
 /// Patterns are printed with four spaces a level.
 const PATTERN_STEP: usize = 4;
 
-pub(super) struct Filled {
+pub(crate) struct Filled {
     pub splice: Splice,
     pub keeps_comments: bool,
 }
@@ -25,7 +25,7 @@ fn level(atom: Node<'_>) -> isize {
 }
 
 /// `None` if a hole cannot be filled, or if filling it would change what gets evaluated.
-pub(super) fn fill<'t>(unit: &Unit<'t>, pattern: &Pattern, found: &Match<'t>) -> Option<Filled> {
+pub(crate) fn fill<'t>(unit: &Unit<'t>, pattern: &Pattern, found: &Match<'t>) -> Option<Filled> {
     let patch = pattern.patch.as_ref()?;
     let (old, new) = (atoms(&pattern.defect), atoms(patch));
     let first = found.nodes[0];

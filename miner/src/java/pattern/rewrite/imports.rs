@@ -6,7 +6,7 @@ use crate::java::{Import, Kind, Node, Tree, simple_name, words};
 
 /// Those of `needed` that the file lacks. `None` if a name means something else here, or if the
 /// module does not have the class.
-pub(super) fn missing<'t>(place: &Place<'_, 't>, needed: &[String], at: Node<'t>) -> Option<Vec<String>> {
+pub(crate) fn missing<'t>(place: &Place<'_, 't>, needed: &[String], at: Node<'t>) -> Option<Vec<String>> {
     let mut missing = Vec::new();
     for import in needed {
         let name = simple_name(import);

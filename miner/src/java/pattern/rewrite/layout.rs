@@ -3,18 +3,18 @@
 use super::Splice;
 use crate::java::{Kind, Node};
 
-pub(super) fn line_start(text: &str, offset: usize) -> usize {
+pub(crate) fn line_start(text: &str, offset: usize) -> usize {
     text[..offset].rfind('\n').map_or(0, |end| end + 1)
 }
 
 /// The white space that starts the line around `offset`.
-pub(super) fn indentation(text: &str, offset: usize) -> &str {
+pub(crate) fn indentation(text: &str, offset: usize) -> &str {
     let line = &text[line_start(text, offset)..];
     &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]
 }
 
 /// The line ending in use at `offset`.
-pub(super) fn line_ending(text: &str, offset: usize) -> &'static str {
+pub(crate) fn line_ending(text: &str, offset: usize) -> &'static str {
     let end = text[offset..].find('\n').map(|end| offset + end).or_else(|| text.rfind('\n'));
     match end {
         Some(end) if text[..end].ends_with('\r') => "\r\n",
@@ -24,7 +24,7 @@ pub(super) fn line_ending(text: &str, offset: usize) -> &'static str {
 }
 
 /// One level of indentation, as the blocks around a node have it.
-pub(super) fn indent_step(node: Node<'_>) -> &str {
+pub(crate) fn indent_step(node: Node<'_>) -> &str {
     let text = node.source();
     let step = |block: Node<'_>| {
         let (outer, inner) = (
@@ -40,7 +40,7 @@ pub(super) fn indent_step(node: Node<'_>) -> &str {
 }
 
 /// Moves every line but the first by `levels` steps. Blank lines stay blank.
-pub(super) fn shift(code: &str, step: &str, levels: isize) -> String {
+pub(crate) fn shift(code: &str, step: &str, levels: isize) -> String {
     let indent = step.repeat(levels.unsigned_abs());
     let mut lines = code.split('\n').peekable();
     let mut out = lines.next().unwrap_or_default().to_owned();

@@ -10,8 +10,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use super::class_key;
-use crate::java::{Project, is_own_java, source_text};
-use crate::repo::{FileId, Snapshot, file_name};
+use crate::java::{Project, source_text};
+use crate::repo::{FileId, Snapshot, file_name, is_own_java};
 
 const FILES_PER_TASK: usize = 64;
 

@@ -4,7 +4,7 @@
 //! declares is remembered across commits, so a project at each commit of a history is cheap.
 
 mod file_cache;
-mod memo;
+mod open;
 mod source;
 mod vocabulary;
 
@@ -16,18 +16,25 @@ use smol_str::SmolStr;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
 pub(crate) use file_cache::{FileCache, Inquiry, class_key_of};
-pub(crate) use memo::Memo;
-pub(crate) use source::{is_own_java, source_text};
+pub(crate) use source::source_text;
 pub(crate) use vocabulary::{Mention, Vocabulary};
 
-use crate::java::{self, BUILD_FILES, Classpath, Declarations, Outline, split_package};
+use crate::java::{self, Classpath, Declarations, Outline, split_package};
 use crate::model::SkipReason;
-use crate::repo::{Contents, FileId, Folder, decode};
+use crate::repo::{BUILD_FILES, Contents, FileId, Folder, Memo, Recent, decode};
 
 /// Enough files to tell whether nearly all of a project has one copyright holder.
 const COPYRIGHT_SAMPLE: usize = 16;
 
 type List<'a> = Box<dyn Fn() -> Arc<Folder> + 'a>;
+
+/// What is remembered about each blob from one commit to the next.
+#[derive(Default)]
+struct JavaMemo {
+    declarations: Recent<Arc<Declarations>>,
+    imports: Recent<Arc<[SmolStr]>>,
+    vocabularies: Recent<Arc<Vocabulary>>,
+}
 
 struct Place {
     parent: Option<usize>,
@@ -38,7 +45,7 @@ struct Place {
 pub(crate) struct Project<'a> {
     list: List<'a>,
     contents: &'a dyn Contents,
-    memo: &'a Memo,
+    memo: &'a JavaMemo,
     /// Every folder, parents first.
     places: OnceCell<Vec<Place>>,
     packages: RefCell<FxHashMap<SmolStr, Vec<usize>>>,
@@ -57,6 +64,7 @@ pub(crate) fn class_key(name: &str) -> u32 {
 
 impl<'a> Project<'a> {
     pub fn new(list: List<'a>, contents: &'a dyn Contents, memo: &'a Memo) -> Self {
+        let memo = memo.java.get_or_init(JavaMemo::default);
         let (places, packages, asked, levels, copyright_holders, mentioned, lacks_blob) = Default::default();
         Self {
             list,

@@ -1,12 +1,8 @@
-//! Which files are the organization's own Java, and their text.
+//! Reads the text of a Java file, unless a tool generated it.
 
-use crate::java::{is_generated, is_vendored_path};
+use crate::java::is_generated;
 use crate::model::SkipReason;
 use crate::repo::decode;
-
-pub(crate) fn is_own_java(path: &str) -> bool {
-    path.ends_with(".java") && !is_vendored_path(path)
-}
 
 /// The text of a file that is worth learning from or commenting on.
 pub(crate) fn source_text(bytes: Result<Vec<u8>, SkipReason>) -> Result<String, SkipReason> {

@@ -1,81 +1,29 @@
-//! Says in plain words what a pattern changes.
+//! The pieces from which each kind of rewrite builds its title and its explanation.
 
-use super::{Effect, Saving};
 use crate::java::pattern::{Pattern, hole_of};
 use crate::java::{Fragment, Kind, Node, Role, print, simple_name};
-use crate::model::{Evidence, Obligation, TemplateShape};
+use crate::model::{Evidence, TemplateShape};
 
 /// Longer code in a title reads as a token dump.
 const MAX_CODE_CHARS: usize = 70;
 
-pub(crate) fn title(pattern: &Pattern, effect: Effect) -> String {
-    let words = Words { pattern };
-    let old = pattern.defect.first();
-    let last_call = |side: &Fragment| {
-        side.nodes().filter(|node| node.kind() == Kind::Call).last().map(|call| words.callee(call))
-    };
-    match (effect, &pattern.patch) {
-        (Effect::Fulfills(Obligation::LongEnough), _) => {
-            format!("{} can return fewer elements than are read", words.callee(old))
-        }
-        (Effect::Fulfills(Obligation::Found), _) => {
-            format!("{} returns -1 when there is no match", words.callee(old))
-        }
-        (Effect::Fulfills(Obligation::Present), _) => {
-            format!("{} can return an empty `Optional`", words.callee(old))
-        }
-        (Effect::Fulfills(Obligation::Closed), _) => {
-            format!("{} opens a resource that is not always closed", words.callee(old))
-        }
-        (_, None) => format!("{} can return null", words.callee(old)),
-        (Effect::Releases, Some(patch)) => {
-            format!("Call {} in a `finally` block", last_call(patch).unwrap_or_default())
-        }
-        (Effect::KeepsCause, _) => format!("Pass the caught exception to {} as its cause", words.callee(old)),
-        (Effect::NullSafe, _) => format!("Call {} on the constant", code(&format!("{}()", old.name()))),
-        (_, Some(patch)) => words.replacement(patch),
-    }
-}
-
-/// Why the change is worth making.
-pub(crate) fn explain(pattern: &Pattern, effect: Effect, evidence: &Evidence) -> String {
+/// A sentence such as " 8 of 12 such places in this code base check it." It is empty if the only
+/// places with the patch are the fixes themselves.
+pub(super) fn how_many(evidence: &Evidence, do_so: &str) -> String {
     let Evidence { patched, left_alone, .. } = evidence;
-    let usage = |what: &str| match *patched > evidence.places || evidence.by_analogy {
-        true => format!(" {patched} of {} such places in this code base {what}.", patched + left_alone),
+    match *patched > evidence.places || evidence.by_analogy {
+        true => format!(" {patched} of {} such places in this code base {do_so}.", patched + left_alone),
         false => String::new(),
-    };
-    let checked = || usage("check it");
-    match effect {
-        Effect::Fulfills(Obligation::NotNull) => format!("Using the result then throws a `NullPointerException`, so check it first.{}", checked()),
-        Effect::Fulfills(Obligation::LongEnough) => format!("Reading past the end throws an `IndexOutOfBoundsException`, so check the size first.{}", checked()),
-        Effect::Fulfills(Obligation::Found) => format!("As a position, -1 throws or gives the wrong part, so check it first.{}", checked()),
-        Effect::Fulfills(Obligation::Present) => format!("`get()` then throws a `NoSuchElementException`, so check for a value first.{}", checked()),
-        Effect::Fulfills(Obligation::Closed) => "It leaks unless every path closes it, including those that throw. A try-with-resources statement does that.".to_owned(),
-        Effect::Releases => "If the code before it throws, it is never reached.".to_owned(),
-        Effect::KeepsCause => "Without it, the stack trace of the original failure is lost.".to_owned(),
-        Effect::Handles if pattern.rule.uses.iter().any(|caught| caught.contains("Interrupted")) => {
-            "Catching it clears the thread's interrupt flag, so the callers never learn that they were asked to stop.".to_owned()
-        }
-        Effect::Handles => format!("Earlier fixes added this step where it was missing.{}", usage("have it")),
-        Effect::NullSafe => "A null then compares as false, where it now throws a `NullPointerException`.".to_owned(),
-        Effect::NamesDefault(default) => format!("Without it, the result depends on the default {default} of the machine."),
-        Effect::LeavesDeprecated => "The old form is deprecated, and this is what earlier changes replaced it with.".to_owned(),
-        Effect::Saves(Saving::Boxing) => "The value is needed as a primitive, so boxing it first is wasted work.".to_owned(),
-        Effect::Saves(Saving::Lookup) => "The constant needs no lookup by name, which is slower and can fail at run time.".to_owned(),
-        Effect::Saves(Saving::Object) => "It gives the same result without building a temporary object first.".to_owned(),
-        Effect::Saves(Saving::Locking) => "No other thread can reach it, so locking on every call is wasted work.".to_owned(),
-        Effect::Adopts => format!("One call does all of this, and earlier changes moved to it.{}", usage("use it")),
-        Effect::Swaps => format!("This code base has been moving to the new form.{}", usage("use it")),
-        Effect::ChangesLogic | Effect::Cosmetic => "Earlier fixes made this same change to code like this.".to_owned(),
     }
 }
 
-struct Words<'p> {
-    pattern: &'p Pattern,
+/// Puts the code of a pattern into words.
+pub(crate) struct Words<'p> {
+    pub pattern: &'p Pattern,
 }
 
 /// Backticks and line breaks would end the code span.
-fn code(text: &str) -> String {
+pub(super) fn code(text: &str) -> String {
     let line = text.split_whitespace().collect::<Vec<_>>().join(" ").replace('`', "'");
     match line.char_indices().nth(MAX_CODE_CHARS) {
         Some((end, _)) => format!("`{}…`", &line[..end]),
@@ -93,7 +41,7 @@ impl Words<'_> {
     }
 
     /// `File.listFiles()` or `new FileReader()`.
-    fn callee(&self, call: Node<'_>) -> String {
+    pub fn callee(&self, call: Node<'_>) -> String {
         let owner = call.child(Role::Object).and_then(|object| match hole_of(object) {
             Some(_) => self.type_of_hole(object),
             None => Some(object.text()).filter(|_| matches!(object.kind(), Kind::Name | Kind::FieldAccess)),
@@ -103,6 +51,11 @@ impl Words<'_> {
             (_, Some(owner)) => format!("{owner}.{}()", call.name()),
             (_, None) => format!("{}()", call.name()),
         })
+    }
+
+    /// The call that the defect makes.
+    pub fn defect_callee(&self) -> String {
+        self.callee(self.pattern.defect.first())
     }
 
     /// Code with each receiver named after its type, and letters for the other holes.
@@ -131,7 +84,8 @@ impl Words<'_> {
         }))
     }
 
-    fn replacement(&self, patch: &Fragment) -> String {
+    /// A title such as "Use `a` instead of `b`".
+    pub fn replacement(&self, patch: &Fragment) -> String {
         let pattern = self.pattern;
         let (old, new) = (pattern.defect.first(), patch.first());
         let (added, removed) = (pattern.added_calls(), pattern.removed_calls());

@@ -4,10 +4,9 @@ use std::convert::Infallible;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use rustc_hash::FxHashMap;
-use smol_str::SmolStr;
 
-use crate::java::{Declarations, Vocabulary};
-use crate::repo::{FileId, Folder};
+use super::{FileId, Folder};
+use crate::model::Derived;
 
 /// Above the size of one large repository, and far below that of its history.
 const GENERATION: usize = 12_000;
@@ -15,9 +14,8 @@ const GENERATION: usize = 12_000;
 #[derive(Default)]
 pub(crate) struct Memo {
     pub folders: Recent<Arc<Folder>>,
-    pub(super) declarations: Recent<Arc<Declarations>>,
-    pub(super) imports: Recent<Arc<[SmolStr]>>,
-    pub(super) vocabularies: Recent<Arc<Vocabulary>>,
+    /// What `java` has worked out from blobs.
+    pub java: Derived,
 }
 
 /// Keeps the values used in this generation and the last.

@@ -2,11 +2,11 @@
 
 use std::ops::ControlFlow;
 
-use super::pair::{Pair, pairs_between};
 use crate::advisory::security;
-use crate::java::{is_own_java, source_text};
+use crate::java::source_text;
+use crate::learn::pair::{Pair, pairs_between};
 use crate::model::{CommitId, Error, SkipReason, Template};
-use crate::repo::Repository;
+use crate::repo::{Repository, is_own_java};
 
 /// A file in which a commit made a template's fix.
 #[non_exhaustive]

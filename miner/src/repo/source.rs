@@ -4,9 +4,8 @@ use std::sync::Arc;
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::advisory::trace::Advisory;
-use crate::model::{CommitId, Error};
-use crate::repo::{Repository, Snapshot};
+use super::{Repository, Snapshot};
+use crate::model::{Advisory, CommitId, Error};
 
 /// One repository of the organization.
 #[derive(Clone)]

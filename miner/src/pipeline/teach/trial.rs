@@ -1,11 +1,11 @@
 //! Tries a draft on its examples, and on a sample of real code.
 
-use super::snippet::{self, Snippet};
-use super::{Draft, Example, refused};
 use crate::java::pattern::matcher::{Index, Side};
-use crate::java::{self, Kind, Node, Unit, is_own_java, source_text};
+use crate::java::{self, Kind, Node, Unit, source_text};
+use crate::learn::teach::snippet::{self, Snippet};
+use crate::learn::teach::{Draft, Example, refused};
 use crate::model::{Error, TemplateSet};
-use crate::repo::Snapshot;
+use crate::repo::{Snapshot, is_own_java};
 use crate::review::{Reviewer, Suggestion, apply_to_text};
 
 /// Enough to tell a tenth from a half, and few enough to parse in a second.

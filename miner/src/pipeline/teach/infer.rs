@@ -3,13 +3,13 @@
 use std::cmp::Reverse;
 use std::ops::ControlFlow;
 
-use super::snippet::{self, Pasted, Snippet};
-use super::{Draft, Example, refused};
 use crate::java::{self, Outline, Project, Unit, source_text, words};
 use crate::learn::generalize;
 use crate::learn::pair::{MinedCommit, Pair, pair_of_whole, pairs_between};
-use crate::learn::retrace::{EditedFile, each_file};
+use crate::learn::teach::snippet::{self, Pasted, Snippet};
+use crate::learn::teach::{Draft, Example, refused, soundness};
 use crate::model::{CommitId, Error, Rule, SkipReason, is_hole};
+use crate::pipeline::retrace::{EditedFile, each_file};
 use crate::repo::{Repository, Snapshot};
 
 /// More than anyone chooses from.
@@ -70,7 +70,7 @@ pub fn from_code(before: &str, after: &str, sources: &[Snapshot]) -> Result<Vec<
 pub fn from_commit(repository: &Repository, commit: CommitId) -> Result<Vec<Draft>, Error> {
     let (mut found, mut skipped) = (Vec::new(), Vec::new());
     each_file(repository, commit, |file| {
-        found.extend(mined_commits_of(&file));
+        found.extend(rules_of(&file));
         skipped.extend(file.skipped);
         ControlFlow::Continue(())
     })?;
@@ -104,7 +104,7 @@ pub fn from_edit(
         let (after, unknown) = snippet::complete(&after, &projects[1], &[], &home);
         let (pairs, skipped) = pairs_between(path, [&before, &after], projects);
         let file = EditedFile { path: path.to_owned(), texts: [before.clone(), after], pairs, skipped };
-        offer(mined_commits_of(&file), &file.skipped, &unknown, &home[0])
+        offer(rules_of(&file), &file.skipped, &unknown, &home[0])
     })
 }
 
@@ -122,7 +122,7 @@ fn rule_of(pair: &Pair) -> Rule {
 }
 
 /// Each pair's rule, with its method as the example. A guard comes before the edit that made it.
-fn mined_commits_of(file: &EditedFile) -> Vec<(Rule, Option<Example>)> {
+fn rules_of(file: &EditedFile) -> Vec<(Rule, Option<Example>)> {
     let [before, after] = [&file.texts[0], &file.texts[1]].map(|text| Outline::new(text));
     let example = |offset: usize| {
         let old = before.members().find(|item| before.range(item).contains(&offset))?;
@@ -186,7 +186,7 @@ impl Draft {
         };
         for (code, names) in [(&rule.defect, &mut rule.uses), (&rule.patch, &mut rule.imports)] {
             names.retain(|name| words(code).any(|word| word == java::simple_name(name)));
-            for class in super::soundness::unexplained_classes(code, names) {
+            for class in soundness::unexplained_classes(code, names) {
                 names.extend(look_up(&class));
             }
             names.sort();

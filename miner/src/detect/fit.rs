@@ -1,8 +1,9 @@
 //! Tries a patch out on a copy of the file, without the methods that have no bearing on it.
 
-use super::{Place, Splice, apply, import_insertions};
+use super::{Judgement, judge};
 use crate::java::pattern::Pattern;
-use crate::java::pattern::matcher::{Judgement, Side, judge, match_at};
+use crate::java::pattern::matcher::{Side, match_at};
+use crate::java::pattern::rewrite::{Place, Splice, apply, import_insertions};
 use crate::java::{self, Kind, Node, Problem, Role, Unit};
 
 /// The problems that the patch would bring. `None` if it would fire on its own result, or if its

@@ -1,11 +1,11 @@
 //! Whether code that matches a defect pattern really has the defect.
 
-use super::purpose::{has_point, is_in_doubt};
-use super::{Match, Side, match_at};
+use super::rewrites::site::{enclosing_catch, is_sum, sums};
 use crate::java::flow::{self, Status};
+use crate::java::pattern::matcher::{Match, Side, match_at};
 use crate::java::pattern::{Pattern, hole_of};
-use crate::java::{Kind, Node, Role, Type, Unit, is_assertion, simple_name};
-use crate::model::TemplateShape;
+use crate::java::{Fragment, Kind, Node, Role, Type, Unit, is_assertion, simple_name};
+use crate::model::{Form, TemplateShape};
 
 /// How far above a match its patch may start.
 const MAX_WRAPPING: usize = 6;
@@ -43,9 +43,7 @@ pub(crate) fn judge<'t>(unit: &Unit<'t>, pattern: &Pattern, found: &Match<'t>) -
     if let Some(obligation) = pattern.rule.result_must_be {
         return match flow::status(unit, first, obligation) {
             Status::Taken => Judgement::Fixed,
-            Status::Neglected { at, .. }
-                if is_waived(at) || !(pattern.rule.always || is_in_doubt(unit, obligation, first)) =>
-            {
+            Status::Neglected { at, .. } if is_waived(at) || !has_point(unit, pattern, first) => {
                 Judgement::Irrelevant
             }
             Status::Neglected { at, asked }
@@ -58,7 +56,10 @@ pub(crate) fn judge<'t>(unit: &Unit<'t>, pattern: &Pattern, found: &Match<'t>) -
     }
     if has_fix(unit, pattern, found) {
         Judgement::Fixed
-    } else if suits_context(unit, pattern, first) && has_point(unit, pattern, first) {
+    } else if suits_context(unit, pattern, first)
+        && can_be_written(unit, pattern, first)
+        && has_point(unit, pattern, first)
+    {
         Judgement::Defect(None)
     } else {
         Judgement::Irrelevant
@@ -219,4 +220,27 @@ fn suits_context<'t>(unit: &Unit<'t>, pattern: &Pattern, site: Node<'t>) -> bool
         || rule.contexts.contains(unit.context_of(site).as_str())
         || can_be(unit.expected_type(site))
         || can_be(unit.type_of(site))
+}
+
+fn has_point<'t>(unit: &Unit<'t>, pattern: &Pattern, site: Node<'t>) -> bool {
+    pattern.rule.always || pattern.effect().kind().has_point(unit, pattern, site)
+}
+
+/// False if the patch needs a caught exception and there is none, if it would make `!!`, or if it
+/// would take apart a sum of numbers.
+fn can_be_written<'t>(unit: &Unit<'t>, pattern: &Pattern, site: Node<'t>) -> bool {
+    let Some(patch) = &pattern.patch else { return true };
+    let lacks_catch = pattern.rule.holes.values().any(|hole| hole.is == Some(Form::Caught))
+        && enclosing_catch(site).is_none();
+    let doubles_negation =
+        patch.first().operator() == "!" && site.parent().is_some_and(|outer| outer.operator() == "!");
+    !lacks_catch && !doubles_negation && !splits_arithmetic(unit, &pattern.defect, patch, site)
+}
+
+/// Taking a sum apart is right for text only.
+fn splits_arithmetic<'t>(unit: &Unit<'t>, defect: &Fragment, patch: &Fragment, site: Node<'t>) -> bool {
+    let is_number = |node: Node<'t>| {
+        is_sum(node) && !unit.type_of(node).is_some_and(|found| found.is("java.lang.String"))
+    };
+    sums(defect.nodes()) > sums(patch.nodes()) && site.descendants().any(is_number)
 }

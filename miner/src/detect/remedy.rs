@@ -1,0 +1,50 @@
+//! What a comment offers at one place: a patch that has been tried out, or advice.
+
+use super::fit;
+use crate::java::pattern::Pattern;
+use crate::java::pattern::matcher::Match;
+use crate::java::pattern::rewrite::{Place, Splice, fill, imports, standalone};
+use crate::java::{Node, Problem};
+
+pub(crate) enum Remedy {
+    Patch {
+        splice: Splice,
+        imports: Vec<String>,
+    },
+    /// Only a person can complete it.
+    Advice {
+        example: String,
+        imports: Vec<String>,
+        note: Option<String>,
+    },
+}
+
+/// The repair that the pattern's kind offers here. `None` if the patch does not fit.
+pub(crate) fn remedy<'t>(
+    place: &Place<'_, 't>,
+    pattern: &Pattern,
+    found: &Match<'t>,
+    failing_use: Option<Node<'t>>,
+) -> Option<Remedy> {
+    pattern.effect().kind().remedy(place, pattern, found, failing_use)
+}
+
+impl Remedy {
+    pub fn advice(example: String) -> Self {
+        Self::Advice { example, imports: Vec::new(), note: None }
+    }
+
+    /// The rule's own patch, in the names and layout of this place.
+    pub fn of_patch<'t>(place: &Place<'_, 't>, pattern: &Pattern, found: &Match<'t>) -> Option<Self> {
+        let imports = imports::missing(place, &pattern.rule.imports, found.nodes[0])?;
+        let filled = fill::fill(place.unit, pattern, found)?;
+        let problems = fit::new_problems(place, pattern, &filled.splice, &imports)?;
+        let notes: Vec<String> = problems.iter().map(Problem::follow_up).collect::<Option<_>>()?;
+        Some(match notes.into_iter().next() {
+            None if filled.keeps_comments => Self::Patch { splice: filled.splice, imports },
+            note => {
+                Self::Advice { example: standalone(place.unit.tree.text(), &filled.splice), imports, note }
+            }
+        })
+    }
+}

@@ -1,0 +1,72 @@
+//! A `catch` lacks a step that every `catch` of that exception needs.
+//!
+//! `catch (InterruptedException e) { … }` gains `Thread.currentThread().interrupt();`.
+
+use super::edit::Edit;
+use super::site::within_function;
+use super::wording::how_many;
+use super::{Effect, RewriteKind, technique};
+use crate::java::pattern::Pattern;
+use crate::java::{Kind, Node, Role, Unit};
+use crate::model::{Evidence, Labels, PatchType, Technique};
+
+pub(super) fn recognize(edit: &Edit<'_>) -> Option<Effect> {
+    if edit.old.kind() != Kind::Catch {
+        return None;
+    }
+    // A step that takes arguments or calls the organization's own code is about one place only.
+    let is_general = edit.pattern.is_about_jdk()
+        && edit.patch.nodes().all(|node| node.passed_to().is_none() || node.kind() == Kind::Token);
+    Some(if is_general { Effect::Handles } else { Effect::ChangesLogic })
+}
+
+pub(super) struct CatchStep;
+
+impl RewriteKind for CatchStep {
+    fn explain(&self, pattern: &Pattern, evidence: &Evidence) -> String {
+        if pattern.rule.uses.iter().any(|caught| caught.contains("Interrupted")) {
+            return "Catching it clears the thread's interrupt flag, so the callers never learn that they were asked to stop.".to_owned();
+        }
+        format!("Earlier fixes added this step where it was missing.{}", how_many(evidence, "have it"))
+    }
+
+    fn cites_history(&self) -> bool {
+        true
+    }
+
+    fn patch_type(&self) -> Option<PatchType> {
+        Some(PatchType::Reliability)
+    }
+
+    fn labels(&self) -> Option<Labels> {
+        Some(Labels { failure_path: Some(true), ..technique(Technique::ErrorReporting) })
+    }
+
+    fn has_point<'t>(&self, _: &Unit<'t>, _: &Pattern, site: Node<'t>) -> bool {
+        should_tell_caller(site)
+    }
+
+    fn least_confidence(&self) -> f64 {
+        0.7
+    }
+}
+
+/// Whether a `catch` hands control back to a caller who could want to know.
+fn should_tell_caller(clause: Node<'_>) -> bool {
+    let function = clause.ancestors().find(|outer| matches!(outer.kind(), Kind::Lambda | Kind::Method));
+    let is_task = function.is_some_and(|function| {
+        let takes_nothing =
+            function.child(Role::Parameters).is_some_and(|list| list.parts().next().is_none());
+        function.kind() == Kind::Lambda
+            || function.name() == "main"
+            || function.name() == "run" && takes_nothing
+    });
+    let leaves = clause
+        .descendants()
+        .any(|node| matches!(node.kind(), Kind::Return | Kind::Throw) || node.text() == "break");
+    // A loop that goes on is retrying, and the added step could make it spin.
+    let retries = !leaves && within_function(clause).any(|outer| outer.kind().is_loop());
+    let is_meant = clause.text().to_lowercase().contains("ignore")
+        || clause.descendants().any(|call| call.kind() == Kind::Call && call.name().starts_with("interrupt"));
+    !is_task && !retries && !is_meant
+}

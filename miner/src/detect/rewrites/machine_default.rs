@@ -1,0 +1,135 @@
+//! A call depends on the machine's default charset, locale or time zone.
+//!
+//! `name.toLowerCase()` becomes `name.toLowerCase(Locale.ROOT)`.
+
+use super::edit::Edit;
+use super::support::{Support, Verdict};
+use super::{Effect, RewriteKind, bug};
+use crate::java::pattern::Pattern;
+use crate::java::{Kind, Node, Role, Unit, is_incidental};
+use crate::model::{BugPattern, Consequence, Evidence, Labels, PatchType};
+
+/// The constants that suit any code. Any other is a decision about one protocol or one audience.
+const NEUTRAL: [(&str, &str); 4] = [
+    ("java.nio.charset.StandardCharsets", "UTF_8"),
+    ("java.util.Locale", "ROOT"),
+    ("java.util.Locale", "ENGLISH"),
+    ("java.util.Locale", "US"),
+];
+
+/// Parts of names which say that a text is plain ASCII.
+const ASCII_HINTS: [&str; 7] = ["base64", "hex", "ascii", "uuid", "digest", "nonce", "pem"];
+
+/// What the JDK takes from the machine unless the call states it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Setting {
+    Charset,
+    Locale,
+    TimeZone,
+}
+
+impl Setting {
+    pub fn named(name: &str) -> &'static Self {
+        [Self::Charset, Self::Locale].iter().find(|each| each.name() == name).unwrap_or(&Self::TimeZone)
+    }
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Charset => "charset",
+            Self::Locale => "locale",
+            Self::TimeZone => "time zone",
+        }
+    }
+}
+
+pub(super) fn recognize(edit: &Edit<'_>) -> Option<Effect> {
+    let added = edit.added_argument().filter(|added| added.is_constant() && edit.pattern.is_about_jdk())?;
+    let class = added.child(Role::Object)?.text();
+    let settings = [("Charset", Setting::Charset), ("Locale", Setting::Locale), ("Zone", Setting::TimeZone)];
+    let (_, setting) = settings.into_iter().find(|(word, _)| class.contains(word))?;
+    Some(Effect::NamesDefault(setting.name()))
+}
+
+impl RewriteKind for Setting {
+    fn explain(&self, _: &Pattern, _: &Evidence) -> String {
+        format!("Without it, the result depends on the default {} of the machine.", self.name())
+    }
+
+    fn patch_type(&self) -> Option<PatchType> {
+        Some(PatchType::Bug)
+    }
+
+    fn labels(&self) -> Option<Labels> {
+        Some(bug(BugPattern::Semantic, Consequence::Wrong))
+    }
+
+    fn has_point<'t>(&self, unit: &Unit<'t>, _: &Pattern, site: Node<'t>) -> bool {
+        matters(unit, site)
+    }
+
+    fn least_confidence(&self) -> f64 {
+        0.7
+    }
+
+    fn weigh(&self, support: &Support) -> Verdict {
+        let tally = &support.tally;
+        // A forgotten default fails only on other machines, so few authors ever learn of it.
+        if !support.recurs && tally.patched >= tally.fixed + 5 {
+            return Verdict::by_places(tally.patched_share() >= 0.15, tally, "too few have followed");
+        }
+        support.weigh_harmless_edit()
+    }
+
+    fn holds_by_analogy(&self, support: &Support) -> bool {
+        // A charset does not carry over, since bytes from the machine itself are rightly read in its own.
+        *self == Self::Locale && support.tally.usage_share() >= 0.1 && support.tally.patched >= 3
+    }
+}
+
+/// The class and name of the neutral charset or locale that an argument is, if it is one.
+pub(crate) fn neutral_constant<'t>(
+    unit: &Unit<'t>,
+    argument: Node<'t>,
+) -> Option<(&'static str, &'static str)> {
+    NEUTRAL.into_iter().find(|(class, name)| {
+        argument.kind() == Kind::FieldAccess
+            && argument.name() == *name
+            && argument.child(Role::Object).and_then(|owner| unit.class_of_qualifier(owner)).as_deref()
+                == Some(class)
+    })
+}
+
+/// Whether the machine's default could change the result at this place.
+fn matters<'t>(unit: &Unit<'t>, site: Node<'t>) -> bool {
+    let Some(input) = site.child(Role::Object).or_else(|| site.arguments().next()) else { return true };
+    let source = unit.variable(input).and_then(|variable| variable.initializer()).unwrap_or(input);
+    let statement = site.ancestors().find(|outer| outer.kind().is_statement() || outer.kind() == Kind::Field);
+    let is_only_shown = statement.is_some_and(|own| own.kind() == Kind::Throw || is_incidental(own));
+    let is_hinted = statement.into_iter().chain([source]).flat_map(Node::leaves).any(|word| {
+        let word = word.text().to_ascii_lowercase();
+        ASCII_HINTS.iter().any(|hint| word.starts_with(hint) || word.ends_with(hint))
+    });
+    let is_printed_number = source.name() == "valueOf" && source.kind() == Kind::Call;
+    let is_fixed = source.is_constant() && source.text().is_ascii();
+    !is_only_shown && !is_hinted && !is_printed_number && !is_fixed && !has_counterpart(unit, site)
+}
+
+/// The text is converted back, or compared with one that is converted, by the default too. Changing
+/// one side would break the pair.
+fn has_counterpart<'t>(unit: &Unit<'t>, site: Node<'t>) -> bool {
+    let text = unit.tree.text();
+    let decodes_by_default = |(start, _): (usize, &str)| {
+        text[start..]
+            .split(';')
+            .next()
+            .is_some_and(|call| !call.contains("UTF") && !call.to_lowercase().contains("charset"))
+    };
+    match site.callee_name() {
+        "getBytes" => text.match_indices("new String(").any(decodes_by_default),
+        "String" => text.contains(".getBytes()"),
+        name => {
+            let statement = site.ancestors().find(|outer| outer.kind().is_statement());
+            statement.is_some_and(|own| own.text().matches(&format!(".{name}()")).count() > 1)
+        }
+    }
+}
