@@ -4,21 +4,32 @@ use std::path::Path;
 
 use regex::Regex;
 
-/// A crate's top-level modules, lowest layer first. Modules on one line may use each other.
-type Layers = &'static [&'static [&'static str]];
+/// A crate's top-level modules, lowest first. Each may use only those before it, so none form a cycle.
+type Layers = &'static [&'static str];
 
-const MINER: Layers = &[
-    &["model"],
-    &["repo"],
-    &["java"],
-    &["detect"],
-    &["study"],
-    &["learn"],
-    &["advisory"],
-    &["vet"],
-    &["review"],
-    &["pipeline"],
+const MINER: Layers =
+    &["model", "repo", "java", "detect", "study", "learn", "advisory", "vet", "review", "pipeline"];
+
+const APP: Layers = &[
+    "model",
+    "config",
+    "render",
+    "github",
+    "store",
+    "mirror",
+    "advisories",
+    "service",
+    "jobs",
+    "web",
+    "dashboard",
+    "cli",
+    "fuzzing",
 ];
+
+#[test]
+fn the_app_keeps_its_layers() {
+    check_crate("app", APP);
+}
 
 #[test]
 fn the_miner_keeps_its_layers() {
@@ -76,7 +87,7 @@ fn check_crate(name: &str, layers: Layers) {
 
 /// What is wrong with one file, whose path is given from `src`.
 fn problems(layers: Layers, file: &str, code: &str) -> Vec<String> {
-    let rank = |name: &str| layers.iter().position(|layer| layer.contains(&name));
+    let rank = |name: &str| layers.iter().position(|layer| *layer == name);
     let module = Vec::from_iter(file.trim_end_matches(".rs").trim_end_matches("/mod").split('/'));
     let own = module[0];
     if rank(own).is_none() {
