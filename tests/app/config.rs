@@ -15,7 +15,7 @@ pub fn write(repo: &Repo, text: &str) {
     repo.git.commit("main", repo.git.tip("main").as_deref(), "ana", "Configure Precfix", &file(text));
 }
 
-/// An organization with these defaults, and a repository that has learned one lesson.
+/// An organization with these defaults, and a repository that has learned one template.
 fn organization(defaults: &str) -> (World, Repo, Repo) {
     let world = world();
     let (home, shop) =
@@ -158,7 +158,7 @@ fn a_denied_repository_is_neither_kept_nor_reviewed() {
 }
 
 #[test]
-fn learn_from_takes_lessons_from_public_repositories_only() {
+fn learn_from_takes_templates_from_public_repositories_only() {
     let (world, _, shop) = organization("learn_from: [globex/library, globex/vault, globex/nothing]");
     DEFAULT_CHARSET.teach(&world.create_repo(GLOBEX, "library", Public));
     UNCHECKED_LISTING.teach(&world.create_repo(GLOBEX, "vault", Private));

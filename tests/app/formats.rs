@@ -58,7 +58,7 @@ fn the_data_folder_of_0_1_0_opens_with_its_votes_decisions_and_teachings() {
     ana.get(&ana.get("/i/1/templates?q=equals&state=").links("/templates/")[0])
         .assert_says("2 suggestions")
         .assert_says("acme/shop#2");
-    // The store has the findings of the first two pull requests.
+    // The store has the comment records of the first two pull requests.
     for _ in 0..2 {
         world.create_pull(&shop, "main", &shop.git.tip("main").unwrap());
     }

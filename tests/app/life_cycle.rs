@@ -53,7 +53,7 @@ fn a_renamed_repository_keeps_its_mirror_even_if_no_webhook_tells() {
 }
 
 #[test]
-fn a_transferred_repository_takes_its_lessons_along_and_leaves_no_code_behind() {
+fn a_transferred_repository_takes_its_templates_along_and_leaves_no_code_behind() {
     let (world, shop) = shop_that_fixed(&[&NULL_UNSAFE_EQUALS]);
     let billing = add(&world, "billing");
     world.install(GLOBEX);

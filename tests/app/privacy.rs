@@ -23,7 +23,7 @@ fn pupil(world: &World, org: Org, name: &str, visibility: Visibility) -> Repo {
 }
 
 #[test]
-fn a_private_lesson_reaches_private_repositories_unnamed_and_public_ones_never() {
+fn a_private_template_reaches_private_repositories_unnamed_and_public_ones_never() {
     let world = world();
     teacher(&world, ACME, "vault", Private);
     let billing = pupil(&world, ACME, "billing", Private);
@@ -53,7 +53,7 @@ fn a_repository_made_private_stops_teaching_the_public_even_without_a_webhook() 
 }
 
 #[test]
-fn a_repository_made_public_stops_hearing_private_lessons() {
+fn a_repository_made_public_stops_hearing_private_templates() {
     let world = world();
     teacher(&world, ACME, "vault", Private);
     let sdk = pupil(&world, ACME, "sdk", Private);
@@ -72,7 +72,7 @@ fn a_repository_made_public_stops_hearing_private_lessons() {
 }
 
 #[test]
-fn a_repository_made_public_keeps_the_comments_that_were_its_own_lessons() {
+fn a_repository_made_public_keeps_the_comments_that_were_its_own_templates() {
     let (world, shop) = shop_that_fixed(&[&NULL_UNSAFE_EQUALS]);
     let earlier = world.only_comment(&world.open_pull(&shop, &unsafe_equals()));
 
@@ -84,7 +84,7 @@ fn a_repository_made_public_keeps_the_comments_that_were_its_own_lessons() {
 }
 
 #[test]
-fn a_repository_can_keep_its_lessons_to_itself() {
+fn a_repository_can_keep_its_templates_to_itself() {
     let world = world();
     let vault = teacher(&world, ACME, "vault", Private);
     let billing = pupil(&world, ACME, "billing", Private);

@@ -60,7 +60,7 @@ fn a_reviewer_says_a_thing_once_and_it_survives_mining_until_it_is_voted_down() 
 }
 
 #[test]
-fn a_lesson_that_is_learned_again_with_another_type_matches_both() {
+fn a_template_that_is_learned_again_with_another_type_matches_both() {
     let (world, shop) = shop_that_fixed(&[&NULL_UNSAFE_EQUALS]);
     let mistakes = [
         Mistake::new("String label(int $1)", "return Objects.toString($1);", "", ""),
@@ -120,7 +120,7 @@ fn what_cannot_be_learned_is_answered_with_the_reason() {
 }
 
 #[test]
-fn a_taught_template_travels_only_as_far_as_its_homes_lessons() {
+fn a_taught_template_travels_only_as_far_as_its_homes_templates() {
     let world = world();
     let [shop, tools, site] = installed(
         &world,

@@ -25,7 +25,7 @@ fn link(repo: &Repo, to: &str) {
 }
 
 #[test]
-fn a_repository_whose_mirror_is_damaged_goes_on_keeping_its_lessons() {
+fn a_repository_whose_mirror_is_damaged_goes_on_keeping_its_templates() {
     let mut world = world();
     let [vault, billing] = ["vault", "billing"].map(|name| world.create_repo(ACME, name, Private));
     NULL_UNSAFE_EQUALS.teach(&vault);

@@ -68,7 +68,7 @@ pub fn sharing_with_others(sources: &[Source]) -> Vec<Source> {
     let shares = |source: &&Source| {
         let policy = obeying::policy_of(source);
         let refusal = match policy {
-            Ok(policy) if policy.shares_lessons() => return true,
+            Ok(policy) if policy.shares_templates() => return true,
             Ok(_) => format!("{} keeps its lessons to itself", source.name()),
             Err(error) => format!("{error:#}"),
         };

@@ -83,7 +83,7 @@ impl Shards {
         pooled.with_context(|| format!("cannot use {}", last.unwrap_or(&self.folder).display()))
     }
 
-    /// Those that share their lessons. What the others left in an earlier run is deleted.
+    /// The repositories that share their templates. What the others left in an earlier run is deleted.
     fn sharing(&self, all: &[Source]) -> anyhow::Result<Vec<Source>> {
         let sharing = learning::sharing_with_others(all);
         let keys = HashSet::<_>::from_iter(sharing.iter().map(Source::key));

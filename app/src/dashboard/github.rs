@@ -10,13 +10,13 @@ use super::refusal::{Answer, Refusal};
 use super::session::{Access, Session};
 use super::view::View;
 use crate::config::policy::Policy;
-use crate::jobs::{Installation, Roster};
-use crate::model::{Activity, Finding, Job, Repository, Task};
+use crate::jobs::{Installation, Inventory};
+use crate::model::{Activity, CommentRecord, Job, Repository, Task};
 use crate::store::Parked;
 
 struct Installed {
     installation: Arc<Installation>,
-    roster: Arc<Roster>,
+    inventory: Arc<Inventory>,
 }
 
 pub async fn view(
@@ -25,7 +25,7 @@ pub async fn view(
     session: &Session,
     access: &Access,
 ) -> Answer<View> {
-    let roster = installation.roster().await.map_err(|error| {
+    let inventory = installation.inventory().await.map_err(|error| {
         tracing::warn!("cannot show installation {}: {error:#}", installation.id);
         Refusal::Unavailable("GitHub did not list this installation's repositories. It may be suspended; otherwise try again in a minute.")
     })?;
@@ -40,7 +40,7 @@ pub async fn view(
         mined,
     };
     let (mut repositories, mut sees_all, mut writes_all) = (Vec::new(), true, true);
-    for repository in roster.allowed() {
+    for repository in inventory.allowed() {
         let permit = access.permits.iter().find(|permit| permit.repository == repository.id);
         sees_all &= permit.is_some();
         writes_all &= permit.is_some_and(|permit| permit.can_write || repository.archived);
@@ -48,12 +48,12 @@ pub async fn view(
             repositories.push(repo(
                 repository,
                 permit.can_write,
-                installation.mined_for(&roster, repository).await,
+                installation.mined_for(&inventory, repository).await,
             ));
         }
     }
     repositories.sort_by_key(|repository| repository.name.to_lowercase());
-    let upstreams = roster.upstreams.iter().filter(|_| !repositories.is_empty());
+    let upstreams = inventory.upstreams.iter().filter(|_| !repositories.is_empty());
     Ok(View {
         dashboard: Arc::clone(dashboard),
         base: format!("{}/i/{}", dashboard.prefix, installation.id),
@@ -66,18 +66,18 @@ pub async fn view(
         writes_all: writes_all && repositories.iter().any(|repository| repository.can_write),
         repositories,
         folder: installation.folder.clone(),
-        host: Arc::new(Installed { installation: Arc::clone(&installation), roster }),
+        host: Arc::new(Installed { installation: Arc::clone(&installation), inventory }),
     })
 }
 
 impl Host for Installed {
     fn source(&self, repository: &Repo) -> Option<Source> {
-        let mut all = self.roster.allowed().chain(&self.roster.upstreams);
-        self.installation.source(&self.roster, all.find(|each| each.id == repository.id)?).ok()
+        let mut all = self.inventory.allowed().chain(&self.inventory.upstreams);
+        self.installation.source(&self.inventory, all.find(|each| each.id == repository.id)?).ok()
     }
 
     fn policy(&self, repository: &Repo) -> anyhow::Result<Policy> {
-        self.installation.policy(&self.roster, repository.id)
+        self.installation.policy(&self.inventory, repository.id)
     }
 
     fn activity(&self, repository: &Repo) -> Option<Activity> {
@@ -97,8 +97,8 @@ impl Host for Installed {
         self.installation.request(Task::Mine)
     }
 
-    fn findings(&self) -> anyhow::Result<Vec<Finding>> {
-        self.installation.findings.all()
+    fn comment_records(&self) -> anyhow::Result<Vec<CommentRecord>> {
+        self.installation.comment_records.all()
     }
 
     fn parked(&self) -> anyhow::Result<Vec<Parked>> {

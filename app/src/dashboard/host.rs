@@ -5,7 +5,7 @@ use std::sync::Arc;
 use miner::Source;
 
 use crate::config::policy::Policy;
-use crate::model::{Activity, Finding, Job, RepositoryId};
+use crate::model::{Activity, CommentRecord, Job, RepositoryId};
 use crate::service::Learned;
 use crate::store::Parked;
 
@@ -46,7 +46,7 @@ pub trait Host: Send + Sync {
     fn mining_options(&self) -> miner::Options;
     fn mine_again(&self) -> anyhow::Result<()>;
 
-    fn findings(&self) -> anyhow::Result<Vec<Finding>> {
+    fn comment_records(&self) -> anyhow::Result<Vec<CommentRecord>> {
         Ok(Vec::new())
     }
 

@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::access::{Fields, Visit};
 use super::refusal::{Answer, Refusal};
-use super::standing::{Feedback, row};
+use super::status::{Feedback, row};
 use super::view::{attachment, paged};
 use crate::service::state::ids;
 
@@ -29,9 +29,9 @@ pub async fn page(visit: Visit) -> Answer {
     visit.answer(|view, fields| {
         let within = view.chosen(fields.get("repository"))?;
         let (set, decisions) = (view.templates(within)?, view.folder.decisions()?);
-        let mut findings = view.findings()?;
-        findings.retain(|finding| within.is_none_or(|repository| repository.id == finding.pull.repository));
-        let feedback = Feedback::new(findings, &set);
+        let mut records = view.comment_records()?;
+        records.retain(|record| within.is_none_or(|repository| repository.id == record.pull.repository));
+        let feedback = Feedback::new(records, &set);
 
         let words = Vec::from_iter(fields.get("q").split_whitespace().map(str::to_lowercase));
         let found = set.templates().iter().filter(|template| {
@@ -39,9 +39,9 @@ pub async fn page(visit: Visit) -> Answer {
                 && (is_wanted(fields, "type", template.patch_type()) || fields.get("type") == "taught" && template.evidence().taught)
                 && has_words(template, &words)
         });
-        let mut found = Vec::from_iter(found.map(|template| (template, view.standing(template, within, &decisions))));
-        found.retain(|(_, standing)| {
-            is_wanted(fields, "state", standing.state) || standing.exceptions.iter().any(|(_, there)| is_wanted(fields, "state", there))
+        let mut found = Vec::from_iter(found.map(|template| (template, view.status(template, within, &decisions))));
+        found.retain(|(_, status)| {
+            is_wanted(fields, "state", status.state) || status.exceptions.iter().any(|(_, there)| is_wanted(fields, "state", there))
         });
         found.sort_by(|a, b| a.1.state.cmp(&b.1.state).then(b.0.confidence().total_cmp(&a.0.confidence())));
         match fields.get("sort") {
@@ -56,7 +56,7 @@ pub async fn page(visit: Visit) -> Answer {
 
         let (shown, pages) = paged(&found, PAGE, fields, &FILTERS);
         let values = json!({
-            "rows": Vec::from_iter(shown.iter().map(|(template, standing)| row(template, standing, &feedback))),
+            "rows": Vec::from_iter(shown.iter().map(|(template, status)| row(template, status, &feedback))),
             "pages": pages, "has_any": !set.templates().is_empty(), "is_busy": view.host.is_busy(),
             "filters": serde_json::Map::from_iter(FILTERS.map(|name| (name.to_owned(), fields.get(name).into()))),
         });
@@ -76,17 +76,17 @@ pub async fn download(visit: Visit) -> Answer {
             let (mined, decisions) = (view.templates(Some(repository))?, view.folder.decisions()?);
             let (mut set, policy) = (mined.clone(), view.host.policy(repository)?);
             for template in mined.templates() {
-                let standing = view.standing(template, Some(repository), &decisions);
-                if standing.state != template.state() {
+                let status = view.status(template, Some(repository), &decisions);
+                if status.state != template.state() {
                     // The file may be committed in public, and a person's reason may name anything.
-                    set.set_state(template.id(), standing.state, "people decided so");
+                    set.set_state(template.id(), status.state, "people decided so");
                 }
             }
-            let (findings, former) = (view.findings()?, view.folder.former_templates()?);
+            let (records, former) = (view.comment_records()?, view.folder.former_templates()?);
             set.retain(|template| {
                 template.state().speaks()
                     && template.reaches(&repository.key)
-                    && ids(&template.lineage(), &findings, &former).iter().all(|id| !policy.disables(id))
+                    && ids(&template.lineage(), &records, &former).iter().all(|id| !policy.disables(id))
             });
             attachment("precfix-templates.toml", set.to_toml().into_bytes())
         })

@@ -13,13 +13,13 @@ use crate::config::policy::Policy;
 use crate::github::Account;
 use crate::model::{Activities, Activity, InstallationId, RepositoryId};
 use crate::service::Learned;
-use crate::service::back_test::{self, Subject};
+use crate::service::back_test::{self, Participant};
 use crate::store::{Filed, Folder, Provenance};
 
 pub const INSTALLATION: InstallationId = InstallationId(0);
 
 pub struct Local {
-    subjects: Vec<Subject>,
+    participants: Vec<Participant>,
     folder: Folder,
     options: Options,
     mined: Mutex<Option<Arc<Learned>>>,
@@ -36,23 +36,23 @@ impl Local {
         options: Options,
         report: fn(anyhow::Result<Summary>),
     ) -> anyhow::Result<Arc<Self>> {
-        let (mut filed, mut subjects) = (Filed::default(), Vec::<Subject>::new());
+        let (mut filed, mut participants) = (Filed::default(), Vec::<Participant>::new());
         for (source, policy) in sources {
             let id = RepositoryId(u64::from_str_radix(source.key(), 16)?);
-            if subjects.iter().all(|known| known.id != id) {
+            if participants.iter().all(|known| known.id != id) {
                 if let Err(error) = filed.read(&source, id, false) {
                     tracing::warn!("going on without the template files of {}: {error}", source.name());
                 }
-                subjects.push(Subject { id, source, policy: Some(policy) });
+                participants.push(Participant { id, source, policy: Some(policy) });
             }
         }
         folder.save_filed(&filed)?;
         // The history may have grown since an earlier run.
-        subjects.iter().try_for_each(|subject| folder.forget_back_test(subject.id))?;
+        participants.iter().try_for_each(|subject| folder.forget_back_test(subject.id))?;
 
         let (requests, received) = mpsc::channel();
         let (mined, activities, unfinished) = Default::default();
-        let local = Arc::new(Self { subjects, folder, options, mined, activities, requests, unfinished });
+        let local = Arc::new(Self { participants, folder, options, mined, activities, requests, unfinished });
         local.mine_again()?;
         let own = Arc::clone(&local);
         std::thread::spawn(move || {
@@ -73,17 +73,17 @@ impl Local {
     }
 
     fn back_test(&self) -> anyhow::Result<()> {
-        let readable = self.subjects.iter().map(|subject| subject.source.key().to_owned()).collect();
-        back_test::run(&self.subjects, readable, self.options.clone(), &self.folder)
+        let readable = self.participants.iter().map(|subject| subject.source.key().to_owned()).collect();
+        back_test::run(&self.participants, readable, self.options.clone(), &self.folder)
     }
 
     fn mine(&self) -> anyhow::Result<Summary> {
         let mut options = self.options.clone();
         options.voted_out = self.folder.teachings()?.voted_out();
-        let sources = Vec::from_iter(self.subjects.iter().map(|subject| subject.source.clone()));
+        let sources = Vec::from_iter(self.participants.iter().map(|subject| subject.source.clone()));
         let mined = miner::mine(&sources, &options, &|progress| self.activities.report(progress));
         self.activities.settle();
-        let sources = BTreeSet::from_iter(self.subjects.iter().map(|subject| subject.id));
+        let sources = BTreeSet::from_iter(self.participants.iter().map(|subject| subject.id));
         let learned = Learned::new(
             Provenance { sources, ..Provenance::default() },
             Reviewer::new(mined.templates).into(),
@@ -94,7 +94,7 @@ impl Local {
 
     pub(super) fn view(self: &Arc<Self>, dashboard: &Arc<Dashboard>, csrf: &str) -> View {
         let mined = self.mined.lock().unwrap_or_else(PoisonError::into_inner).clone();
-        let repo = |Subject { id, source, .. }: &Subject| Repo {
+        let repo = |Participant { id, source, .. }: &Participant| Repo {
             id: *id,
             key: source.key().to_owned(),
             name: source.name().to_owned(),
@@ -103,7 +103,7 @@ impl Local {
             web: source.address(),
             mined: mined.clone(),
         };
-        let mut repositories = Vec::from_iter(self.subjects.iter().map(repo));
+        let mut repositories = Vec::from_iter(self.participants.iter().map(repo));
         repositories.sort_by_key(|repository| repository.name.to_lowercase());
         View {
             dashboard: Arc::clone(dashboard),
@@ -121,8 +121,8 @@ impl Local {
         }
     }
 
-    fn subject(&self, repository: &Repo) -> Option<&Subject> {
-        self.subjects.iter().find(|subject| subject.id == repository.id)
+    fn subject(&self, repository: &Repo) -> Option<&Participant> {
+        self.participants.iter().find(|subject| subject.id == repository.id)
     }
 }
 

@@ -17,7 +17,7 @@ mod places;
 mod refusal;
 mod session;
 mod sign_in;
-mod standing;
+mod status;
 mod steer;
 mod study;
 mod teach;
@@ -74,8 +74,8 @@ struct Dashboard {
     /// What every link starts with.
     prefix: String,
     searches: Semaphore,
-    places: places::Cache,
-    studies: study::Cache,
+    places: places::SearchCache,
+    studies: study::StudyCache,
 }
 
 /// Who is let in, and to what.
@@ -116,8 +116,8 @@ fn router(gate: Gate, pass: Option<Pass>, prefix: &str) -> Router {
         pass,
         prefix: prefix.to_owned(),
         searches: Semaphore::new(SEARCHES),
-        places: places::Cache::default(),
-        studies: study::Cache::default(),
+        places: places::SearchCache::default(),
+        studies: study::StudyCache::default(),
     });
     let asset = |kind: &'static str, text: &'static str| get(async move || ([("content-type", kind)], text));
     Router::new()

@@ -12,14 +12,14 @@ use super::access::Visit;
 use super::back_test;
 use super::host::Repo;
 use super::refusal::Answer;
-use super::standing::{Feedback, Standing, row};
+use super::status::{Feedback, Status, row};
 use super::view::View;
-use crate::model::{Activity, Comment, Finding};
+use crate::model::{Activity, CommentRecord, CommentState};
 use crate::render::chart::Chart;
 use crate::render::stage;
 use crate::store::{Decisions, Parked};
 
-/// A finding that nobody responded to is forgotten after 90 days.
+/// A record that nobody responded to is forgotten after 90 days.
 const WEEKS: i32 = 12;
 const WEEK: SignedDuration = SignedDuration::from_hours(7 * 24);
 
@@ -28,43 +28,43 @@ const HIGHLIGHTS: usize = 3;
 
 pub async fn page(visit: Visit) -> Answer {
     visit.answer(|view, _| {
-        let (set, decisions, findings) = (view.templates(None)?, view.folder.decisions()?, view.findings()?);
+        let (set, decisions, records) = (view.templates(None)?, view.folder.decisions()?, view.comment_records()?);
         let now = Timestamp::now();
-        let recent = Vec::from_iter(findings.iter().filter(|finding| finding.posted_at > now - WEEK * WEEKS));
-        let standings = Vec::from_iter(set.templates().iter().map(|each| (each, view.standing(each, None, &decisions))));
-        let speaking = Vec::from_iter(standings.iter().filter(|(_, standing)| standing.state.speaks()).map(|(each, _)| *each));
+        let recent = Vec::from_iter(records.iter().filter(|record| record.posted_at > now - WEEK * WEEKS));
+        let statuses = Vec::from_iter(set.templates().iter().map(|each| (each, view.status(each, None, &decisions))));
+        let speaking = Vec::from_iter(statuses.iter().filter(|(_, status)| status.state.speaks()).map(|(each, _)| *each));
         let mut values = json!({
             "is_busy": view.host.is_busy(), "templates": set.templates().len(), "speaking": speaking.len(),
             "is_mined": view.repositories.iter().any(|repository| repository.mined.is_some()),
             "suggestions": recent.len(), "outcomes": outcomes(&recent, now), "votes": votes(&recent, now),
-            "applied": recent.iter().filter(|finding| finding.outcome == Outcome::Applied).count(),
-            "progress": progress(view, &set, &standings), "parked": parked(view)?, "refused": refused(view),
+            "applied": recent.iter().filter(|record| record.outcome == Outcome::Applied).count(),
+            "progress": progress(view, &set, &statuses), "parked": parked(view)?, "refused": refused(view),
             "damaged": view.folder.damage(), "has_held_settings": view.folder.held_defaults()?.is_some(),
             "back_test": back_test::summary(view, &set, HIGHLIGHTS),
         });
-        values["ranking"] = ranking(view, &set, &speaking, &decisions, &Feedback::new(findings, &set));
+        values["ranking"] = ranking(view, &set, &speaking, &decisions, &Feedback::new(records, &set));
         view.page("overview", "Overview", values)
     })
     .await
 }
 
 fn weekly(
-    findings: &[&Finding],
+    records: &[&CommentRecord],
     now: Timestamp,
-    values: impl Fn(&[&Finding]) -> Vec<usize>,
+    values: impl Fn(&[&CommentRecord]) -> Vec<usize>,
 ) -> Vec<(String, Vec<usize>)> {
     let week = |ago: i32| {
         let start = now - WEEK * ago;
-        let within = findings
+        let within = records
             .iter()
             .copied()
-            .filter(|finding| start < finding.posted_at && finding.posted_at <= start + WEEK);
+            .filter(|record| start < record.posted_at && record.posted_at <= start + WEEK);
         (start.strftime("%-d %b").to_string(), values(&Vec::from_iter(within)))
     };
     (1..=WEEKS).rev().map(week).collect()
 }
 
-fn outcomes(findings: &[&Finding], now: Timestamp) -> Chart {
+fn outcomes(records: &[&CommentRecord], now: Timestamp) -> Chart {
     let series = [
         ("Applied", "good"),
         ("Open", "accent"),
@@ -72,25 +72,25 @@ fn outcomes(findings: &[&Finding], now: Timestamp) -> Chart {
         ("Code removed", "muted"),
         ("In shadow mode", "faint"),
     ];
-    let kind = |finding: &Finding| match finding.outcome {
-        _ if finding.comment == Comment::Withheld => 4,
+    let kind = |record: &CommentRecord| match record.outcome {
+        _ if record.comment == CommentState::Withheld => 4,
         Outcome::Applied => 0,
         Outcome::Ignored => 2,
         Outcome::Gone => 3,
         _ => 1,
     };
-    let count = |week: &[&Finding]| {
+    let count = |week: &[&CommentRecord]| {
         (0..series.len()).map(|index| week.iter().filter(|each| kind(each) == index).count()).collect()
     };
-    Chart::new(&series, weekly(findings, now, count))
+    Chart::new(&series, weekly(records, now, count))
 }
 
-fn votes(findings: &[&Finding], now: Timestamp) -> Chart {
-    let count = |week: &[&Finding]| {
-        let tally = Tally::of(week.iter().map(|finding| finding.response()));
+fn votes(records: &[&CommentRecord], now: Timestamp) -> Chart {
+    let count = |week: &[&CommentRecord]| {
+        let tally = Tally::of(week.iter().map(|record| record.response()));
         vec![tally.approvals(), tally.rejections()]
     };
-    Chart::new(&[("For, or applied", "good"), ("Against", "bad")], weekly(findings, now, count))
+    Chart::new(&[("For, or applied", "good"), ("Against", "bad")], weekly(records, now, count))
 }
 
 /// By what people said; until they have, by confidence.
@@ -118,13 +118,13 @@ fn ranking(
             templates
                 .iter()
                 .take(RANKED)
-                .map(|each| row(each, &view.standing(each, None, decisions), feedback)),
+                .map(|each| row(each, &view.status(each, None, decisions), feedback)),
         )
     };
     json!({ "best": rows(&best), "worst": rows(&worst), "has_rejections": has_rejections })
 }
 
-fn progress(view: &View, set: &TemplateSet, standings: &[(&Template, Standing<'_>)]) -> Vec<Value> {
+fn progress(view: &View, set: &TemplateSet, statuses: &[(&Template, Status<'_>)]) -> Vec<Value> {
     let mut fixes: HashMap<&str, std::collections::HashSet<&str>> = HashMap::new();
     for fix in set.templates().iter().flat_map(|template| &template.evidence().fixes) {
         fixes.entry(&fix.repository).or_default().insert(&fix.commit);
@@ -147,7 +147,7 @@ fn progress(view: &View, set: &TemplateSet, standings: &[(&Template, Standing<'_
         json!({
             "id": repository.id, "name": repository.name, "is_private": repository.is_private, "status": status, "meter": meter,
             "is_ready": repository.mined.is_some(), "fixes": fixes.get(repository.key.as_str()).map_or(0, |commits| commits.len()),
-            "templates": standings.iter().filter(|(template, standing)| template.reaches(&repository.key) && standing.state_in(repository).speaks()).count(),
+            "templates": statuses.iter().filter(|(template, status)| template.reaches(&repository.key) && status.state_in(repository).speaks()).count(),
         })
     };
     view.repositories.iter().map(describe).collect()

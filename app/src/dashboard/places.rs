@@ -21,7 +21,7 @@ const CACHED: usize = 20_000;
 
 /// Searches, by the digest of their template and commit. Each reads a whole repository.
 #[derive(Default)]
-pub struct Cache(Mutex<HashMap<[u8; 32], Arc<Vec<Suggestion>>>>);
+pub struct SearchCache(Mutex<HashMap<[u8; 32], Arc<Vec<Suggestion>>>>);
 
 /// What `check` would say with this template alone, whatever its state.
 fn search(view: &View, repository: &Repo, source: &Source, template: &Template) -> Vec<Suggestion> {

@@ -15,8 +15,9 @@ pub async fn decide(Change(visit): Change) -> Answer {
     visit
         .answer(|view, fields| {
             let (lineage, title) = match view.template(fields) {
-                Err(Refusal::NotFound) => template::known_from_comment(view, fields)
-                    .map(|finding| (finding.template, finding.title)),
+                Err(Refusal::NotFound) => {
+                    template::known_from_comment(view, fields).map(|record| (record.template, record.title))
+                }
                 shown => shown.map(|shown| (shown.template.lineage(), shown.template.title().to_owned())),
             }?;
             let repository = view.chosen(fields.get("where"))?;

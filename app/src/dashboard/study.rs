@@ -18,7 +18,7 @@ const CACHED: usize = 200_000;
 
 /// By the commit that was studied, and its repository's name.
 #[derive(Default)]
-pub struct Cache(Mutex<HashMap<(CommitId, String), Arc<Study>>>);
+pub struct StudyCache(Mutex<HashMap<(CommitId, String), Arc<Study>>>);
 
 /// None until it has been mined, which is what labels its commits.
 fn study(view: &View, repository: &Repo) -> Option<Arc<Study>> {

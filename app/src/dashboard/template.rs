@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::access::{Fields, Visit};
 use super::refusal::{Answer, Refusal};
 use super::view::{Shown, View, paged};
-use crate::model::{Comment, Finding};
+use crate::model::{CommentRecord, CommentState};
 use crate::render::code;
 use crate::service::state::state_in_force;
 use crate::store::{Decisions, Origin, Teaching, Teachings};
@@ -26,32 +26,32 @@ pub async fn page(visit: Visit) -> Answer {
         .await
 }
 
-/// The finding by which a reader knows of a template that they may not see, or that is gone.
-pub fn known_from_comment(view: &View, fields: &Fields) -> Answer<Finding> {
-    let is_posted = |finding: &Finding| {
-        finding.template.id() == fields.get("template") && finding.comment != Comment::Withheld
+/// The record by which a reader knows of a template that they may not see, or that is gone.
+pub fn known_from_comment(view: &View, fields: &Fields) -> Answer<CommentRecord> {
+    let is_posted = |record: &CommentRecord| {
+        record.template.id() == fields.get("template") && record.comment != CommentState::Withheld
     };
-    view.findings()?.into_iter().find(is_posted).ok_or(Refusal::NotFound)
+    view.comment_records()?.into_iter().find(is_posted).ok_or(Refusal::NotFound)
 }
 
 /// It shows nothing that the comments in the reader's repositories have not.
 fn withheld(view: &View, fields: &Fields) -> Answer {
-    let (finding, decisions) = (known_from_comment(view, fields)?, view.folder.decisions()?);
-    let within = view.chosen(fields.get("repository"))?.or(view.repository(finding.pull.repository));
-    let decision = decisions.in_force(&finding.template, within.map(|repository| repository.id));
+    let (record, decisions) = (known_from_comment(view, fields)?, view.folder.decisions()?);
+    let within = view.chosen(fields.get("repository"))?.or(view.repository(record.pull.repository));
+    let decision = decisions.in_force(&record.template, within.map(|repository| repository.id));
     let values = json!({
-        "id": finding.template.id(), "heading": finding.title, "within": within.map(|repository| repository.id.to_string()),
+        "id": record.template.id(), "heading": record.title, "within": within.map(|repository| repository.id.to_string()),
         "state": decision.and_then(|decision| decision.state), "reason": decision.map(|decision| view.reason(decision)),
-        "template": null, "feedback": feedback(view, &finding.template, &decisions)?, "done": fields.get("done"),
+        "template": null, "feedback": feedback(view, &record.template, &decisions)?, "done": fields.get("done"),
     });
-    view.page("template", &finding.title.replace('`', ""), values)
+    view.page("template", &record.title.replace('`', ""), values)
 }
 
 fn whole(view: &View, shown: &Shown<'_>, fields: &Fields) -> Answer {
     let Shown { template, within } = shown;
     let (decisions, teachings, lineage) =
         (view.folder.decisions()?, view.folder.teachings()?, template.lineage());
-    let (standing, evidence) = (view.standing(template, *within, &decisions), template.evidence());
+    let (status, evidence) = (view.status(template, *within, &decisions), template.evidence());
     let mut fixes = Vec::from_iter(evidence.fixes.iter().chain(&evidence.voted_out));
     fixes.sort_by_key(|fix| Reverse(fix.date));
     let (fixes, pages) = paged(&fixes, FIXES_PER_PAGE, fields, &["repository"]);
@@ -65,9 +65,9 @@ fn whole(view: &View, shown: &Shown<'_>, fields: &Fields) -> Answer {
     let values = json!({
         "id": template.id(), "heading": template.title(), "within": within.map(|repository| repository.id.to_string()),
         "within_name": within.map(|repository| &repository.name), "query": shown.query(), "done": fields.get("done"),
-        "state": standing.state, "reason": standing.reason, "feedback": feedback(view, &lineage, &decisions)?,
-        "exceptions": Vec::from_iter(standing.exceptions.iter().map(|(repository, state)| json!([repository.name, state]))),
-        "states": Vec::from_iter(states.filter(|_| within.is_none()).chain([standing.state])),
+        "state": status.state, "reason": status.reason, "feedback": feedback(view, &lineage, &decisions)?,
+        "exceptions": Vec::from_iter(status.exceptions.iter().map(|(repository, state)| json!([repository.name, state]))),
+        "states": Vec::from_iter(states.filter(|_| within.is_none()).chain([status.state])),
         "template": {
             "rule": rule(template), "kind": crate::render::kind(template), "category": template.category().to_string(), "advisories": template.advisories(),
             "shape": template.shape(), "scope": template.scope(),
@@ -126,15 +126,15 @@ fn teaching(view: &View, teaching: &Teaching) -> Option<Value> {
 }
 
 fn feedback(view: &View, lineage: &Lineage, decisions: &Decisions) -> anyhow::Result<Value> {
-    let mut findings = view.findings()?;
-    findings.retain(|finding| finding.template.meets(lineage));
-    findings.sort_by_key(|finding| Reverse(finding.posted_at));
-    let suggestion = |finding: &Finding| {
+    let mut records = view.comment_records()?;
+    records.retain(|record| record.template.meets(lineage));
+    records.sort_by_key(|record| Reverse(record.posted_at));
+    let suggestion = |record: &CommentRecord| {
         let (repository, tally) =
-            (view.repository(finding.pull.repository)?, Tally::of([Finding::response(finding)]));
+            (view.repository(record.pull.repository)?, Tally::of([CommentRecord::response(record)]));
         Some(json!({
-            "repository": repository.name, "number": finding.pull.number, "url": repository.link(&format!("pull/{}", finding.pull.number)),
-            "date": finding.posted_at.strftime("%F").to_string(), "outcome": finding.outcome, "is_withheld": finding.comment == Comment::Withheld,
+            "repository": repository.name, "number": record.pull.number, "url": repository.link(&format!("pull/{}", record.pull.number)),
+            "date": record.posted_at.strftime("%F").to_string(), "outcome": record.outcome, "is_withheld": record.comment == CommentState::Withheld,
             "approvals": tally.approvals(), "rejections": tally.rejections(),
         }))
     };
@@ -142,9 +142,9 @@ fn feedback(view: &View, lineage: &Lineage, decisions: &Decisions) -> anyhow::Re
         let place = decision.repository.map_or(Some("all repositories"), |id| Some(&view.repository(id)?.name))?;
         Some(json!({ "date": decision.at.strftime("%F").to_string(), "state": decision.state, "place": place, "reason": view.reason(decision) }))
     });
-    let tally = Tally::of(findings.iter().map(Finding::response));
+    let tally = Tally::of(records.iter().map(CommentRecord::response));
     Ok(json!({
-        "total": findings.len(), "approvals": tally.approvals(), "rejections": tally.rejections(),
-        "suggestions": Vec::from_iter(findings.iter().filter_map(suggestion).take(LATEST)), "history": Vec::from_iter(history.take(LATEST)),
+        "total": records.len(), "approvals": tally.approvals(), "rejections": tally.rejections(),
+        "suggestions": Vec::from_iter(records.iter().filter_map(suggestion).take(LATEST)), "history": Vec::from_iter(history.take(LATEST)),
     }))
 }

@@ -11,7 +11,7 @@ use super::access::Fields;
 use super::host::{Host, Repo};
 use super::refusal::{Answer, Refusal};
 use crate::github::Account;
-use crate::model::{Finding, RepositoryId};
+use crate::model::{CommentRecord, RepositoryId};
 use crate::render::html;
 use crate::store::{Folder, Teaching};
 
@@ -140,15 +140,17 @@ impl View {
         let set = self.templates(within)?;
         // A review comment may link an id that mining has since reshaped.
         let reshaped = || {
-            set.successor(&self.findings().ok()?.into_iter().find(|each| each.template.id() == id)?.template)
+            set.successor(
+                &self.comment_records().ok()?.into_iter().find(|each| each.template.id() == id)?.template,
+            )
         };
         Ok(Shown { template: set.get(id).or_else(reshaped).ok_or(Refusal::NotFound)?.clone(), within })
     }
 
-    pub fn findings(&self) -> anyhow::Result<Vec<Finding>> {
-        let mut findings = self.host.findings()?;
-        findings.retain(|finding| self.repository(finding.pull.repository).is_some());
-        Ok(findings)
+    pub fn comment_records(&self) -> anyhow::Result<Vec<CommentRecord>> {
+        let mut records = self.host.comment_records()?;
+        records.retain(|record| self.repository(record.pull.repository).is_some());
+        Ok(records)
     }
 
     /// The present code of one repository, or of all the reader's.

@@ -17,12 +17,12 @@ const WRITE_GAP: Duration = Duration::from_secs(1);
 const READ_PAUSES: [Duration; 3] =
     [Duration::from_millis(50), Duration::from_millis(250), Duration::from_secs(1)];
 
-pub(super) struct Answer {
+pub(super) struct RawResponse {
     pub headers: HeaderMap,
     pub body: String,
 }
 
-impl Answer {
+impl RawResponse {
     pub fn json<T: DeserializeOwned>(&self) -> Result<T, Error> {
         Ok(serde_json::from_str(&self.body)?)
     }
@@ -49,7 +49,7 @@ impl Limit {
         method: Method,
         path: &str,
         body: Option<&Value>,
-    ) -> Result<Answer, Error> {
+    ) -> Result<RawResponse, Error> {
         let until = self.pause.lock().expect("no panic while it is held").0;
         if let Some(pause) = until.and_then(|until| until.checked_duration_since(Instant::now())) {
             return Err(Error::RateLimited(pause));
@@ -62,7 +62,7 @@ impl Limit {
             let body = api.body_to_string(response).await?;
             match Error::of_answer(status, &headers, &body) {
                 Some(error) => Err(error),
-                None => Ok(Answer { headers, body }),
+                None => Ok(RawResponse { headers, body }),
             }
         };
         let mut result = send.await;
@@ -106,7 +106,7 @@ impl Api {
         Self { octocrab, limit: Limit::default(), next_write: Instant::now().into() }
     }
 
-    pub async fn read(&self, path: &str) -> Result<Answer, Error> {
+    pub async fn read(&self, path: &str) -> Result<RawResponse, Error> {
         patiently(|| self.limit.send(&self.octocrab, Method::GET, path, None)).await
     }
 
@@ -140,7 +140,12 @@ impl Api {
     }
 
     /// Sent once. An error does not mean that nothing happened.
-    pub async fn write(&self, method: Method, path: &str, body: Option<&Value>) -> Result<Answer, Error> {
+    pub async fn write(
+        &self,
+        method: Method,
+        path: &str,
+        body: Option<&Value>,
+    ) -> Result<RawResponse, Error> {
         let mut next = self.next_write.lock().await;
         tokio::time::sleep_until((*next).into()).await;
         *next = Instant::now() + WRITE_GAP;

@@ -25,7 +25,7 @@ pub struct GitHub {
 
 /// What the App asks for, or what an installation has granted.
 #[derive(Deserialize)]
-pub struct Access {
+pub struct Grants {
     #[serde(default)]
     pub permissions: BTreeMap<String, String>,
     #[serde(default)]
@@ -37,7 +37,7 @@ pub struct App {
     pub slug: String,
     pub created_at: Timestamp,
     #[serde(flatten)]
-    pub access: Access,
+    pub access: Grants,
 }
 
 #[derive(Deserialize)]
@@ -48,7 +48,7 @@ pub struct Installation {
     #[serde(default)]
     target_type: String,
     #[serde(flatten)]
-    pub access: Access,
+    pub access: Grants,
 }
 
 #[derive(Deserialize)]

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::github::Access;
+use crate::github::Grants;
 
 /// A copy of the one at the root, since a packaged crate has only its own folder. A test compares them.
 const STATED: &str = include_str!("../../manifest.yml");
@@ -28,9 +28,9 @@ pub fn for_server(public_url: &str, organization: Option<&str>) -> Value {
 }
 
 /// What `granted` lacks, in words.
-pub fn missing_from(granted: &Access) -> Vec<String> {
+pub fn missing_from(granted: &Grants) -> Vec<String> {
     let manifest = stated();
-    let needed: Access = serde_json::from_value(
+    let needed: Grants = serde_json::from_value(
         json!({ "permissions": manifest["default_permissions"], "events": manifest["default_events"] }),
     )
     .expect("the manifest has permissions and events");

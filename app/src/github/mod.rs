@@ -23,7 +23,7 @@ use anyhow::Context;
 use octocrab::Octocrab;
 use octocrab::service::middleware::retry::RetryConfig;
 
-pub use app::{Access, Delivery, GitHub};
+pub use app::{Delivery, GitHub, Grants};
 pub use client::{Client, Content};
 pub use diff::Diff;
 pub use error::Error;

@@ -3,19 +3,19 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::roster::Roster;
+use super::inventory::Inventory;
 use super::{Installation, mine};
 use crate::model::{Repository, RepositoryId};
-use crate::service::back_test::{self, Subject};
+use crate::service::back_test::{self, Participant};
 
 /// Those repositories, by the ones that their templates come from.
 pub async fn missing(
     installation: &Installation,
-    roster: &Roster,
+    inventory: &Inventory,
 ) -> HashMap<Vec<RepositoryId>, Vec<RepositoryId>> {
     let mut missing: HashMap<_, Vec<_>> = HashMap::new();
-    for repository in roster.allowed() {
-        let Some(mined) = installation.mined_for(roster, repository).await else { continue };
+    for repository in inventory.allowed() {
+        let Some(mined) = installation.mined_for(inventory, repository).await else { continue };
         let sources = &mined.provenance.sources;
         if sources.contains(&repository.id) && installation.folder.back_test(repository.id, sources).is_none()
         {
@@ -26,19 +26,19 @@ pub async fn missing(
 }
 
 pub async fn run(installation: &Arc<Installation>) -> anyhow::Result<()> {
-    let roster = installation.roster().await?;
-    for (sources, reviewed) in missing(installation, &roster).await {
-        let (own, roster) = (Arc::clone(installation), Arc::clone(&roster));
+    let inventory = installation.inventory().await?;
+    for (sources, reviewed) in missing(installation, &inventory).await {
+        let (own, inventory) = (Arc::clone(installation), Arc::clone(&inventory));
         mine::in_turn(installation, move |options| {
             let subject = |repository: &Repository| {
-                let source = own.source(&roster, repository).ok()?;
+                let source = own.source(&inventory, repository).ok()?;
                 let policy =
-                    own.policy(&roster, repository.id).ok().filter(|_| reviewed.contains(&repository.id));
-                Some(Subject { id: repository.id, source, policy })
+                    own.policy(&inventory, repository.id).ok().filter(|_| reviewed.contains(&repository.id));
+                Some(Participant { id: repository.id, source, policy })
             };
-            let subjects =
-                roster.teachers().filter(|teacher| sources.contains(&teacher.id)).filter_map(subject);
-            back_test::run(&Vec::from_iter(subjects), roster.public_keys(), options, &own.folder)
+            let participants =
+                inventory.teachers().filter(|teacher| sources.contains(&teacher.id)).filter_map(subject);
+            back_test::run(&Vec::from_iter(participants), inventory.public_keys(), options, &own.folder)
         })
         .await?;
     }

@@ -6,11 +6,11 @@ use anyhow::Context;
 use miner::State;
 use tokio::task::block_in_place;
 
-use super::roster::Roster;
+use super::inventory::Inventory;
 use super::{Installation, learn, marker, review, withdraw};
 use crate::github::{PostedComment, Remark};
-use crate::model::{Finding, PullId, Repository, Task};
-use crate::render::answer::{self, Detail, Report};
+use crate::model::{CommentRecord, PullId, Repository, Task};
+use crate::render::answer::{self, Detail, ReviewResult};
 use crate::service::state;
 use crate::store::Decision;
 
@@ -51,8 +51,8 @@ pub async fn run(
     comment: u64,
     is_inline: bool,
 ) -> anyhow::Result<()> {
-    let (client, roster) = (installation.client()?, installation.fresh_roster().await?);
-    let Some(repository) = roster.get(pull.repository).filter(|repository| !repository.archived) else {
+    let (client, inventory) = (installation.client()?, installation.fresh_inventory().await?);
+    let Some(repository) = inventory.get(pull.repository).filter(|repository| !repository.archived) else {
         return Ok(());
     };
     let (thread, bot) =
@@ -93,12 +93,12 @@ pub async fn run(
         .unwrap_or(comment);
     let opening = inline.iter().find(|each| each.remark.id == first);
     let suggestion = opening.filter(|opening| opening.remark.is_by(bot));
-    let subject = Subject { installation, roster: &roster, repository, pull, comment };
+    let subject = Subject { installation, inventory: &inventory, repository, pull, comment };
     let (mut fields, covered) = (vec![("answers", id.as_str())], OnceLock::new());
-    let text = match (command, subject.finding(suggestion).await?) {
+    let text = match (command, subject.record(suggestion).await?) {
         (Command::Review, _) => {
             let report = review::run(installation, pull, true).await?;
-            if report == Report::Mining {
+            if report == ReviewResult::Mining {
                 installation.request(Task::Review(pull))?;
             }
             answer::review(&report)
@@ -108,7 +108,7 @@ pub async fn run(
         (Command::Learn, _) => {
             let request =
                 learn::Request { repository, pull, asker: &asker.login, command: body, opening, bot };
-            let (text, places) = learn::run(installation, &roster, &request).await?;
+            let (text, places) = learn::run(installation, &inventory, &request).await?;
             fields.extend(places.map(|places| (marker::COVERS, covered.get_or_init(|| places).as_str())));
             text
         }
@@ -117,14 +117,14 @@ pub async fn run(
             answer::STILL_MINING.to_owned()
         }
         (_, None) => answer::NEEDS_A_SUGGESTION.to_owned(),
-        (Command::Explain, Some(finding)) => {
-            let (text, is_confidential) = subject.explain(&finding).await?;
+        (Command::Explain, Some(record)) => {
+            let (text, is_confidential) = subject.explain(&record).await?;
             fields.extend(is_confidential.then_some(marker::CONFIDENTIAL));
             text
         }
         _ if !can_write => answer::NEEDS_WRITE_ACCESS.to_owned(),
-        (Command::Retire, Some(finding)) => subject.decide(&finding, State::Retired, &asker.login)?,
-        (Command::Restore, Some(finding)) => subject.decide(&finding, State::Active, &asker.login)?,
+        (Command::Retire, Some(record)) => subject.decide(&record, State::Retired, &asker.login)?,
+        (Command::Restore, Some(record)) => subject.decide(&record, State::Active, &asker.login)?,
     };
     let body = marker::marked(&text, &fields);
     let answer =
@@ -135,27 +135,27 @@ pub async fn run(
 /// Where a command was given.
 struct Subject<'a> {
     installation: &'a Installation,
-    roster: &'a Roster,
+    inventory: &'a Inventory,
     repository: &'a Repository,
     pull: PullId,
     comment: u64,
 }
 
 impl Subject<'_> {
-    async fn finding(&self, comment: Option<&PostedComment>) -> anyhow::Result<Option<Finding>> {
+    async fn record(&self, comment: Option<&PostedComment>) -> anyhow::Result<Option<CommentRecord>> {
         let Some(comment) = comment else { return Ok(None) };
-        let findings = &self.installation.findings;
-        if let Some(learned) = self.installation.learned_for(self.roster, self.repository).await? {
-            review::Ledger { findings, pull: self.pull, templates: learned.templates() }.enter(comment)?;
+        let records = &self.installation.comment_records;
+        if let Some(learned) = self.installation.learned_for(self.inventory, self.repository).await? {
+            review::Recorder { records, pull: self.pull, templates: learned.templates() }.enter(comment)?;
         }
-        review::fingerprints(comment).next().map_or(Ok(None), |key| findings.get(self.pull, key))
+        review::fingerprints(comment).next().map_or(Ok(None), |key| records.get(self.pull, key))
     }
 
-    /// Write access to one repository decides for that one alone.
-    fn decide(&self, finding: &Finding, state: State, login: &str) -> anyhow::Result<String> {
+    /// Write access to one repository lets a person decide for that repository only.
+    fn decide(&self, record: &CommentRecord, state: State, login: &str) -> anyhow::Result<String> {
         let (here, place) = (Some(self.repository.id), format!("on pull request {}", self.pull.number));
         let reason = format!("{login} said so {place}");
-        let decision = Decision::by_person(finding.template.clone(), &finding.title, state, here, reason);
+        let decision = Decision::by_person(record.template.clone(), &record.title, state, here, reason);
         let decision = Decision { command: Some(self.comment), ..decision };
         let did = if state.speaks() { "restored" } else { "retired" };
         block_in_place(|| self.installation.folder.obey(decision, login, did, &place))?;
@@ -163,11 +163,11 @@ impl Subject<'_> {
     }
 
     /// The text, and whether it draws on other private repositories.
-    async fn explain(&self, finding: &Finding) -> anyhow::Result<(String, bool)> {
-        let Some(learned) = self.installation.learned_for(self.roster, self.repository).await? else {
+    async fn explain(&self, record: &CommentRecord) -> anyhow::Result<(String, bool)> {
+        let Some(learned) = self.installation.learned_for(self.inventory, self.repository).await? else {
             return Ok((answer::STILL_MINING.to_owned(), false));
         };
-        let Some(template) = learned.templates().successor(&finding.template) else {
+        let Some(template) = learned.templates().successor(&record.template) else {
             return Ok((answer::NO_LONGER_KNOWN.to_owned(), false));
         };
         // Votes and reasons from other repositories may be private ones.
@@ -180,18 +180,18 @@ impl Subject<'_> {
                 "it was decided for the whole organization"
             }
         });
-        let findings = self.installation.findings.all()?;
-        let own = findings.iter().filter(|other| other.pull.repository == self.repository.id);
-        let tally = state::tally(&finding.template, &decisions, own);
+        let records = self.installation.comment_records.all()?;
+        let own = records.iter().filter(|other| other.pull.repository == self.repository.id);
+        let tally = state::tally(&record.template, &decisions, own);
 
-        let is_confidential = learned.is_confidential(self.roster, self.repository);
+        let is_confidential = learned.is_confidential(self.inventory, self.repository);
         if is_confidential {
             withdraw::remember(self.installation, self.repository.id)?;
         }
-        let (key, public) = (self.repository.id.to_string(), self.roster.public_keys());
+        let (key, public) = (self.repository.id.to_string(), self.inventory.public_keys());
         let may_show = || {
-            let source = self.installation.source(self.roster, self.repository);
-            let reviewer = learned.reviewer(self.roster.public_keys(), &decisions);
+            let source = self.installation.source(self.inventory, self.repository);
+            let reviewer = learned.reviewer(self.inventory.public_keys(), &decisions);
             source.is_ok_and(|source| reviewer.may_show(source.repository(), &key, source.head(), template))
         };
         // What its holes accept is pooled from all repositories, and mining may have reshaped the rest.
@@ -200,7 +200,7 @@ impl Subject<'_> {
             || template.is_known_from(&|other| other == key || public.contains(other), false)
         {
             Detail::Holes
-        } else if template.id() == finding.template.id() || block_in_place(may_show) {
+        } else if template.id() == record.template.id() || block_in_place(may_show) {
             Detail::Rule
         } else {
             Detail::None

@@ -1,7 +1,7 @@
 //! Finds the job that kills the process, as pure functions.
 //!
-//! A death is counted against every job that was running. Those are then run one at a time, so the
-//! innocent ones end and only the guilty one's count goes on rising.
+//! A crash is counted against every job that was running. Those jobs then run one at a time, so the
+//! others finish and only the count of the one at fault keeps rising.
 
 use crate::model::{Job, Task};
 

@@ -8,7 +8,7 @@ use miner::TemplateSet;
 use sha2::{Digest, Sha256};
 
 use super::Installation;
-use super::roster::Roster;
+use super::inventory::Inventory;
 use crate::model::{Repository, RepositoryId};
 use crate::store::Audience;
 
@@ -27,10 +27,10 @@ pub fn have_changed(installation: &Installation) -> bool {
 
 impl Imports {
     /// One that cannot be used is logged, and the server mines in its place. It blocks.
-    pub fn read(installation: &Installation, roster: &Roster) -> Self {
+    pub fn read(installation: &Installation, inventory: &Inventory) -> Self {
         installation.memory().imports = Some(installation.folder.import_times());
         let usable = |audience| {
-            let read = read(installation, roster, audience);
+            let read = read(installation, inventory, audience);
             Some((
                 audience,
                 read.inspect_err(|error| tracing::warn!("the imported templates are not used: {error:#}"))
@@ -45,9 +45,9 @@ impl Imports {
     }
 
     /// Whether no mining here needs this repository's history.
-    pub fn cover(&self, roster: &Roster, repository: &Repository) -> bool {
+    pub fn cover(&self, inventory: &Inventory, repository: &Repository) -> bool {
         let has = |audience| self.get(audience).is_some_and(|import| import.sources.contains(&repository.id));
-        (has(Audience::Members) || roster.allowed().all(|each| !each.private))
+        (has(Audience::Members) || inventory.allowed().all(|each| !each.private))
             && (repository.private || has(Audience::Public))
     }
 }
@@ -56,11 +56,15 @@ fn host_of(address: &str) -> Option<String> {
     Some(url::Url::parse(address).ok()?.host_str()?.to_owned())
 }
 
-fn read(installation: &Installation, roster: &Roster, audience: Audience) -> anyhow::Result<Option<Import>> {
+fn read(
+    installation: &Installation,
+    inventory: &Inventory,
+    audience: Audience,
+) -> anyhow::Result<Option<Import>> {
     let Some(text) = installation.folder.import(audience)? else { return Ok(None) };
     let mut templates = TemplateSet::parse(&text)?;
     let teachers = HashMap::<_, _>::from_iter(
-        roster.teachers().map(|teacher| (teacher.full_name.to_lowercase(), teacher)),
+        inventory.teachers().map(|teacher| (teacher.full_name.to_lowercase(), teacher)),
     );
     let mut sources = BTreeSet::new();
     for name in templates.repository_names() {
@@ -80,7 +84,7 @@ fn read(installation: &Installation, roster: &Roster, audience: Audience) -> any
             "they are for the public, but {name} was not cloned from this GitHub"
         );
         ensure!(
-            installation.policy(roster, teacher.id)?.shares_lessons(),
+            installation.policy(inventory, teacher.id)?.shares_templates(),
             "{name} keeps its lessons to itself"
         );
         sources.insert(teacher.id);

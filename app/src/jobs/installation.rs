@@ -9,14 +9,14 @@ use miner::Source;
 use miner::trace::Advisory;
 use tokio::sync::Semaphore;
 
+use super::inventory::Inventory;
 use super::languages::Doubt;
 use super::metrics::Counters;
-use super::roster::Roster;
 use crate::github::{Client, Error, GitHub};
 use crate::mirror::Mirror;
 use crate::model::{Activities, InstallationId, Job, Repository, RepositoryId, Task};
 use crate::service::Learned;
-use crate::store::{Audience, Findings, Folder, Notes, Store};
+use crate::store::{Audience, CommentRecords, Folder, Notes, Store};
 
 /// Each can hold the declarations of a whole repository.
 const REMEMBERED_MIRRORS: usize = 4;
@@ -27,7 +27,7 @@ pub struct Services {
     pub counters: Counters,
     /// The worker's schedules are multiples of this.
     pub poll_interval: Duration,
-    /// Its address, if people can sign in to it.
+    /// The dashboard's address, if people can sign in to it.
     pub dashboard: Option<String>,
     /// One for each mining that may hold its pairs in memory.
     pub minings: Semaphore,
@@ -37,9 +37,9 @@ pub struct Installation {
     pub id: InstallationId,
     pub services: Arc<Services>,
     pub folder: Folder,
-    pub findings: Findings,
+    pub comment_records: CommentRecords,
     pub notes: Notes,
-    /// GitHub refuses it, so it is not polled until a webhook says otherwise.
+    /// Set when GitHub refuses the installation. It is then not polled until its next webhook.
     pub is_dormant: AtomicBool,
     /// Parsing and indexing templates costs more than most reviews.
     pub learned: tokio::sync::Mutex<HashMap<Audience, Arc<Learned>>>,
@@ -47,10 +47,10 @@ pub struct Installation {
     memory: Mutex<Memory>,
 }
 
-/// What only spares requests, and is learned again after a restart.
+/// Facts that are kept only to save requests. They are read again after a restart.
 #[derive(Default)]
 pub struct Memory {
-    pub roster: Option<(Instant, Arc<Roster>)>,
+    pub inventory: Option<(Instant, Arc<Inventory>)>,
     /// The `pushed_at` of each repository when it was last fetched.
     pub fetched: HashMap<RepositoryId, String>,
     /// Each repository's published advisories, and when they were read.
@@ -71,7 +71,7 @@ impl Installation {
         Self {
             id,
             folder: store.data.of(id),
-            findings: store.findings(id),
+            comment_records: store.comment_records(id),
             notes: store.notes(Some(id)),
             services,
             is_dormant: AtomicBool::new(false),
@@ -97,11 +97,11 @@ impl Installation {
     }
 
     /// The default branch of a repository's mirror. It blocks.
-    pub fn source(&self, roster: &Roster, repository: &Repository) -> Result<Source, miner::Error> {
+    pub fn source(&self, inventory: &Inventory, repository: &Repository) -> Result<Source, miner::Error> {
         let mirror = miner::Repository::open(&self.folder.mirror(repository.id))?;
         let head = mirror.resolve("HEAD")?;
         let source = Source::new(mirror, head, &repository.id.to_string(), &repository.full_name);
-        Ok(if roster.get(repository.id).is_some() { source } else { source.upstream() })
+        Ok(if inventory.get(repository.id).is_some() { source } else { source.upstream() })
     }
 
     /// A mirror, with what earlier reviews found out about its classes. It blocks.
@@ -117,8 +117,8 @@ impl Installation {
         Ok(mirror)
     }
 
-    /// Has a mirror in which something could not be read cloned afresh. False if that was tried
-    /// lately, so the remote itself must lack it.
+    /// Marks a damaged mirror to be cloned again. Returns false if that was tried recently, which means
+    /// that the remote itself lacks the object.
     pub fn distrust_mirror(&self, id: RepositoryId) -> bool {
         self.memory().reviewed.retain(|(known, _)| *known != id);
         Mirror::distrust(&self.folder.mirror(id))
@@ -136,7 +136,7 @@ impl Installation {
         Some(format!("{dashboard}/i/{}/templates/{template}?repository={repository}", self.id))
     }
 
-    /// Has a task run once more from now.
+    /// Queues a task, so that it runs at least once after this call.
     pub fn request(&self, task: Task) -> anyhow::Result<()> {
         self.services.store.queue.push(Job { installation: self.id, task }, Duration::ZERO, None)
     }

@@ -6,7 +6,7 @@ use miner::teach::{self, Draft};
 use miner::{CommitId, Reviewer, Snapshot, Template, TemplateSet};
 use tokio::task::block_in_place;
 
-use super::{Installation, Roster};
+use super::{Installation, Inventory};
 use crate::github::PostedComment;
 use crate::model::{PullId, Repository};
 use crate::render::answer;
@@ -44,10 +44,11 @@ pub fn suggestion(body: &str) -> Option<(String, String)> {
     (!fence.is_empty()).then(|| (code.join("\n"), prose.join(" ")))
 }
 
-/// The answer, and the fingerprints of the places that the reviewer has spoken for, between commas.
+/// Returns the reply, and the fingerprints of the places that the reviewer's own comment covers,
+/// separated by commas.
 pub async fn run(
     installation: &Installation,
-    roster: &Roster,
+    inventory: &Inventory,
     request: &Request<'_>,
 ) -> anyhow::Result<(String, Option<String>)> {
     let Request { repository, pull, asker, .. } = *request;
@@ -57,7 +58,7 @@ pub async fn run(
     else {
         return Ok((answer::NEEDS_A_REVIEWERS_SUGGESTION.to_owned(), None));
     };
-    if !roster.defaults.allows(&repository.full_name) {
+    if !inventory.defaults.allows(&repository.full_name) {
         return Ok((answer::not_learned("the organization's settings leave this repository out"), None));
     }
     let client = installation.client()?;
@@ -124,7 +125,8 @@ fn save(
     })
 }
 
-/// A second example of one lesson adds its types to the first's. False if it is another lesson.
+/// Adds the types of a second example to the template of the first. Returns false if the two examples
+/// make different changes.
 fn widen(draft: &mut Draft, earlier: &Teaching) -> bool {
     let is_same =
         |old: &Draft| (&old.rule.defect, &old.rule.patch) == (&draft.rule.defect, &draft.rule.patch);

@@ -5,17 +5,17 @@ use std::sync::Arc;
 use miner::Reviewer;
 
 use super::Installation;
-use super::roster::Roster;
+use super::inventory::Inventory;
 use crate::model::Repository;
 use crate::service::{Learned, blocking};
 use crate::store::{Audience, Provenance};
 
 impl Learned {
-    /// Whether these templates know anything that would have to be taken back, were this
-    /// repository made public.
-    pub fn is_confidential(&self, roster: &Roster, reviewed: &Repository) -> bool {
+    /// Whether these templates come from another private repository. If so, their comments must be
+    /// deleted when `reviewed` is made public.
+    pub fn is_confidential(&self, inventory: &Inventory, reviewed: &Repository) -> bool {
         let others = self.provenance.sources.iter().filter(|id| **id != reviewed.id);
-        others.filter_map(|id| roster.get(*id)).any(|source| source.private)
+        others.filter_map(|id| inventory.get(*id)).any(|source| source.private)
     }
 }
 
@@ -23,10 +23,10 @@ impl Installation {
     /// What [`Self::mined_for`] gives, with the taught templates that the repository gets.
     pub async fn learned_for(
         &self,
-        roster: &Roster,
+        inventory: &Inventory,
         repository: &Repository,
     ) -> anyhow::Result<Option<Arc<Learned>>> {
-        let Some(mined) = self.mined_for(roster, repository).await else { return Ok(None) };
+        let Some(mined) = self.mined_for(inventory, repository).await else { return Ok(None) };
         let (folder, id) = (self.folder.clone(), repository.id);
         blocking(move || {
             let mut teachings = folder.taught()?;
@@ -38,13 +38,13 @@ impl Installation {
 
     /// None if the installation must be mined first: it never was, the repository is new, or the
     /// templates come from one that its readers may no longer learn from.
-    pub async fn mined_for(&self, roster: &Roster, repository: &Repository) -> Option<Arc<Learned>> {
+    pub async fn mined_for(&self, inventory: &Inventory, repository: &Repository) -> Option<Arc<Learned>> {
         let learned = match self.learned(Audience::Only(repository.id)).await {
             Some(own) => own,
             None => self.learned(Audience::shared_by(repository)).await?,
         };
         let Provenance { sources, considered, .. } = &learned.provenance;
-        (considered.contains(&repository.id) && sources.is_subset(&roster.fit_for(repository)))
+        (considered.contains(&repository.id) && sources.is_subset(&inventory.fit_for(repository)))
             .then_some(learned)
     }
 

@@ -10,6 +10,7 @@ mod command;
 mod crashes;
 mod imports;
 mod installation;
+mod inventory;
 mod languages;
 pub mod learn;
 mod learned;
@@ -20,7 +21,6 @@ mod once;
 mod poll;
 mod recover;
 mod review;
-mod roster;
 mod schedule;
 mod settings;
 mod uninstall;
@@ -31,8 +31,8 @@ use std::sync::Arc;
 
 pub use command::is_command;
 pub use installation::Installation;
-pub use roster::Roster;
-pub use worker::{Request, Worker};
+pub use inventory::Inventory;
+pub use worker::{JobRequest, Worker};
 
 use crate::model::Task;
 

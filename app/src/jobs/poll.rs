@@ -8,11 +8,11 @@ use anyhow::Context as _;
 use jiff::{SignedDuration, Timestamp};
 use miner::feedback::{Stance, Vote};
 
+use super::inventory::Inventory;
 use super::review::duplicates;
-use super::roster::Roster;
 use super::{Installation, advisories, imports, languages};
 use crate::github::{Client, Error, NODES_PER_QUERY, Thumbs};
-use crate::model::{Comment, Finding, Job, Task};
+use crate::model::{CommentRecord, CommentState, Job, Task};
 use crate::service::{blocking, state};
 
 /// People vote after a merge too, but not for long.
@@ -31,24 +31,24 @@ pub async fn run(installation: &Arc<Installation>) -> anyhow::Result<()> {
         || languages::are_due(installation)
         || imports::have_changed(installation)
     {
-        // A mining that keeps failing keeps its pauses.
+        // A mining that keeps failing is not hurried: it waits for its next attempt.
         installation.services.store.queue.ensure(Job { installation: installation.id, task: Task::Mine })?;
     }
     let read = read_votes(installation).await.and(duplicates::watch(installation).await);
     // The votes that were read before a failure count too.
-    let findings = installation.findings.all()?;
-    if findings.iter().any(|finding| finding.is_journaled) {
-        let (roster, installation) = (installation.roster().await?, Arc::clone(installation));
+    let records = installation.comment_records.all()?;
+    if records.iter().any(|record| record.is_journaled) {
+        let (inventory, installation) = (installation.inventory().await?, Arc::clone(installation));
         blocking(move || {
             let mut known = HashMap::new();
             let thresholds = |scope: Option<_>| {
                 *known.entry(scope).or_insert_with(|| {
                     let own = scope.map(|id| installation.own_settings(id)).transpose();
                     let own = own.inspect_err(|error| tracing::warn!("{error:#}")).ok()?;
-                    Some(roster.policy(own.unwrap_or_default().0).thresholds())
+                    Some(inventory.policy(own.unwrap_or_default().0).thresholds())
                 })
             };
-            installation.folder.decide(|decisions| state::reconsider(decisions, &findings, thresholds))
+            installation.folder.decide(|decisions| state::reconsider(decisions, &records, thresholds))
         })
         .await?;
     }
@@ -57,18 +57,20 @@ pub async fn run(installation: &Arc<Installation>) -> anyhow::Result<()> {
 
 async fn read_votes(installation: &Installation) -> anyhow::Result<()> {
     let (client, now) = (installation.client()?, Timestamp::now());
-    let findings = installation.findings.all()?;
-    spent(&findings, now).try_for_each(|finding| installation.findings.remove(finding))?;
-    let due = due(&findings, &mut installation.memory().polled, now);
+    let records = installation.comment_records.all()?;
+    spent(&records, now).try_for_each(|record| installation.comment_records.remove(record))?;
+    let due = due(&records, &mut installation.memory().polled, now);
 
     for batch in due.chunks(NODES_PER_QUERY).take(QUERIES_PER_ROUND) {
         let comments: Vec<&str> = batch.iter().map(|(comment, _)| *comment).collect();
         let answers = client.thumbs(&comments).await.context("reading reactions")?;
         let mut missing = Vec::new();
-        for &(comment, finding) in batch {
+        for &(comment, record) in batch {
             match answers.found.iter().find(|thumbs| thumbs.id == comment) {
-                Some(thumbs) => match votes(&client, thumbs, &finding.votes).await {
-                    Ok(votes) => installation.findings.update(finding, |stored| stored.set_votes(votes))?,
+                Some(thumbs) => match votes(&client, thumbs, &record.votes).await {
+                    Ok(votes) => {
+                        installation.comment_records.update(record, |stored| stored.set_votes(votes))?
+                    }
                     // One repository must not stop the count. The next round asks again.
                     Err(error @ Error::Refused { .. }) => {
                         tracing::warn!(
@@ -80,7 +82,7 @@ async fn read_votes(installation: &Installation) -> anyhow::Result<()> {
                     Err(error) => return Err(error).context("checking a voter's access"),
                 },
                 None if answers.hides_some => {}
-                None => missing.push(finding),
+                None => missing.push(record),
             }
             installation.memory().polled.insert(comment.to_owned(), Instant::now());
         }
@@ -89,60 +91,61 @@ async fn read_votes(installation: &Installation) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// Those that nobody responded to in time. A template's latest stays, since links and settings
-/// find a reshaped template through it.
-fn spent(findings: &[Finding], now: Timestamp) -> impl Iterator<Item = &Finding> {
+/// The records that can be deleted, because nobody responded in time. Each template's latest record
+/// stays, since links and settings use it to find a template whose id has changed.
+fn spent(records: &[CommentRecord], now: Timestamp) -> impl Iterator<Item = &CommentRecord> {
     let mut latest = HashMap::new();
-    for finding in findings {
-        let at = latest.entry(finding.template.id()).or_insert(finding.posted_at);
-        *at = finding.posted_at.max(*at);
+    for record in records {
+        let at = latest.entry(record.template.id()).or_insert(record.posted_at);
+        *at = record.posted_at.max(*at);
     }
-    findings.iter().filter(move |each| {
+    records.iter().filter(move |each| {
         !each.is_journaled && each.posted_at < (now - AFTER_POSTING).min(latest[each.template.id()])
     })
 }
 
 /// A deleted comment keeps the votes that it had. One in a repository that has left the
 /// installation is only out of sight, and may come back.
-async fn mark_deleted(installation: &Installation, missing: &[&Finding]) -> anyhow::Result<()> {
-    let is_installed = |roster: &Roster, finding: &Finding| roster.get(finding.pull.repository).is_some();
+async fn mark_deleted(installation: &Installation, missing: &[&CommentRecord]) -> anyhow::Result<()> {
+    let is_installed =
+        |inventory: &Inventory, record: &CommentRecord| inventory.get(record.pull.repository).is_some();
     if missing.is_empty() {
         return Ok(());
     }
-    let mut roster = installation.roster().await?;
-    if missing.iter().any(|finding| is_installed(&roster, finding)) {
-        roster = installation.fresh_roster().await?;
+    let mut inventory = installation.inventory().await?;
+    if missing.iter().any(|record| is_installed(&inventory, record)) {
+        inventory = installation.fresh_inventory().await?;
     }
-    let mut deleted = missing.iter().filter(|finding| is_installed(&roster, finding));
-    deleted.try_for_each(|finding| {
-        installation.findings.update(finding, |stored| stored.comment = Comment::Deleted)
+    let mut deleted = missing.iter().filter(|record| is_installed(&inventory, record));
+    deleted.try_for_each(|record| {
+        installation.comment_records.update(record, |stored| stored.comment = CommentState::Deleted)
     })
 }
 
 /// The comments whose turn has come, longest overdue first. `polled` forgets those whose time is over.
 fn due<'f>(
-    findings: &'f [Finding],
+    records: &'f [CommentRecord],
     polled: &mut HashMap<String, Instant>,
     now: Timestamp,
-) -> Vec<(&'f str, &'f Finding)> {
-    let open: HashMap<&str, &Finding> = (findings.iter())
+) -> Vec<(&'f str, &'f CommentRecord)> {
+    let open: HashMap<&str, &CommentRecord> = (records.iter())
         .filter(|each| {
             each.posted_at > now - AFTER_POSTING && each.closed_at.is_none_or(|at| at > now - AFTER_CLOSING)
         })
         .filter_map(|each| {
-            if let Comment::Listed(node) = &each.comment { Some((node.as_str(), each)) } else { None }
+            if let CommentState::Listed(node) = &each.comment { Some((node.as_str(), each)) } else { None }
         })
         .collect();
     polled.retain(|comment, _| open.contains_key(comment.as_str()));
 
-    let overdue = |(comment, finding): (&'f str, &'f Finding)| {
-        let pause = now.duration_since(finding.posted_at).unsigned_abs() / AGE_PER_PAUSE;
+    let overdue = |(comment, record): (&'f str, &'f CommentRecord)| {
+        let pause = now.duration_since(record.posted_at).unsigned_abs() / AGE_PER_PAUSE;
         let waited = polled.get(comment).map_or(Duration::MAX, Instant::elapsed);
-        Some((std::cmp::Reverse(waited.checked_sub(pause)?), comment, finding))
+        Some((std::cmp::Reverse(waited.checked_sub(pause)?), comment, record))
     };
     let mut due = Vec::from_iter(open.into_iter().filter_map(overdue));
     due.sort_by_key(|(overdue, comment, _)| (*overdue, *comment));
-    due.into_iter().map(|(_, comment, finding)| (comment, finding)).collect()
+    due.into_iter().map(|(_, comment, record)| (comment, record)).collect()
 }
 
 /// The votes as they now stand. A person's access is looked up once per comment.
@@ -169,30 +172,30 @@ mod tests {
     #[test]
     fn comments_are_read_less_often_as_they_age_and_for_a_while_after_a_merge() {
         let now = Timestamp::now();
-        let finding = |name: &str, age: i64, closed: Option<i64>| {
+        let record = |name: &str, age: i64, closed: Option<i64>| {
             let ago = |days: i64| now - SignedDuration::from_hours(24 * days);
-            serde_json::from_value::<Finding>(json!({
+            serde_json::from_value::<CommentRecord>(json!({
                 "pull": { "repository": 1, "number": 1 }, "key": name, "template": { "id": "a", "pairs": [] },
                 "title": "", "posted_at": ago(age), "places": [], "comment": { "listed": name }, "outcome": "open",
                 "closed_at": closed.map(ago), "votes": [], "is_journaled": false,
             }))
             .unwrap()
         };
-        let findings = [
-            finding("new", 0, None),
-            finding("week old", 7, None),
-            finding("merged", 20, Some(13)),
-            finding("long merged", 20, Some(15)),
-            finding("ancient", 91, None),
+        let records = [
+            record("new", 0, None),
+            record("week old", 7, None),
+            record("merged", 20, Some(13)),
+            record("long merged", 20, Some(15)),
+            record("ancient", 91, None),
         ];
         let mut polled =
             HashMap::from(["new", "week old", "ancient"].map(|name| (name.to_owned(), Instant::now())));
 
-        let due = due(&findings, &mut polled, now);
+        let due = due(&records, &mut polled, now);
 
         assert_eq!(Vec::from_iter(due.iter().map(|(name, _)| *name)), ["merged", "new"]);
         assert!(!polled.contains_key("ancient"));
-        assert_eq!(Vec::from_iter(spent(&findings, now).map(|each| &each.key)), ["ancient"]);
-        assert_eq!(spent(&findings[4..], now).count(), 0);
+        assert_eq!(Vec::from_iter(spent(&records, now).map(|each| &each.key)), ["ancient"]);
+        assert_eq!(spent(&records[4..], now).count(), 0);
     }
 }

@@ -5,7 +5,7 @@ use anyhow::Context;
 use jiff::{SignedDuration, Timestamp};
 
 use super::poll::AFTER_POSTING;
-use super::review::{Ledger, duplicates};
+use super::review::{Recorder, duplicates};
 use super::{Ending, Installation, withdraw};
 use crate::model::{PullId, Repository, RepositoryId, Task};
 
@@ -14,15 +14,15 @@ const RECENT: SignedDuration = SignedDuration::from_hours(3 * 24);
 
 pub async fn all(installation: &Installation) -> anyhow::Result<()> {
     installation.request(Task::Mine)?;
-    let roster = installation.fresh_roster().await?;
-    let mut writable = roster.allowed().filter(|repository| !repository.archived);
+    let inventory = installation.fresh_inventory().await?;
+    let mut writable = inventory.allowed().filter(|repository| !repository.archived);
     writable.try_for_each(|repository| installation.request(Task::Recover(Some(repository.id))))
 }
 
 /// One repository that fails does not keep the others waiting.
 pub async fn resume(installation: &Installation, since: Timestamp) -> anyhow::Result<()> {
-    let (roster, mut outcome) = (installation.roster().await?, Ok(()));
-    for repository in roster.allowed().filter(|repository| !repository.archived) {
+    let (inventory, mut outcome) = (installation.inventory().await?, Ok(()));
+    for repository in inventory.allowed().filter(|repository| !repository.archived) {
         outcome = outcome.and(review_open_pulls(installation, repository, since).await);
     }
     outcome
@@ -43,12 +43,14 @@ async fn review_open_pulls(
 
 /// It needs the templates, since a comment names its own only by id.
 pub async fn one(installation: &Installation, id: RepositoryId) -> anyhow::Result<Ending> {
-    let (client, roster, now) = (installation.client()?, installation.roster().await?, Timestamp::now());
-    let Some(repository) = roster.allowed().find(|repository| repository.id == id && !roster.is_unsettled)
+    let (client, inventory, now) =
+        (installation.client()?, installation.inventory().await?, Timestamp::now());
+    let Some(repository) =
+        inventory.allowed().find(|repository| repository.id == id && !inventory.is_unsettled)
     else {
         return Ok(Ending::Done);
     };
-    let Some(learned) = installation.learned_for(&roster, repository).await? else {
+    let Some(learned) = installation.learned_for(&inventory, repository).await? else {
         return Ok(Ending::NeedsMining);
     };
     if !installation.folder.mirror(id).exists() && !repository.fork {
@@ -66,7 +68,7 @@ pub async fn one(installation: &Installation, id: RepositoryId) -> anyhow::Resul
         }
         if let Some(number) = comment.pull_number() {
             let pull = PullId { repository: id, number };
-            Ledger { findings: &installation.findings, pull, templates: learned.templates() }
+            Recorder { records: &installation.comment_records, pull, templates: learned.templates() }
                 .enter(comment)?;
         }
     }

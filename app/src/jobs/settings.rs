@@ -4,7 +4,7 @@
 use anyhow::Context;
 use sha2::{Digest, Sha256};
 
-use super::{Installation, Roster, marker};
+use super::{Installation, Inventory, marker};
 use crate::github::Thread;
 use crate::model::RepositoryId;
 
@@ -12,7 +12,7 @@ use crate::config::policy::{self, File, Mistake, Policy};
 use crate::model::PullId;
 use crate::render::answer;
 
-pub struct Settings {
+pub struct LoadedPolicy {
     /// None if the file has a mistake, and no sound version of it is known.
     pub file: Option<File>,
     pub flaw: Option<Flaw>,
@@ -40,18 +40,18 @@ impl Installation {
     }
 
     /// It blocks.
-    pub fn settings(&self, home: RepositoryId, text: Text<'_>) -> anyhow::Result<Settings> {
+    pub fn settings(&self, home: RepositoryId, text: Text<'_>) -> anyhow::Result<LoadedPolicy> {
         let content = text.unwrap_or_else(str::as_bytes);
         match text.map_err(|cause| Mistake { line: 1, cause: cause.to_owned() }).and_then(File::parse) {
             Ok(file) => {
                 self.folder.save_settings(home, &crate::model::text::decode(content))?;
-                Ok(Settings { file: Some(file), flaw: None })
+                Ok(LoadedPolicy { file: Some(file), flaw: None })
             }
             Err(mistake) => {
                 let flaw = Flaw { home, mistake, digest: hex::encode(&Sha256::digest(content)[..8]) };
-                // That there was no file before says nothing about what this one wants.
+                // If there was no file before, there are no earlier settings to fall back on.
                 let had_one = self.folder.settings(home)?.is_some_and(|text| !text.is_empty());
-                Ok(Settings { file: self.last_sound(home)?.filter(|_| had_one), flaw: Some(flaw) })
+                Ok(LoadedPolicy { file: self.last_sound(home)?.filter(|_| had_one), flaw: Some(flaw) })
             }
         }
     }
@@ -79,13 +79,13 @@ impl Installation {
             }
         };
         let text = content.as_deref().map_err(String::as_str);
-        let Settings { file, flaw } = self.settings(repository, text)?;
+        let LoadedPolicy { file, flaw } = self.settings(repository, text)?;
         Ok((file.unwrap_or_else(|| File::cautious(text.unwrap_or_default())), flaw))
     }
 
     /// A repository's own settings over its organization's. It blocks.
-    pub fn policy(&self, roster: &Roster, repository: RepositoryId) -> anyhow::Result<Policy> {
-        Ok(roster.policy(self.own_settings(repository)?.0))
+    pub fn policy(&self, inventory: &Inventory, repository: RepositoryId) -> anyhow::Result<Policy> {
+        Ok(inventory.policy(self.own_settings(repository)?.0))
     }
 
     /// Says on a pull request what is wrong, unless that was said on any before. If `is_silent`, only

@@ -26,8 +26,8 @@ pub async fn run(installation: &Installation) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// Notes whose installation this is, and gives it what that owner's earlier ones have left. It comes
-/// before the first mining, so a retired template never gets a word in.
+/// Records the installation's owner, and restores the decisions from that owner's earlier
+/// installations. It runs before the first mining, so a retired template never comments again.
 pub async fn welcome(installation: &Installation) -> anyhow::Result<()> {
     if installation.folder.owner().is_ok_and(|owner| owner.is_some()) {
         return Ok(());
@@ -52,7 +52,7 @@ pub async fn welcome(installation: &Installation) -> anyhow::Result<()> {
         }
         if data.reinstall(id, &owner)? {
             tracing::info!("the votes, decisions and taught templates of an earlier installation are back");
-            installation.findings.replay_journal()?;
+            installation.comment_records.replay_journal()?;
             installation.request(Task::Recover(None))?;
         }
         installation.folder.save_owner(&owner)

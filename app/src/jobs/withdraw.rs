@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Context;
 
-use super::roster::Roster;
+use super::inventory::Inventory;
 use super::{Installation, marker};
 use crate::github::{self, Remark};
 use crate::model::{RepositoryId, Task};
@@ -23,8 +23,8 @@ pub fn remember(installation: &Installation, repository: RepositoryId) -> anyhow
     installation.notes.set(&note(repository), &true)
 }
 
-pub fn request_where_needed(installation: &Installation, roster: &Roster) -> anyhow::Result<()> {
-    for repository in roster.installed().iter().filter(|repository| !repository.private) {
+pub fn request_where_needed(installation: &Installation, inventory: &Inventory) -> anyhow::Result<()> {
+    for repository in inventory.installed().iter().filter(|repository| !repository.private) {
         if installation.notes.get::<bool>(&note(repository.id))?.is_some() {
             installation.request(Task::Withdraw(repository.id))?;
         }
@@ -33,13 +33,15 @@ pub fn request_where_needed(installation: &Installation, roster: &Roster) -> any
 }
 
 pub async fn run(installation: &Installation, id: RepositoryId) -> anyhow::Result<()> {
-    let (client, roster) = (installation.client()?, installation.roster().await?);
-    let Some(repository) = roster.get(id).filter(|repository| !repository.private) else { return Ok(()) };
+    let (client, inventory) = (installation.client()?, installation.inventory().await?);
+    let Some(repository) = inventory.get(id).filter(|repository| !repository.private) else { return Ok(()) };
     let (github, mut pulls) = (&installation.services.github, BTreeSet::new());
     // The dashboard would go on showing their titles, which quote code.
-    for finding in installation.findings.all()?.iter().filter(|each| each.pull.repository == id) {
-        installation.findings.update(finding, |stored| stored.title = stored.template.id().to_owned())?;
-        pulls.insert(finding.pull.number);
+    for record in installation.comment_records.all()?.iter().filter(|each| each.pull.repository == id) {
+        installation
+            .comment_records
+            .update(record, |stored| stored.title = stored.template.id().to_owned())?;
+        pulls.insert(record.pull.number);
     }
     // What the store knows of goes first. The sweep finds the rest, but rests on one long listing.
     let (mut refused, mut outcome) = (BTreeMap::new(), Ok(()));

@@ -4,10 +4,10 @@
 //! is damaged or has grown too large is cloned afresh.
 
 mod check;
-mod draft;
 mod fetch;
 mod manifest;
 mod packs;
+mod pending_clone;
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -19,9 +19,9 @@ use secrecy::SecretString;
 
 pub use fetch::ObjectTooLarge;
 
-use draft::Draft;
 use fetch::{Tips, Wanted};
 use manifest::Manifest;
+use pending_clone::PendingClone;
 
 /// Holds the remote's default branch, whatever it is called there. `HEAD` points here.
 const DEFAULT_BRANCH: &str = "refs/heads/main";
@@ -110,7 +110,7 @@ impl Mirror {
     fn fetch_once(&self, wanted: Wanted) -> anyhow::Result<Tips> {
         let shown = self.dir.display();
         let _lock = self.lock().with_context(|| format!("locking {shown}"))?;
-        Draft::clear(&self.dir)?;
+        PendingClone::clear(&self.dir)?;
 
         let mut is_fresh = !self.dir.exists();
         if !is_fresh && let Err(damage) = check::run(&self.dir) {
@@ -169,11 +169,11 @@ impl Mirror {
             || old.as_ref().map_or_else(|| fetch::has_other_branches(&self.dir), |old| old.has_all_branches);
         let wanted = if has_all_branches { Wanted::AllBranches } else { Wanted::DefaultBranch };
 
-        let mut draft = Draft::create(&self.dir, &self.url, gix::hash::Kind::Sha1)?;
+        let mut draft = PendingClone::create(&self.dir, &self.url, gix::hash::Kind::Sha1)?;
         // Only the remote can tell how it names objects.
         if let fetch::Outcome::OtherHash(hash) = fetch::run(self, draft.dir(), wanted)? {
             drop(draft);
-            draft = Draft::create(&self.dir, &self.url, hash)?;
+            draft = PendingClone::create(&self.dir, &self.url, hash)?;
             fetch::run(self, draft.dir(), wanted)?.tips()?;
         }
 

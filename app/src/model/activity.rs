@@ -49,7 +49,7 @@ impl Activities {
         }
     }
 
-    /// Once a mining has ended.
+    /// Clears the progress once a mining has ended. Failed fetches stay listed.
     pub fn settle(&self) {
         self.lock().retain(|_, activity| matches!(activity, Activity::Behind));
     }

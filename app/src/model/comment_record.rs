@@ -7,9 +7,10 @@ use serde::{Deserialize, Serialize};
 
 use super::PullId;
 
-/// One comment's worth of suggestions. It outlives its comment, so that deleting one is final.
+/// The suggestions of one comment, with their votes and outcome. The record outlives the comment, so a
+/// deleted comment is never posted again.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct Finding {
+pub struct CommentRecord {
     pub pull: PullId,
     /// The fingerprint of its first place when it was made.
     pub key: String,
@@ -17,20 +18,21 @@ pub struct Finding {
     pub title: String,
     pub posted_at: Timestamp,
     pub places: Vec<Place>,
-    pub comment: Comment,
+    pub comment: CommentState,
     pub outcome: Outcome,
     pub closed_at: Option<Timestamp>,
     pub votes: Vec<Vote>,
     /// Those of the votes that were cast on a duplicate of its comment, which has been removed.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub carried_votes: Vec<Vote>,
-    /// It is in the journal, which must then hear of every change, a withdrawn vote too.
+    /// Whether the record is in the journal. If so, every later change is written there too, even a
+    /// withdrawn vote.
     pub is_journaled: bool,
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Place {
-    /// Every one that it has had, as its code was renamed or moved.
+    /// Every fingerprint that the place has had, as its code was renamed or moved.
     pub fingerprints: Vec<String>,
     pub path: String,
     /// How many places in that file had the fix already, if that is known.
@@ -40,20 +42,20 @@ pub struct Place {
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Comment {
+pub enum CommentState {
     /// Shadow mode held it back.
     Withheld,
     /// GitHub tells a comment's id only when it is listed, not when it is posted.
     Unlisted,
-    /// With its node id.
+    /// GitHub lists the comment under this node id.
     Listed(String),
     Deleted,
 }
 
-impl Finding {
+impl CommentRecord {
     pub fn response(&self) -> Response<'_> {
-        // Nobody ignored what nobody saw.
-        let is_unseen = self.comment == Comment::Withheld && self.outcome == Outcome::Ignored;
+        // A comment that shadow mode held back was never seen, so it does not count as ignored.
+        let is_unseen = self.comment == CommentState::Withheld && self.outcome == Outcome::Ignored;
         Response::new(
             self.pull.repository.0,
             &self.votes,
@@ -75,7 +77,7 @@ impl Finding {
 
     pub fn has_response(&self) -> bool {
         !self.votes.is_empty()
-            || self.comment == Comment::Deleted
+            || self.comment == CommentState::Deleted
             || matches!(self.outcome, Outcome::Applied | Outcome::Ignored)
     }
 }

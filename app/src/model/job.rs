@@ -62,7 +62,8 @@ impl Task {
         }
     }
 
-    /// It can take an hour, and resumes from the mining cache.
+    /// Whether the task can take an hour. Such a task is cut off at shutdown, and resumes from the
+    /// mining cache.
     pub fn is_long(self) -> bool {
         matches!(self, Self::Mine | Self::BackTest)
     }

@@ -10,7 +10,7 @@ pub mod secret;
 pub mod text;
 
 pub use activity::{Activities, Activity};
-pub use comment_record::{Comment, Finding, Place};
+pub use comment_record::{CommentRecord, CommentState, Place};
 pub use ids::{InstallationId, PullId, RepositoryId, parse_advisory_id};
 pub use job::{Job, Task};
 pub use problem::Problem;

@@ -27,7 +27,7 @@ pub const NO_LONGER_KNOWN: &str =
 
 /// How a review ended. It displays as a line of the log.
 #[derive(PartialEq)]
-pub enum Report {
+pub enum ReviewResult {
     Mining,
     Skipped(String),
     Shadow {
@@ -40,11 +40,11 @@ pub enum Report {
     /// How many comments are new, and how many earlier ones still apply.
     Reviewed {
         posted: usize,
-        standing: usize,
+        still_open: usize,
     },
 }
 
-impl fmt::Display for Report {
+impl fmt::Display for ReviewResult {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Mining => f.write_str("waiting for mining"),
@@ -54,37 +54,37 @@ impl fmt::Display for Report {
             Self::Unplaced => f.write_str("reviewed: GitHub takes no comment where the suggestions belong"),
             Self::Skipped(reason) => write!(f, "not reviewed: {reason}"),
             Self::Shadow { recorded } => write!(f, "reviewed in shadow mode: {recorded} recorded"),
-            Self::Reviewed { posted, standing } => {
-                write!(f, "reviewed: {posted} posted, {standing} standing")
+            Self::Reviewed { posted, still_open } => {
+                write!(f, "reviewed: {posted} posted, {still_open} standing")
             }
         }
     }
 }
 
-pub fn review(report: &Report) -> String {
+pub fn review(report: &ReviewResult) -> String {
     let suggestions = |number: &usize| count(*number, "suggestion", "suggestions");
     match report {
-        Report::Mining => {
+        ReviewResult::Mining => {
             "Precfix is still mining this organization's history, and will review this pull request when it has finished."
                 .to_owned()
         }
-        Report::Silenced => {
+        ReviewResult::Silenced => {
             "Precfix reviewed this pull request. What matched is retired here, or ruled out by the repository's settings.".to_owned()
         }
-        Report::Unplaced => {
+        ReviewResult::Unplaced => {
             "Precfix has suggestions, but GitHub takes no comments on those lines. `precfix check --base` shows them.".to_owned()
         }
-        Report::Skipped(reason) => format!("Precfix did not review this: {reason}."),
-        Report::Shadow { recorded } => {
+        ReviewResult::Skipped(reason) => format!("Precfix did not review this: {reason}."),
+        ReviewResult::Shadow { recorded } => {
             format!("Precfix is in shadow mode here. It has recorded {} for this pull request on its server.", suggestions(recorded))
         }
-        Report::Reviewed { posted: 0, standing: 0 } => {
+        ReviewResult::Reviewed { posted: 0, still_open: 0 } => {
             "Precfix reviewed this pull request, and nothing matched what it has learned.".to_owned()
         }
-        Report::Reviewed { posted: 0, standing } => {
-            format!("Precfix reviewed this pull request, and has nothing to add to its {}.", suggestions(standing))
+        ReviewResult::Reviewed { posted: 0, still_open } => {
+            format!("Precfix reviewed this pull request, and has nothing to add to its {}.", suggestions(still_open))
         }
-        Report::Reviewed { posted, .. } => format!("Precfix reviewed this pull request, and made {}.", suggestions(posted)),
+        ReviewResult::Reviewed { posted, .. } => format!("Precfix reviewed this pull request, and made {}.", suggestions(posted)),
     }
 }
 

@@ -6,7 +6,7 @@ use miner::{Fix, ImportEdit, Suggestion, Template};
 use super::count;
 use super::markdown::{code, fenced, prose};
 
-/// Enough to show a habit without burying the suggestion.
+/// Enough fixes to show that the change is usual, without burying the suggestion.
 const MAX_LINKS: usize = 3;
 const MAX_SUBJECT_CHARS: usize = 80;
 const MAX_REPEATS: usize = 10;
@@ -119,7 +119,7 @@ fn precedent(template: &Template, link: impl Fn(&Fix) -> Option<String>) -> Stri
     } else {
         "This organization"
     };
-    let habit = match evidence.by_analogy {
+    let claim = match evidence.by_analogy {
         _ if !template.advisories().is_empty() => {
             format!("It was fixed in {}", count(evidence.fixes.len(), "commit", "commits"))
         }
@@ -134,9 +134,9 @@ fn precedent(template: &Template, link: impl Fn(&Fix) -> Option<String>) -> Stri
     let linked = evidence.fixes.iter().filter_map(|fix| Some(list_item(fix, &link(fix)?)));
     let items: Vec<_> = linked.take(MAX_LINKS).collect();
     match items.len() {
-        0 => format!("{habit}."),
-        shown if shown == evidence.fixes.len() => format!("{habit}:\n\n{}", items.join("\n")),
-        _ => format!("{habit}, including:\n\n{}", items.join("\n")),
+        0 => format!("{claim}."),
+        shown if shown == evidence.fixes.len() => format!("{claim}:\n\n{}", items.join("\n")),
+        _ => format!("{claim}, including:\n\n{}", items.join("\n")),
     }
 }
 

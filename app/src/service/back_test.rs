@@ -14,32 +14,33 @@ const HELD_BACK: usize = 3;
 const MAX_COMMITS: usize = 5000;
 
 /// A repository to be reviewed, or only to be learned from.
-pub struct Subject {
+pub struct Participant {
     pub id: RepositoryId,
     pub source: Source,
     /// None if it is only learned from.
     pub policy: Option<Policy>,
 }
 
-/// Saves a back-test for each subject that has a policy. `public` are the keys of those whose code
-/// the readers of any other may see. It blocks.
+/// Saves a back-test for each participant that has a policy. `public` holds the keys of the
+/// repositories whose code everyone may see. It blocks.
 pub fn run(
-    subjects: &[Subject],
+    participants: &[Participant],
     public: BTreeSet<String>,
     mut options: Options,
     folder: &Folder,
 ) -> anyhow::Result<()> {
-    let times = subjects.iter().filter_map(|each| each.source.repository().times(each.source.head()).ok());
+    let times =
+        participants.iter().filter_map(|each| each.source.repository().times(each.source.head()).ok());
     let mut times = Vec::from_iter(times.flatten());
     times.sort();
     let held_back = (times.len() * HELD_BACK).div_ceil(10).min(MAX_COMMITS);
     let Some(&since) = times.get(times.len() - held_back) else { return Ok(()) };
     options.until = Some(since);
 
-    let all = Vec::from_iter(subjects.iter().map(|each| each.source.clone()));
+    let all = Vec::from_iter(participants.iter().map(|each| each.source.clone()));
     let reviewer = Reviewer::new(miner::mine(&all, &options, &|_| {}).templates).confined(public);
-    let sources = BTreeSet::from_iter(subjects.iter().map(|each| each.id));
-    for Subject { id, source, policy } in subjects {
+    let sources = BTreeSet::from_iter(participants.iter().map(|each| each.id));
+    for Participant { id, source, policy } in participants {
         let Some(policy) = policy else { continue };
         let replay = miner::replay(&reviewer, source, since, &options, &|_| {}).unwrap_or_else(|error| {
             tracing::warn!("cannot back-test {}: {error}", source.name());

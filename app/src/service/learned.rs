@@ -24,13 +24,14 @@ impl Learned {
         Self { provenance, promoted: Mutex::new((0, Arc::clone(&mined))), mined, taught: Mutex::default() }
     }
 
-    /// In the states that mining gave them.
+    /// The templates, in the states that mining gave them.
     pub fn templates(&self) -> &TemplateSet {
         self.mined.templates()
     }
 
-    /// It matches every template that speaks in any repository, but only where the readers could know
-    /// all the names and literals in it. It blocks.
+    /// A reviewer with every template that is active in any repository. It matches one only where the
+    /// readers could already know all its names and literals. `public` holds the keys of the public
+    /// repositories. It blocks.
     pub fn reviewer(&self, public: BTreeSet<String>, decisions: &Decisions) -> Reviewer {
         let mut promoted = self.promoted.lock().unwrap_or_else(PoisonError::into_inner);
         let count = decisions.promotions().count();
@@ -52,7 +53,7 @@ impl Learned {
         promoted.1.confined(public)
     }
 
-    /// It blocks.
+    /// These templates together with the taught ones. It blocks.
     pub fn with(self: Arc<Self>, teachings: Vec<Teaching>) -> Arc<Self> {
         if teachings.is_empty() {
             return self;

@@ -44,8 +44,8 @@ pub fn parse_folder(
 }
 
 impl Teaching {
-    /// Whether a repository gets it. `sources` are those that its mined templates come from, so
-    /// that a taught template travels exactly as far as a mined one would.
+    /// Whether a repository gets this taught template. `sources` are the repositories that its mined
+    /// templates come from, so a taught template is shared exactly as widely as a mined one.
     pub fn applies_to(&self, repository: RepositoryId, sources: &BTreeSet<RepositoryId>) -> bool {
         let is_heard = |id: &RepositoryId| *id == repository || sources.contains(id);
         (self.is_shared || self.home == repository)
@@ -53,7 +53,8 @@ impl Teaching {
             && self.draws_on.iter().all(is_heard)
     }
 
-    /// `home` is the key by which `set` knows its home.
+    /// Adds this taught template to `set`. `home` is the key by which `set` knows the repository that
+    /// it was taught in.
     pub fn join(&self, set: &mut TemplateSet, home: &str) {
         match parse(self.draft.as_bytes()) {
             Ok((_, template)) => set.teach(template, &self.template, (!self.is_shared).then_some(home)),

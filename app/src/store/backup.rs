@@ -7,7 +7,7 @@ use anyhow::{Context, bail, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::irreplaceable::check_for;
-use super::{DataFolder, audit, files, findings, folder, settings};
+use super::{DataFolder, audit, comment_records, files, folder, settings};
 use crate::model::Problem;
 
 #[derive(Serialize, Deserialize)]
@@ -52,7 +52,9 @@ impl DataFolder {
         let is_lost = |(path, was): &(String, String)| {
             let is_kept = |text: &String| match path.rsplit('/').next() {
                 Some(audit::FILE) => was.lines().count() <= text.lines().count(),
-                Some(findings::JOURNAL) => findings::keys_in(was).is_subset(&findings::keys_in(text)),
+                Some(comment_records::JOURNAL) => {
+                    comment_records::keys_in(was).is_subset(&comment_records::keys_in(text))
+                }
                 _ => true,
             };
             path.starts_with(folder::INSTALLED)

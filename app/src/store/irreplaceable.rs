@@ -8,17 +8,17 @@ use serde::de::DeserializeOwned;
 
 use super::uninstalled::{self, Uninstalled};
 use super::{
-    Act, DataFolder, Decisions, Defaults, Folder, SavedCredentials, Teachings, audit, decisions, files,
-    findings, folder, former, settings, teachings,
+    Act, DataFolder, Decisions, Defaults, Folder, SavedCredentials, Teachings, audit, comment_records,
+    decisions, files, folder, former, settings, teachings,
 };
-use crate::model::{Finding, Owner};
+use crate::model::{CommentRecord, Owner};
 
 /// Takes a file's content, and its path for the message.
 type Check = fn(&[u8], &Path) -> anyhow::Result<()>;
 
 const PER_INSTALLATION: [(&str, Check); 8] = [
     (decisions::FILE, whole::<Decisions>),
-    (findings::JOURNAL, each_line::<Finding>),
+    (comment_records::JOURNAL, each_line::<CommentRecord>),
     (teachings::FILE, whole::<Teachings>),
     (audit::FILE, each_line::<Act>),
     (former::FILE, whole::<former::Former>),

@@ -7,10 +7,10 @@
 mod audit;
 mod back_tests;
 mod backup;
+mod comment_records;
 mod db;
 mod decisions;
 mod files;
-mod findings;
 mod folder;
 mod former;
 mod irreplaceable;
@@ -27,9 +27,9 @@ use std::sync::{Arc, Mutex};
 
 pub use audit::Act;
 pub use back_tests::{BackTest, Said};
+pub use comment_records::CommentRecords;
 pub use decisions::{Decider, Decision, Decisions};
 pub use files::create_private_dir;
-pub use findings::Findings;
 pub use folder::{DataFolder, Folder, SavedCredentials};
 pub use notes::Notes;
 pub use parked::Parked;
@@ -44,7 +44,8 @@ use db::{Db, Failure};
 const SLED: &str = "store";
 /// Covers the keys and values of every tree.
 const VERSION: &str = "1";
-const FINDINGS: &str = "findings";
+/// The tree keeps the name that release 0.1.0 gave it.
+const COMMENT_RECORDS: &str = "findings";
 const NOTES: &str = "notes";
 
 #[derive(Clone)]
@@ -77,7 +78,7 @@ impl Store {
 
         let is_new = store.db.with(|db| Ok(db.get("version")?.is_none()))?;
         for installation in data.installations()? {
-            store.findings(installation).replay_journal()?;
+            store.comment_records(installation).replay_journal()?;
             store.move_settings_to_files(installation)?;
             if is_new {
                 store.queue.ensure(Job { installation, task: Task::Recover(None) })?;
@@ -98,7 +99,7 @@ impl Store {
             }
             let read = || -> anyhow::Result<Self> {
                 let store = Self { data: data.clone(), queue: Queue::open(&db)?, db, writer: Arc::default() };
-                installations.iter().try_for_each(|id| store.findings(*id).all().map(drop))?;
+                installations.iter().try_for_each(|id| store.comment_records(*id).all().map(drop))?;
                 Ok(store)
             };
             read().map_err(damaged)
@@ -118,9 +119,9 @@ impl Store {
         Ok(())
     }
 
-    pub fn findings(&self, installation: InstallationId) -> Findings {
-        let (table, writer) = (self.db.table(FINDINGS), Arc::clone(&self.writer));
-        Findings { table, installation, folder: self.data.of(installation), writer }
+    pub fn comment_records(&self, installation: InstallationId) -> CommentRecords {
+        let (table, writer) = (self.db.table(COMMENT_RECORDS), Arc::clone(&self.writer));
+        CommentRecords { table, installation, folder: self.data.of(installation), writer }
     }
 
     /// An installation's notes, or for None the App's.
@@ -129,9 +130,9 @@ impl Store {
         Notes { table: self.db.table(NOTES), prefix }
     }
 
-    /// Deletes an installation's findings and notes, and leaves none of them readable. It blocks.
+    /// Deletes an installation's records and notes, and leaves none of them readable. It blocks.
     pub fn forget(&self, installation: InstallationId) -> anyhow::Result<()> {
-        for name in [FINDINGS, NOTES] {
+        for name in [COMMENT_RECORDS, NOTES] {
             self.db.table(name).remove_under(&format!("{installation}/"))?;
         }
         self.db.rewrite()

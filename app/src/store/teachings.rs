@@ -21,7 +21,7 @@ pub struct Teaching {
     pub origin: Origin,
     /// It is as private as this repository.
     pub home: RepositoryId,
-    /// It speaks wherever the home's lessons are heard, and not only there.
+    /// Whether it applies in every repository that gets its home's mined templates, or only at home.
     pub is_shared: bool,
     /// Other repositories whose code it shows.
     pub draws_on: BTreeSet<RepositoryId>,

@@ -21,7 +21,7 @@ pub enum Audience {
     /// Readers of a private or internal repository.
     Members,
     Public,
-    /// Readers of one repository that keeps its lessons to itself.
+    /// Readers of one repository that has `share_lessons: false`.
     Only(RepositoryId),
 }
 

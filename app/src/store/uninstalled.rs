@@ -6,14 +6,14 @@ use anyhow::Context;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
-use super::{DataFolder, Folder, audit, decisions, files, findings, former, teachings};
+use super::{DataFolder, Folder, audit, comment_records, decisions, files, former, teachings};
 use crate::model::{InstallationId, Owner};
 
 pub(super) const FOLDER: &str = "uninstalled";
 pub(super) const OWNER: &str = "owner.json";
 pub(super) const SINCE: &str = "uninstalled.json";
 const KEPT_FILES: [&str; 5] =
-    [former::FILE, decisions::FILE, findings::JOURNAL, teachings::FILE, audit::FILE];
+    [former::FILE, decisions::FILE, comment_records::JOURNAL, teachings::FILE, audit::FILE];
 const KEPT_FOR: SignedDuration = SignedDuration::from_hours(30 * 24);
 
 #[derive(Serialize, Deserialize)]
@@ -44,7 +44,7 @@ impl Folder {
         files::write_json(&self.path(teachings::FILE), &taught)?;
         let templates = [earlier.former_templates()?, self.former_templates()?].concat();
         files::write_json(&self.path(former::FILE), &former::Former { templates })?;
-        for name in [findings::JOURNAL, audit::FILE] {
+        for name in [comment_records::JOURNAL, audit::FILE] {
             let (old, new) = (files::read_bytes(&earlier.path(name))?, files::read_bytes(&self.path(name))?);
             let lines = files::whole_lines(old.as_deref().unwrap_or_default()).chain(new.as_deref());
             files::write(&self.path(name), Vec::from_iter(lines).concat())?;

@@ -23,12 +23,12 @@ const SHARED_BYTES: usize = 100 << 20;
 /// own words.
 const CUT_AT_BYTES: usize = MAX_DELIVERY_BYTES + 1;
 
-type Refusal = (StatusCode, &'static str);
+type Rejection = (StatusCode, &'static str);
 
-const BUSY: Refusal =
+const BUSY: Rejection =
     (StatusCode::SERVICE_UNAVAILABLE, "too many large requests are arriving at once; send this one again\n");
-const TOO_SLOW: Refusal = (StatusCode::REQUEST_TIMEOUT, "the body did not arrive in time; send it again\n");
-const BROKEN: Refusal = (StatusCode::BAD_REQUEST, "the body broke off or is malformed; send it again\n");
+const TOO_SLOW: Rejection = (StatusCode::REQUEST_TIMEOUT, "the body did not arrive in time; send it again\n");
+const BROKEN: Rejection = (StatusCode::BAD_REQUEST, "the body broke off or is malformed; send it again\n");
 
 pub struct Bodies {
     budget: Arc<Semaphore>,
@@ -37,14 +37,14 @@ pub struct Bodies {
 
 /// A part of the budget, which returns to it when dropped.
 #[derive(Default)]
-pub struct Share(Vec<OwnedSemaphorePermit>);
+pub struct Reservation(Vec<OwnedSemaphorePermit>);
 
 impl Bodies {
     pub fn new(patience: Duration) -> Self {
         Self { budget: Arc::new(Semaphore::new(SHARED_BYTES)), patience }
     }
 
-    pub async fn read(&self, mut body: Incoming) -> Result<(Vec<u8>, Share), Refusal> {
+    pub async fn read(&self, mut body: Incoming) -> Result<(Vec<u8>, Reservation), Rejection> {
         let deadline = Instant::now() + self.patience;
         let read = timeout_at(deadline, self.collect(&mut body)).await.unwrap_or(Err(TOO_SLOW));
         if matches!(read, Err(BUSY)) {
@@ -55,10 +55,10 @@ impl Bodies {
         read
     }
 
-    async fn collect(&self, body: &mut Incoming) -> Result<(Vec<u8>, Share), Refusal> {
+    async fn collect(&self, body: &mut Incoming) -> Result<(Vec<u8>, Reservation), Rejection> {
         let announced = body.size_hint().upper().and_then(|length| usize::try_from(length).ok());
         let most = announced.unwrap_or(usize::MAX).min(CUT_AT_BYTES);
-        let (mut bytes, mut share) = (Vec::new(), Share::default());
+        let (mut bytes, mut share) = (Vec::new(), Reservation::default());
         while bytes.len() < CUT_AT_BYTES
             && let Some(frame) = body.frame().await
         {
@@ -75,7 +75,7 @@ impl Bodies {
         Ok((bytes, share))
     }
 
-    fn take(&self, bytes: usize) -> Result<OwnedSemaphorePermit, Refusal> {
+    fn take(&self, bytes: usize) -> Result<OwnedSemaphorePermit, Rejection> {
         let bytes = u32::try_from(bytes).map_err(|_| BUSY)?;
         Arc::clone(&self.budget).try_acquire_many_owned(bytes).map_err(|_| BUSY)
     }

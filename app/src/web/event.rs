@@ -4,7 +4,7 @@
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use crate::jobs::{Request, is_command};
+use crate::jobs::{JobRequest, is_command};
 use crate::model::{InstallationId, Job, PullId, RepositoryId, Task};
 
 #[derive(Deserialize)]
@@ -56,7 +56,7 @@ struct Comment {
     body: Option<String>,
 }
 
-pub fn request_for(event: &str, body: &[u8]) -> serde_json::Result<Option<Request>> {
+pub fn request_for(event: &str, body: &[u8]) -> serde_json::Result<Option<JobRequest>> {
     let payload: Payload = serde_json::from_slice(body)?;
     let review = || payload.pull().map(Task::Review);
     let task = match (event, payload.action.as_str()) {
@@ -79,7 +79,7 @@ pub fn request_for(event: &str, body: &[u8]) -> serde_json::Result<Option<Reques
         .installation
         .zip(task)
         .map(|(installation, task)| Job { installation: installation.id, task });
-    Ok(job.map(|job| Request { job, pushed }))
+    Ok(job.map(|job| JobRequest { job, pushed }))
 }
 
 impl Payload {

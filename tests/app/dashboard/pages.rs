@@ -28,7 +28,7 @@ fn the_first_visit_shows_what_would_have_been_said_and_what_was_later_fixed() {
 }
 
 #[test]
-fn a_comment_links_its_template_whose_fixes_and_standing_places_can_be_had() {
+fn a_comment_links_its_template_whose_fixes_and_unfixed_places_can_be_had() {
     let (world, shop) = shop_that_fixed(&[&DEFAULT_CHARSET]);
     let (path, text) = DEFAULT_CHARSET.made_in("Ré port", "report");
     world.push_to_main(

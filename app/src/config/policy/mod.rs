@@ -62,7 +62,7 @@ impl Policy {
         self.get(|file| file.shadow).unwrap_or(false)
     }
 
-    pub fn shares_lessons(&self) -> bool {
+    pub fn shares_templates(&self) -> bool {
         self.get(|file| file.share_lessons).unwrap_or(true)
     }
 

@@ -9,7 +9,7 @@ use tokio::task::block_in_place;
 
 use super::in_turn;
 use crate::jobs::imports::Imports;
-use crate::jobs::{Installation, Roster};
+use crate::jobs::{Installation, Inventory};
 use crate::model::{Repository, RepositoryId, Task};
 use crate::service::Learned;
 use crate::store::{Audience, Provenance};
@@ -24,10 +24,10 @@ pub struct Teacher {
     identity: String,
 }
 
-pub fn teachers(installation: &Installation, roster: &Roster) -> anyhow::Result<Vec<Teacher>> {
+pub fn teachers(installation: &Installation, inventory: &Inventory) -> anyhow::Result<Vec<Teacher>> {
     let mut teachers = Vec::new();
-    for repository @ Repository { id, full_name, private, .. } in roster.teachers() {
-        let source = match installation.source(roster, repository) {
+    for repository @ Repository { id, full_name, private, .. } in inventory.teachers() {
+        let source = match installation.source(inventory, repository) {
             Ok(source) => source,
             Err(miner::Error::MissingPath(_) | miner::Error::EmptyRepository(_)) => continue,
             Err(error) => {
@@ -36,7 +36,7 @@ pub fn teachers(installation: &Installation, roster: &Roster) -> anyhow::Result<
                 continue;
             }
         };
-        let is_upstream = roster.get(*id).is_none();
+        let is_upstream = inventory.get(*id).is_none();
         let advisories =
             installation.memory().advisories.get(id).map(|(_, known)| Arc::clone(known)).unwrap_or_default();
         // A fix may be traced to any branch.
@@ -46,7 +46,7 @@ pub fn teachers(installation: &Installation, roster: &Roster) -> anyhow::Result<
             is_private: *private,
             // Settings that cannot be read might forbid it.
             shares: is_upstream
-                || installation.policy(roster, *id).is_ok_and(|policy| policy.shares_lessons()),
+                || installation.policy(inventory, *id).is_ok_and(|policy| policy.shares_templates()),
             identity: format!(
                 "{id} {full_name} {} {is_upstream} {advisories:?} {branches:?}\n",
                 source.head()
@@ -71,22 +71,24 @@ fn mine_again_if_damaged(installation: &Installation, id: RepositoryId) -> anyho
 /// and counts in them that it must not see.
 pub async fn publish(
     installation: &Arc<Installation>,
-    roster: &Roster,
+    inventory: &Inventory,
     teachers: &[Teacher],
     imports: &Imports,
 ) -> anyhow::Result<()> {
     let mut audiences = vec![(Audience::Members, true)];
-    audiences
-        .extend(roster.allowed().any(|repository| !repository.private).then_some((Audience::Public, false)));
+    audiences.extend(
+        inventory.allowed().any(|repository| !repository.private).then_some((Audience::Public, false)),
+    );
     let loners = teachers.iter().filter(|teacher| !teacher.shares);
     audiences.extend(loners.map(|teacher| (Audience::Only(teacher.id), teacher.is_private)));
 
-    let considered: BTreeSet<_> = roster.allowed().map(|repository| repository.id).collect();
+    let considered: BTreeSet<_> = inventory.allowed().map(|repository| repository.id).collect();
     let voted_out = installation.folder.teachings()?.voted_out();
     let votes = voted_out.iter().map(|(template, commit)| format!("{} {commit}\n", template.id()));
     let recipe = env!("CARGO_PKG_VERSION").to_owned() + &votes.collect::<String>();
     let mut by_digest: HashMap<String, Arc<Reviewer>> = HashMap::new();
-    // The narrow ones go first, or a new repository would meanwhile be reviewed without its own lessons.
+    // The narrow audiences go first. Otherwise a new repository would for a while be reviewed without
+    // its own templates.
     for &(audience, may_see_private) in audiences.iter().rev() {
         let heard = teachers.iter().filter(|teacher| {
             audience == Audience::Only(teacher.id)

@@ -7,27 +7,31 @@ use tokio::task::block_in_place;
 use crate::config::policy::DEFAULTS_REPOSITORY;
 use crate::github;
 use crate::jobs::imports::Imports;
-use crate::jobs::{Installation, Roster, advisories, languages};
+use crate::jobs::{Installation, Inventory, advisories, languages};
 use crate::mirror::Mirror;
 use crate::model::{Activity, Repository, RepositoryId};
 use crate::service::blocking;
 
 /// Returns the names of the repositories that could not be fetched.
-pub async fn update<'r>(installation: &Installation, roster: &'r Roster) -> anyhow::Result<Vec<&'r str>> {
-    let (imports, mut behind) = (block_in_place(|| Imports::read(installation, roster)), Vec::new());
+pub async fn update<'r>(
+    installation: &Installation,
+    inventory: &'r Inventory,
+) -> anyhow::Result<Vec<&'r str>> {
+    let (imports, mut behind) = (block_in_place(|| Imports::read(installation, inventory)), Vec::new());
     // With its templates imported, a repository is mirrored once it has a pull request.
     let is_needed = |repository: &&Repository| {
-        !imports.cover(roster, repository)
+        !imports.cover(inventory, repository)
             || repository.name() == DEFAULTS_REPOSITORY
             || installation.folder.mirror(repository.id).exists()
     };
     // A fork teaches nothing, but its mirror has its settings and template files.
-    let forks =
-        roster.allowed().filter(|each| !roster.teaches(each) && installation.folder.mirror(each.id).exists());
-    for repository in Vec::from_iter(roster.teachers().filter(is_needed).chain(forks)) {
+    let forks = inventory
+        .allowed()
+        .filter(|each| !inventory.teaches(each) && installation.folder.mirror(each.id).exists());
+    for repository in Vec::from_iter(inventory.teachers().filter(is_needed).chain(forks)) {
         let mut fetched = fetch(installation, repository).await;
         if let Ok(is_new) = &fetched
-            && has_advisories(roster, repository.id)
+            && has_advisories(inventory, repository.id)
         {
             fetched = advisories::refresh(installation, repository, *is_new).await.map(|()| *is_new);
         }
@@ -45,8 +49,8 @@ pub async fn update<'r>(installation: &Installation, roster: &'r Roster) -> anyh
 }
 
 /// An upstream's are not ours to trace.
-fn has_advisories(roster: &Roster, id: RepositoryId) -> bool {
-    roster.get(id).is_some_and(|installed| roster.teaches(installed))
+fn has_advisories(inventory: &Inventory, id: RepositoryId) -> bool {
+    inventory.get(id).is_some_and(|installed| inventory.teaches(installed))
 }
 
 /// Says whether it was fetched.
@@ -73,13 +77,13 @@ async fn fetch(installation: &Installation, repository: &Repository) -> anyhow::
 }
 
 /// Deletes the code of repositories that were removed, transferred or denied.
-pub fn prune(installation: &Installation, roster: &Roster) -> anyhow::Result<()> {
+pub fn prune(installation: &Installation, inventory: &Inventory) -> anyhow::Result<()> {
     let kept: BTreeSet<_> =
-        roster.allowed().chain(&roster.upstreams).map(|repository| repository.id).collect();
+        inventory.allowed().chain(&inventory.upstreams).map(|repository| repository.id).collect();
     installation.memory().fetched.retain(|id, _| kept.contains(id));
-    installation.memory().advisories.retain(|id, _| has_advisories(roster, *id));
+    installation.memory().advisories.retain(|id, _| has_advisories(inventory, *id));
     installation.memory().without_java.retain(|id, _| {
-        roster.teachers().any(|teacher| teacher.id == *id) && !installation.folder.mirror(*id).exists()
+        inventory.teachers().any(|teacher| teacher.id == *id) && !installation.folder.mirror(*id).exists()
     });
     installation.memory().reviewed.retain(|(id, _)| kept.contains(id));
     let mut others = installation.folder.mirrors()?.into_iter().filter(|id| !kept.contains(id));

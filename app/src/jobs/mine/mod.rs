@@ -10,7 +10,7 @@ use miner::Options;
 use tokio::task::block_in_place;
 
 use super::imports::Imports;
-use super::roster::Roster;
+use super::inventory::Inventory;
 use super::{Installation, back_test, uninstall, withdraw};
 use crate::config::policy::DEFAULTS_REPOSITORY;
 use crate::model::Task;
@@ -19,30 +19,30 @@ use crate::store::{Audience, Filed};
 
 pub async fn run(installation: &Arc<Installation>) -> anyhow::Result<()> {
     uninstall::welcome(installation).await?;
-    let roster = installation.fresh_roster().await?;
-    withdraw::request_where_needed(installation, &roster)?;
-    if let Some(flaw) = roster.flaw.as_ref().filter(|_| roster.is_unsettled) {
+    let inventory = installation.fresh_inventory().await?;
+    withdraw::request_where_needed(installation, &inventory)?;
+    if let Some(flaw) = inventory.flaw.as_ref().filter(|_| inventory.is_unsettled) {
         tracing::warn!("nothing is mined until the organization's settings are mended: {}", flaw.mistake);
         return Ok(());
     }
 
-    let behind = mirrors::update(installation, &roster).await?;
+    let behind = mirrors::update(installation, &inventory).await?;
     let teachers = {
-        let (installation, roster) = (Arc::clone(installation), Arc::clone(&roster));
+        let (installation, inventory) = (Arc::clone(installation), Arc::clone(&inventory));
         blocking(move || {
-            mirrors::prune(&installation, &roster)?;
-            let teachers = audiences::teachers(&installation, &roster)?;
-            file_templates(&installation, &roster).map(|()| teachers)
+            mirrors::prune(&installation, &inventory)?;
+            let teachers = audiences::teachers(&installation, &inventory)?;
+            file_templates(&installation, &inventory).map(|()| teachers)
         })
         .await?
     };
-    // What was just fetched may say that a repository keeps its lessons.
-    let imports = block_in_place(|| Imports::read(installation, &roster));
-    audiences::publish(installation, &roster, &teachers, &imports).await?;
-    // A back-test would mine what an import is there to spare.
+    // The settings that were just fetched may say `share_lessons: false`.
+    let imports = block_in_place(|| Imports::read(installation, &inventory));
+    audiences::publish(installation, &inventory, &teachers, &imports).await?;
+    // An import is there to avoid mining, and a back-test would mine after all.
     let is_mined_here =
         [Audience::Members, Audience::Public].into_iter().all(|audience| imports.get(audience).is_none());
-    if is_mined_here && !back_test::missing(installation, &roster).await.is_empty() {
+    if is_mined_here && !back_test::missing(installation, &inventory).await.is_empty() {
         installation.request(Task::BackTest)?;
     }
 
@@ -52,11 +52,12 @@ pub async fn run(installation: &Arc<Installation>) -> anyhow::Result<()> {
 }
 
 /// Reads the templates that repositories keep. Those of the organization's `.github` are for all.
-fn file_templates(installation: &Installation, roster: &Roster) -> anyhow::Result<()> {
+fn file_templates(installation: &Installation, inventory: &Inventory) -> anyhow::Result<()> {
     let (mut filed, earlier) = (Filed::default(), installation.folder.filed());
-    for repository in roster.allowed() {
+    for repository in inventory.allowed() {
         let (id, is_shared) = (repository.id, repository.name() == DEFAULTS_REPOSITORY);
-        match installation.source(roster, repository).and_then(|source| filed.read(&source, id, is_shared)) {
+        match installation.source(inventory, repository).and_then(|source| filed.read(&source, id, is_shared))
+        {
             Ok(()) | Err(miner::Error::MissingPath(_) | miner::Error::EmptyRepository(_)) => {}
             Err(error) => {
                 tracing::warn!("keeping the earlier template files of {}: {error}", repository.full_name);

@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 
 use anyhow::Context;
 
-use super::ledger::{Ledger, fingerprints};
+use super::recorder::{Recorder, fingerprints};
 use crate::github::PostedComment;
 use crate::jobs::{Installation, marker, poll};
-use crate::model::{Comment, Repository, Task};
+use crate::model::{CommentState, Repository, Task};
 
 /// Each group of our comments that say the same on one pull request, oldest first.
 pub fn among<'c>(ours: impl IntoIterator<Item = &'c PostedComment>) -> Vec<Vec<&'c PostedComment>> {
@@ -27,8 +27,8 @@ pub fn among<'c>(ours: impl IntoIterator<Item = &'c PostedComment>) -> Vec<Vec<&
 /// Has each pull request reviewed on which a write that was sent again has appeared twice.
 pub async fn watch(installation: &Installation) -> anyhow::Result<()> {
     for pull in installation.watched_pulls()? {
-        let (client, roster) = (installation.client()?, installation.roster().await?);
-        let Some(repository) = roster.get(pull.repository) else { continue };
+        let (client, inventory) = (installation.client()?, installation.inventory().await?);
+        let Some(repository) = inventory.get(pull.repository) else { continue };
         let bot = installation.services.github.bot_login().await?;
         let comments =
             client.thread(repository, pull.number).comments().await.context("listing the comments")?;
@@ -43,23 +43,23 @@ pub async fn watch(installation: &Installation) -> anyhow::Result<()> {
 pub async fn remove(
     installation: &Installation,
     repository: &Repository,
-    ledger: &Ledger<'_>,
+    recorder: &Recorder<'_>,
     ours: &[PostedComment],
 ) -> anyhow::Result<Vec<u64>> {
     let (client, mut removed) = (installation.client()?, Vec::new());
     for mut alike in among(ours) {
         let key = fingerprints(alike[0]).next();
-        let stored = || key.map_or(Ok(None), |key| ledger.findings.get(ledger.pull, key));
+        let stored = || key.map_or(Ok(None), |key| recorder.records.get(recorder.pull, key));
         // People have been reading, and voting on, the one that the store knows.
-        let known = stored()?.map(|finding| finding.comment);
-        let kept = alike.iter().position(|each| known == Some(Comment::Listed(each.node_id.clone())));
-        ledger.enter(alike.remove(kept.unwrap_or(0)))?;
+        let known = stored()?.map(|record| record.comment);
+        let kept = alike.iter().position(|each| known == Some(CommentState::Listed(each.node_id.clone())));
+        recorder.enter(alike.remove(kept.unwrap_or(0)))?;
         for duplicate in alike {
-            if let Some(finding) = stored()? {
+            if let Some(record) = stored()? {
                 let answers = client.thumbs(&[&duplicate.node_id]).await.context("reading reactions")?;
                 for thumbs in &answers.found {
-                    let votes = poll::votes(&client, thumbs, &finding.votes).await?;
-                    ledger.findings.update(&finding, |stored| {
+                    let votes = poll::votes(&client, thumbs, &record.votes).await?;
+                    recorder.records.update(&record, |stored| {
                         stored.carried_votes.retain(|old| !votes.contains(old));
                         stored.carried_votes.extend(votes);
                         stored.set_votes(stored.votes.clone());

@@ -5,23 +5,23 @@ use jiff::Timestamp;
 use miner::feedback::Outcome;
 use tokio::task::block_in_place;
 
-use super::context::{Case, REVIEW};
-use super::ledger::fingerprints;
-use super::{duplicates, sequel};
+use super::context::{REVIEW, ReviewContext};
+use super::recorder::fingerprints;
+use super::{duplicates, outcomes};
 use crate::github::PostedComment;
 use crate::jobs::Installation;
-use crate::model::{Comment, Finding, PullId};
+use crate::model::{CommentRecord, CommentState, PullId};
 use crate::render::comment;
 
 /// What has been said on the pull request.
 pub struct History {
     pub comments: Vec<PostedComment>,
-    pub findings: Vec<Finding>,
+    pub records: Vec<CommentRecord>,
 }
 
-impl Case<'_> {
+impl ReviewContext<'_> {
     pub fn has_history(installation: &Installation, id: PullId) -> anyhow::Result<bool> {
-        Ok(installation.write(id, REVIEW).is_in_doubt()? || !installation.findings.on(id)?.is_empty())
+        Ok(installation.write(id, REVIEW).is_in_doubt()? || !installation.comment_records.on(id)?.is_empty())
     }
 
     pub async fn our_comments(&self) -> anyhow::Result<Vec<PostedComment>> {
@@ -29,43 +29,44 @@ impl Case<'_> {
         let mut comments = self.thread.comments().await.context("listing the comments")?;
         comments.retain(|comment| comment.remark.is_by(bot));
         let removed =
-            duplicates::remove(self.installation, self.repository, &self.ledger(), &comments).await?;
+            duplicates::remove(self.installation, self.repository, &self.recorder(), &comments).await?;
         comments.retain(|comment| !removed.contains(&comment.remark.id));
-        comments.iter().try_for_each(|comment| self.ledger().enter(comment))?;
+        comments.iter().try_for_each(|comment| self.recorder().enter(comment))?;
         Ok(comments)
     }
 
     /// Records what became of earlier suggestions, and has their comments say so.
     pub async fn follow_up(&self) -> anyhow::Result<History> {
-        let store = &self.installation.findings;
-        let posted =
-            |findings: &[Finding]| findings.iter().filter(|each| each.comment != Comment::Withheld).count();
+        let store = &self.installation.comment_records;
+        let posted = |records: &[CommentRecord]| {
+            records.iter().filter(|each| each.comment != CommentState::Withheld).count()
+        };
         let known = posted(&store.on(self.id)?);
         let comments = self.our_comments().await?;
-        let mut findings = store.on(self.id)?;
-        if posted(&findings) > known {
+        let mut records = store.on(self.id)?;
+        if posted(&records) > known {
             self.installation.write(self.id, REVIEW).settle()?;
         }
-        block_in_place(|| sequel::follow(&mut findings, &self.code, self.pull.is_open()))?;
-        for finding in &mut findings {
-            if self.pull.merged && finding.outcome == Outcome::Open {
-                finding.outcome = Outcome::Ignored;
+        block_in_place(|| outcomes::follow(&mut records, &self.code, self.pull.is_open()))?;
+        for record in &mut records {
+            if self.pull.merged && record.outcome == Outcome::Open {
+                record.outcome = Outcome::Ignored;
             }
-            let closed_at = (!self.pull.is_open()).then(|| finding.closed_at.unwrap_or_else(Timestamp::now));
-            store.update(finding, |stored| {
+            let closed_at = (!self.pull.is_open()).then(|| record.closed_at.unwrap_or_else(Timestamp::now));
+            store.update(record, |stored| {
                 (stored.places, stored.outcome, stored.closed_at) =
-                    (finding.places.clone(), finding.outcome, closed_at);
+                    (record.places.clone(), record.outcome, closed_at);
             })?;
-            let own = comments.iter().find(|comment| fingerprints(comment).next() == Some(&finding.key));
+            let own = comments.iter().find(|comment| fingerprints(comment).next() == Some(&record.key));
             if let Some(own) = own.filter(|_| !self.policy.is_shadow())
                 && let Some(body) =
-                    comment::with_outcome(&own.remark.body, finding.outcome, &self.pull.head.sha)
+                    comment::with_outcome(&own.remark.body, record.outcome, &self.pull.head.sha)
             {
                 self.thread.edit_comment(own.remark.id, &body).await.context("marking a comment")?;
             }
         }
         // What shadow mode held back is said once that mode ends.
-        findings.retain(|finding| finding.comment != Comment::Withheld || self.policy.is_shadow());
-        Ok(History { comments, findings })
+        records.retain(|record| record.comment != CommentState::Withheld || self.policy.is_shadow());
+        Ok(History { comments, records })
     }
 }

@@ -4,86 +4,90 @@ mod code;
 mod context;
 pub mod duplicates;
 mod history;
-mod ledger;
+mod outcomes;
 mod plan;
 mod post;
 mod publish;
-mod sequel;
+mod recorder;
 
 use std::sync::Arc;
 
 use anyhow::{Context as _, bail};
 use tokio::task::block_in_place;
 
-pub use ledger::{Ledger, fingerprints};
+pub use recorder::{Recorder, fingerprints};
 
-use super::roster::Roster;
+use super::inventory::Inventory;
 use super::{Ending, Installation};
 use crate::config::policy::Policy;
 use crate::github::Pull;
 use crate::mirror::ObjectTooLarge;
 use crate::model::PullId;
-use crate::render::answer::Report;
+use crate::render::answer::ReviewResult;
 use code::Code;
-use context::Case;
+use context::ReviewContext;
 
-impl Report {
+impl ReviewResult {
     pub(super) fn ending(&self) -> Ending {
         if *self == Self::Mining { Ending::NeedsMining } else { Ending::Done }
     }
 }
 
 /// `is_asked` if someone asked for this review, which then also covers a draft or a bot's work.
-pub async fn run(installation: &Arc<Installation>, id: PullId, is_asked: bool) -> anyhow::Result<Report> {
+pub async fn run(
+    installation: &Arc<Installation>,
+    id: PullId,
+    is_asked: bool,
+) -> anyhow::Result<ReviewResult> {
     // A request that has to wait for mining is carried out by a later job.
     let note = format!("asked/{}/{}", id.repository, id.number);
     let is_asked = is_asked || installation.notes.get::<bool>(&note)?.is_some();
-    let mut roster = installation.roster().await?;
-    if roster.get(id.repository).is_none() || is_asked {
-        roster = installation.fresh_roster().await?;
+    let mut inventory = installation.inventory().await?;
+    if inventory.get(id.repository).is_none() || is_asked {
+        inventory = installation.fresh_inventory().await?;
     }
     for _ in 0..3 {
-        if let Some(report) = attempt(installation, &roster, id, is_asked).await? {
+        if let Some(report) = attempt(installation, &inventory, id, is_asked).await? {
             tracing::info!("{report}");
-            match is_asked && report == Report::Mining {
+            match is_asked && report == ReviewResult::Mining {
                 true => installation.notes.set(&note, &true)?,
                 false => installation.notes.remove(&note)?,
             }
             return Ok(report);
         }
-        roster = installation.roster().await?;
+        inventory = installation.inventory().await?;
     }
     bail!("the installation keeps changing")
 }
 
-/// None if the roster turned out to be out of date.
+/// Reviews once. Returns None if the inventory turned out to be out of date.
 async fn attempt(
     installation: &Installation,
-    roster: &Roster,
+    inventory: &Inventory,
     id: PullId,
     is_asked: bool,
-) -> anyhow::Result<Option<Report>> {
-    let skip = |reason: &str| Ok(Some(Report::Skipped(reason.to_owned())));
-    let Some(repository) = roster.get(id.repository).filter(|repository| !repository.archived) else {
+) -> anyhow::Result<Option<ReviewResult>> {
+    let skip = |reason: &str| Ok(Some(ReviewResult::Skipped(reason.to_owned())));
+    let Some(repository) = inventory.get(id.repository).filter(|repository| !repository.archived) else {
         return skip("the repository is archived, or no longer in the installation");
     };
-    if !roster.defaults.allows(&repository.full_name) {
+    if !inventory.defaults.allows(&repository.full_name) {
         return skip("the organization's settings leave this repository out");
     }
     let client = installation.client()?;
     let thread = client.thread(repository, id.number);
     let is_silent = |policy: &Policy| policy.is_shadow() && !is_asked;
-    if let Some(flaw) = roster.flaw.as_ref().filter(|_| roster.is_unsettled) {
-        let policy = block_in_place(|| installation.policy(roster, repository.id))?;
+    if let Some(flaw) = inventory.flaw.as_ref().filter(|_| inventory.is_unsettled) {
+        let policy = block_in_place(|| installation.policy(inventory, repository.id))?;
         installation.report(flaw, id, &thread, is_silent(&policy)).await?;
         return skip("the organization's settings have a mistake");
     }
-    let Some(learned) = installation.learned_for(roster, repository).await? else {
-        return Ok(Some(Report::Mining));
+    let Some(learned) = installation.learned_for(inventory, repository).await? else {
+        return Ok(Some(ReviewResult::Mining));
     };
 
     let pull = thread.pull().await.context("reading the pull request")?;
-    let has_history = Case::has_history(installation, id)?;
+    let has_history = ReviewContext::has_history(installation, id)?;
     if !pull.is_open() && !has_history {
         return skip("the pull request is closed");
     }
@@ -96,8 +100,9 @@ async fn attempt(
 
     let mirror = installation.mirror(repository).await?;
     let decisions = block_in_place(|| installation.folder.decisions())?;
-    let fetch =
-        || Code::fetch(learned.reviewer(roster.public_keys(), &decisions), installation, &mirror, id, &pull);
+    let fetch = || {
+        Code::fetch(learned.reviewer(inventory.public_keys(), &decisions), installation, &mirror, id, &pull)
+    };
     let code = match block_in_place(fetch) {
         Ok(code) => code,
         Err(error) if error.is::<ObjectTooLarge>() => return skip(&format!("{error:#}")),
@@ -111,25 +116,36 @@ async fn attempt(
         },
     };
     let (own, flaw) = block_in_place(|| installation.own_settings(repository.id))?;
-    let policy = roster.policy(own);
+    let policy = inventory.policy(own);
     let excuse = excuse(&pull, &policy, is_asked);
-    for flaw in roster.flaw.iter().chain(&flaw).filter(|_| excuse.is_none()) {
+    for flaw in inventory.flaw.iter().chain(&flaw).filter(|_| excuse.is_none()) {
         installation.report(flaw, id, &thread, is_silent(&policy)).await?;
     }
 
-    let case = Case { installation, roster, repository, thread, id, pull, learned, decisions, policy, code };
-    let wanted = if excuse.is_none() { block_in_place(|| case.wanted())? } else { Vec::new() };
+    let context = ReviewContext {
+        installation,
+        inventory,
+        repository,
+        thread,
+        id,
+        pull,
+        learned,
+        decisions,
+        policy,
+        code,
+    };
+    let wanted = if excuse.is_none() { block_in_place(|| context.wanted())? } else { Vec::new() };
     if wanted.is_empty() && !has_history {
-        return excuse.map_or_else(|| Ok(Some(case.quiet(&wanted, 0))), skip);
+        return excuse.map_or_else(|| Ok(Some(context.quiet(&wanted, 0))), skip);
     }
-    let history = case.follow_up().await?;
+    let history = context.follow_up().await?;
     match excuse {
         Some(reason) => skip(reason),
-        None => case.speak(&wanted, &history).await,
+        None => context.speak(&wanted, &history).await,
     }
 }
 
-/// Why nothing new is to be said. What was said before is still followed up.
+/// The reason to post no new comments, if there is one. Earlier comments are still updated.
 fn excuse(pull: &Pull, policy: &Policy, is_asked: bool) -> Option<&'static str> {
     if !pull.is_open() {
         Some("the pull request is closed")

@@ -7,21 +7,26 @@ use miner::{Fix, State, Suggestion};
 use serde_json::json;
 use tokio::task::block_in_place;
 
-use super::context::{Case, REVIEW};
+use super::context::{REVIEW, ReviewContext};
 use super::history::History;
-use super::ledger::fingerprints;
 use super::plan::{self, Plan, Planner, Point};
 use super::post;
+use super::recorder::fingerprints;
 use crate::jobs::metrics::Counter;
 use crate::jobs::{Installation, marker, withdraw};
-use crate::model::{Comment, Finding};
-use crate::render::answer::Report;
+use crate::model::{CommentRecord, CommentState};
+use crate::render::answer::ReviewResult;
 
-impl Case<'_> {
-    /// None if the roster turned out to be out of date.
-    pub async fn speak(&self, wanted: &[Suggestion], history: &History) -> anyhow::Result<Option<Report>> {
+impl ReviewContext<'_> {
+    /// Posts the wanted suggestions that have no comment yet. Returns None if the inventory was out of
+    /// date, so that the review must start again.
+    pub async fn speak(
+        &self,
+        wanted: &[Suggestion],
+        history: &History,
+    ) -> anyhow::Result<Option<ReviewResult>> {
         let is_said = |fingerprint: &str| {
-            history.findings.iter().any(|finding| finding.covers(fingerprint))
+            history.records.iter().any(|record| record.covers(fingerprint))
                 || history.comments.iter().flat_map(fingerprints).any(|said| said == fingerprint)
                 || history.comments.iter().any(|comment| {
                     marker::field(&comment.remark.body, marker::COVERS)
@@ -31,17 +36,17 @@ impl Case<'_> {
         let new: Vec<&Suggestion> =
             wanted.iter().filter(|suggestion| !is_said(&suggestion.fingerprint)).collect();
         // Earlier comments that still apply take up room, or every push would release five more.
-        let standing = history.findings.iter().filter(|finding| self.still_applies(finding)).count();
-        let room = self.policy.max_comments().saturating_sub(standing);
+        let still_open = history.records.iter().filter(|record| self.still_applies(record)).count();
+        let room = self.policy.max_comments().saturating_sub(still_open);
         if new.is_empty() {
-            return Ok(Some(self.quiet(wanted, standing)));
+            return Ok(Some(self.quiet(wanted, still_open)));
         }
 
         let diff = self.thread.diff().await.context("reading the diff")?;
-        if !self.installation.fresh_roster().await?.agrees_with(self.roster) {
+        if !self.installation.fresh_inventory().await?.agrees_with(self.inventory) {
             return Ok(None);
         }
-        let is_confidential = self.learned.is_confidential(self.roster, self.repository);
+        let is_confidential = self.learned.is_confidential(self.inventory, self.repository);
         let (hidden, new): (Vec<_>, Vec<_>) = new.into_iter().partition(|each| diff.hides(&each.path));
         let new = Vec::from_iter(new.into_iter().map(|each| plan::fitted(each, &diff)));
         let (templates, posted) = (self.learned.templates(), &history.comments);
@@ -53,7 +58,7 @@ impl Case<'_> {
         let mut plan = planner.plan(&Vec::from_iter(&new), room);
         if self.policy.is_shadow() {
             block_in_place(|| plan.points.iter().try_for_each(|point| self.record_in_shadow(point)))?;
-            return Ok(Some(Report::Shadow { recorded: standing + plan.points.len() }));
+            return Ok(Some(ReviewResult::Shadow { recorded: still_open + plan.points.len() }));
         }
         if is_confidential {
             withdraw::remember(self.installation, self.repository.id)?;
@@ -67,49 +72,50 @@ impl Case<'_> {
         let posted =
             if plan.points.is_empty() && plan.listing.is_none() { 0 } else { self.post(&plan).await? };
         Ok(Some(if posted == 0 && !new.is_empty() && room > 0 {
-            Report::Unplaced
+            ReviewResult::Unplaced
         } else {
-            Report::Reviewed { posted, standing }
+            ReviewResult::Reviewed { posted, still_open }
         }))
     }
 
-    fn still_applies(&self, finding: &Finding) -> bool {
-        let decision = self.decisions.in_force(&finding.template, Some(self.repository.id));
-        finding.outcome == Outcome::Open
+    fn still_applies(&self, record: &CommentRecord) -> bool {
+        let decision = self.decisions.in_force(&record.template, Some(self.repository.id));
+        record.outcome == Outcome::Open
             && decision.is_none_or(|decision| decision.state != Some(State::Retired))
     }
 
-    /// The report of a review that adds nothing to the `standing` comments.
-    pub fn quiet(&self, wanted: &[Suggestion], standing: usize) -> Report {
+    /// The result of a review that posts nothing. `still_open` counts the earlier comments that still
+    /// apply.
+    pub fn quiet(&self, wanted: &[Suggestion], still_open: usize) -> ReviewResult {
         if self.policy.is_shadow() {
-            Report::Shadow { recorded: standing }
+            ReviewResult::Shadow { recorded: still_open }
         } else if wanted.is_empty() && !self.code.suggestions.is_empty() {
-            Report::Silenced
+            ReviewResult::Silenced
         } else {
-            Report::Reviewed { posted: 0, standing }
+            ReviewResult::Reviewed { posted: 0, still_open }
         }
     }
 
     async fn post(&self, plan: &Plan<'_>) -> anyhow::Result<usize> {
-        let Installation { services, findings, .. } = self.installation;
+        let Installation { services, comment_records: records, .. } = self.installation;
         let (write, mut posted) = (self.installation.write(self.id, REVIEW), Vec::new());
         let sent = post::post(&self.thread, &write, &self.pull.head.sha, plan, &mut posted).await;
         services.counters.add(Counter::Suggestions, posted.len());
-        block_in_place(|| posted.iter().try_for_each(|point| self.record(point, Comment::Unlisted)))?;
+        block_in_place(|| posted.iter().try_for_each(|point| self.record(point, CommentState::Unlisted)))?;
         let listed = sent.context("posting the review")?;
         self.our_comments().await?;
         // Votes are read by comment id. Another attempt will learn the ids, and post nothing.
         let is_listed = |point: &&Point<'_>| {
-            let stored = findings.get(self.id, &point.suggestions[0].fingerprint);
-            stored.is_ok_and(|stored| stored.is_none_or(|stored| stored.comment != Comment::Unlisted))
+            let stored = records.get(self.id, &point.suggestions[0].fingerprint);
+            stored.is_ok_and(|stored| stored.is_none_or(|stored| stored.comment != CommentState::Unlisted))
         };
         ensure!(posted.iter().all(is_listed), "GitHub does not list the new comments yet");
         Ok(posted.len() + listed)
     }
 
-    fn record(&self, point: &Point<'_>, comment: Comment) -> anyhow::Result<()> {
+    fn record(&self, point: &Point<'_>, comment: CommentState) -> anyhow::Result<()> {
         let places = point.suggestions.iter().map(|suggestion| self.code.place(suggestion)).collect();
-        self.ledger().record(&point.suggestions[0].template, places, comment, Timestamp::now())
+        self.recorder().record(&point.suggestions[0].template, places, comment, Timestamp::now())
     }
 
     fn record_in_shadow(&self, point: &Point<'_>) -> anyhow::Result<()> {
@@ -119,12 +125,13 @@ impl Case<'_> {
             "comment": point.comment.body,
         });
         self.installation.folder.record_shadow(self.repository.id, &entry)?;
-        self.record(point, Comment::Withheld)
+        self.record(point, CommentState::Withheld)
     }
 
     /// Readers of one private repository may have no access to another, not even to its name.
     fn link(&self, fix: &Fix) -> Option<String> {
-        let home = self.roster.teachers().find(|repository| repository.id.to_string() == fix.repository)?;
+        let home =
+            self.inventory.teachers().find(|repository| repository.id.to_string() == fix.repository)?;
         let site = self.installation.services.github.site();
         (home.id == self.repository.id || !home.private)
             .then(|| site.commit_url(&home.full_name, &fix.commit))

@@ -112,7 +112,7 @@ async fn attempt(task: Task, installation: Arc<Installation>) -> anyhow::Result<
         ended => return ended,
     };
     // The cause may be a repository's old name, or a token from before new permissions were granted.
-    installation.memory().roster = None;
+    installation.memory().inventory = None;
     let github = &installation.services.github;
     let is_refusal = matches!(error.downcast_ref(), Some(github::Error::Refused { status, .. }) if status.is_client_error());
     if is_refusal {

@@ -33,7 +33,7 @@ const DEBOUNCES_PER_POLL: u32 = 5;
 const POLLS_PER_CATCH_UP: u32 = 6;
 
 /// What a webhook calls for.
-pub struct Request {
+pub struct JobRequest {
     pub job: Job,
     /// The id and name of the repository whose default branch has moved.
     pub pushed: Option<(RepositoryId, String)>,
@@ -68,7 +68,11 @@ impl Worker {
     }
 
     /// Returns once the job is on disk.
-    pub async fn submit(&self, Request { job, pushed }: &Request, delivery: &str) -> anyhow::Result<()> {
+    pub async fn submit(
+        &self,
+        JobRequest { job, pushed }: &JobRequest,
+        delivery: &str,
+    ) -> anyhow::Result<()> {
         let installation = self.installation(job.installation);
         installation.is_dormant.store(false, Ordering::Relaxed);
         let mut delay = Duration::ZERO;
@@ -79,7 +83,7 @@ impl Worker {
             Some((_, name)) if name != DEFAULTS_REPOSITORY => {
                 delay = self.services.poll_interval / DEBOUNCES_PER_POLL;
             }
-            _ if job.task.pull().is_none() => installation.memory().roster = None,
+            _ if job.task.pull().is_none() => installation.memory().inventory = None,
             _ => {}
         }
         if let Task::Withdraw(_) = job.task {

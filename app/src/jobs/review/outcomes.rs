@@ -6,26 +6,26 @@ use miner::feedback::Outcome;
 use miner::{Suggestion, Template};
 
 use super::code::Code;
-use crate::model::{Finding, Place};
+use crate::model::{CommentRecord, Place};
 
-struct Sequel<'a> {
+struct Tracker<'a> {
     code: &'a Code,
     is_open: bool,
     /// The path of each mistake that is there now, by fingerprint.
     present: HashMap<&'a str, &'a str>,
-    /// Those that no comment has been about.
+    /// The suggestions that no comment covers.
     unclaimed: Vec<&'a Suggestion>,
     /// By path and template: how many places have the fix, and how many we have counted as applied.
     fixes: HashMap<(String, &'a str), (usize, usize)>,
 }
 
-/// Brings each finding's places and outcome up to date with the code. It blocks.
-pub fn follow(findings: &mut [Finding], code: &Code, is_open: bool) -> anyhow::Result<()> {
+/// Brings each record's places and outcome up to date with the code. It blocks.
+pub fn follow(records: &mut [CommentRecord], code: &Code, is_open: bool) -> anyhow::Result<()> {
     let paths: BTreeSet<&str> =
-        findings.iter().flat_map(|finding| &finding.places).map(|place| place.path.as_str()).collect();
+        records.iter().flat_map(|record| &record.places).map(|place| place.path.as_str()).collect();
     let in_files = code.still_wrong(&Vec::from_iter(paths))?;
-    let is_unclaimed = |each: &&Suggestion| findings.iter().all(|finding| !finding.covers(&each.fingerprint));
-    let mut sequel = Sequel {
+    let is_unclaimed = |each: &&Suggestion| records.iter().all(|record| !record.covers(&each.fingerprint));
+    let mut tracker = Tracker {
         code,
         is_open,
         present: in_files
@@ -36,18 +36,19 @@ pub fn follow(findings: &mut [Finding], code: &Code, is_open: bool) -> anyhow::R
         unclaimed: code.suggestions.iter().filter(is_unclaimed).collect(),
         fixes: HashMap::new(),
     };
-    for finding in findings {
-        // If the template has fallen silent, its silence says nothing about the code.
-        let template = code.reviewer.templates().successor(&finding.template);
+    for record in records {
+        // A template that is no longer active matches nothing, which does not mean that the code was
+        // fixed.
+        let template = code.reviewer.templates().successor(&record.template);
         let Some(template) = template.filter(|template| template.state().speaks()) else { continue };
-        finding.places.iter_mut().for_each(|place| sequel.follow(place, template));
-        let has = |outcome: &Outcome| finding.places.iter().any(|place| place.outcome == *outcome);
-        finding.outcome = [Outcome::Open, Outcome::Applied].into_iter().find(has).unwrap_or(Outcome::Gone);
+        record.places.iter_mut().for_each(|place| tracker.follow(place, template));
+        let has = |outcome: &Outcome| record.places.iter().any(|place| place.outcome == *outcome);
+        record.outcome = [Outcome::Open, Outcome::Applied].into_iter().find(has).unwrap_or(Outcome::Gone);
     }
     Ok(())
 }
 
-impl<'a> Sequel<'a> {
+impl<'a> Tracker<'a> {
     fn follow(&mut self, place: &mut Place, template: &'a Template) {
         // That a security fix is undone shows only in a diff, which a closed pull request has no more.
         let is_out_of_sight = !self.is_open && !template.advisories().is_empty();
@@ -70,7 +71,8 @@ impl<'a> Sequel<'a> {
         }
     }
 
-    /// Where one mistake went and one like it came, it was renamed or moved. Returns its path.
+    /// If one mistake vanished and another of the same template appeared, the code was renamed or
+    /// moved. Returns its new path.
     fn take_successor(&mut self, place: &mut Place, template: &str, in_same_file: bool) -> Option<&'a str> {
         let fits =
             |each: &&Suggestion| each.template == template && (each.path == place.path) == in_same_file;

@@ -1,6 +1,6 @@
 //! An installation's repositories and its organization's settings, as GitHub last gave them.
 //!
-//! Most pull requests get no comment, and a recent roster is good enough to find that out. Before
+//! Most pull requests get no comment, and a recent inventory is good enough to find that out. Before
 //! anything learned is posted it is read afresh: what may be shown must not depend on a webhook
 //! having arrived.
 
@@ -11,17 +11,18 @@ use std::time::{Duration, Instant};
 use anyhow::Context;
 use tokio::task::block_in_place;
 
-use super::settings::{Flaw, Settings};
+use super::settings::{Flaw, LoadedPolicy};
 use super::{Installation, withdraw};
 use crate::config::policy::{self, DEFAULTS_REPOSITORY, File, Policy};
 use crate::github::{Client, Content};
 use crate::model::{Repository, RepositoryId, Task};
 use crate::store::Defaults;
 
-/// Webhooks end a roster's life sooner. This is for those that never come.
+/// How long an inventory is reused. A webhook discards it sooner, so this matters only when one is
+/// lost.
 const LIFE: Duration = Duration::from_secs(600);
 
-pub struct Roster {
+pub struct Inventory {
     installed: Vec<Repository>,
     /// Other people's public repositories, from `learn_from`.
     pub upstreams: Vec<Repository>,
@@ -32,8 +33,8 @@ pub struct Roster {
     defaults_text: Vec<u8>,
 }
 
-impl Roster {
-    /// Whether or not the organization allows them.
+impl Inventory {
+    /// Every installed repository, including those that the organization's settings leave out.
     pub fn installed(&self) -> &[Repository] {
         &self.installed
     }
@@ -46,17 +47,17 @@ impl Roster {
         self.installed.iter().filter(|repository| self.defaults.allows(&repository.full_name))
     }
 
-    /// Those that are mined, if they have Java.
+    /// The repositories that are mined, provided that they have Java.
     pub fn teachers(&self) -> impl Iterator<Item = &Repository> {
         self.installed.iter().filter(|repository| self.teaches(repository)).chain(&self.upstreams)
     }
 
-    /// Whether an installed repository is one of those.
+    /// Whether an installed repository is mined.
     pub fn teaches(&self, repository: &Repository) -> bool {
         self.defaults.allows(&repository.full_name) && (!repository.fork || self.defaults.mines_forks())
     }
 
-    /// The repositories whose lessons the readers of this one may see.
+    /// The repositories whose templates may be shown to the readers of `reviewed`.
     pub fn fit_for(&self, reviewed: &Repository) -> BTreeSet<RepositoryId> {
         self.teachers()
             .filter(|teacher| reviewed.private || !teacher.private)
@@ -85,27 +86,32 @@ impl Roster {
 }
 
 impl Installation {
-    pub async fn roster(&self) -> anyhow::Result<Arc<Roster>> {
-        let known = self.memory().roster.clone();
+    pub async fn inventory(&self) -> anyhow::Result<Arc<Inventory>> {
+        let known = self.memory().inventory.clone();
         match known.filter(|(read_at, _)| read_at.elapsed() < LIFE) {
-            Some((_, roster)) => Ok(roster),
-            None => self.fresh_roster().await,
+            Some((_, inventory)) => Ok(inventory),
+            None => self.fresh_inventory().await,
         }
     }
 
-    /// A change that no webhook announced is mined too.
-    pub async fn fresh_roster(&self) -> anyhow::Result<Arc<Roster>> {
-        let roster = Arc::new(self.read_roster().await?);
-        let earlier = self.memory().roster.replace((Instant::now(), Arc::clone(&roster)));
-        if earlier.is_some_and(|(_, earlier)| !earlier.agrees_with(&roster)) {
-            withdraw::request_where_needed(self, &roster)?;
+    /// Reads the inventory from GitHub. If it has changed without a webhook, this also asks for a
+    /// mining.
+    pub async fn fresh_inventory(&self) -> anyhow::Result<Arc<Inventory>> {
+        let inventory = Arc::new(self.read_inventory().await?);
+        let earlier = self.memory().inventory.replace((Instant::now(), Arc::clone(&inventory)));
+        if earlier.is_some_and(|(_, earlier)| !earlier.agrees_with(&inventory)) {
+            withdraw::request_where_needed(self, &inventory)?;
             self.request(Task::Mine)?;
         }
-        Ok(roster)
+        Ok(inventory)
     }
 
     /// The text of the organization's settings, and what applies.
-    async fn read_defaults(&self, client: &Client, home: &Repository) -> anyhow::Result<(Vec<u8>, Settings)> {
+    async fn read_defaults(
+        &self,
+        client: &Client,
+        home: &Repository,
+    ) -> anyhow::Result<(Vec<u8>, LoadedPolicy)> {
         let mut content = Content::Absent;
         for path in policy::PATHS {
             if matches!(content, Content::Absent) {
@@ -135,7 +141,7 @@ impl Installation {
 
     /// Without its `.github` repository, an organization keeps its last settings. Nobody who
     /// deselects that repository means to lift `deny` or `shadow` by it. It blocks.
-    fn hold_defaults(&self) -> anyhow::Result<(Vec<u8>, Settings)> {
+    fn hold_defaults(&self) -> anyhow::Result<(Vec<u8>, LoadedPolicy)> {
         let Defaults { text, is_held } = self.folder.defaults()?.unwrap_or_default();
         if !is_held && !text.is_empty() {
             tracing::warn!(
@@ -144,13 +150,13 @@ impl Installation {
             self.folder.save_defaults(&Defaults { text: text.clone(), is_held: true })?;
         }
         let file = Some(File::parse(text.as_bytes())?);
-        Ok((text.into_bytes(), Settings { file, flaw: None }))
+        Ok((text.into_bytes(), LoadedPolicy { file, flaw: None }))
     }
 
-    async fn read_roster(&self) -> anyhow::Result<Roster> {
+    async fn read_inventory(&self) -> anyhow::Result<Inventory> {
         let client = self.client()?;
         let installed = client.repositories().await.context("listing the repositories")?;
-        let (defaults_text, Settings { file, flaw }) =
+        let (defaults_text, LoadedPolicy { file, flaw }) =
             match installed.iter().find(|each| each.name() == DEFAULTS_REPOSITORY) {
                 Some(home) => self.read_defaults(&client, home).await?,
                 None => block_in_place(|| self.hold_defaults())?,
@@ -167,6 +173,6 @@ impl Installation {
                 _ => tracing::warn!("`learn_from` names {name}, but no public repository has that name now"),
             }
         }
-        Ok(Roster { installed, upstreams, defaults, is_unsettled, flaw, defaults_text })
+        Ok(Inventory { installed, upstreams, defaults, is_unsettled, flaw, defaults_text })
     }
 }

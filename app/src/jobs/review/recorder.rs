@@ -1,7 +1,7 @@
-//! What has been said on a pull request already.
+//! Keeps the store in step with our comments on one pull request.
 //!
-//! Two records cover each other. The marker in each comment survives a crash after posting and the
-//! loss of the store; the store remembers comments that someone has deleted.
+//! Each comment is remembered twice. Its hidden marker survives a crash after posting and the loss of
+//! the store. Its record in the store survives the deletion of the comment.
 
 use jiff::Timestamp;
 use miner::feedback::Outcome;
@@ -9,11 +9,11 @@ use miner::{Lineage, Template, TemplateSet};
 
 use crate::github::PostedComment;
 use crate::jobs::marker;
-use crate::model::{Comment, Finding, Place, PullId};
-use crate::store::Findings;
+use crate::model::{CommentRecord, CommentState, Place, PullId};
+use crate::store::CommentRecords;
 
-pub struct Ledger<'a> {
-    pub findings: &'a Findings,
+pub struct Recorder<'a> {
+    pub records: &'a CommentRecords,
     pub pull: PullId,
     pub templates: &'a TemplateSet,
 }
@@ -23,13 +23,13 @@ pub fn fingerprints(comment: &PostedComment) -> impl Iterator<Item = &str> {
     marker::field(&comment.remark.body, "finding").into_iter().flat_map(|list| list.split(','))
 }
 
-impl Ledger<'_> {
+impl Recorder<'_> {
     /// Makes sure that the store knows one of our comments, and its id.
     pub fn enter(&self, comment: &PostedComment) -> anyhow::Result<()> {
         let Some(key) = fingerprints(comment).next() else { return Ok(()) };
-        let listed = Comment::Listed(comment.node_id.clone());
-        match self.findings.get(self.pull, key)?.filter(|known| known.comment != Comment::Withheld) {
-            Some(known) => self.findings.update(&known, |known| known.comment = listed),
+        let listed = CommentState::Listed(comment.node_id.clone());
+        match self.records.get(self.pull, key)?.filter(|known| known.comment != CommentState::Withheld) {
+            Some(known) => self.records.update(&known, |known| known.comment = listed),
             None => {
                 let place = |fingerprint: &str| Place {
                     fingerprints: vec![fingerprint.to_owned()],
@@ -49,11 +49,11 @@ impl Ledger<'_> {
         &self,
         template: &str,
         places: Vec<Place>,
-        comment: Comment,
+        comment: CommentState,
         posted_at: Timestamp,
     ) -> anyhow::Result<()> {
         let known = self.templates.get(template);
-        self.findings.add(Finding {
+        self.records.add(CommentRecord {
             pull: self.pull,
             key: places[0].fingerprints[0].clone(),
             template: known.map_or_else(|| Lineage::of_id(template), Template::lineage),

@@ -10,9 +10,9 @@ use anyhow::Context;
 use super::{DEFAULT_BRANCH, check, manifest, without_credentials};
 
 /// Its folder is deleted when it is dropped.
-pub struct Draft(PathBuf);
+pub struct PendingClone(PathBuf);
 
-impl Draft {
+impl PendingClone {
     /// An empty repository.
     pub fn create(mirror: &Path, url: &str, hash: gix::hash::Kind) -> anyhow::Result<Self> {
         Self::clear(mirror)?;
@@ -75,7 +75,7 @@ impl Draft {
     }
 }
 
-impl Drop for Draft {
+impl Drop for PendingClone {
     fn drop(&mut self) {
         remove(&self.0).ok();
     }
