@@ -1,40 +1,38 @@
 //! Counts for monitoring. None of them names an installation or a repository.
 
-use std::sync::atomic::{AtomicU64, Ordering};
-
-#[derive(Clone, Copy)]
-pub enum Counter {
-    Deliveries,
-    RefusedDeliveries,
-    Suggestions,
-    FailedAttempts,
-    PollRounds,
-}
-
-/// In the order of [`Counter`].
-const DESCRIPTIONS: [(&str, &str); 5] = [
-    ("deliveries", "Webhooks with a right signature."),
-    ("refused_deliveries", "Webhooks with a wrong signature."),
-    ("suggestions", "Suggestion comments posted."),
-    ("failed_attempts", "Attempts at a job that ended in an error."),
-    ("poll_rounds", "Times that reading the votes was queued."),
-];
+use prometheus::{IntCounter, Registry};
 
 /// Totals since the server started.
-#[derive(Default)]
-pub struct Counters([AtomicU64; DESCRIPTIONS.len()]);
+pub struct Counters {
+    pub registry: Registry,
+    pub deliveries: IntCounter,
+    pub refused_deliveries: IntCounter,
+    pub suggestions: IntCounter,
+    pub failed_attempts: IntCounter,
+    pub poll_rounds: IntCounter,
+}
 
-impl Counters {
-    pub fn add(&self, counter: Counter, amount: usize) {
-        self.0[counter as usize].fetch_add(amount as u64, Ordering::SeqCst);
-    }
-
-    /// Each one's name, description and value.
-    pub fn read(&self) -> Vec<(&'static str, &'static str, u64)> {
-        DESCRIPTIONS
-            .iter()
-            .zip(&self.0)
-            .map(|((name, help), value)| (*name, *help, value.load(Ordering::SeqCst)))
-            .collect()
+impl Default for Counters {
+    fn default() -> Self {
+        let registry = Registry::new();
+        let counter = |name: &str, help: &str| {
+            let counter = IntCounter::new(name, help).expect("the name is valid");
+            registry.register(Box::new(counter.clone())).expect("each name is used once");
+            counter
+        };
+        Self {
+            deliveries: counter("precfix_deliveries_total", "Webhooks with a right signature."),
+            refused_deliveries: counter(
+                "precfix_refused_deliveries_total",
+                "Webhooks with a wrong signature.",
+            ),
+            suggestions: counter("precfix_suggestions_total", "Suggestion comments posted."),
+            failed_attempts: counter(
+                "precfix_failed_attempts_total",
+                "Attempts at a job that ended in an error.",
+            ),
+            poll_rounds: counter("precfix_poll_rounds_total", "Times that reading the votes was queued."),
+            registry,
+        }
     }
 }

@@ -2,6 +2,7 @@
 
 use axum::extract::State;
 use http::StatusCode;
+use prometheus::{IntGauge, IntGaugeVec, Opts, Registry, TextEncoder};
 
 use super::{NOT_SET_UP, Shared};
 use crate::jobs::Worker;
@@ -15,21 +16,23 @@ pub async fn report(State(server): Shared) -> Result<String, (StatusCode, &'stat
 }
 
 fn text(worker: &Worker) -> anyhow::Result<String> {
-    let head = |name: &str, kind: &str, help: &str| {
-        format!("# HELP precfix_{name} {help}\n# TYPE precfix_{name} {kind}\n")
-    };
-    let mut text = String::new();
-    // Read before the queue, so that a counted round's jobs are in the queue or done.
-    for (name, help, value) in worker.counters().read() {
-        text +=
-            &(head(&format!("{name}_total"), "counter", help) + &format!("precfix_{name}_total {value}\n"));
-    }
+    // The counters are read before the queue, so the jobs of a counted poll round are queued or done.
+    let mut metrics = worker.counters().registry.gather();
+
     let queued = worker.store().queue.entries()?;
-    text += &head("jobs", "gauge", "Jobs that are waiting, running or due to be tried again.");
+    let help = "Jobs that are waiting, running or due to be tried again.";
+    let jobs = IntGaugeVec::new(Opts::new("precfix_jobs", help), &["kind"])?;
     for kind in Task::KINDS {
         let count = queued.iter().filter(|entry| entry.job.task.kind() == kind).count();
-        text += &format!("precfix_jobs{{kind=\"{kind}\"}} {count}\n");
+        jobs.with_label_values(&[kind]).set(count as i64);
     }
-    text += &head("parked_jobs", "gauge", "Jobs that kept failing, which `precfix jobs` lists.");
-    Ok(text + &format!("precfix_parked_jobs {}\n", worker.store().data.parked()?.len()))
+    let parked = IntGauge::new("precfix_parked_jobs", "Jobs that kept failing, which `precfix jobs` lists.")?;
+    parked.set(worker.store().data.parked()?.len() as i64);
+
+    // A registry sorts the labels, so that every response lists them in the same order.
+    let gauges = Registry::new();
+    gauges.register(Box::new(jobs))?;
+    gauges.register(Box::new(parked))?;
+    metrics.extend(gauges.gather());
+    Ok(TextEncoder::new().encode_to_string(&metrics)?)
 }

@@ -9,7 +9,6 @@ use secrecy::{ExposeSecret, SecretString};
 use sha2::Sha256;
 
 use super::{NOT_SET_UP, Shared, event};
-use crate::jobs::metrics::Counter;
 
 /// The worker reads the whole queue whenever a job ends.
 const MAX_QUEUED: usize = 10_000;
@@ -19,14 +18,14 @@ pub async fn receive(State(server): Shared, headers: HeaderMap, body: Bytes) -> 
     let Some(app) = server.app.get() else { return NOT_SET_UP };
     let header = |name| headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default();
     if !is_signed(&body, header("x-hub-signature-256"), &app.webhook_secret) {
-        app.worker.counters().add(Counter::RefusedDeliveries, 1);
+        app.worker.counters().refused_deliveries.inc();
         tracing::warn!("refused a delivery with a wrong signature");
         return (
             StatusCode::UNAUTHORIZED,
             "wrong signature: the App's webhook secret must equal PRECFIX_WEBHOOK_SECRET\n",
         );
     }
-    app.worker.counters().add(Counter::Deliveries, 1);
+    app.worker.counters().deliveries.inc();
 
     let delivery = header("x-github-delivery");
     let request = match event::request_for(header("x-github-event"), &body) {

@@ -12,7 +12,6 @@ use super::history::History;
 use super::plan::{self, Plan, Planner, Point};
 use super::post;
 use super::recorder::fingerprints;
-use crate::jobs::metrics::Counter;
 use crate::jobs::{Installation, marker, withdraw};
 use crate::model::{CommentRecord, CommentState};
 use crate::render::answer::ReviewResult;
@@ -100,7 +99,7 @@ impl ReviewContext<'_> {
         let Installation { services, comment_records: records, .. } = self.installation;
         let (write, mut posted) = (self.installation.write(self.id, REVIEW), Vec::new());
         let sent = post::post(&self.thread, &write, &self.pull.head.sha, plan, &mut posted).await;
-        services.counters.add(Counter::Suggestions, posted.len());
+        services.counters.suggestions.inc_by(posted.len() as u64);
         block_in_place(|| posted.iter().try_for_each(|point| self.record(point, CommentState::Unlisted)))?;
         let listed = sent.context("posting the review")?;
         self.our_comments().await?;

@@ -10,7 +10,6 @@ use tracing::Instrument;
 
 use super::{Worker, or_none};
 use crate::github;
-use crate::jobs::metrics::Counter;
 use crate::jobs::{Ending, Installation, crashes, schedule};
 use crate::model::{InstallationId, Job, Task};
 use crate::store::{Entry, Parked, Store};
@@ -84,7 +83,7 @@ impl Worker {
             }
             Err(error) => error,
         };
-        self.counters().add(Counter::FailedAttempts, 1);
+        self.counters().failed_attempts.inc();
         if let Some((pause, failures)) = schedule::next_attempt(entry.failures, &error) {
             tracing::warn!(delivery, "{job} failed, next attempt in {} s: {error:#}", pause.as_secs());
             return queue.reschedule(entry, Some(Timestamp::now() + pause), failures);

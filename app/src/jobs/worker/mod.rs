@@ -11,7 +11,7 @@ use tokio::sync::{Notify, Semaphore};
 use tokio::time::MissedTickBehavior;
 
 use super::installation::Services;
-use super::metrics::{Counter, Counters};
+use super::metrics::Counters;
 use super::{Installation, catch_up, crashes};
 use crate::config::policy::DEFAULTS_REPOSITORY;
 use crate::github::GitHub;
@@ -178,7 +178,7 @@ impl Worker {
                 self.store().queue.ensure(Job { installation, task: Task::Poll })?;
             }
         }
-        self.counters().add(Counter::PollRounds, 1);
+        self.counters().poll_rounds.inc();
         Ok(())
     }
 
