@@ -18,11 +18,11 @@ const TEMPLATES: &str = include_str!("../../tests/fuzz/samples/template/set.toml
 /// Its samples are in the folder of its name under `tests/fuzz/samples`.
 pub fn run(target: &str, input: &[u8]) {
     match target {
-        "patch" => patch(&text::decode(input)),
-        "template" => template(&text::decode(input)),
+        "patch" => patch(&text::normalized(input)),
+        "template" => template(&text::normalized(input)),
         "config" => config(input),
         "command" => command(&String::from_utf8_lossy(input)),
-        "advisory" => advisory(&text::decode(input)),
+        "advisory" => advisory(&text::normalized(input)),
         "rewriter" => rewriter(input),
         _ => panic!("there is no target called {target}"),
     }
@@ -91,6 +91,10 @@ fn rewriter(file: &[u8]) {
     static REVIEWER: LazyLock<Reviewer> =
         LazyLock::new(|| Reviewer::new(TemplateSet::parse(TEMPLATES).expect("a sound sample")));
     let before = review(&REVIEWER, file);
+    if miner::apply(file, &[]).is_none() {
+        // The file would not encode back to the same bytes, so it gets no fix.
+        return;
+    }
     for suggestion in before.suggestions.iter().filter(|each| each.replacement.is_some()).take(2) {
         let fixed = miner::apply(file, &[suggestion]).expect("a suggestion applies to its file");
         assert!(

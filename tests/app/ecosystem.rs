@@ -47,6 +47,20 @@ fn fix_keeps_the_encoding_and_the_mode() {
 }
 
 #[test]
+fn fix_refuses_a_file_that_would_not_encode_back() {
+    let desk = Desk::new();
+    let file = desk.make(&DEFAULT_CHARSET, "Late");
+    // The mark says UTF-8, but the comment is in Latin-1.
+    let mixed = [b"\xef\xbb\xbf", &*fs::read(&file).unwrap(), b"// caf\xe9\n"].concat();
+    fs::write(&file, &mixed).unwrap();
+
+    let run = desk.run("shop", "check --fix");
+
+    assert!(run.err.contains("was left as it is: some of its bytes are not valid"), "{}", run.err);
+    assert_eq!((run.status, fs::read(&file).unwrap()), (1, mixed));
+}
+
+#[test]
 fn sarif_has_a_fix_with_its_import_and_none_for_advice() {
     let desk = Desk::new();
     assert_eq!(desk.run("shop", "check --format sarif").lines()[0]["runs"][0]["results"], json!([]));

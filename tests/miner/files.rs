@@ -49,7 +49,7 @@ fn encodings_and_line_ends_are_kept() {
     fn utf_16(text: &str, bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
         chinese(text).replace('\n', "\r\n").encode_utf16().flat_map(bytes).collect()
     }
-    let ways: [fn(&str) -> Vec<u8>; 15] = [
+    let ways: [fn(&str) -> Vec<u8>; 13] = [
         |text| text.replace('\n', "\r\n").into(),
         |text| text.replace("{\n", "{\r\n").replace("NOTE\n", "NOTE\r\n").into(),
         |text| text.replace("comment\n", "comment\r").into(),
@@ -59,8 +59,6 @@ fn encodings_and_line_ends_are_kept() {
         |text| format!("{text}\u{1a}").into(),
         |text| chinese(text).into(),
         |text| GBK.encode(&chinese(text)).0.into(),
-        |text| GBK.encode(&text.replace("TEXT", "誠")).0.into(),
-        |text| [b"\xef\xbb\xbf", &*WINDOWS_1252.encode(&text.replace("NOTE", "é")).0].concat(),
         |text| text.replace("shop;", "shop").into(),
         |text| {
             WINDOWS_1252
@@ -69,7 +67,7 @@ fn encodings_and_line_ends_are_kept() {
                 .into()
         },
         |text| utf_16(&format!("\u{feff}{text}"), u16::to_le_bytes),
-        |text| utf_16(text, u16::to_be_bytes),
+        |text| utf_16(&format!("\u{feff}{text}"), u16::to_be_bytes),
     ];
     let shop = shouting();
     for (number, saved) in ways.into_iter().enumerate() {

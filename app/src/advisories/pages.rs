@@ -125,7 +125,7 @@ fn body(mut response: impl Read, deadline: Instant) -> anyhow::Result<String> {
         ensure!(bytes.len() as u64 <= MAX_BYTES, "it is larger than {} MiB", MAX_BYTES >> 20);
         ensure!(Instant::now() < deadline, "it takes longer than {} s", TIMEOUT.as_secs());
     }
-    Ok(crate::model::text::decode(&bytes))
+    Ok(crate::model::text::normalized(&bytes))
 }
 
 #[cfg(test)]

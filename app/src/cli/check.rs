@@ -196,6 +196,12 @@ fn fix(tree: &Worktree, check: impl Fn() -> Result<Review, Error>) -> Result<Rev
 }
 
 fn fix_file(path: &Path, suggestions: &[&Suggestion]) -> anyhow::Result<()> {
-    let fixed = miner::apply(&std::fs::read(path)?, suggestions);
+    let file = std::fs::read(path)?;
+    // Applying nothing fails only if the file would not encode back to the same bytes.
+    miner::apply(&file, &[]).context(
+        "some of its bytes are not valid in its encoding, and saving it would change them; \
+         convert it to UTF-8, or make the fix by hand",
+    )?;
+    let fixed = miner::apply(&file, suggestions);
     output::write_file(path, fixed.context("it changed during the check, so run it again")?)
 }

@@ -155,7 +155,7 @@ fn read_with<T>(path: &Path, parse: fn(&str) -> Result<T, miner::Error>) -> anyh
     let too_large =
         Problem::new(format!("{} is over 256 MiB", path.display()), "mine fewer repositories together");
     anyhow::ensure!(!path.metadata().is_ok_and(|file| file.len() > MAX_FILE_BYTES), too_large);
-    let text = crate::model::text::decode(&fs::read(path).with_context(unreadable)?);
+    let text = crate::model::text::normalized(&fs::read(path).with_context(unreadable)?);
     parse(&text).with_context(|| format!("cannot use the template file {}", path.display()))
 }
 

@@ -126,7 +126,7 @@ impl Installation {
         block_in_place(|| {
             let (mut settings, bytes) = (self.settings(home.id, text)?, text.unwrap_or_else(str::as_bytes));
             let sound = match settings.flaw {
-                None => Some(crate::model::text::decode(bytes)),
+                None => Some(crate::model::text::normalized(bytes)),
                 Some(_) => {
                     self.folder.defaults()?.map(|defaults| defaults.text).or(self.folder.settings(home.id)?)
                 }

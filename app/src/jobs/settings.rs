@@ -44,7 +44,7 @@ impl Installation {
         let content = text.unwrap_or_else(str::as_bytes);
         match text.map_err(|cause| Mistake { line: 1, cause: cause.to_owned() }).and_then(File::parse) {
             Ok(file) => {
-                self.folder.save_settings(home, &crate::model::text::decode(content))?;
+                self.folder.save_settings(home, &crate::model::text::normalized(content))?;
                 Ok(LoadedPolicy { file: Some(file), flaw: None })
             }
             Err(mistake) => {

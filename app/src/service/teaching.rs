@@ -24,7 +24,7 @@ pub fn is_template_file(path: &str) -> bool {
 
 pub fn parse(bytes: &[u8]) -> anyhow::Result<(Draft, Template)> {
     ensure!(bytes.len() <= MAX_FILE_BYTES, "the file is over 256 KiB");
-    let draft = Draft::parse(&crate::model::text::decode(bytes))?;
+    let draft = Draft::parse(&crate::model::text::normalized(bytes))?;
     let template = draft.template()?;
     Ok((draft, template))
 }

@@ -1,68 +1,41 @@
-//! The encodings in which people save Java. Every file decodes, and encodes to the same bytes again.
+//! Turns the bytes of a file into text, and edited text back into the file's encoding.
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{BIG5, Encoding, GBK, SHIFT_JIS, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
-/// The text of a Java file, as reviews read it. A byte order mark stays in it.
+/// The text of a file. Its encoding is the one that its byte order mark names, or else UTF-8 if
+/// the bytes are valid UTF-8, or else the one that `chardetng` detects.
+///
+/// A byte order mark stays in the text. Bytes that are invalid in the encoding become U+FFFD.
 pub fn decode(bytes: Vec<u8>) -> String {
-    if is_utf_16(&bytes).is_none() && str::from_utf8(&bytes).is_ok() {
-        return String::from_utf8(bytes).expect("it was just checked");
-    }
-    decode_as(&bytes, encoding_of(&bytes))
+    // No byte order mark but that of UTF-8 is valid UTF-8, so the usual case needs no copy.
+    String::from_utf8(bytes).unwrap_or_else(|error| {
+        let bytes = error.as_bytes();
+        encoding_of(bytes).decode_without_bom_handling(bytes).0.into_owned()
+    })
 }
 
-const MARK: &str = "\u{feff}";
-
-/// An editor may write its own encoding after the mark of UTF-8.
-fn decode_as(bytes: &[u8], encoding: &'static Encoding) -> String {
-    let rest = bytes.strip_prefix(MARK.as_bytes()).filter(|_| encoding.is_ascii_compatible());
-    let text = encoding.decode_without_bom_handling(rest.unwrap_or(bytes)).0;
-    [if rest.is_some() { MARK } else { "" }, &text].concat()
-}
-
-/// In the encodings of China and Japan, a letter's second byte can be that of a backslash.
-fn has_swallowed_quote(line: &[u8]) -> bool {
-    let quotes = line.windows(2).filter(|pair| pair[0] != b'\\' && pair[1] == b'"');
-    line.windows(3).any(|bytes| matches!(bytes, [0x81..=0xff, b'\\', b'"'])) && quotes.count() % 2 == 1
-}
-
-/// Java starts with a mark or with ASCII.
-fn is_utf_16(bytes: &[u8]) -> Option<&'static Encoding> {
-    match bytes {
-        [0xff, 0xfe, ..] | [1..=255, 0, 1..=255, 0, ..] => Some(UTF_16LE),
-        [0xfe, 0xff, ..] | [0, 1..=255, 0, 1..=255, ..] => Some(UTF_16BE),
-        _ => None,
-    }
-}
-
-/// A wrong guess misreads comments and strings, but loses no byte: Windows-1252 has a character for
-/// every byte, and stands in for any encoding that would not give the file back.
 pub(crate) fn encoding_of(bytes: &[u8]) -> &'static Encoding {
-    let guess = is_utf_16(bytes).unwrap_or_else(|| {
-        if str::from_utf8(bytes).is_ok() {
-            return UTF_8;
-        }
-        let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-        // It is slow, and learns nothing from ASCII.
-        let lines = bytes.split_inclusive(|byte| *byte == b'\n');
-        lines.filter(|line| !line.is_ascii()).for_each(|line| _ = detector.feed(line, false));
-        detector.feed(&[], true);
-        detector.guess(None, Utf8Detection::Deny)
-    });
-    let is_misread = guess.is_single_byte() && bytes.split(|byte| *byte == b'\n').any(has_swallowed_quote);
-    let likelier: &[_] = if is_misread { &[GBK, SHIFT_JIS, BIG5] } else { &[] };
-    let is_faithful = |encoding: &&'static Encoding| encode(&decode_as(bytes, encoding), encoding) == bytes;
-    likelier.iter().copied().chain([guess]).find(is_faithful).unwrap_or(WINDOWS_1252)
+    if let Some((encoding, _)) = Encoding::for_bom(bytes) {
+        return encoding;
+    }
+    if str::from_utf8(bytes).is_ok() {
+        return UTF_8;
+    }
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    // The detector is slow, and learns nothing from a line of ASCII.
+    let lines = bytes.split_inclusive(|byte| *byte == b'\n');
+    lines.filter(|line| !line.is_ascii()).for_each(|line| _ = detector.feed(line, false));
+    detector.feed(&[], true);
+    detector.guess(None, Utf8Detection::Deny)
 }
 
-/// A character that the encoding lacks becomes Java's escape for it.
+/// A character that the encoding lacks becomes Java's escape for it, such as `\u4e2d`.
 pub(crate) fn encode(text: &str, encoding: &'static Encoding) -> Vec<u8> {
+    // encoding_rs reads UTF-16, but does not write it.
     if encoding == UTF_16LE || encoding == UTF_16BE {
         let bytes = if encoding == UTF_16LE { u16::to_le_bytes } else { u16::to_be_bytes };
         return text.encode_utf16().flat_map(bytes).collect();
-    }
-    if let Some(rest) = text.strip_prefix(MARK).filter(|rest| !rest.starts_with(MARK)) {
-        return [MARK.as_bytes(), &encode(rest, encoding)].concat();
     }
     let fitting = |text: &str| {
         Some(encoding.encode(text)).filter(|(.., has_gaps)| !has_gaps).map(|(bytes, ..)| bytes.into_owned())
@@ -77,16 +50,21 @@ pub(crate) fn encode(text: &str, encoding: &'static Encoding) -> Vec<u8> {
 
 #[cfg(test)]
 mod tests {
+    use encoding_rs::{GBK, WINDOWS_1252};
+
     use super::*;
 
     #[test]
-    fn any_bytes_come_back_as_they_were() {
-        let mut random = fastrand::Rng::with_seed(8);
-        for _ in 0..2000 {
-            let start: &[u8] =
-                random.choice([&b""[..], b"\xff\xfe", b"\xfe\xff", b"\xef\xbb\xbf", b"a\0b\0"]).unwrap();
-            let bytes = [start, &Vec::from_iter((0..random.usize(..12)).map(|_| random.u8(..)))].concat();
-            assert_eq!(encode(&decode(bytes.clone()), encoding_of(&bytes)), bytes);
+    fn ordinary_files_decode_and_encode_back() {
+        for (text, encoding) in [
+            ("\u{feff}// déjà réglé\r\n", UTF_8),
+            ("\u{feff}// 订单处理失败\r\n", UTF_16LE),
+            ("\u{feff}// 订单处理失败\r\n", UTF_16BE),
+            ("// 把用户的名字转换成大写字母并返回\n", GBK),
+            ("// déjà réglé\nString prénom;\n", WINDOWS_1252),
+        ] {
+            let bytes = encode(text, encoding);
+            assert_eq!((encoding_of(&bytes), &*decode(bytes)), (encoding, text));
         }
     }
 

@@ -104,9 +104,16 @@ impl Suggestion {
 }
 
 /// Applies one review's suggestions to their file, and adds their imports. The encoding and every
-/// other byte stay, and advice is passed over. `None` if the file is no longer the one that was reviewed.
+/// other byte stay, and advice is passed over.
+///
+/// Returns `None` if the file is no longer the one that was reviewed, or if its text would not encode
+/// back to the same bytes. With no suggestions, only the second can happen.
 pub fn apply(file: &[u8], suggestions: &[&Suggestion]) -> Option<Vec<u8>> {
-    Some(encode(&apply_to_text(&decode(file.to_vec()), suggestions)?, encoding_of(file)))
+    let (text, encoding) = (decode(file.to_vec()), encoding_of(file));
+    if encode(&text, encoding) != file {
+        return None;
+    }
+    Some(encode(&apply_to_text(&text, suggestions)?, encoding))
 }
 
 pub(crate) fn apply_to_text(text: &str, suggestions: &[&Suggestion]) -> Option<String> {

@@ -115,7 +115,8 @@ impl File {
             budget: serde_saphyr::budget! { max_nodes: MAX_NODES, max_total_scalar_bytes: MAX_BYTES },
             alias_limits: serde_saphyr::alias_limits! { max_total_replayed_events: MAX_NODES },
         };
-        let file: Result<Option<Self>, _> = serde_saphyr::from_str_with_options(&text::decode(bytes), limits);
+        let file: Result<Option<Self>, _> =
+            serde_saphyr::from_str_with_options(&text::normalized(bytes), limits);
         file.map(Option::unwrap_or_default).map_err(|error| {
             let message = error.without_snippet().render_with_formatter(&serde_saphyr::UserMessageFormatter);
             let cause = message.rsplit_once(" at line ").map_or(message.as_str(), |(cause, _)| cause);
@@ -128,7 +129,7 @@ impl File {
     /// The settings of a repository whose file cannot be read: it might not want to share, or to be spoken to.
     pub fn cautious(content: &[u8]) -> Self {
         let is_shadow = |line: &str| line.starts_with("shadow") && line.contains("true");
-        let shadow = text::decode(content).lines().any(is_shadow).then_some(true);
+        let shadow = text::normalized(content).lines().any(is_shadow).then_some(true);
         Self { share_lessons: Some(false), shadow, ..Self::default() }
     }
 }
