@@ -77,10 +77,6 @@ fn check_crate(name: &str, layers: Layers) {
             found.extend(problems(layers, &file, &std::fs::read_to_string(&path).unwrap()));
         }
     }
-    // These two files re-export from `detect` until `review` imports from there.
-    found.retain(|line| {
-        !(line.starts_with("java/pattern/") && line.contains("/mod.rs:") && line.ends_with("`detect`"))
-    });
     found.sort();
     assert!(found.is_empty(), "in {name}/src:\n{}", found.join("\n"));
 }

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use crate::java::pattern::rewrite::{Remedy, Splice};
+use super::Remedy;
+use crate::java::pattern::rewrite::Splice;
 use crate::java::{Kind, Node, Unit};
 use crate::model::{Body, BugPattern, Consequence, Evidence, Labels, PatchType, Scope, State, Template};
 

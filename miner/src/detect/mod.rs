@@ -13,5 +13,6 @@ pub(crate) use judge::{Judgement, judge, judge_existing};
 pub(crate) use remedy::{Remedy, remedy};
 pub(crate) use rewrites::support::{Facts, Support, Tally, Verdict};
 pub(crate) use rewrites::{
-    Effect, RewriteKind, Saving, declared_obligation, explain, neutral_constant, opens_resource, title,
+    Effect, RewriteKind, Saving, Setting, declared_obligation, explain, neutral_constant, opens_resource,
+    title,
 };

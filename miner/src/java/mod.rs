@@ -29,5 +29,3 @@ pub(crate) use syntax::precedence::needs_parentheses;
 pub(crate) use syntax::print::print;
 pub(crate) use syntax::regions::{Region, regions};
 pub(crate) use syntax::tree::{Kind, Node, Role, Tree};
-
-pub(crate) use crate::repo::is_own_java;

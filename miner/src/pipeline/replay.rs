@@ -4,11 +4,10 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
-use super::mine::{Meter, Options, Progress, Source, Stage, mined_commits};
-use crate::java::is_own_java;
+use super::mine::{Meter, Options, Progress, Stage, mined_commits};
 use crate::learn::pair::{MinedCommit, Pair};
 use crate::model::{Error, PatchType, Profile};
-use crate::repo::Commit;
+use crate::repo::{Commit, Source, is_own_java};
 use crate::review::{Places, Reviewer, Suggestion};
 
 /// A suggestion on a past commit. It serializes as a line of `replay --format json`.

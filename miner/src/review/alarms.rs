@@ -8,11 +8,10 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::change::Comparison;
 use super::page::Page;
 use super::{Reviewer, Suggestion};
-use crate::advisory::security::{Alarm, Gain, Revision, Security, gain};
-use crate::detect::Finding;
-use crate::java::pattern::rewrite::Remedy;
+use crate::advisory::security::{Alarm, Gain, Revision, gain};
+use crate::detect::{Finding, Remedy};
 use crate::java::{is_test_path, source_text};
-use crate::model::{CommitId, Template};
+use crate::model::{CommitId, Security, Template};
 use crate::repo::Repository;
 
 /// A path, with the file's text before and after a change.

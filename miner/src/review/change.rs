@@ -4,10 +4,10 @@ use super::file::Hits;
 use super::lines::Touched;
 use super::novelty::{Earlier, Novelty};
 use super::{Places, Review, Reviewer};
-use crate::java::{Project, is_own_java, source_text};
+use crate::java::{Project, source_text};
 use crate::model::SkipReason;
 use crate::model::limits::{self, Excess};
-use crate::repo::{Change, FileId};
+use crate::repo::{Change, FileId, is_own_java};
 
 /// The Java files that differ between two versions of a project.
 pub(super) struct Comparison<'a> {

@@ -8,8 +8,8 @@ use super::lines::Touched;
 use super::page::Page;
 use super::readers::Readers;
 use super::{ImportEdit, Reviewer, Suggestion};
-use crate::detect::Finding;
-use crate::java::pattern::matcher::{Judgement, Match, judge};
+use crate::detect::{Finding, Judgement, judge, remedy};
+use crate::java::pattern::matcher::Match;
 use crate::java::pattern::rewrite::{self, Place, Splice};
 use crate::java::pattern::{atoms, hole_of};
 use crate::java::{self, Node, Project, Tree, Unit};
@@ -147,7 +147,7 @@ impl<'a, 't: 'a> Hits<'a, 't> {
         let template = self.reviewer.template(hit.template);
         let place = Place { unit: &self.unit, project: self.project, path: self.page.path };
         let pattern = self.reviewer.index.pattern(hit.template);
-        let remedy = rewrite::remedy(&place, pattern, &hit.found, hit.failing_use)?;
+        let remedy = remedy(&place, pattern, &hit.found, hit.failing_use)?;
         let first = hit.found.nodes[0];
         let finding = Finding { remedy: Some(remedy), ..Finding::plain(hit.found.range(), first.hash()) };
         let mut suggestion =

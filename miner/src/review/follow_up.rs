@@ -1,10 +1,10 @@
 //! Looks at a file again after a suggestion, to tell a fix from the removal of the code.
 
 use super::{Reviewer, Suggestion};
-use crate::java::pattern::matcher::{Judgement, judge_existing};
-use crate::java::{self, Unit, is_own_java, is_test_path, source_text};
+use crate::detect::{Judgement, judge_existing};
+use crate::java::{self, Unit, is_test_path, source_text};
 use crate::model::{CommitId, Error, SkipReason, limits};
-use crate::repo::Repository;
+use crate::repo::{Repository, is_own_java};
 
 /// A larger commit rewrites code, and removes findings by the way.
 const MAX_FILES_PER_FIX: usize = 5;

@@ -22,10 +22,10 @@ pub use suggestion::{ImportEdit, Suggestion, apply};
 
 use crate::detect::{Detector, detectors};
 use crate::java::pattern::matcher::{Index, Side};
-use crate::java::{self, Project, is_own_java, source_text};
+use crate::java::{self, Project, source_text};
 use crate::learn::pair::site_key;
 use crate::model::{CommitId, Error, PatchType, SkipReason, Template, TemplateSet};
-use crate::repo::{FileId, Repository, Snapshot};
+use crate::repo::{FileId, Repository, Snapshot, is_own_java};
 use change::Comparison;
 use file::Hits;
 use suggestion::Tier;

@@ -5,9 +5,9 @@ use std::ops::Range;
 use super::Suggestion;
 use super::lines::{Lines, Span, Touched};
 use super::suggestion::Tier;
-use crate::detect::Finding;
+use crate::detect::{Finding, Remedy};
 use crate::java::Tree;
-use crate::java::pattern::rewrite::{self, Remedy, Splice};
+use crate::java::pattern::rewrite::{self, Splice};
 use crate::model::Template;
 
 /// A file as its reviewer sees it.

@@ -1,8 +1,8 @@
 //! Reasons to say nothing about code that does match, which need the whole file or the change.
 
 use super::file::{Hit, Hits};
-use crate::detect::Effect;
-use crate::java::pattern::matcher::{Judgement, Side, judge};
+use crate::detect::{Effect, Judgement, Setting, judge};
+use crate::java::pattern::matcher::Side;
 use crate::java::{self, Node, Role, Unit, words};
 use crate::model::{Evidence, Rule};
 
@@ -49,7 +49,7 @@ impl<'t> Hits<'_, 't> {
     pub(super) fn is_authors_choice(&self, hit: &Hit<'t>, earlier: &str) -> bool {
         let (template, pattern) =
             (self.reviewer.template(hit.template), self.reviewer.index.pattern(hit.template));
-        if matches!(Effect::of(pattern, false), Effect::NamesDefault("locale")) {
+        if pattern.effect() == Effect::NamesDefault(Setting::Locale) {
             // Keys that are folded here and looked up there must be folded alike.
             let call = format!(".{}()", hit.found.nodes[0].name());
             let in_change = self.all.iter().filter(|other| other.template == hit.template).count();
@@ -86,7 +86,7 @@ impl<'t> Hits<'_, 't> {
         let unit = Unit::new(&tree, self.project);
         let method = call.member().map(Node::name);
         // Spelling a test out is an oversight each time, and no style.
-        let can_be_style = !pattern.names_an_idiom(Effect::of(pattern, false));
+        let can_be_style = !pattern.replaces_an_idiom();
         let matches = self.reviewer.index.matches(&unit, |position, _| position == hit.template);
         matches.into_iter().any(|(_, side, found)| match side {
             Side::Defect => can_be_style && matches!(judge(&unit, pattern, &found), Judgement::Defect(_)),

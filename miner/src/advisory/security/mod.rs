@@ -7,7 +7,7 @@ mod detect;
 mod hunk;
 mod learn;
 
-pub(crate) use crate::model::Security;
+use crate::model::Security;
 use crate::repo::file_name;
 pub(crate) use detect::{Alarm, Gain, Revision, gain};
 pub(crate) use hunk::changed_lines;

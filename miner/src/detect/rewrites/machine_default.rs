@@ -29,10 +29,6 @@ pub(crate) enum Setting {
 }
 
 impl Setting {
-    pub fn named(name: &str) -> &'static Self {
-        [Self::Charset, Self::Locale].iter().find(|each| each.name() == name).unwrap_or(&Self::TimeZone)
-    }
-
     fn name(self) -> &'static str {
         match self {
             Self::Charset => "charset",
@@ -47,7 +43,7 @@ pub(super) fn recognize(edit: &Edit<'_>) -> Option<Effect> {
     let class = added.child(Role::Object)?.text();
     let settings = [("Charset", Setting::Charset), ("Locale", Setting::Locale), ("Zone", Setting::TimeZone)];
     let (_, setting) = settings.into_iter().find(|(word, _)| class.contains(word))?;
-    Some(Effect::NamesDefault(setting.name()))
+    Some(Effect::NamesDefault(setting))
 }
 
 impl RewriteKind for Setting {

@@ -57,7 +57,7 @@ pub(crate) enum Effect {
     /// Compares from the side that cannot be null.
     NullSafe,
     /// States the charset, locale or time zone.
-    NamesDefault(&'static str),
+    NamesDefault(Setting),
     /// Replaces what is deprecated.
     LeavesDeprecated,
     /// Gets the same from the JDK with fewer objects, or without a lookup by name.
@@ -87,10 +87,6 @@ const RECOGNIZERS: [fn(&Edit<'_>) -> Option<Effect>; 10] = [
 ];
 
 impl Effect {
-    pub fn of(pattern: &Pattern, is_deprecated: bool) -> Self {
-        pattern.effect_given(is_deprecated)
-    }
-
     fn recognize(pattern: &Pattern, is_deprecated: bool) -> Self {
         let Some(patch) = &pattern.patch else {
             return Self::Fulfills(pattern.rule.result_must_be.unwrap_or(Obligation::NotNull));
@@ -110,7 +106,7 @@ impl Effect {
             Self::KeepsCause => &lost_cause::LostCause,
             Self::Handles => &catch_step::CatchStep,
             Self::NullSafe => &constant_first::ConstantFirst,
-            Self::NamesDefault(name) => Setting::named(name),
+            Self::NamesDefault(setting) => setting,
             Self::LeavesDeprecated => &deprecation::Deprecation,
             Self::Saves(saving) => saving,
             Self::Adopts => &migration::Helper,
@@ -122,10 +118,6 @@ impl Effect {
 }
 
 impl Pattern {
-    pub fn names_an_idiom(&self, effect: Effect) -> bool {
-        effect == Effect::Adopts && self.replaces_an_idiom()
-    }
-
     /// The effect that the rule's own text shows. It is worked out once.
     pub fn effect(&self) -> Effect {
         *self.effect.get_or_init(|| Effect::recognize(self, false))

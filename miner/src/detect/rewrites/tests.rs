@@ -12,7 +12,7 @@ fn check(effect: Effect, defect: &str, patch: &str, rest: &str) {
 fn repairs_are_told_by_their_structure() {
     check(Effect::NullSafe, "$1.equals($2)", "$2.equals($1)", "holes.'$2'.is = 'constant'");
     check(Effect::KeepsCause, "new Oops($1)", "new Oops($1, $2)", "holes.'$2'.is = 'caught'");
-    check(Effect::NamesDefault("locale"), "$1.toUpperCase()", "$1.toUpperCase(Locale.ROOT)", "");
+    check(Effect::NamesDefault(Setting::Locale), "$1.toUpperCase()", "$1.toUpperCase(Locale.ROOT)", "");
     check(Effect::Saves(Saving::Lookup), "$1.getBytes(\"UTF-8\")", "$1.getBytes(StandardCharsets.UTF_8)", "");
     check(Effect::Saves(Saving::Boxing), "Long.valueOf($1)", "Long.parseLong($1)", "new_type = 'long'");
     check(Effect::Saves(Saving::Object), "$1.append($2 + $3)", "$1.append($2).append($3)", "");

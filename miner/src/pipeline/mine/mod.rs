@@ -14,7 +14,7 @@ mod summary;
 
 use std::path::{Path, PathBuf};
 
-pub(crate) use crate::repo::Source;
+use crate::repo::Source;
 pub(crate) use cache::{frame, unframe};
 pub(crate) use commits::mined_commits;
 pub(crate) use counting::count;

@@ -10,8 +10,6 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
-// Only `review` still uses this path. Remove it once `review` imports from `detect`.
-pub(crate) use crate::detect::{Judgement, judge, judge_existing};
 pub(crate) use structure::{Match, Side, match_at};
 
 use super::{Pattern, atoms, hole_of};

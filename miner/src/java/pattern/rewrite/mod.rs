@@ -6,8 +6,6 @@ pub(crate) mod layout;
 
 use std::ops::Range;
 
-// Only `review` still uses this path. Remove it once `review` imports from `detect`.
-pub(crate) use crate::detect::{Remedy, remedy};
 pub(crate) use imports::insertions as import_insertions;
 pub(crate) use layout::standalone;
 
