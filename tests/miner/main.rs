@@ -3,7 +3,6 @@
 mod analogy;
 mod bounds;
 mod confinement;
-mod detectors;
 mod edits;
 mod files;
 mod fit;

@@ -15,7 +15,7 @@ use super::Options;
 use crate::model::Profile;
 
 /// Raise this whenever extraction or matching would give another answer for the same input.
-const FORMAT: u32 = 8;
+const FORMAT: u32 = 9;
 
 pub(super) struct CacheFile {
     path: Option<PathBuf>,
