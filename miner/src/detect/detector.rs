@@ -11,6 +11,8 @@ use crate::model::{Body, BugPattern, Consequence, Evidence, Labels, PatchType, S
 pub(crate) struct Detector {
     /// The id of its template, under which votes are kept. It must never change.
     pub id: &'static str,
+    /// The kind of mistake, which several detectors may share.
+    pub family: &'static str,
     /// The template's title. A finding has a more particular one.
     pub title: &'static str,
     /// Why the mistake matters, or what to do about it. It follows a finding's evidence.

@@ -6,8 +6,10 @@
 pub(crate) mod flow;
 pub(crate) mod pattern;
 mod resolve;
+pub(crate) mod summary;
 mod syntax;
 
+pub(crate) use flow::null_test;
 pub(crate) use resolve::build_file::{CURRENT_LEVEL, java_level};
 pub(crate) use resolve::common::is_common_knowledge;
 pub(crate) use resolve::declarations::{Declarations, Import, Marks};
@@ -16,11 +18,12 @@ pub(crate) use resolve::problems::{Problem, problems};
 pub(crate) use resolve::project::{
     FileCache, Inquiry, Mention, Project, Vocabulary, class_key_of, source_text,
 };
+pub(crate) use resolve::scope::Variable;
 pub(crate) use resolve::types::{Type, simple_name};
 pub(crate) use resolve::unit::{Classpath, Meaning, Unit, split_package};
 pub(crate) use syntax::file::{Limit, MAX_MEMBER_TOKENS, parse_file, parse_member, parse_wanted};
 pub(crate) use syntax::idioms::{
-    copyright_holder, is_assertion, is_constant_name, is_generated, is_incidental, is_test_path,
+    copyright_holder, is_assertion, is_constant_name, is_generated, is_incidental, is_logging, is_test_path,
 };
 pub(crate) use syntax::lex::{has_comment, spans, words};
 pub(crate) use syntax::outline::{Item, Outline};

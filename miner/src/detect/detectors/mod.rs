@@ -1,5 +1,5 @@
-//! The built-in detectors. Each is one file here, one line of the list below, and a folder of
-//! fixtures under `tests/fixtures/detectors`.
+//! The built-in detectors, in a folder for each area. Each is one file there, one line of that
+//! folder's list, and a folder of fixtures under `tests/fixtures/detectors`.
 
 mod suppression;
 
@@ -17,15 +17,17 @@ macro_rules! detectors {
     };
 }
 
-detectors! {
-    self_assignment,
-}
+mod control;
+mod library;
+mod names;
+mod nulls;
+mod resources;
 
 /// A file with more is a table, or generated.
 pub(crate) const MAX_FINDINGS: usize = 200;
 
 pub(crate) fn all() -> impl Iterator<Item = &'static Detector> + Clone {
-    LIST.iter().copied()
+    [control::LIST, library::LIST, names::LIST, nulls::LIST, resources::LIST].into_iter().flatten().copied()
 }
 
 impl TemplateSet {

@@ -12,7 +12,9 @@ pub(super) fn is_suppressed(detector: &Detector, at: Node<'_>) -> bool {
         names.any(|name| {
             let name = name.text().trim_matches('"');
             let name = name.strip_prefix("PMD.").unwrap_or(name);
-            name == detector.id || EVERYTHING.contains(&name) || detector.suppressed_by.contains(&name)
+            [detector.id, detector.family].contains(&name)
+                || EVERYTHING.contains(&name)
+                || detector.suppressed_by.contains(&name)
         })
     };
     let modifiers = at.ancestors().filter_map(|outer| outer.child_of_kind(Kind::Modifiers));

@@ -5,12 +5,21 @@
 //! defect is cheaper than a wrong comment.
 
 mod checks;
+mod function;
+mod graph;
+mod null_test;
 mod nullness;
 mod resources;
+mod solver;
+mod values;
 
 pub(crate) use checks::is_tested_before;
+pub(crate) use function::{Function, body_around};
+pub(crate) use graph::Step;
+pub(crate) use null_test::null_test;
 pub(crate) use nullness::may_be_null;
 pub(crate) use resources::{closing_run, is_system_resource, outermost};
+pub(crate) use values::{Value, bare};
 
 use super::resolve::scope::Variable;
 use super::resolve::unit::Unit;

@@ -7,6 +7,7 @@ pub(super) mod jdk;
 pub(super) mod members;
 pub(super) mod problems;
 pub(super) mod project;
+mod references;
 pub(super) mod scope;
 pub(super) mod types;
 pub(super) mod typing;

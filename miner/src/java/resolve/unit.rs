@@ -15,10 +15,14 @@ use super::types::{Type, is_primitive_name, simple_name};
 use crate::java::syntax::file::Layout;
 use crate::java::syntax::tree::{Kind, Node, Role, Tree};
 
+use crate::java::flow::Function;
+use crate::java::summary::Summaries;
+
 /// The other source files that a file can see.
 pub(crate) trait Classpath {
     fn has(&self, package: &str, name: &str) -> bool;
     fn find(&self, package: &str, name: &str) -> Option<Arc<Declarations>>;
+    fn summaries(&self, package: &str, name: &str) -> Option<Arc<Summaries>>;
 }
 
 #[derive(Clone)]
@@ -46,7 +50,12 @@ pub(crate) enum Meaning<'t> {
 pub(crate) struct Unit<'t> {
     pub tree: &'t Tree,
     pub declarations: Arc<Declarations>,
-    classpath: &'t dyn Classpath,
+    pub(in crate::java) classpath: &'t dyn Classpath,
+    /// By the index of their bodies.
+    pub(in crate::java) functions: RefCell<FxHashMap<u32, Option<Rc<Function<'t>>>>>,
+    pub(in crate::java) summaries: OnceCell<Arc<Summaries>>,
+    pub(super) mentions: OnceCell<FxHashMap<&'t str, Vec<Node<'t>>>>,
+    pub(super) line_ends: OnceCell<Vec<usize>>,
     scopes: OnceCell<Scopes<'t>>,
     layout: OnceCell<Layout<'t>>,
     classes: RefCell<FxHashMap<SmolStr, Option<ClassRef>>>,
@@ -64,6 +73,10 @@ impl<'t> Unit<'t> {
             tree,
             declarations: Arc::new(Declarations::of_tree(tree, Visibility::Package)),
             classpath,
+            functions: RefCell::default(),
+            summaries: OnceCell::new(),
+            mentions: OnceCell::new(),
+            line_ends: OnceCell::new(),
             scopes: OnceCell::new(),
             layout: OnceCell::new(),
             classes: RefCell::default(),

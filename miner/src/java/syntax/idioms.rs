@@ -86,7 +86,7 @@ fn is_logger(call: Node<'_>) -> bool {
     names.any(|name| name.text().to_ascii_lowercase().contains("log"))
 }
 
-fn is_logging(call: Node<'_>) -> bool {
+pub(crate) fn is_logging(call: Node<'_>) -> bool {
     const LEVELS: [&str; 10] =
         ["trace", "debug", "info", "warn", "warning", "error", "fatal", "severe", "fine", "log"];
     let to_console =

@@ -1,6 +1,6 @@
 //! Small questions about a node that many detectors ask.
 
-use super::tree::{Kind, Node, Tree};
+use super::tree::{Kind, Node, Role, Tree};
 
 impl Tree {
     /// The innermost node that starts last at or before an offset.
@@ -14,6 +14,49 @@ impl<'t> Node<'t> {
     /// Whether a declaration has a modifier such as `static`.
     pub fn has_modifier(self, keyword: &str) -> bool {
         self.modifiers().any(|modifier| modifier.text() == keyword)
+    }
+
+    /// A declaration's annotation of this simple name.
+    pub fn annotation(self, name: &str) -> Option<Node<'t>> {
+        self.annotations().find(|each| each.name().rsplit('.').next() == Some(name))
+    }
+
+    pub fn annotations(self) -> impl Iterator<Item = Node<'t>> {
+        self.modifiers().chain(self.children()).filter(|each| each.kind() == Kind::Annotation)
+    }
+
+    /// The parameters of a method, constructor or record.
+    pub fn parameters(self) -> impl Iterator<Item = Node<'t>> {
+        let all = self.child(Role::Parameters).into_iter().flat_map(Node::parts);
+        all.filter(|each| matches!(each.kind(), Kind::Parameter | Kind::Varargs))
+    }
+
+    /// The name that a parameter declares, or the first that a field or local declaration does.
+    pub fn declared_name(self) -> Option<Node<'t>> {
+        self.child(Role::Name).or_else(|| self.child_of_kind(Kind::Declarator)?.child(Role::Name))
+    }
+
+    /// The nearest node of one of these kinds around it.
+    pub fn enclosing(self, kinds: &[Kind]) -> Option<Node<'t>> {
+        self.ancestors().find(|outer| kinds.contains(&outer.kind()))
+    }
+
+    /// Whether it is the target of an assignment, `++` or `--`.
+    pub fn is_written(self) -> bool {
+        self.parent_kind() == Kind::Assignment && self.role() == Role::Left
+            || self.parent_kind() == Kind::Update
+    }
+
+    /// Whether a null here throws: it is a receiver or an array, or is iterated over or locked.
+    pub fn is_dereferenced(self) -> bool {
+        match self.parent_kind() {
+            Kind::Parenthesized => self
+                .parent()
+                .is_some_and(|outer| outer.parent_kind() == Kind::Synchronized || outer.is_dereferenced()),
+            Kind::Cast => self.role() == Role::Value && self.parent().is_some_and(Node::is_dereferenced),
+            Kind::ForEach => self.role() == Role::Value,
+            _ => self.role() == Role::Object,
+        }
     }
 
     fn modifiers(self) -> impl Iterator<Item = Node<'t>> {

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
-use super::class_key;
+use super::{body_key, class_key};
 use crate::java::{Project, source_text};
 use crate::repo::{FileId, Snapshot, file_name, is_own_java};
 
@@ -82,6 +82,9 @@ impl<T: Send> FileCache<T> {
                 changed.extend(
                     (!known.as_ref().is_some_and(|known| declares_the_same(known.id)))
                         .then(|| class_key_of(&path)),
+                );
+                changed.extend(
+                    known.as_ref().is_some_and(|known| known.id != id).then(|| body_key(class_key_of(&path))),
                 );
                 let fresh =
                     Entry { path, id, since: self.generation, asked: Vec::new(), answers: Vec::new() };

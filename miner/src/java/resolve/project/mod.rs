@@ -19,6 +19,7 @@ pub(crate) use file_cache::{FileCache, Inquiry, class_key_of};
 pub(crate) use source::source_text;
 pub(crate) use vocabulary::{Mention, Vocabulary};
 
+use crate::java::summary::Summaries;
 use crate::java::{self, Classpath, Declarations, Outline, split_package};
 use crate::model::SkipReason;
 use crate::repo::{BUILD_FILES, Contents, FileId, Folder, Memo, Recent, decode};
@@ -32,6 +33,7 @@ type List<'a> = Box<dyn Fn() -> Arc<Folder> + 'a>;
 #[derive(Default)]
 struct JavaMemo {
     declarations: Recent<Arc<Declarations>>,
+    summaries: Recent<Arc<Summaries>>,
     imports: Recent<Arc<[SmolStr]>>,
     vocabularies: Recent<Arc<Vocabulary>>,
 }
@@ -60,6 +62,11 @@ pub(crate) struct Project<'a> {
 /// Stands for every file that could declare a top-level class of this name.
 pub(crate) fn class_key(name: &str) -> u32 {
     xxh3_64(name.as_bytes()) as u32
+}
+
+/// Stands for the bodies of the methods in the files of a [`class_key`].
+fn body_key(class: u32) -> u32 {
+    !class
 }
 
 impl<'a> Project<'a> {
@@ -274,6 +281,13 @@ impl<'a> Project<'a> {
 impl Classpath for Project<'_> {
     fn has(&self, package: &str, name: &str) -> bool {
         !package.starts_with("java.") && self.locate(package, name).is_some()
+    }
+
+    fn summaries(&self, package: &str, name: &str) -> Option<Arc<Summaries>> {
+        let (place, id) = self.locate(package, name)?;
+        self.asked.borrow_mut().insert(body_key(class_key(name)));
+        let read = || source_text(self.read(&self.path(place, &format!("{name}.java")), id));
+        self.memo.summaries.try_get_or(id, || read().map(|text| Arc::new(Summaries::of_source(text)))).ok()
     }
 
     fn find(&self, package: &str, name: &str) -> Option<Arc<Declarations>> {

@@ -6,6 +6,7 @@ use crate::model::{BugPattern, Consequence};
 
 pub(super) const DETECTOR: Detector = Detector {
     id: "self-assignment",
+    family: "wrong-name",
     title: "A variable is assigned to itself",
     why: "The statement has no effect, so whatever it was meant to set keeps its old value.",
     example: [

@@ -1,0 +1,3 @@
+//! Values that are lost, and paths that go the wrong way.
+
+detectors! {}

@@ -1,0 +1,3 @@
+//! Misuse of the language's types, and of the JDK and common libraries.
+
+detectors! {}

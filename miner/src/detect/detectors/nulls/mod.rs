@@ -1,0 +1,3 @@
+//! Null where a value is needed.
+
+detectors! {}

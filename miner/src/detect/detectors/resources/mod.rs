@@ -1,0 +1,3 @@
+//! Resources, locks, threads and exceptions.
+
+detectors! {}

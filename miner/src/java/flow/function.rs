@@ -1,0 +1,123 @@
+//! The questions that detectors ask about the paths through one function.
+
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::graph::{ENTRY, EXIT, Graph, Step};
+use super::solver::{Analysis, solve};
+use super::values::{State, Value, Values};
+use crate::java::{Kind, Node, Role, Unit};
+
+/// A method, constructor, initializer or lambda.
+pub(crate) struct Function<'t> {
+    graph: Graph<'t>,
+    /// The reachable steps in which each node, by its index, is done.
+    done: FxHashMap<u32, Vec<usize>>,
+    values: OnceCell<Option<Vec<Option<State<'t>>>>>,
+}
+
+/// The body of the function in which a node runs. A field's initializer is one too.
+pub(crate) fn body_around(node: Node<'_>) -> Option<Node<'_>> {
+    std::iter::once(node).chain(node.ancestors()).find(|outer| match outer.parent_kind() {
+        Kind::Method | Kind::Constructor | Kind::Lambda => outer.role() == Role::Body,
+        Kind::ClassBody | Kind::EnumMembers => true,
+        _ => false,
+    })
+}
+
+impl<'t> Unit<'t> {
+    /// The function in which a node runs. `None` if that is too large to follow.
+    pub fn function(&self, at: Node<'t>) -> Option<Rc<Function<'t>>> {
+        let body = body_around(at)?;
+        self.functions
+            .borrow_mut()
+            .entry(body.index())
+            .or_insert_with(|| Function::of(body).map(Rc::new))
+            .clone()
+    }
+
+    /// What is known of an expression just as it is evaluated. `None` if no execution gets there, or
+    /// if the function is too large to follow.
+    pub fn value(&self, expression: Node<'t>) -> Option<Value<'t>> {
+        let function = self.function(expression)?;
+        let values = function.states_at(self, expression)?.map(|state| Values(self).value(state, expression));
+        values.reduce(|a, b| a.join(Some(&b)))
+    }
+
+    /// What a simple condition always comes to, given the nulls and literals that its variables hold.
+    pub fn outcome(&self, condition: Node<'t>) -> Option<bool> {
+        let function = self.function(condition)?;
+        let outcomes =
+            function.states_at(self, condition)?.map(|state| Values(self).outcome(state, condition));
+        outcomes.reduce(|a, b| a.filter(|_| a == b))?
+    }
+
+    /// Whether two expressions name the same variable, field or getter, with or without `this.`.
+    pub fn is_same_slot(&self, a: Node<'t>, b: Node<'t>) -> bool {
+        Values(self).slot(a).is_some_and(|slot| Some(slot) == Values(self).slot(b))
+    }
+}
+
+/// Whether a step can be reached without passing one that `stops` accepts.
+struct Reach<'s, 't>(&'s dyn Fn(Step<'t>) -> bool);
+
+impl<'t> Analysis<'t> for Reach<'_, 't> {
+    type State = ();
+
+    fn transfer(&self, step: Step<'t>, (): &()) -> Option<()> {
+        (!self.0(step)).then_some(())
+    }
+
+    fn join(&self, (): &(), (): &()) {}
+}
+
+impl<'t> Function<'t> {
+    fn of(body: Node<'t>) -> Option<Self> {
+        let (graph, mut done) = (Graph::of(body)?, FxHashMap::<_, Vec<_>>::default());
+        for &step in &graph.by_order {
+            if let Step::Done(node) = graph.steps[step] {
+                done.entry(node.index()).or_default().push(step);
+            }
+        }
+        Some(Self { graph, done, values: OnceCell::new() })
+    }
+
+    fn states_at(&self, unit: &Unit<'t>, node: Node<'t>) -> Option<impl Iterator<Item = &State<'t>>> {
+        let states =
+            self.values.get_or_init(|| solve(&self.graph, &Values(unit), [(ENTRY, State::default())]));
+        let states = states.as_ref()?;
+        Some(self.done.get(&node.index())?.iter().filter_map(|step| states[*step].as_ref()))
+    }
+
+    /// Whether some path reaches a `return` or the function's end.
+    pub fn can_return(&self) -> bool {
+        !self.graph.predecessors[EXIT].is_empty()
+    }
+
+    /// Whether some path evaluates an expression, or runs a statement to its end without jumping out.
+    /// A `return`, `throw`, `break` or `continue` counts as completed when it is reached.
+    pub fn completes(&self, node: Node<'t>) -> bool {
+        self.done.contains_key(&node.index())
+    }
+
+    /// The steps that can follow `after` (or the function's start) on some path, loops aside in the
+    /// order in which they run. A step that `stops` accepts is listed, and ends its path.
+    ///
+    /// This answers questions of liveness ("is it read before it is written again?") and of
+    /// obligation ("can `Exit` or `Escape` be reached without the release?").
+    pub fn reachable(&self, after: Option<Step<'t>>, stops: impl Fn(Step<'t>) -> bool) -> Vec<Step<'t>> {
+        let Graph { steps, successors, by_order, .. } = &self.graph;
+        let starts =
+            by_order.iter().filter(|step| after.map_or(**step == ENTRY, |after| steps[**step] == after));
+        let states = solve(
+            &self.graph,
+            &Reach(&stops),
+            starts.flat_map(|step| &successors[*step]).map(|next| (*next, ())),
+        );
+        let reached =
+            by_order.iter().filter(|step| states.as_ref().is_some_and(|states| states[**step].is_some()));
+        reached.map(|step| steps[*step]).collect()
+    }
+}

@@ -1,0 +1,182 @@
+//! Reads the summaries off one file.
+
+use std::sync::Arc;
+
+use super::{Forward, NullReturn, Parameter, Summaries, Summary, When};
+use crate::java::flow::{Step, Value, bare, body_around};
+use crate::java::{
+    Classpath, Declarations, Kind, Node, Role, Tree, Type, Unit, class_called, is_assertion, null_test,
+    parse_file, simple_name,
+};
+
+/// Knows no other file, and takes any class that is not the JDK's to be of the file's own package.
+struct Alone(smol_str::SmolStr);
+
+impl Classpath for Alone {
+    fn has(&self, package: &str, name: &str) -> bool {
+        package == self.0 && class_called(name).is_none()
+    }
+
+    fn find(&self, _: &str, _: &str) -> Option<Arc<Declarations>> {
+        None
+    }
+
+    fn summaries(&self, _: &str, _: &str) -> Option<Arc<Summaries>> {
+        None
+    }
+}
+
+impl Summaries {
+    pub fn of_source(text: String) -> Self {
+        let tree: Tree = parse_file(text, |_| true);
+        let package = tree.root().child_of_kind(Kind::Package).and_then(|package| package.parts().last());
+        let alone = Alone(package.map_or("", Node::text).into());
+        Self::of(&Unit::new(&tree, &alone))
+    }
+
+    pub(super) fn of(unit: &Unit<'_>) -> Self {
+        let is_member = |node: &Node<'_>| {
+            matches!(node.kind(), Kind::Method | Kind::Constructor) && node.member() == Some(*node)
+        };
+        let methods = unit.tree.root().descendants().filter(is_member);
+        Self(methods.filter_map(|method| summarize(unit, method).map(Arc::new)).collect())
+    }
+}
+
+fn summarize<'t>(unit: &Unit<'t>, method: Node<'t>) -> Option<Summary> {
+    let body = method.child(Role::Body).filter(|_| !method.is_broken());
+    let function = body.and_then(|body| unit.function(body));
+    let names = Vec::from_iter(
+        method.parameters().filter_map(|parameter| Some((parameter, parameter.declared_name()?))),
+    );
+    let mut summary = Summary {
+        class: unit.enclosing_types(method).into_iter().next()?.name,
+        name: method.name().into(),
+        parameters: names
+            .iter()
+            .map(|(parameter, name)| self::parameter(unit, *parameter, *name, body))
+            .collect(),
+        has_body: body.is_some(),
+        is_declared_nullable: method.annotation("Nullable").or(method.annotation("CheckForNull")).is_some(),
+        never_returns: function.is_some_and(|function| !function.can_return()),
+        ..Summary::default()
+    };
+    let exits = body
+        .into_iter()
+        .flat_map(Node::descendants)
+        .filter(|node| node.kind() == Kind::Return && body_around(*node) == body);
+    let results = Vec::from_iter(exits.filter_map(|exit| exit.parts().next()).flat_map(outcomes));
+    for &result in &results {
+        match unit.value(result) {
+            Some(Value::Null(null)) if null.is_certain || null.guards.is_empty() => {
+                // `T found = null;` before a search is the same as `return null;` after it.
+                let when = if results.len() == 1 && null.is_certain {
+                    When::Always
+                } else {
+                    when(unit, result, null.origin, &names)
+                };
+                summary.null_returns.push(NullReturn { line: unit.line(result), when });
+            }
+            Some(Value::Untested { source, passed_to })
+                if source.kind() == Kind::Call && passed_to.is_empty() =>
+            {
+                let owner = unit.receiver_type(source).or_else(|| {
+                    unit.enclosing_types(source)
+                        .into_iter()
+                        .next()
+                        .filter(|_| source.child(Role::Object).is_none())
+                });
+                let (name, arity, line) =
+                    (source.name().into(), source.arguments().count(), unit.line(result));
+                summary.forwards.extend(owner.map(|owner| Forward { owner: owner.name, name, arity, line }));
+            }
+            _ => {}
+        }
+    }
+    if let ([result], Some(1)) = (&results[..], body.map(|body| body.parts().count())) {
+        summary.getter_of = unit
+            .variable_of(*result)
+            .filter(|variable| variable.is_field())
+            .map(|field| field.name.text().into());
+    }
+    Some(summary)
+}
+
+/// An expression, or the branches of a conditional one.
+fn outcomes(result: Node<'_>) -> Vec<Node<'_>> {
+    match bare(result) {
+        choice if choice.kind() == Kind::Ternary => [Role::Then, Role::Else]
+            .into_iter()
+            .filter_map(|role| choice.child(role))
+            .flat_map(outcomes)
+            .collect(),
+        _ => vec![result],
+    }
+}
+
+/// `origin` is the null that is returned as `result`, or the test that found it.
+fn when<'t>(
+    unit: &Unit<'t>,
+    result: Node<'t>,
+    origin: Node<'t>,
+    parameters: &[(Node<'t>, Node<'t>)],
+) -> When {
+    let choice =
+        result.ancestors().find(|outer| matches!(outer.kind(), Kind::If | Kind::Ternary | Kind::Catch));
+    // What follows `if (a != null) return …;` is for a null `a` too.
+    let before = || {
+        let statement = result.ancestors().find(|outer| outer.kind() == Kind::Return)?;
+        statement.parent()?.parts().take_while(|other| *other != statement).last()
+    };
+    let choice = choice.or_else(before);
+    if choice.is_some_and(|choice| matches!(choice.kind(), Kind::Catch | Kind::Try)) {
+        return When::Failure;
+    }
+    let condition =
+        choice.filter(|choice| !choice.kind().is_loop()).and_then(|choice| choice.child(Role::Condition));
+    let tests = condition.into_iter().flat_map(Node::descendants).chain([origin]).filter_map(null_test);
+    for subject in tests.filter_map(|test| unit.variable_of(test.subject)) {
+        if let Some(position) = parameters.iter().position(|(_, name)| *name == subject.name) {
+            return When::Argument(position);
+        } else if subject.is_field() {
+            return When::State;
+        }
+    }
+    When::Otherwise
+}
+
+fn parameter<'t>(unit: &Unit<'t>, parameter: Node<'t>, name: Node<'t>, body: Option<Node<'t>>) -> Parameter {
+    let uses = unit
+        .variable(name)
+        .filter(|_| body.is_some())
+        .map(|variable| unit.uses(variable))
+        .unwrap_or_default();
+    let is_test = |used: &Node<'t>| {
+        let mut around = used.ancestors().take(2);
+        around.any(|outer| {
+            null_test(outer).is_some()
+                || outer.kind() == Kind::Call
+                    && (is_assertion(outer)
+                        || outer.name().contains("NotNull")
+                        || outer.name().contains("NonNull"))
+        })
+    };
+    let is_tested = uses.iter().any(is_test);
+    let is_dereference = |used: &Node<'t>| used.is_dereferenced() && body_around(*used) == body;
+    let first = uses
+        .iter()
+        .copied()
+        .find(is_dereference)
+        .filter(|_| !is_tested && !uses.iter().any(|used| used.is_written()));
+    let on_every_path = |first: &Node<'t>| {
+        let stops = |step| matches!(step, Step::Done(node) if uses.contains(&node) && is_dereference(&node));
+        unit.function(*first).is_some_and(|function| !function.reachable(None, stops).contains(&Step::Exit))
+    };
+    let kind = parameter.child(Role::Type).map_or_else(Type::unknown, |written| unit.written_type(written));
+    Parameter {
+        name: name.text().into(),
+        kind: simple_name(&kind.name).into(),
+        dereferenced_on: first.filter(on_every_path).map(|first| unit.line(first)),
+        is_tested,
+    }
+}

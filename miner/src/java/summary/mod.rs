@@ -1,0 +1,72 @@
+//! What a method does, as data that its callers can use without reading its body.
+//!
+//! A file's summaries rest on that file alone, so they are cached by blob. Where a method returns
+//! what another gives, the summary names that other method, and whoever asks follows the name.
+
+mod extract;
+mod lookup;
+
+use smol_str::SmolStr;
+
+pub(crate) use lookup::NullSource;
+
+/// Those of all the methods and constructors of one file.
+#[derive(Default)]
+pub(crate) struct Summaries(Vec<std::sync::Arc<Summary>>);
+
+#[derive(Default)]
+pub(crate) struct Summary {
+    /// Fully qualified.
+    pub class: SmolStr,
+    /// The class's own simple name for a constructor.
+    pub name: SmolStr,
+    pub parameters: Vec<Parameter>,
+    pub has_body: bool,
+    /// It is declared `@Nullable`.
+    pub is_declared_nullable: bool,
+    pub null_returns: Vec<NullReturn>,
+    /// The methods whose result it returns without testing it.
+    pub forwards: Vec<Forward>,
+    /// No path returns: each throws, or runs for ever.
+    pub never_returns: bool,
+    /// The field that it returns, if that is all it does.
+    pub getter_of: Option<SmolStr>,
+}
+
+pub(crate) struct Parameter {
+    pub name: SmolStr,
+    /// The simple name of its type, which tells overloads apart.
+    kind: SmolStr,
+    /// A line that dereferences it, if every path that returns does so and none tests it.
+    pub dereferenced_on: Option<u32>,
+    /// The method compares it with null, or asserts that it is not.
+    pub is_tested: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct NullReturn {
+    pub line: u32,
+    pub when: When,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum When {
+    /// The argument at this position is null or empty.
+    Argument(usize),
+    /// It has caught an exception.
+    Failure,
+    /// The method does nothing else, as a stub or a hook for subclasses does.
+    Always,
+    /// A field of its own is null or unset, which its callers may know better than we do.
+    State,
+    /// Anything else, such as a search that finds nothing.
+    Otherwise,
+}
+
+pub(crate) struct Forward {
+    /// The qualified name of the receiver's type.
+    owner: SmolStr,
+    name: SmolStr,
+    arity: usize,
+    line: u32,
+}
