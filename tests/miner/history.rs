@@ -52,6 +52,7 @@ fn a_second_run_reads_only_the_new_commit_and_agrees_with_a_cold_one() {
         read.fetch_add(usize::from(progress.stage == Stage::Reading && progress.done > 0), Ordering::Relaxed);
     });
     assert_eq!(read.into_inner(), 1);
+    let warm = crate::repo::without_detectors(warm);
     assert_eq!(warm.templates.templates()[0].evidence().left_alone, 1);
     assert_eq!(warm.templates.to_toml(), repo.mine().templates.to_toml());
 }
@@ -146,7 +147,12 @@ fn a_clone_is_recognized_by_its_roots_or_else_its_origin() {
     let repo = fixed("Api");
     repo.git(&["remote", "add", "origin", "https://token@example.com/Shop/api.git"]);
     let source = Source::of_clone(repo.open()).unwrap();
-    let templates = miner::mine(std::slice::from_ref(&source), &Options::default(), &|_| {}).templates;
+    let templates = crate::repo::without_detectors(miner::mine(
+        std::slice::from_ref(&source),
+        &Options::default(),
+        &|_| {},
+    ))
+    .templates;
     assert!(!templates.to_toml().contains("token"));
 
     let elsewhere = Repo::new("copies");

@@ -97,7 +97,9 @@ fn in_shards(repos: [&Repo; 2]) -> String {
         )
     };
     let counts = HashMap::<_, _>::from_iter(repos.into_iter().zip(&extracted).map(count));
-    pooled.merge(&|key| counts[key].clone(), quiet).unwrap().templates.to_toml()
+    crate::repo::without_detectors(pooled.merge(&|key| counts[key].clone(), quiet).unwrap())
+        .templates
+        .to_toml()
 }
 
 #[test]

@@ -95,6 +95,16 @@ impl Repo {
     }
 }
 
+/// Only what history taught, since a detector would speak about many a test's code as well.
 pub fn mine(repos: &[&Repo], options: &Options) -> Mined {
+    without_detectors(mine_all(repos, options))
+}
+
+pub fn without_detectors(mut mined: Mined) -> Mined {
+    mined.templates.retain(|template| template.detector().is_none());
+    mined
+}
+
+pub fn mine_all(repos: &[&Repo], options: &Options) -> Mined {
     miner::mine(&repos.iter().map(|repo| repo.source()).collect::<Vec<_>>(), options, &|_| {})
 }

@@ -36,7 +36,9 @@ impl Guarded {
         let fix = url(repo.commit("bo", "Harden"));
         later(&mut repo);
         let source = repo.source().with_advisories([advisory(&[(Database::Nvd, None, &fix)])].into());
-        let file = miner::mine(&[source], &Options::default(), &|_| {}).templates.to_toml();
+        let file = crate::repo::without_detectors(miner::mine(&[source], &Options::default(), &|_| {}))
+            .templates
+            .to_toml();
         Self { repo, reviewer: Reviewer::new(TemplateSet::parse(&file).unwrap()) }
     }
 

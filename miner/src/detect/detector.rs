@@ -7,6 +7,9 @@ use crate::java::pattern::rewrite::Splice;
 use crate::java::{Kind, Node, Unit};
 use crate::model::{Body, BugPattern, Consequence, Evidence, Labels, PatchType, Scope, State, Template};
 
+/// A detector that is expected to be right less often waits in shadow until history speaks for it.
+const LEAST_CONFIDENCE: f64 = 0.7;
+
 /// Knows one kind of mistake, and needs no history to find it.
 pub(crate) struct Detector {
     /// The id of its template, under which votes are kept. It must never change.
@@ -33,12 +36,18 @@ pub(crate) struct Detector {
 impl Detector {
     /// Its template, before history has said anything about it.
     pub fn template(&self) -> Template {
+        let (state, reason) = match self.confidence < LEAST_CONFIDENCE {
+            true => {
+                (State::Shadow, "it is built in, but wrong too often to speak until fixes here bear it out")
+            }
+            false => (State::Active, "it is built in"),
+        };
         Template {
             id: self.id.to_owned(),
             title: self.title.to_owned(),
             message: self.why.to_owned(),
-            state: State::Active,
-            reason: "it is built in".to_owned(),
+            state,
+            reason: reason.to_owned(),
             patch_type: PatchType::Bug,
             confidence: self.confidence,
             labels: Labels {

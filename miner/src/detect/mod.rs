@@ -3,6 +3,7 @@
 mod category;
 mod detector;
 pub(crate) mod detectors;
+mod family;
 mod fit;
 mod judge;
 mod remedy;

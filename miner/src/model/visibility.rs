@@ -4,12 +4,14 @@ use super::{Rule, Scope, ScopeLevel, Template, TemplateSet};
 
 impl Template {
     /// Whether every name in its rule could have been learned from the repositories that `sees`
-    /// admits by key. `is_all` says that those are all that it was mined from.
+    /// admits by key. `is_all` says that those are all that it was mined from. A detector's template has
+    /// no such names.
     pub fn is_known_from(&self, sees: &dyn Fn(&str) -> bool, is_all: bool) -> bool {
         let evidence = &self.evidence;
         let seen = || evidence.fixes.iter().chain(&evidence.voted_out).map(|fix| sees(&fix.repository));
         let is_plain = self.rule().is_none_or(|rule| one_fix_shows_all(rule, evidence.by_analogy));
         is_all
+            || self.detector().is_some()
             || seen().any(|is_seen| is_seen)
                 && (is_plain || !evidence.by_analogy && seen().all(|is_seen| is_seen))
     }

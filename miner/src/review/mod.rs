@@ -75,9 +75,7 @@ impl Reviewer {
             (0..all.len()).filter(|&position| all[position].state.speaks()).collect();
         speaking.sort_by(|&a, &b| all[a].cmp_rank(&all[b]));
         // A file from a later release may name a detector that this one lacks.
-        let detector_at = |position: usize| {
-            Some((detectors::all().find(|each| Some(each.id) == all[position].detector())?, position))
-        };
+        let detector_at = |position: usize| Some((detectors::by_id(all[position].detector()?)?, position));
         let detecting = speaking.iter().copied().filter_map(detector_at).collect();
         speaking.retain(|&position| all[position].detector().is_none());
         let (watching, speaking): (Vec<_>, Vec<_>) =

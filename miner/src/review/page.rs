@@ -42,6 +42,7 @@ impl<'a> Page<'a> {
         let sentences = [finding.evidence, Some(template.message.clone()), note];
         Suggestion {
             template: template.id.clone(),
+            family: template.family().to_owned(),
             path: self.path.to_owned(),
             start_line: *lines.start(),
             end_line: *lines.end(),

@@ -15,6 +15,8 @@ use crate::repo::{decode, encode, encoding_of};
 pub struct Suggestion {
     /// The template's id.
     pub template: String,
+    /// The template's.
+    pub family: String,
     /// From the repository's root.
     pub path: String,
     /// One-based.

@@ -30,6 +30,10 @@ pub(crate) fn all() -> impl Iterator<Item = &'static Detector> + Clone {
     [control::LIST, library::LIST, names::LIST, nulls::LIST, resources::LIST].into_iter().flatten().copied()
 }
 
+pub(crate) fn by_id(id: &str) -> Option<&'static Detector> {
+    all().find(|detector| detector.id == id)
+}
+
 impl TemplateSet {
     /// The templates of the built-in detectors, as they are before any history is read.
     pub fn built_in() -> Self {

@@ -21,7 +21,9 @@ const REASONS_TO_SPEAK: [&str; 8] = [
 /// The record that the file would have had, as far as that can be told.
 pub(super) fn records(earlier: &TemplateSet, mined: &TemplateSet) -> BTreeMap<String, Record> {
     let now = BTreeMap::from_iter(mined.templates.iter().map(|template| (template.id(), template)));
-    let was_mined = |template: &&Template| !template.evidence.fixes.is_empty() && !template.evidence.taught;
+    let was_mined = |template: &&Template| {
+        (template.detector().is_some() || !template.evidence.fixes.is_empty()) && !template.evidence.taught
+    };
     let record = |old: &Template| {
         let mut record = Record::of(old);
         let edits = Field::ALL.into_iter().filter(|field| is_edited(*field, old, now.get(old.id()).copied()));
@@ -42,6 +44,10 @@ fn is_edited(field: Field, old: &Template, now: Option<&Template>) -> bool {
         Field::Title => worded.is_some_and(|(pattern, effect)| old.title != title(pattern, effect)),
         Field::Message => {
             worded.is_some_and(|(pattern, effect)| old.message != explain(pattern, effect, &old.evidence))
+        }
+        Field::State if old.detector().is_some() => {
+            let speaks = old.reason == "it is built in" || old.reason.starts_with("it is built in, and ");
+            old.state != if speaks { State::Active } else { State::Shadow }
         }
         Field::State => {
             let is_about_callers = old.reason.starts_with(|first: char| first.is_ascii_digit())

@@ -98,6 +98,9 @@ struct Translation<'t> {
 
 impl<'t> Translation<'t> {
     fn of(template: &'t Template) -> Result<Self, &'static str> {
+        if template.detector().is_some() {
+            return Err("a built-in detector is a program, and has no pattern to translate");
+        }
         let pattern = template.pattern().ok_or("a security template looks at a change, and not at code")?;
         let patch = pattern
             .patch

@@ -71,9 +71,14 @@ impl<'h> Plan<'h> {
             Profile::Default => self.vet(counts),
         };
         templates.extend(self.repositories.iter().flat_map(|data| data.security.iter().cloned()));
-        templates.sort_by(Template::cmp_rank);
         summary.templates = templates.len();
         summary.active = templates.iter().filter(|template| template.state.speaks()).count();
+        if self.profile == Profile::Default {
+            let built_in = TemplateSet::built_in().templates;
+            summary.detectors = built_in.iter().filter(|template| template.state.speaks()).count();
+            templates.extend(built_in);
+        }
+        templates.sort_by(Template::cmp_rank);
         self.repositories.iter().for_each(|data| summary.add(data));
         let repositories = self.repositories.iter().map(|data| data.known.clone()).collect();
         Mined { templates: TemplateSet { repositories, templates }, summary }

@@ -20,10 +20,12 @@ pub struct Summary {
     pub clusters: usize,
     /// Clusters that yielded at least one template.
     pub fruitful_clusters: usize,
-    /// Templates in any state.
+    /// Templates in any state, besides those of the built-in detectors.
     pub templates: usize,
-    /// Templates that speak.
+    /// Those of them that speak.
     pub active: usize,
+    /// Built-in detectors that speak.
+    pub detectors: usize,
     /// How much was left out, by reason.
     pub skipped: BTreeMap<SkipReason, usize>,
     /// The repositories that could not be mined, by name.
