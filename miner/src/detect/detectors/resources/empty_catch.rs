@@ -1,0 +1,106 @@
+//! An empty `catch` around work that is done for its effect, so that nobody learns when it fails.
+
+use super::calls::{calls_in, mentions, method_around, starts_with_word, surroundings};
+use super::catches::{attempted, caught_types, is_broad, is_named_unwanted};
+use crate::detect::{Detector, Finding};
+use crate::java::flow::body_around;
+use crate::java::{Kind, Node, Role, Unit, has_comment, is_logging};
+use crate::model::{BugPattern, Consequence};
+
+pub(super) const DETECTOR: Detector = Detector {
+    id: "empty-catch",
+    family: "swallowed",
+    title: "An empty `catch` hides a failure",
+    why: "The code goes on as if the work had been done, and leaves no trace to debug from. Log the exception or pass it on, or say in a comment why it does not matter.",
+    example: [
+        "void save(Path file, byte[] order) {\n    try {\n        Files.write(file, order);\n    } catch (IOException e) {\n    }\n}",
+        "void save(Path file, byte[] order) {\n    try {\n        Files.write(file, order);\n    } catch (IOException e) {\n        throw new UncheckedIOException(e);\n    }\n}",
+    ],
+    pattern: BugPattern::ErrorHandling,
+    consequence: Consequence::Wrong,
+    confidence: 0.75,
+    suppressed_by: &["EmptyCatch", "EmptyCatchBlock", "CatchMayIgnoreException"],
+    looks_at: &[Kind::Catch],
+    find,
+};
+
+/// Tidying up and waiting, whose failure leaves nothing to be done.
+const BEST_EFFORT: [&str; 20] = [
+    "close",
+    "shutdown",
+    "stop",
+    "destroy",
+    "dispose",
+    "disconnect",
+    "release",
+    "cancel",
+    "clean",
+    "delete",
+    "rollback",
+    "unlock",
+    "unregister",
+    "deregister",
+    "sleep",
+    "wait",
+    "join",
+    "interrupt",
+    "quiet",
+    "silent",
+];
+
+/// Calls whose failure is an answer: the text is no number, or the class is not there.
+const PROBES: [&str; 12] = [
+    "parse",
+    "valueOf",
+    "forName",
+    "loadClass",
+    "getMethod",
+    "getField",
+    "getDeclared",
+    "setAccessible",
+    "decode",
+    "check",
+    "validate",
+    "connect",
+];
+
+fn find<'t>(unit: &Unit<'t>, clause: Node<'t>) -> Option<Finding> {
+    let (block, work) = (clause.child(Role::Body)?, attempted(clause)?);
+    if block.parts().next().is_some()
+        || has_comment(clause.text())
+        || is_named_unwanted(clause)
+        || !is_broad(clause)
+    {
+        return None;
+    }
+    // A second failure must not hide the first, and some methods promise by name not to fail.
+    let is_best_effort = surroundings(clause)
+        .any(|outer| matches!(outer.kind(), Kind::Finally | Kind::Catch))
+        || method_around(clause).is_some_and(|method| {
+            mentions(method.name(), &BEST_EFFORT)
+                || starts_with_word(method.name(), &["try", "safe", "is", "log"])
+        });
+    // What follows the `try` is then the fallback.
+    let has_fallback =
+        work.descendants().any(|node| matches!(node.kind(), Kind::Return | Kind::Jump | Kind::Assignment));
+    if is_best_effort || has_fallback || calls_in(work).any(|call| starts_with_word(call.name(), &PROBES)) {
+        return None;
+    }
+    let effect = calls_in(work).find(|call| {
+        call.parent_kind() == Kind::ExpressionStatement
+            && body_around(*call) == body_around(work)
+            && !is_logging(*call)
+            && !mentions(call.name(), &BEST_EFFORT)
+            && !starts_with_word(
+                call.name(),
+                &["set", "add", "put", "append", "flush", "remove", "print", "println"],
+            )
+    })?;
+    let title = format!("A failure of `{}` is silently dropped", effect.name());
+    let evidence = format!(
+        "This `catch` takes any `{}` from the call on line {}, and does nothing with it.",
+        caught_types(clause).next()?,
+        unit.line(effect)
+    );
+    Some(Finding::new(clause.child_of_kind(Kind::CatchParameter)?, title, evidence))
+}

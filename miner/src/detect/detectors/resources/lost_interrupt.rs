@@ -1,0 +1,63 @@
+//! An `InterruptedException` that is dropped, or turned into another exception, without setting the
+//! thread's flag again.
+
+use super::calls::{calls_in, mentions, method_around, surroundings};
+use super::catches::{attempted, caught_types, exception_uses};
+use crate::detect::{Detector, Finding};
+use crate::java::{Kind, Node, Role, Unit, has_comment};
+use crate::model::{BugPattern, Consequence};
+
+pub(super) const DETECTOR: Detector = Detector {
+    id: "lost-interrupt",
+    family: "swallowed",
+    title: "An interrupt is lost",
+    why: "Catching the exception clears the thread's flag, so the callers cannot see that they were asked to stop. Call `Thread.currentThread().interrupt()` in the `catch`.",
+    example: [
+        "public void drain(CountDownLatch done) {\n    try {\n        done.await();\n    } catch (InterruptedException e) {\n        throw new IllegalStateException(e);\n    }\n}",
+        "public void drain(CountDownLatch done) {\n    try {\n        done.await();\n    } catch (InterruptedException e) {\n        Thread.currentThread().interrupt();\n        throw new IllegalStateException(e);\n    }\n}",
+    ],
+    pattern: BugPattern::ErrorHandling,
+    consequence: Consequence::Hang,
+    confidence: 0.7,
+    suppressed_by: &["InterruptedExceptionSwallowed"],
+    looks_at: &[Kind::Catch],
+    find,
+};
+
+/// Waits for another thread, which are what a caller interrupts in order to cancel.
+const WAITS: [&str; 8] = ["await", "awaitTermination", "get", "join", "take", "acquire", "waitFor", "wait"];
+
+fn find<'t>(unit: &Unit<'t>, clause: Node<'t>) -> Option<Finding> {
+    if !caught_types(clause).eq(["InterruptedException"]) {
+        return None;
+    }
+    let (block, method) = (clause.child(Role::Body)?, method_around(clause)?);
+    // The top of a thread has no caller to tell, and in a loop the flag would make the next wait spin.
+    if matches!(method.name(), "run" | "call" | "main")
+        || surroundings(clause).any(|outer| outer.kind().is_loop())
+        || has_comment(block.text())
+        || calls_in(method).any(|call| mentions(call.name(), &["interrupt"]))
+    {
+        return None;
+    }
+    let outcome = match block.statements()[..] {
+        [] => "drops the interrupt".to_owned(),
+        [only] if only.kind() == Kind::Throw => {
+            // A factory may set the flag, and an exception named for interrupts carries the news itself.
+            let thrown = only.parts().next().filter(|thrown| thrown.kind() == Kind::New)?.callee_name();
+            exception_uses(clause).next().filter(|_| !mentions(thrown, &["interrupt", "cancel"]))?;
+            format!("throws `{thrown}` instead")
+        }
+        _ => return None,
+    };
+    let wait = calls_in(attempted(clause)?).find(|call| {
+        WAITS.contains(&call.name())
+            && unit.callee(*call).is_some_and(|callee| {
+                callee.throws.iter().any(|thrown| thrown.is("java.lang.InterruptedException"))
+            })
+    })?;
+    let evidence =
+        format!("If `{}` on line {} is interrupted, this `catch` {outcome}.", wait.name(), unit.line(wait));
+    let title = format!("`{}` loses the thread's interrupt", method.name());
+    Some(Finding::new(clause.child_of_kind(Kind::CatchParameter)?, title, evidence))
+}

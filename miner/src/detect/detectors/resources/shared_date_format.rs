@@ -1,0 +1,62 @@
+//! A static `SimpleDateFormat` or `Calendar` that is used with no lock.
+
+use super::calls::method_around;
+use super::locks::may_hold_lock;
+use crate::detect::{Detector, Finding};
+use crate::java::{Kind, Node, Role, Unit, simple_name};
+use crate::model::{BugPattern, Consequence};
+
+pub(super) const DETECTOR: Detector = Detector {
+    id: "shared-date-format",
+    family: "concurrency",
+    title: "A static date format or calendar is shared between threads",
+    why: "It keeps its working state in fields, so calls at the same time give wrong dates or throw. Use `java.time`, or make one for each call.",
+    example: [
+        "static final DateFormat DAY = DateFormat.getDateInstance();\n\nString day(Date date) {\n    return DAY.format(date);\n}",
+        "String day(Date date) {\n    return DateFormat.getDateInstance().format(date);\n}",
+    ],
+    pattern: BugPattern::Concurrency,
+    consequence: Consequence::Wrong,
+    confidence: 0.85,
+    suppressed_by: &["DateFormatConstant", "UnsynchronizedStaticFormatter"],
+    looks_at: &[Kind::Call],
+    find,
+};
+
+/// Each of these writes to the object.
+const CHANGING: [&str; 7] = ["format", "parse", "setTime", "setTimeInMillis", "set", "add", "applyPattern"];
+
+fn find<'t>(unit: &Unit<'t>, call: Node<'t>) -> Option<Finding> {
+    let object = call.child(Role::Object).filter(|_| CHANGING.contains(&call.name()))?;
+    let field =
+        unit.variable_of(object).filter(|each| each.is_field() && each.declaration.has_modifier("static"))?;
+    // An initializer and `main` run on one thread.
+    let is_serial = method_around(call)
+        .map_or(call.enclosing(&[Kind::Lambda, Kind::Constructor]).is_none(), |method| {
+            method.name() == "main"
+        });
+    // A subclass may have made itself safe.
+    let is_subclass = field.initializer().is_some_and(|value| {
+        value.kind() == Kind::New && !matches!(value.callee_name(), "SimpleDateFormat" | "GregorianCalendar")
+    });
+    let held = unit.type_of(object)?;
+    let is_unsafe = [
+        "java.text.DateFormat",
+        "java.text.SimpleDateFormat",
+        "java.util.Calendar",
+        "java.util.GregorianCalendar",
+    ]
+    .iter()
+    .any(|class| held.is(class));
+    if !is_unsafe || is_serial || is_subclass || may_hold_lock(call) {
+        return None;
+    }
+    let evidence = format!(
+        "It is a static `{}`, declared on line {}, and `{}` is called here with no lock.",
+        simple_name(&held.name),
+        unit.line(field.name),
+        call.name()
+    );
+    let finding = Finding::new(object, format!("`{}` is shared by all threads", field.name.text()), evidence);
+    Some(Finding { cause: Some(field.name.range().start), ..finding })
+}
