@@ -2,6 +2,7 @@
 
 mod analogy;
 mod bounds;
+mod calibration;
 mod confinement;
 mod edits;
 mod files;

@@ -8,7 +8,7 @@ use crate::java::{Kind, Node, Unit};
 use crate::model::{Body, BugPattern, Consequence, Evidence, Labels, PatchType, Scope, State, Template};
 
 /// A detector that is expected to be right less often waits in shadow until history speaks for it.
-const LEAST_CONFIDENCE: f64 = 0.7;
+pub(crate) const LEAST_CONFIDENCE: f64 = 0.7;
 
 /// Knows one kind of mistake, and needs no history to find it.
 pub(crate) struct Detector {

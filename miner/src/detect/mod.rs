@@ -9,7 +9,7 @@ mod judge;
 mod remedy;
 mod rewrites;
 
-pub(crate) use detector::{Detector, Finding, quote};
+pub(crate) use detector::{Detector, Finding, LEAST_CONFIDENCE, quote};
 pub(crate) use judge::{Judgement, judge, judge_existing};
 pub(crate) use remedy::{Remedy, remedy};
 pub(crate) use rewrites::support::{Facts, Support, Tally, Verdict};

@@ -3,6 +3,8 @@
 pub(crate) mod analogy;
 pub(crate) mod cluster;
 pub(crate) mod generalize;
+pub(crate) mod mend;
 pub(crate) mod pair;
 pub(crate) mod secret;
+pub(crate) mod survey;
 pub(crate) mod teach;

@@ -155,7 +155,7 @@ impl TemplateSet {
         if let Some(key) =
             only_in.filter(|key| taught.scope.level != ScopeLevel::Module || !taught.reaches(key))
         {
-            taught.scope = Scope { level: ScopeLevel::Repository, within: BTreeSet::from([key.to_owned()]) };
+            taught.scope = Scope::new(ScopeLevel::Repository, BTreeSet::from([key.to_owned()]));
         }
         self.templates.retain(|template| template.id != taught.id);
         self.templates.insert(0, taught);
@@ -195,6 +195,7 @@ impl TemplateSet {
             let place =
                 |old: &String| old.replacen(Scope::repository_of(old), &new(Scope::repository_of(old)), 1);
             scope.within = scope.within.iter().map(place).collect();
+            scope.except = scope.except.iter().map(place).collect();
         }
     }
 

@@ -66,9 +66,16 @@ pub(crate) struct Scope {
     /// Repository keys, or `key:module` at the module level.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub within: BTreeSet<String>,
+    /// The keys of repositories that are left out. Listing the rest would leave out new ones too.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub except: BTreeSet<String>,
 }
 
 impl Scope {
+    pub fn new(level: ScopeLevel, within: BTreeSet<String>) -> Self {
+        Self { level, within, except: BTreeSet::new() }
+    }
+
     pub fn place(repository: &str, module: &str) -> String {
         format!("{repository}:{module}")
     }
@@ -79,6 +86,7 @@ impl Scope {
 
     pub fn covers(&self, repository: &str, module: &str) -> bool {
         match self.level {
+            _ if self.except.contains(repository) => false,
             ScopeLevel::Organization => true,
             ScopeLevel::Repository => self.within.contains(repository),
             ScopeLevel::Module => self.within.contains(&Self::place(repository, module)),
@@ -184,8 +192,13 @@ impl Template {
 
     /// Whether its scope takes in any part of the repository with this key.
     pub fn reaches(&self, key: &str) -> bool {
-        self.scope.level == ScopeLevel::Organization
-            || self.scope.within.iter().any(|place| Scope::repository_of(place) == key)
+        let is_listed = self.scope.within.iter().any(|place| Scope::repository_of(place) == key);
+        (self.scope.level == ScopeLevel::Organization || is_listed) && !self.scope.except.contains(key)
+    }
+
+    /// The keys of the repositories that its scope leaves out.
+    pub fn exceptions(&self) -> impl Iterator<Item = &str> {
+        self.scope.except.iter().map(String::as_str)
     }
 
     /// Each hole that is restricted, with what it accepts in words.

@@ -26,7 +26,8 @@ impl TemplateSet {
             let mut template = template.clone();
             template.evidence.fixes.retain(|fix| sees(&fix.repository));
             template.evidence.voted_out.retain(|fix| sees(&fix.repository));
-            let Scope { level, within } = &mut template.scope;
+            let Scope { level, within, except } = &mut template.scope;
+            except.retain(|key| sees(key));
             within.retain(|place| sees(Scope::repository_of(place)));
             (*level == ScopeLevel::Organization || !within.is_empty()).then_some(template)
         };

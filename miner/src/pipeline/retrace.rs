@@ -3,7 +3,8 @@
 use std::ops::ControlFlow;
 
 use crate::advisory::security;
-use crate::java::source_text;
+use crate::java::{Project, is_test_path, source_text};
+use crate::learn::mend;
 use crate::learn::pair::{Pair, pairs_between};
 use crate::model::{CommitId, Error, SkipReason, Template};
 use crate::repo::{Repository, is_own_java};
@@ -35,6 +36,17 @@ pub(crate) fn each_file(
     commit: CommitId,
     mut visit: impl FnMut(EditedFile) -> ControlFlow<()>,
 ) -> Result<(), Error> {
+    each_edit(repository, commit, |path, texts, projects| {
+        let (pairs, skipped) = pairs_between(&path, [&texts[0], &texts[1]], projects);
+        visit(EditedFile { path, texts, pairs, skipped })
+    })
+}
+
+fn each_edit(
+    repository: &Repository,
+    commit: CommitId,
+    mut visit: impl FnMut(String, [String; 2], &[Project<'_>; 2]) -> ControlFlow<()>,
+) -> Result<(), Error> {
     let reader = repository.reader();
     let commit = reader.commit(commit)?;
     let Some(&parent) = commit.parents.first() else { return Ok(()) };
@@ -45,11 +57,30 @@ pub(crate) fn each_file(
     let mut files = changes.filter_map(|change| {
         let texts =
             [source_text(reader.blob(change.before?)).ok()?, source_text(reader.blob(change.after?)).ok()?];
-        let (pairs, skipped) = pairs_between(&change.path, [&texts[0], &texts[1]], &projects);
-        Some(EditedFile { path: change.path, texts, pairs, skipped })
+        Some((change.path, texts))
     });
-    let _ = files.try_for_each(&mut visit);
+    let _ = files.try_for_each(|(path, texts)| visit(path, texts, &projects));
     Ok(())
+}
+
+/// The first `limit` files in which a commit removed a detector's finding.
+fn mended_in(
+    detector: &str,
+    repository: &Repository,
+    commit: CommitId,
+    limit: usize,
+) -> Result<Vec<FixedFile>, Error> {
+    let mut files = Vec::new();
+    each_edit(repository, commit, |path, [before, after], projects| {
+        if files.len() < limit && !is_test_path(&path) {
+            let mends = mend::in_file(&path, [&before, &after], projects);
+            let own = mends.iter().filter(|mend| mend.detector == detector);
+            let lines = Vec::from_iter(own.map(|mend| before[..mend.offset].matches('\n').count() + 1));
+            files.extend((!lines.is_empty()).then_some(FixedFile { path, before, after, lines }));
+        }
+        ControlFlow::Continue(())
+    })?;
+    Ok(files)
 }
 
 impl Template {
@@ -60,6 +91,9 @@ impl Template {
         commit: CommitId,
         limit: usize,
     ) -> Result<Vec<FixedFile>, Error> {
+        if let Some(detector) = self.detector() {
+            return mended_in(detector, repository, commit, limit);
+        }
         // The fixes behind an analogy are about other calls, and an edited rule fits none exactly.
         let is_loose = self.evidence.by_analogy || self.evidence.taught;
         let (mut exact, mut others) = (Vec::new(), Vec::new());

@@ -15,12 +15,6 @@ use crate::detect::detectors::{self, Detection};
 use crate::java::{self, Node, Project, Tree, Unit, is_test_path};
 use crate::model::Template;
 
-/// The same for a finding after its file has moved, or its method has been edited elsewhere.
-pub(crate) fn site_of(path: &str, detection: &Detection<'_>) -> u64 {
-    let (file, member) = (path.rsplit('/').next().unwrap_or(path), detection.member.map_or("", Node::name));
-    xxh3_64(format!("{} {file} {member} {}", detection.detector.id, detection.finding.code).as_bytes())
-}
-
 /// What an old finding excuses: one about the same code in any file, or else one of its detector in
 /// the same method, whose variables may have been renamed.
 fn likenesses(path: &str, detection: &Detection<'_>) -> [u64; 2] {
@@ -82,7 +76,7 @@ impl Reviewer {
             else {
                 continue;
             };
-            let site = site_of(page.path, &detection);
+            let site = detection.site(page.path);
             let mut suggestion = page.suggestion(speaking[rank].1, rank, site, detection.finding);
             let earlier = twins.entry(site).or_default();
             suggestion.fingerprint = format!("{:016x}", site.wrapping_add(*earlier));

@@ -2,6 +2,7 @@
 //! size of one organization, what recurs is not yet what is right.
 
 mod analogy;
+mod calibration;
 mod counts;
 pub mod feedback;
 mod policy;
@@ -12,11 +13,13 @@ use std::collections::BTreeSet;
 
 use xxhash_rust::xxh3::xxh3_64;
 
+pub(crate) use calibration::{Credit, calibrate, maturity};
 pub(crate) use counts::{CountsByRule, Dates, RuleCounter, RuleCounts, dates, key_of};
 pub(crate) use tally::{Record, rival_places};
 
 use crate::detect::{Effect, Tally, explain, title};
 use crate::learn::generalize::{Candidate, Example};
+use crate::learn::pair::MinedCommit;
 use crate::learn::secret;
 use crate::model::{
     Body, Evidence, Fix, Labels, Lineage, PatchType, Scope, ScopeLevel, State, Template, date_of,
@@ -142,14 +145,8 @@ fn round(confidence: f64) -> f64 {
 }
 
 fn support(examples: &[Example<'_>], upstreams: &[&str]) -> Evidence {
-    let mut fixes: Vec<Fix> = (examples.iter().rev())
-        .map(|example| Fix {
-            repository: example.repository.to_owned(),
-            commit: example.mined.commit.clone(),
-            date: date_of(example.mined.time),
-            subject: secret::redact(&example.mined.subject).into_owned(),
-        })
-        .collect();
+    let mut fixes: Vec<Fix> =
+        (examples.iter().rev()).map(|example| fix_of(example.repository, example.mined)).collect();
     fixes.dedup();
     Evidence {
         people: examples.iter().map(|example| example.mined.author).collect::<BTreeSet<_>>().len(),
@@ -157,5 +154,14 @@ fn support(examples: &[Example<'_>], upstreams: &[&str]) -> Evidence {
         borrowed: examples.iter().any(|example| upstreams.contains(&example.repository)),
         fixes,
         ..Evidence::default()
+    }
+}
+
+fn fix_of(repository: &str, mined: &MinedCommit) -> Fix {
+    Fix {
+        repository: repository.to_owned(),
+        commit: mined.commit.clone(),
+        date: date_of(mined.time),
+        subject: secret::redact(&mined.subject).into_owned(),
     }
 }

@@ -69,7 +69,7 @@ impl Vetting<'_> {
         let is_internal = !examples.is_empty() && examples.iter().all(|example| example.pair.is_internal);
         let is_declared = self.facts.nullable || self.facts.deprecated && examples.len() > 1;
         match is_internal && !is_declared {
-            true => Scope { level: ScopeLevel::Repository, within: self.places(ScopeLevel::Repository) },
+            true => Scope::new(ScopeLevel::Repository, self.places(ScopeLevel::Repository)),
             false => Scope::default(),
         }
     }
@@ -77,9 +77,8 @@ impl Vetting<'_> {
     /// Some repository goes on with the old form, so a choice of API is not the organization's.
     fn is_disputed(&self) -> bool {
         let dissents = |key: &str| {
-            let tally = self
-                .record
-                .within(&Scope { level: ScopeLevel::Repository, within: BTreeSet::from([key.to_owned()]) });
+            let tally =
+                self.record.within(&Scope::new(ScopeLevel::Repository, BTreeSet::from([key.to_owned()])));
             tally.left_alone >= 3 && tally.left_alone > 2 * tally.fixed
         };
         self.kind.is_optional(&self.record.candidate.pattern)
@@ -90,7 +89,7 @@ impl Vetting<'_> {
     fn narrower_scope(&self) -> Option<(Scope, String)> {
         [ScopeLevel::Repository, ScopeLevel::Module].into_iter().find_map(|level| {
             let judged = self.places(level).into_iter().filter_map(|place| {
-                let scope = Scope { level, within: BTreeSet::from([place.clone()]) };
+                let scope = Scope::new(level, BTreeSet::from([place.clone()]));
                 // Any edit looks thorough in a small enough module, or in one that has moved away.
                 let tally = self.record.within(&scope);
                 let is_telling = tally.patched > 0 && (level == ScopeLevel::Repository || tally.people >= 3);
@@ -100,7 +99,7 @@ impl Vetting<'_> {
                 }
             });
             let (within, reasons): (BTreeSet<String>, Vec<String>) = judged.unzip();
-            Some((Scope { level, within }, format!("in one {level}, {}", reasons.first()?)))
+            Some((Scope::new(level, within), format!("in one {level}, {}", reasons.first()?)))
         })
     }
 

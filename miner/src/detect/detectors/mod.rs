@@ -4,6 +4,7 @@
 mod suppression;
 
 use rustc_hash::FxHashSet;
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Detector, Finding};
 use crate::java::{Node, Unit};
@@ -48,6 +49,14 @@ pub(crate) struct Detection<'t> {
     pub member: Option<Node<'t>>,
     /// A comment or an annotation says that the code is as meant.
     pub is_suppressed: bool,
+}
+
+impl Detection<'_> {
+    /// The same for a finding after its file has moved, or its method has been edited elsewhere.
+    pub fn site(&self, path: &str) -> u64 {
+        let (file, member) = (crate::repo::file_name(path), self.member.map_or("", Node::name));
+        xxh3_64(format!("{} {file} {member} {}", self.detector.id, self.finding.code).as_bytes())
+    }
 }
 
 /// Runs detectors on the members of a file that `wanted` admits. The findings are in source order.

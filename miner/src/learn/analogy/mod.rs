@@ -4,18 +4,15 @@
 //! a small history holds a fix for few calls. History shows that a kind of mistake matters here,
 //! and the present code shows which other calls it applies to, by treating them right.
 
-mod survey;
-
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
-
-pub(crate) use survey::{Usages, survey};
 
 use super::generalize::{self, Candidate, Example, decisions};
 use super::pair::Usage;
 use crate::detect::Effect;
 use crate::java::pattern::Pattern;
+use crate::learn::survey::Usages;
 use crate::model::{Form, Hole, Obligation, Rule, Template};
 
 /// One fix of a kind could be an accident.

@@ -11,6 +11,7 @@ use super::narrow::{Edit, narrow};
 use super::sieve::may_teach;
 use super::{Extent, MinedCommit, Outcome, Pair, file_key, site_key};
 use crate::java::{self, Item, Kind, Node, Outline, Project, Unit, source_text};
+use crate::learn::mend;
 use crate::model::{Error, Obligation, PatchType, Profile, SkipReason};
 use crate::repo::{Change, Commit, Reader, is_own_java};
 use crate::study::classify::{self, Class, Difference, Footprint};
@@ -31,12 +32,20 @@ pub(crate) fn extract(reader: &Reader<'_>, commit: &Commit, profile: Profile) ->
     if let Err(reason) = extraction.commit(reader, commit) {
         extraction.skip(reason);
     }
-    let Extraction { pairs, written, skipped, mut footprint, mut extent, .. } = extraction;
+    let Extraction { pairs, written, mut skipped, mut footprint, mut extent, shipped_lines, .. } = extraction;
     let guards = |obligation| {
         pairs.iter().filter(|(pair, _)| pair.shape.obligation == Some(obligation) && !pair.is_test).count()
     };
     (footprint.null_guards, footprint.closings) = (guards(Obligation::NotNull), guards(Obligation::Closed));
     let class = Class::of(&commit.message, &footprint);
+    let is_small = (1..=mend::MAX_FILES).contains(&extent.paths.len()) && shipped_lines <= mend::MAX_LINES;
+    let mut mends = Vec::new();
+    if profile == Profile::Default && class.is_plain_fix && is_small {
+        match mend::in_commit(reader, commit) {
+            Ok(found) => mends = found,
+            Err(reason) => _ = skipped.entry(reason).or_insert(1),
+        }
+    }
     if class.patch_type != PatchType::Bug || extent.paths.len() > MAX_PATHS {
         (extent.paths, extent.replaced) = Default::default();
     }
@@ -50,6 +59,7 @@ pub(crate) fn extract(reader: &Reader<'_>, commit: &Commit, profile: Profile) ->
         extent,
         reverts: classify::reverted_commit(&commit.message),
         pairs: pairs.into_iter().map(|(pair, _)| pair).collect(),
+        mends,
         written,
         skipped: skipped.into_iter().collect(),
     }
@@ -92,6 +102,8 @@ struct Extraction {
     skipped: BTreeMap<SkipReason, u32>,
     footprint: Footprint,
     extent: Extent,
+    /// Added and removed outside tests.
+    shipped_lines: u32,
 }
 
 /// One method as it was and as it became.
@@ -156,7 +168,9 @@ impl Extraction {
         let Some(after) = change.after else { return Ok(()) };
         let after = source_text(reader.blob(after))?;
         let before = change.before.map(|id| source_text(reader.blob(id))).transpose()?.unwrap_or_default();
-        self.extent.lines += changed_lines(&before, &after);
+        let lines = changed_lines(&before, &after);
+        self.extent.lines += lines;
+        self.shipped_lines += if java::is_test_path(&change.path) { 0 } else { lines };
         self.texts(&change.path, [&before, &after], projects);
         Ok(())
     }

@@ -19,6 +19,7 @@ use xxhash_rust::xxh3::xxh3_64;
 pub(crate) use extract::{extract, pair_of_whole, pairs_between};
 pub(crate) use usage::{Usage, usages};
 
+use super::mend::Mend;
 use crate::java::{Kind, Node};
 use crate::model::{Shape, SkipReason};
 use crate::study::classify::Class;
@@ -36,6 +37,8 @@ pub(crate) struct MinedCommit {
     /// The commit that this one says it reverts, perhaps abbreviated.
     pub reverts: Option<String>,
     pub pairs: Vec<Pair>,
+    /// Only a small bug fix has any.
+    pub mends: Vec<Mend>,
     /// Hashes of the members that it wrote or changed, by which vetting dates standing code.
     pub written: Vec<u32>,
     pub skipped: Vec<(SkipReason, u32)>,

@@ -76,7 +76,7 @@ pub(super) fn carry(
 fn places(template: &Template) -> impl Iterator<Item = &str> {
     let fixes = template.evidence.fixes.iter().chain(&template.evidence.voted_out);
     let within = template.scope.within.iter().map(|place| Scope::repository_of(place));
-    fixes.map(|fix| fix.repository.as_str()).chain(within)
+    fixes.map(|fix| fix.repository.as_str()).chain(within).chain(template.exceptions())
 }
 
 impl Heirs {

@@ -126,7 +126,7 @@ impl<'t> Translation<'t> {
         let differences = [
             (is_judged && !rule.always, "also matches where Precfix sees no point in it"),
             (
-                template.scope.level != ScopeLevel::Organization,
+                template.scope.level != ScopeLevel::Organization || !template.scope.except.is_empty(),
                 "also matches outside the repositories or modules that it is for",
             ),
             (

@@ -12,18 +12,24 @@ use serde::de::DeserializeOwned;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::Options;
+use crate::detect::detectors;
 use crate::model::Profile;
 
-/// Raise this whenever extraction or matching would give another answer for the same input.
-const FORMAT: u32 = 9;
+/// Raise this whenever extraction, matching or a detector would give another answer for the same input.
+const FORMAT: u32 = 10;
 
 pub(super) struct CacheFile {
     path: Option<PathBuf>,
 }
 
 fn checksum(payload: &[u8]) -> [u8; 8] {
-    xxh3_64_with_seed(payload, xxh3_64(format!("{} {FORMAT}", env!("CARGO_PKG_VERSION")).as_bytes()))
-        .to_le_bytes()
+    // A new detector has yet to see the commits that were read without it.
+    let detectors = Vec::from_iter(detectors::all().map(|detector| detector.id)).join(" ");
+    xxh3_64_with_seed(
+        payload,
+        xxh3_64(format!("{} {FORMAT} {detectors}", env!("CARGO_PKG_VERSION")).as_bytes()),
+    )
+    .to_le_bytes()
 }
 
 pub(crate) fn frame<T: Serialize>(items: &[T]) -> io::Result<Vec<u8>> {

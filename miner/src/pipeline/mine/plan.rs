@@ -18,6 +18,7 @@ pub(crate) struct Plan<'h> {
     pool: Pool<'h>,
     candidates: Vec<Candidate<'h>>,
     analogies: Vec<Analogy<'h>>,
+    detectors: Vec<Template>,
 }
 
 impl<'h> Plan<'h> {
@@ -48,12 +49,16 @@ impl<'h> Plan<'h> {
         let mut candidates: Vec<Candidate<'_>> = yields.into_iter().flatten().collect();
         candidates.sort_by(|a, b| (&a.id, b.examples.len()).cmp(&(&b.id, a.examples.len())));
         candidates.dedup_by(|a, b| a.id == b.id);
+        let mut detectors = Vec::new();
         if profile == Profile::Default {
             vet::vote_out(&mut candidates, &options.voted_out);
+            let own = repositories.iter().filter(|data| !data.is_upstream);
+            let own = Vec::from_iter(own.map(|data| (data.known.key.as_str(), &data.findings)));
+            detectors = vet::calibrate(&pool.credits, &own, &options.voted_out);
         }
         let analogies =
             analogy::analogies(&Vec::from_iter(repositories.iter().map(|data| &data.usages)), &candidates);
-        Self { repositories, profile, pool, candidates, analogies }
+        Self { repositories, profile, pool, candidates, analogies, detectors }
     }
 
     /// What each repository is to count. The paper's recipe counts nothing.
@@ -73,11 +78,8 @@ impl<'h> Plan<'h> {
         templates.extend(self.repositories.iter().flat_map(|data| data.security.iter().cloned()));
         summary.templates = templates.len();
         summary.active = templates.iter().filter(|template| template.state.speaks()).count();
-        if self.profile == Profile::Default {
-            let built_in = TemplateSet::built_in().templates;
-            summary.detectors = built_in.iter().filter(|template| template.state.speaks()).count();
-            templates.extend(built_in);
-        }
+        summary.detectors = self.detectors.iter().filter(|template| template.state.speaks()).count();
+        templates.extend(self.detectors.iter().cloned());
         templates.sort_by(Template::cmp_rank);
         self.repositories.iter().for_each(|data| summary.add(data));
         let repositories = self.repositories.iter().map(|data| data.known.clone()).collect();
@@ -95,7 +97,7 @@ impl<'h> Plan<'h> {
             self.repositories.iter().filter(|data| data.is_upstream).map(|data| data.known.key.as_str()),
         );
         let own = counts.iter().map(|(key, _)| *key).filter(|key| !upstreams.contains(key));
-        let home = Scope { level: ScopeLevel::Repository, within: own.map(str::to_owned).collect() };
+        let home = Scope::new(ScopeLevel::Repository, own.map(str::to_owned).collect());
         let record = |candidate| record(candidate, &by_rule, &home, &upstreams);
 
         let vetted = self.candidates.par_iter().zip(vet::rival_places(&self.candidates)).map(

@@ -8,6 +8,7 @@ use crate::learn::generalize::{Example, decisions};
 use crate::learn::pair::MinedCommit;
 use crate::learn::secret;
 use crate::model::{Shape, SkipReason};
+use crate::vet::Credit;
 
 /// Git abbreviates ids to no fewer digits.
 const SHORT_ID: usize = 7;
@@ -15,6 +16,8 @@ const SHORT_ID: usize = 7;
 pub(super) struct Pool<'h> {
     /// Each distinct shape with its examples, in the order of the shapes.
     pub shapes: Vec<(&'h Shape, Vec<Example<'h>>)>,
+    /// Oldest first.
+    pub credits: Vec<Credit<'h>>,
     by_key: FxHashMap<u64, usize>,
 }
 
@@ -34,17 +37,21 @@ impl<'h> Pool<'h> {
 
         let mut first_made: FxHashMap<u64, (&str, &str)> = FxHashMap::default();
         let mut shapes: BTreeMap<&Shape, Vec<Example<'h>>> = BTreeMap::new();
+        let mut credits = Vec::new();
         for (repository, mined) in mined_commits {
             if mined.reverts.is_some() || reverted.contains(&mined.commit[..SHORT_ID]) {
                 *skipped.entry(SkipReason::Reverted).or_default() += 1;
                 continue;
             }
+            let here = (repository, mined.commit.as_str());
+            let first =
+                mined.mends.iter().filter(|mend| *first_made.entry(mend.site).or_insert(here) == here);
+            credits.extend(first.map(|mend| Credit { repository, mined, mend }));
             for pair in &mined.pairs {
                 if secret::is_in(pair) {
                     *skipped.entry(SkipReason::Secret).or_default() += 1;
                     continue;
                 }
-                let here = (repository, mined.commit.as_str());
                 match *first_made.entry(pair.id()).or_insert(here) == here {
                     true => shapes.entry(&pair.shape).or_default().push(Example { repository, mined, pair }),
                     false => *skipped.entry(SkipReason::CherryPick).or_default() += 1,
@@ -54,7 +61,7 @@ impl<'h> Pool<'h> {
         let shapes = Vec::from_iter(shapes);
         let by_key =
             shapes.iter().enumerate().map(|(position, (shape, _))| (shape.key(), position)).collect();
-        Self { shapes, by_key }
+        Self { shapes, credits, by_key }
     }
 
     /// How often someone decided on the opposite of these examples, in the same kind of code.

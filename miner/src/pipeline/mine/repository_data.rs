@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 use super::cache::CacheFile;
 use super::{Meter, Options, Progress, Stage, mined_commits};
 use crate::advisory::security;
-use crate::learn::analogy::{Usages, survey};
 use crate::learn::pair::{Extent, MinedCommit};
+use crate::learn::survey::{Findings, Usages, survey};
 use crate::model::{CommitId, Error, KnownRepository, Profile, SkipReason, Template, date_of};
 use crate::repo::{Snapshot, Source};
 use crate::vet::{self, Dates};
@@ -21,9 +21,10 @@ pub(crate) struct RepositoryData {
     /// Where learning stops.
     pub head: String,
     pub commits: usize,
-    /// Only those with a pair or a revert, and without what mining has no use for. Oldest first.
+    /// Only those with a pair, a mend or a revert, and without what mining has no use for. Oldest first.
     pub mined_commits: Vec<MinedCommit>,
     pub usages: Usages,
+    pub findings: Findings,
     /// `None` where the cache can give them again, since they grow with the commits.
     pub dates: Option<Dates>,
     pub skipped: BTreeMap<SkipReason, usize>,
@@ -111,7 +112,11 @@ impl RepositoryData {
         if damaged > 0 {
             warnings.push(format!("{name} lacks files of {damaged} commits, which were skipped; if it is a partial clone, clone it again without `--filter`"));
         }
-        let (dates, mut skipped) = (Some(vet::dates(&mined_commits)), BTreeMap::new());
+        let (dates, mut skipped) = (vet::dates(&mined_commits), BTreeMap::new());
+        let survey = match options.profile == Profile::Default && !source.is_upstream {
+            true => Survey::of(source, &snapshot, &vet::maturity(&mined_commits, &dates), options, progress),
+            false => Survey { is_whole: !snapshot.is_damaged(), is_saved: true, ..Survey::default() },
+        };
         for mined in &mut mined_commits {
             std::mem::take(&mut mined.skipped)
                 .into_iter()
@@ -119,13 +124,10 @@ impl RepositoryData {
             (mined.written, mined.extent) = (Vec::new(), Extent::default());
             mined.pairs.retain(|pair| !(source.is_upstream && pair.is_internal));
         }
-        mined_commits.retain(|mined| !mined.pairs.is_empty() || mined.reverts.is_some());
+        mined_commits
+            .retain(|mined| !mined.pairs.is_empty() || !mined.mends.is_empty() || mined.reverts.is_some());
         mined_commits.shrink_to_fit();
 
-        let survey = match options.profile == Profile::Default && !source.is_upstream {
-            true => usages(source, &snapshot, options, progress),
-            false => Survey { usages: Usages::new(), is_whole: !snapshot.is_damaged(), is_saved: true },
-        };
         let known = KnownRepository {
             key: source.key.clone(),
             name: name.clone(),
@@ -141,7 +143,8 @@ impl RepositoryData {
                 commits,
                 mined_commits,
                 usages: survey.usages,
-                dates,
+                findings: survey.findings,
+                dates: Some(dates),
                 skipped,
                 warnings,
                 is_damaged: damaged > 0 || !survey.is_whole,
@@ -152,21 +155,26 @@ impl RepositoryData {
     }
 }
 
+#[derive(Default)]
 struct Survey {
     usages: Usages,
+    findings: Findings,
     is_whole: bool,
     is_saved: bool,
 }
 
-fn usages(
-    source: &Source,
-    snapshot: &Snapshot,
-    options: &Options,
-    progress: &(dyn Fn(Progress<'_>) + Sync),
-) -> Survey {
-    let cache = CacheFile::at_head(options, &source.key, "habits");
-    let meter = Meter::start(Stage::Surveying, &source.name, snapshot.java_files().len(), progress);
-    let mut file_cache = cache.load().pop().unwrap_or_default();
-    let (usages, is_whole) = survey(snapshot, &mut file_cache, &|| meter.advance());
-    Survey { usages, is_whole, is_saved: is_whole && cache.replace(&[file_cache]).is_ok() }
+impl Survey {
+    fn of(
+        source: &Source,
+        snapshot: &Snapshot,
+        is_mature: &dyn Fn(Option<u32>) -> bool,
+        options: &Options,
+        progress: &(dyn Fn(Progress<'_>) + Sync),
+    ) -> Self {
+        let cache = CacheFile::at_head(options, &source.key, "habits");
+        let meter = Meter::start(Stage::Surveying, &source.name, snapshot.java_files().len(), progress);
+        let mut file_cache = cache.load().pop().unwrap_or_default();
+        let (usages, findings, is_whole) = survey(snapshot, &mut file_cache, is_mature, &|| meter.advance());
+        Self { usages, findings, is_whole, is_saved: is_whole && cache.replace(&[file_cache]).is_ok() }
+    }
 }
