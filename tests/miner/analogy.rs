@@ -73,7 +73,10 @@ fn a_charset_constant_carries_over_to_other_calls_that_take_its_name() {
         class("Part", body)
             .replace("import java.io.*;", "import java.io.*;\nimport java.nio.charset.StandardCharsets;")
     };
-    repo.write(&path_of("Habit"), imported("text = new String(new byte[1], StandardCharsets.UTF_8);"));
+    repo.write(
+        &path_of("Habit"),
+        imported(&"text = new String(new byte[1], StandardCharsets.UTF_8);".repeat(3)),
+    );
     for (author, charset) in [("ana", "\"UTF-8\""), ("bo", "StandardCharsets.UTF_8")] {
         for name in ["First", "Second"] {
             repo.write(&path_of(name), imported(&format!("text.getBytes({charset});")));

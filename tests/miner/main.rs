@@ -11,6 +11,7 @@ mod guards;
 mod history;
 mod layout;
 mod limits;
+mod noise;
 mod paper;
 mod properties;
 mod replay;

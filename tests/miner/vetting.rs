@@ -267,6 +267,7 @@ fn unboxing_is_suggested_only_where_a_primitive_is_needed() {
     let shop = Shop::learning(&[
         ("long n = Long.valueOf(text);", "long n = Long.parseLong(text);"),
         ("Object n = Long.valueOf(text);", "Object n = Long.parseLong(text);"),
+        ("long n = Long.valueOf(other);", "long n = Long.parseLong(other);"),
     ]);
     shop.check_fix("Thread.sleep(Long.valueOf(other));", "Thread.sleep(Long.parseLong(other));");
     shop.check_silent("Long n = Long.valueOf(other);");

@@ -163,6 +163,13 @@ impl Vetting<'_> {
         if support.for_tests && !self.kind.matters_in_tests() {
             return shadow("it matters little in tests");
         }
-        self.kind.weigh(&support)
+        match self.kind.weigh(&support) {
+            Verdict::Speak(_)
+                if self.kind.is_tidying(&self.record.candidate.pattern) && !tally.is_enforced() =>
+            {
+                Verdict::by_places(false, tally, "it only tidies, and the team does not enforce it")
+            }
+            verdict => verdict,
+        }
     }
 }

@@ -59,7 +59,7 @@ fn should_tell_caller(clause: Node<'_>) -> bool {
             function.child(Role::Parameters).is_some_and(|list| list.parts().next().is_none());
         function.kind() == Kind::Lambda
             || function.name() == "main"
-            || function.name() == "run" && takes_nothing
+            || matches!(function.name(), "run" | "call") && takes_nothing
     });
     let leaves = clause
         .descendants()
@@ -68,5 +68,11 @@ fn should_tell_caller(clause: Node<'_>) -> bool {
     let retries = !leaves && within_function(clause).any(|outer| outer.kind().is_loop());
     let is_meant = clause.text().to_lowercase().contains("ignore")
         || clause.descendants().any(|call| call.kind() == Kind::Call && call.name().starts_with("interrupt"));
-    !is_task && !retries && !is_meant
+    // An exception named for the interrupt tells the caller, and often sets the flag itself.
+    let is_told = clause.descendants().any(|node| match node.kind() {
+        Kind::Throw => node.parts().any(|thrown| thrown.callee_name().contains("Interrupt")),
+        Kind::Call => node.name().contains("Interrupt") || matches!(node.name(), "exit" | "halt"),
+        _ => false,
+    });
+    !is_task && !retries && !is_meant && !is_told
 }

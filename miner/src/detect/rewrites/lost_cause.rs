@@ -8,8 +8,19 @@ use super::support::Support;
 use super::wording::Words;
 use super::{Effect, RewriteKind, technique};
 use crate::java::pattern::Pattern;
-use crate::java::{Kind, Node, Role, Type, Unit, is_incidental, simple_name};
+use crate::java::{Kind, Node, Role, Type, Unit, simple_name};
 use crate::model::{Evidence, Form, Labels, PatchType, Technique};
+
+/// The trace of these shows only the call that the new exception is about.
+const SELF_EXPLAINING: [&str; 7] = [
+    "ClassNotFoundException",
+    "CloneNotSupportedException",
+    "InterruptedException",
+    "MalformedURLException",
+    "ParseException",
+    "TimeoutException",
+    "UnsupportedEncodingException",
+];
 
 pub(super) fn recognize(edit: &Edit<'_>) -> Option<Effect> {
     let added = edit.added_argument()?;
@@ -48,8 +59,8 @@ impl RewriteKind for LostCause {
     }
 }
 
-/// Whether the caught exception only says that a value was malformed or a name unknown. The new
-/// message says that better, so the cause would add nothing.
+/// Whether the caught exception only says that a value was malformed, a name unknown or a wait
+/// cut short. The new message says that better, so the cause would add nothing.
 fn rejects_input<'t>(unit: &Unit<'t>, clause: Node<'t>, thrown: Node<'t>) -> bool {
     let Some(name) =
         clause.child_of_kind(Kind::CatchParameter).and_then(|parameter| parameter.child(Role::Name))
@@ -61,14 +72,20 @@ fn rejects_input<'t>(unit: &Unit<'t>, clause: Node<'t>, thrown: Node<'t>) -> boo
     let is_catch_all = unit.is_assignable(&unchecked, &caught) == Some(true);
     let is_quoted = unit.variable(name).is_some_and(|variable| !unit.uses(variable).is_empty());
     simple_name(&caught.name).starts_with("NoSuch")
-        || caught.is("java.io.UnsupportedEncodingException")
+        || SELF_EXPLAINING.contains(&simple_name(&caught.name))
         || thrown.callee_name() == "IllegalArgumentException" && (is_catch_all || is_quoted)
         || !is_catch_all && unit.is_assignable(&caught, &unchecked) == Some(true)
 }
 
-/// The `catch` gives the exception itself to a logger, so its trace is not lost.
+/// The `catch` gives the exception or its cause to a logger, a handler or `addSuppressed`, so its
+/// trace is not lost.
 fn is_reported(clause: Node<'_>) -> bool {
     let name = clause.child_of_kind(Kind::CatchParameter).map_or("", Node::name);
-    let logging = clause.descendants().filter(|node| is_incidental(*node)).flat_map(Node::leaves);
-    logging.into_iter().any(|word| word.text() == name && word.passed_to().is_some())
+    clause.leaves().filter(|word| word.text() == name).any(|word| {
+        let asked = word.receiver_of().map_or("", Node::name);
+        let value = word.receiver_of().filter(|_| asked == "getCause").unwrap_or(word);
+        let only_prints =
+            |call: Node<'_>| matches!(call.name(), "format" | "formatted" | "valueOf" | "append");
+        asked == "printStackTrace" || value.passed_to().is_some_and(|call| !only_prints(call))
+    })
 }

@@ -2,11 +2,12 @@
 //!
 //! `name.toLowerCase()` becomes `name.toLowerCase(Locale.ROOT)`.
 
+use super::default_effect::can_change_result;
 use super::edit::Edit;
 use super::support::{Support, Verdict};
 use super::{Effect, RewriteKind, bug};
 use crate::java::pattern::Pattern;
-use crate::java::{Kind, Node, Role, Unit, is_incidental};
+use crate::java::{Kind, Node, Role, Unit};
 use crate::model::{BugPattern, Consequence, Evidence, Labels, PatchType};
 
 /// The constants that suit any code. Any other is a decision about one protocol or one audience.
@@ -16,9 +17,6 @@ const NEUTRAL: [(&str, &str); 4] = [
     ("java.util.Locale", "ENGLISH"),
     ("java.util.Locale", "US"),
 ];
-
-/// Parts of names which say that a text is plain ASCII.
-const ASCII_HINTS: [&str; 7] = ["base64", "hex", "ascii", "uuid", "digest", "nonce", "pem"];
 
 /// What the JDK takes from the machine unless the call states it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,7 +58,7 @@ impl RewriteKind for Setting {
     }
 
     fn has_point<'t>(&self, unit: &Unit<'t>, _: &Pattern, site: Node<'t>) -> bool {
-        matters(unit, site)
+        can_change_result(unit, site)
     }
 
     fn least_confidence(&self) -> f64 {
@@ -93,39 +91,4 @@ pub(crate) fn neutral_constant<'t>(
             && argument.child(Role::Object).and_then(|owner| unit.class_of_qualifier(owner)).as_deref()
                 == Some(class)
     })
-}
-
-/// Whether the machine's default could change the result at this place.
-fn matters<'t>(unit: &Unit<'t>, site: Node<'t>) -> bool {
-    let Some(input) = site.child(Role::Object).or_else(|| site.arguments().next()) else { return true };
-    let source = unit.variable(input).and_then(|variable| variable.initializer()).unwrap_or(input);
-    let statement = site.ancestors().find(|outer| outer.kind().is_statement() || outer.kind() == Kind::Field);
-    let is_only_shown = statement.is_some_and(|own| own.kind() == Kind::Throw || is_incidental(own));
-    let is_hinted = statement.into_iter().chain([source]).flat_map(Node::leaves).any(|word| {
-        let word = word.text().to_ascii_lowercase();
-        ASCII_HINTS.iter().any(|hint| word.starts_with(hint) || word.ends_with(hint))
-    });
-    let is_printed_number = source.name() == "valueOf" && source.kind() == Kind::Call;
-    let is_fixed = source.is_constant() && source.text().is_ascii();
-    !is_only_shown && !is_hinted && !is_printed_number && !is_fixed && !has_counterpart(unit, site)
-}
-
-/// The text is converted back, or compared with one that is converted, by the default too. Changing
-/// one side would break the pair.
-fn has_counterpart<'t>(unit: &Unit<'t>, site: Node<'t>) -> bool {
-    let text = unit.tree.text();
-    let decodes_by_default = |(start, _): (usize, &str)| {
-        text[start..]
-            .split(';')
-            .next()
-            .is_some_and(|call| !call.contains("UTF") && !call.to_lowercase().contains("charset"))
-    };
-    match site.callee_name() {
-        "getBytes" => text.match_indices("new String(").any(decodes_by_default),
-        "String" => text.contains(".getBytes()"),
-        name => {
-            let statement = site.ancestors().find(|outer| outer.kind().is_statement());
-            statement.is_some_and(|own| own.text().matches(&format!(".{name}()")).count() > 1)
-        }
-    }
 }

@@ -49,6 +49,10 @@ impl RewriteKind for Helper {
         true
     }
 
+    fn is_tidying(&self, pattern: &Pattern) -> bool {
+        pattern.is_about_jdk() || pattern.replaces_an_idiom() || asks_if_empty(pattern)
+    }
+
     fn has_point<'t>(&self, unit: &Unit<'t>, pattern: &Pattern, site: Node<'t>) -> bool {
         suits_place(unit, pattern, site)
     }
@@ -95,6 +99,10 @@ impl RewriteKind for Swap {
         true
     }
 
+    fn is_tidying(&self, pattern: &Pattern) -> bool {
+        asks_if_empty(pattern)
+    }
+
     fn has_point<'t>(&self, unit: &Unit<'t>, pattern: &Pattern, site: Node<'t>) -> bool {
         suits_place(unit, pattern, site)
     }
@@ -124,6 +132,15 @@ impl RewriteKind for Swap {
 fn if_followed(is_usual: bool, tally: &Tally) -> Verdict {
     let is_followed = tally.written_again * 3 <= tally.written_right * 2;
     Verdict::by_places(is_usual && is_followed, tally, "the old form is still in use")
+}
+
+/// The patch is one of the many helpers that test for null, emptiness or blanks.
+fn asks_if_empty(pattern: &Pattern) -> bool {
+    pattern.added_calls().iter().all(|call| {
+        let name = call.callee_name();
+        let is_question = ["is", "has", "non", "not"].iter().any(|start| name.starts_with(start));
+        is_question && ["Empty", "Blank", "Null", "Text", "Length"].iter().any(|end| name.ends_with(end))
+    })
 }
 
 fn suits_place<'t>(unit: &Unit<'t>, pattern: &Pattern, site: Node<'t>) -> bool {

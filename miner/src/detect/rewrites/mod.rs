@@ -11,6 +11,7 @@
 mod catch_step;
 mod constant_first;
 mod cosmetic;
+mod default_effect;
 mod deprecation;
 mod edit;
 mod logic;
@@ -161,6 +162,11 @@ pub(crate) trait RewriteKind {
 
     /// Whether it prefers one working form to another, and mends nothing.
     fn is_preference(&self) -> bool {
+        false
+    }
+
+    /// Whether it gains so little that it is worth a comment only where the team enforces it.
+    fn is_tidying(&self, _pattern: &Pattern) -> bool {
         false
     }
 

@@ -99,6 +99,11 @@ impl RewriteKind for Saving {
         *self == Self::Object
     }
 
+    fn is_tidying(&self, pattern: &Pattern) -> bool {
+        // That one is raised in loops alone.
+        !(*self == Self::Object && pattern.defect.nodes().any(is_sum))
+    }
+
     fn has_point<'t>(&self, unit: &Unit<'t>, pattern: &Pattern, site: Node<'t>) -> bool {
         match self {
             Self::Boxing => is_needed_as_primitive(unit, site),
@@ -112,7 +117,7 @@ impl RewriteKind for Saving {
     }
 
     fn holds_by_analogy(&self, support: &Support) -> bool {
-        *self == Self::Lookup && support.tally.usage_share() >= 0.5
+        *self == Self::Lookup && support.tally.patched >= 3 && support.tally.is_nearly_done()
     }
 }
 

@@ -52,6 +52,16 @@ pub(crate) struct Tally {
 }
 
 impl Tally {
+    /// At most one place in twenty has the old form.
+    pub fn is_nearly_done(&self) -> bool {
+        self.patched_share() >= 0.95
+    }
+
+    /// One person's sweep shows only that person's taste.
+    pub fn is_enforced(&self) -> bool {
+        self.people >= 3 && self.is_nearly_done()
+    }
+
     /// The fixed places, as a share of them and those left alone.
     pub fn fixed_share(&self) -> f64 {
         share(self.fixed, self.left_alone)

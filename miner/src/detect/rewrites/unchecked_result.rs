@@ -65,7 +65,7 @@ impl RewriteKind for UncheckedResult {
     }
 
     fn has_point<'t>(&self, unit: &Unit<'t>, _: &Pattern, site: Node<'t>) -> bool {
-        *self != Self::Null || is_in_doubt(unit, site)
+        *self != Self::Null || is_in_doubt(unit, site) && !flow::is_null_ruled_out(unit, site)
     }
 
     fn least_confidence(&self) -> f64 {

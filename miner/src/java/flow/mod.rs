@@ -17,7 +17,7 @@ pub(crate) use checks::is_tested_before;
 pub(crate) use function::{Function, body_around};
 pub(crate) use graph::Step;
 pub(crate) use null_test::null_test;
-pub(crate) use nullness::may_be_null;
+pub(crate) use nullness::{is_null_ruled_out, may_be_null};
 pub(crate) use resources::{closing_run, is_system_resource, outermost};
 pub(crate) use values::{Value, bare};
 

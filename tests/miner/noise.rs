@@ -1,0 +1,96 @@
+//! A mined rewrite stays silent where it would change nothing.
+
+use miner::State;
+
+use crate::repo::Repo;
+use crate::shop::{SITE, Shop, class, path_of};
+
+#[track_caller]
+fn check(shop: &Shop, raised: &[&str], silent: &[&str]) {
+    for body in raised {
+        assert_eq!(shop.check_file(SITE, &class("Site", body)).len(), 1, "for `{body}`");
+    }
+    silent.iter().for_each(|body| shop.check_silent(body));
+}
+
+fn with_locale(defect: &str, patch: &str) -> Shop {
+    Shop::with_rule(&format!("defect = '{defect}'\npatch = '{patch}'\nimports = ['java.util.Locale']"))
+}
+
+#[test]
+fn a_format_needs_a_locale_only_for_what_is_written_locally() {
+    check(
+        &with_locale("String.format($1, $2)", "String.format(Locale.ROOT, $1, $2)"),
+        &["text = String.format(\"%.2f\", 1.0);", "text = String.format(\"%,d\", 1);"],
+        &[
+            "text = String.format(\"%s full\", other);",
+            "text = String.format(\"%02d%%f\", 1);",
+            "log.info(String.format(\"%.2f\", 1.0));",
+        ],
+    );
+}
+
+#[test]
+fn a_change_of_case_needs_a_locale_only_where_an_i_may_count() {
+    check(
+        &with_locale("$1.toLowerCase()", "$1.toLowerCase(Locale.ROOT)"),
+        &[
+            "if (text.toLowerCase().endsWith(\".zip\")) return;",
+            "switch (text.toLowerCase()) { case \"get\": case \"list\": return; }",
+            "String key = text.toLowerCase();\nif (key.equals(\"on\")) names.add(key);",
+        ],
+        &[
+            "if (text.toLowerCase().endsWith(\".jar\")) return;",
+            "switch (text.toLowerCase()) { case \"get\": case \"put\": names.add(\"list\"); }",
+            "String key = text.toLowerCase();\nif (\"on\".equals(key) || key.equals(\"true\")) return;",
+        ],
+    );
+}
+
+#[test]
+fn a_null_is_raised_only_where_a_path_leads_to_it() {
+    let shop =
+        Shop::with_rule("defect = '$1.equals($2)'\npatch = '$2.equals($1)'\nholes.'$2'.is = 'literal'");
+    check(
+        &shop,
+        &["String s = null;\nif (dir.exists()) s = \"b\";\ns.equals(\"a\");"],
+        &["text.equals(\"a\");", "String s = map.get(text);\ns = \"b\";\ns.equals(\"a\");"],
+    );
+
+    let shop = Shop::with_rule("defect = '$1.clean($2)'\nresult_must_be = 'not-null'");
+    shop.repo.write(
+        &path_of("Texts"),
+        "package shop; class Texts { String clean(String s) { if (s == null) return null; return \"\" + s; } }",
+    );
+    check(&shop, &["new Texts().clean(text).trim();"], &["new Texts().clean(\"a\" + text).trim();"]);
+}
+
+#[test]
+fn a_cause_that_is_handed_on_in_another_way_is_not_lost() {
+    let shop = Shop::with_rule(
+        "defect = 'new RuntimeException($1)'\npatch = 'new RuntimeException($1, $2)'\nholes.'$2'.is = 'caught'",
+    );
+    let caught = |step: &str| {
+        format!(
+            "try {{ dir.createNewFile(); }} catch (IOException e) {{ RuntimeException r = new RuntimeException(text); {step} throw r; }}"
+        )
+    };
+    check(&shop, &[&caught("")], &[&caught("r.addSuppressed(e);"), &caught("r.initCause(e);")]);
+}
+
+#[test]
+fn a_small_saving_speaks_only_where_the_team_enforces_it() {
+    let state = |people: usize, left_alone: usize| {
+        let (boxed, plain) = ("long n = Long.valueOf(text);", "long n = Long.parseLong(text);");
+        let mut repo = Repo::new("shop");
+        (0..left_alone).for_each(|number| repo.write_class(&format!("Old{number}"), boxed));
+        (0..people).for_each(|number| repo.write_class(&format!("Part{number}"), boxed));
+        repo.commit("ana", "Add the shop");
+        for number in 0..people {
+            repo.write_class(&format!("Part{number}"), plain);
+            repo.commit(&format!("person{number}"), "Tidy up");
+        }
+        Shop::mined(repo).only_template().state()
+    };
+    assert_eq!([state(3, 0), state(2, 0), state(3, 2)], [State::Active, State::Shadow, State::Shadow]);
+}
