@@ -57,13 +57,25 @@ fn an_edit_that_is_mostly_left_alone_was_a_local_decision() {
 }
 
 #[test]
-fn writing_the_old_form_again_counts_against_a_helper() {
+fn a_helper_that_tests_for_emptiness_must_be_enforced() {
     let steps = ("boolean none = names == null || names.isEmpty();", "boolean none = Lists.isEmpty(names);");
     let mut repo = Repo::new("shop");
     repo.write(
         &path_of("Lists"),
         "package shop; class Lists { static boolean isEmpty(Object all) { return true; } }",
     );
+    repo.polish_thrice(steps);
+    assert_eq!(only(&[&repo]).state(), State::Active);
+
+    repo.leave_alone(steps.0, 3);
+    assert_shadow(&only(&[&repo]), "does not enforce it");
+}
+
+#[test]
+fn writing_the_old_form_again_counts_against_a_helper() {
+    let steps = ("String key = text.trim().intern();", "String key = Texts.key(text);");
+    let mut repo = Repo::new("shop");
+    repo.write(&path_of("Texts"), "package shop; class Texts { static String key(String s) { return s; } }");
     repo.leave_alone(steps.0, 3);
     repo.polish_thrice(steps);
     assert_eq!(only(&[&repo]).state(), State::Active);

@@ -6,8 +6,8 @@ use crate::java::resolve::scope::Variable;
 use crate::java::summary::When;
 use crate::java::{Kind, Node, Role, Unit};
 
-/// The call has been tested already, or its method returns null only for a null argument, which
-/// this one is not.
+/// The call has been tested already, or its method returns null only for a null or empty argument,
+/// and this one is known not to be null.
 pub(crate) fn is_null_ruled_out<'t>(unit: &Unit<'t>, call: Node<'t>) -> bool {
     let is_set = |value: Node<'t>| unit.value(value).is_some_and(|value| value.is_never_null());
     let sources = unit.null_sources(call);
