@@ -1,0 +1,111 @@
+//! `name.trim();`: a call that changes nothing, and whose result is thrown away.
+
+use super::statements::{expression_of, following, local_named};
+use crate::detect::{Detector, Finding, quote};
+use crate::java::{Kind, Node, Role, Unit};
+use crate::model::{BugPattern, Consequence};
+
+pub(super) const DETECTOR: Detector = Detector {
+    id: "discarded-result",
+    family: "lost-value",
+    title: "The result of a call without effect is discarded",
+    why: "The statement does nothing unless its result is assigned, returned or passed on.",
+    example: [
+        "String clean(String name) {\n    name.trim();\n    return name;\n}",
+        "String clean(String name) {\n    name = name.trim();\n    return name;\n}",
+    ],
+    pattern: BugPattern::Semantic,
+    consequence: Consequence::Wrong,
+    confidence: 0.92,
+    suppressed_by: &[
+        "ReturnValueIgnored",
+        "CheckReturnValue",
+        "ResultOfMethodCallIgnored",
+        "UselessOperationOnImmutable",
+    ],
+    looks_at: &[Kind::ExpressionStatement],
+    find,
+};
+
+/// Classes with the starts of their methods' names that only compute. Those that people call to see
+/// whether they throw, such as `parse` and `intValueExact`, are left out.
+const PURE: [(&str, &str); 9] = [
+    (
+        "java.lang.String",
+        "trim strip replace substring to concat format join split equals contains startsWith endsWith is indexOf repeat valueOf",
+    ),
+    (
+        "java.math.Big",
+        "add subtract multiply divide remainder mod negate abs pow setScale round strip movePoint max min shift setBit clearBit and or xor compareTo",
+    ),
+    ("java.time.", "plus minus with at truncatedTo multipliedBy dividedBy negated format isBefore isAfter"),
+    ("java.util.stream.", "filter map flatMap sorted distinct limit skip peek boxed takeWhile dropWhile"),
+    ("java.util.Optional", "filter is"),
+    ("java.lang.Math", "abs max min round floor ceil pow sqrt"),
+    ("java.nio.file.Path", "resolve normalize toAbsolutePath relativize"),
+    ("java.util.Arrays", "copyOf asList stream toString equals"),
+    ("java.util.Collections", "unmodifiable synchronized empty singleton"),
+];
+
+/// Text helpers that several libraries have under these names.
+const PURE_HELPERS: [&str; 8] =
+    ["trim", "strip", "replace", "substring", "remove", "is", "default", "capitalize"];
+
+fn find<'t>(unit: &Unit<'t>, statement: Node<'t>) -> Option<Finding> {
+    let call = expression_of(statement).filter(|call| call.kind() == Kind::Call)?;
+    let (object, name) = (call.child(Role::Object)?, call.name());
+    // The arm of a switch expression is its value. In a `try`, the call may be a probe.
+    let is_probe = statement
+        .parent()?
+        .parent()
+        .is_some_and(|outer| outer.kind() == Kind::Try && outer.child_of_kind(Kind::Catch).is_some())
+        && following(statement).next().is_none_or(|next| next.kind() == Kind::Return);
+    if statement.parent_kind() == Kind::SwitchRule || is_probe {
+        return None;
+    }
+    let owner = unit.receiver_type(call)?.name;
+    let is_listed = PURE.iter().any(|(class, starts)| {
+        let is_class = owner == *class
+            || owner.starts_with(class)
+                && !class.starts_with("java.lang")
+                && !owner.ends_with("Builder")
+                && !owner.ends_with("Paths");
+        is_class && starts.split(' ').any(|start| name.starts_with(start))
+    });
+    let is_helper = owner.starts_with("org.apache.commons.lang")
+        && owner.ends_with(".StringUtils")
+        && PURE_HELPERS.iter().any(|start| name.starts_with(start));
+    let title = format!("The result of {} is discarded", quote(&format!("{name}()")));
+    if !is_listed && !is_helper {
+        // A subclass may do more in its getter, but seldom does. Through `this` it would be the point.
+        let is_getter =
+            call.arguments().next().is_none() && (name.starts_with("get") || name.starts_with("is"));
+        // A static getter is called to have its class initialized.
+        let field =
+            (is_getter && unit.type_of(object).is_some()).then(|| unit.summary(call))??.getter_of.clone()?;
+        return Some(Finding::new(call, title, format!("It only returns the field {}.", quote(&field))));
+    }
+    let evidence = match unit.type_of(object) {
+        Some(_) => format!("It returns its result, and leaves {} as it was.", quote(object.text())),
+        None => "It returns its result, and leaves its arguments as they were.".to_owned(),
+    };
+    let finding = Finding::new(call, title, evidence);
+    Some(match can_take_result(unit, object, call) {
+        true => finding.with_fix(call.range(), format!("{} = {}", object.text(), call.text())),
+        false => finding,
+    })
+}
+
+/// Whether the receiver is a variable of the result's type that may be assigned, and is read later.
+fn can_take_result<'t>(unit: &Unit<'t>, object: Node<'t>, call: Node<'t>) -> bool {
+    local_named(unit, object).is_some_and(|variable| {
+        let uses = unit.uses(variable);
+        matches!(variable.declaration.kind(), Kind::Local | Kind::Parameter)
+            && !variable.declaration.has_modifier("final")
+            && variable.declaration.child(Role::Type).is_some_and(|written| written.text() != "val")
+            && unit.type_of(call).is_some_and(|result| result.arguments.is_empty() && Some(result) == unit.type_of(object))
+            && uses.iter().any(|each| each.index() >= call.indices().end)
+            // A lambda or an inner class needs it to be effectively final.
+            && uses.iter().all(|each| each.enclosing(&[Kind::Lambda, Kind::ClassBody]) == variable.name.enclosing(&[Kind::Lambda, Kind::ClassBody]))
+    })
+}

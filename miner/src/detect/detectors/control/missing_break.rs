@@ -1,0 +1,112 @@
+//! A `case` that runs on into the next one for lack of a `break`.
+
+use super::statements::{expression_of, indentation, is_jump, mentions};
+use crate::detect::{Detector, Finding, quote};
+use crate::java::{Kind, Node, Role, Unit};
+use crate::model::{BugPattern, Consequence};
+
+pub(super) const DETECTOR: Detector = Detector {
+    id: "missing-break",
+    family: "missing-exit",
+    title: "A case falls through into the next",
+    why: "If that is meant, a `// fall through` comment says so. Otherwise a `break` is missing.",
+    example: [
+        "int fee;\n\nvoid charge(char size) {\n    switch (size) {\n        case 'S':\n            fee = 5;\n        case 'L':\n            fee = 9;\n    }\n}",
+        "int fee;\n\nvoid charge(char size) {\n    switch (size) {\n        case 'S':\n            fee = 5;\n            break;\n        case 'L':\n            fee = 9;\n    }\n}",
+    ],
+    pattern: BugPattern::Semantic,
+    consequence: Consequence::Wrong,
+    confidence: 0.85,
+    suppressed_by: &["fallthrough", "FallThrough", "ImplicitSwitchFallThrough", "checkstyle:FallThrough"],
+    looks_at: &[Kind::SwitchGroup],
+    find,
+};
+
+/// What authors write to say that a case runs on.
+const ON_PURPOSE: [&str; 9] =
+    ["fall", "through", "thru", "no break", "nobreak", "t break", "intention", "deliberate", "next case"];
+
+fn last_statement(code: Node<'_>) -> Option<Node<'_>> {
+    let last = code.parts().last().filter(|last| last.kind() != Kind::SwitchLabel)?;
+    if last.kind() == Kind::Block { last_statement(last) } else { Some(last) }
+}
+
+fn runs_on<'t>(unit: &Unit<'t>, case: Node<'t>) -> bool {
+    let never_returns = |call: Node<'t>| {
+        ["exit", "fail", "throw", "rethrow"].iter().any(|verb| call.name().starts_with(verb))
+            || unit.summary(call).is_some_and(|callee| callee.never_returns)
+    };
+    last_statement(case).is_some_and(|last| {
+        !is_jump(last)
+            && unit.function(last).is_some_and(|function| function.completes(last))
+            && !expression_of(last).is_some_and(never_returns)
+    })
+}
+
+fn find<'t>(unit: &Unit<'t>, case: Node<'t>) -> Option<Finding> {
+    let last = last_statement(case).filter(|last| !is_jump(*last))?;
+    let next = case.next_sibling().filter(|next| next.kind() == Kind::SwitchGroup)?;
+    let target = std::iter::successors(Some(next), |each| each.next_sibling())
+        .find(|each| last_statement(*each).is_some())?;
+    let first = *target.statements().first()?.statements().first()?;
+    let (own_label, label) = (case.parts().next()?, next.parts().next()?);
+    let between = case.source()[own_label.range().end..first.range().start].to_lowercase();
+    let mut comments =
+        between.lines().filter_map(|line| line.split_once("//").or_else(|| line.split_once('*')));
+    // It is harmless to run into a bare exit. A case that leaves only sometimes hands the rest on.
+    if matches!(first.kind(), Kind::Jump | Kind::Return)
+        || last.kind() == Kind::If && last.descendants().any(is_jump)
+        || comments.any(|(_, comment)| ON_PURPOSE.iter().any(|words| comment.contains(words)))
+        || !runs_on(unit, case)
+    {
+        return None;
+    }
+    // A state machine moves to the next state, and goes straight on with it.
+    let subject = case.parent()?.parent()?.child(Role::Condition)?.without_parentheses();
+    let state = label.leaves().last().filter(|state| state.kind() == Kind::Name);
+    if state.is_some_and(|state| mentions(case, state.text()))
+        || case.descendants().any(|part| part.is_written() && part.hash() == subject.hash())
+    {
+        return None;
+    }
+    let assigned = |statement: Node<'t>| {
+        expression_of(statement).filter(|code| code.kind() == Kind::Assignment && code.operator() == "=")
+    };
+    let overwritten = assigned(last).zip(assigned(first)).and_then(|(before, after)| {
+        let variable = before.child(Role::Left).filter(|left| left.kind() != Kind::Index)?;
+        let is_lost = variable.hash() == after.child(Role::Left)?.hash()
+            && !mentions(after.child(Role::Right)?, variable.leaves().last()?.text());
+        is_lost.then_some(variable)
+    });
+    // Cases that add to each other come in a row, or count down the items that are left.
+    let neighbours =
+        case.parent()?.parts().filter(|other| *other == target || other.next_sibling() == Some(case));
+    let is_cumulative = neighbours
+        .filter(|other| other.next_sibling().is_some_and(|after| after.kind() == Kind::SwitchGroup))
+        .any(|other| runs_on(unit, other))
+        || own_label.child_of_kind(Kind::Integer).is_some() && !case.parent()?.descendants().any(is_jump);
+    let title = format!("{} falls through into {}", quote(own_label.text()), quote(label.text()));
+    let Some(variable) = overwritten else {
+        let evidence = format!(
+            "Nothing ends the case after line {}, so line {} runs for it too.",
+            unit.line(last),
+            unit.line(first)
+        );
+        return (!is_cumulative).then(|| Finding::new(label, title, evidence));
+    };
+    let evidence = format!(
+        "Line {} then overwrites the {} that line {} has set.",
+        unit.line(first),
+        quote(variable.text()),
+        unit.line(last)
+    );
+    let finding = Finding::new(label, title, evidence);
+    let start = label.range().start;
+    Some(match indentation(last).zip(indentation(label)) {
+        Some((inner, outer)) => finding.with_fix(
+            start - outer.len()..label.range().end,
+            format!("{inner}break;\n{outer}{}", label.text()),
+        ),
+        None => finding,
+    })
+}

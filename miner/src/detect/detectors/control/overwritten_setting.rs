@@ -1,0 +1,83 @@
+//! A field, flag or property that is set in a branch or a `catch`, and set again straight after it.
+
+use super::statements::{branching_around, expression_of, following, local_named, mentions};
+use crate::detect::{Detector, Finding, quote};
+use crate::java::{Kind, Node, Role, Unit, is_incidental};
+use crate::model::{BugPattern, Consequence};
+
+pub(super) const DETECTOR: Detector = Detector {
+    id: "overwritten-setting",
+    family: "lost-value",
+    title: "What a branch sets is overwritten at once",
+    why: "The branch makes no difference. A `return` or an `else` is probably missing.",
+    example: [
+        "boolean isOpen;\n\nvoid open(int stock) {\n    if (stock == 0) {\n        isOpen = false;\n    }\n    isOpen = true;\n}",
+        "boolean isOpen;\n\nvoid open(int stock) {\n    if (stock == 0) {\n        isOpen = false;\n        return;\n    }\n    isOpen = true;\n}",
+    ],
+    pattern: BugPattern::Semantic,
+    consequence: Consequence::Wrong,
+    confidence: 0.9,
+    suppressed_by: &["UnusedAssignment"],
+    looks_at: &[Kind::ExpressionStatement],
+    find,
+};
+
+/// `target = value`, or `target.setName(value)`.
+struct Setting<'t> {
+    target: Node<'t>,
+    setter: &'t str,
+    value: Node<'t>,
+}
+
+fn setting(statement: Node<'_>) -> Option<Setting<'_>> {
+    let code = expression_of(statement)?;
+    let setter = code.name();
+    if code.kind() == Kind::Assignment && code.operator() == "=" {
+        return Some(Setting { target: code.child(Role::Left)?, setter, value: code.child(Role::Right)? });
+    }
+    let is_setter =
+        setter.strip_prefix("set")?.starts_with(char::is_uppercase) && code.arguments().count() == 1;
+    is_setter.then_some(Setting {
+        target: code.child(Role::Object)?,
+        setter,
+        value: code.arguments().next()?,
+    })
+}
+
+/// The statement that undoes what one in a branch has set.
+pub(super) fn overwriting<'t>(unit: &Unit<'t>, statement: Node<'t>) -> Option<Node<'t>> {
+    let (first, branching) = (setting(statement)?, branching_around(statement)?);
+    let again = following(branching).find(|each| !is_incidental(*each))?;
+    let second = setting(again)?;
+    let name = first.target.leaves().last()?.text();
+    let is_same = first.setter == second.setter
+        && unit.is_same_slot(first.target, second.target)
+        && first.value.hash() != second.value.hash()
+        // An index may step on.
+        && first.target.descendants().all(|part| part.kind() != Kind::Update);
+    // Other code in between may read the first value, and so may a method that gives the second.
+    let may_be_read = || {
+        mentions(second.value, name)
+            || second
+                .value
+                .descendants()
+                .any(|part| part.kind() == Kind::Call && part.child(Role::Object).is_none())
+            || !following(statement).all(is_incidental)
+            || branching.child_of_kind(Kind::Finally).is_some()
+    };
+    // A computed value in a local variable is a dead store.
+    let is_dead_store =
+        || first.setter.is_empty() && local_named(unit, first.target).is_some() && !first.value.is_constant();
+    (is_same && !may_be_read() && !is_dead_store()).then_some(again)
+}
+
+fn find<'t>(unit: &Unit<'t>, statement: Node<'t>) -> Option<Finding> {
+    let again = overwriting(unit, statement)?;
+    let title = format!("{} is overwritten at once", quote(expression_of(statement)?.text()));
+    let evidence = format!(
+        "{} on line {} runs whether or not this branch did.",
+        quote(expression_of(again)?.text()),
+        unit.line(again)
+    );
+    Some(Finding { cause: Some(again.range().start), ..Finding::new(statement, title, evidence) })
+}
