@@ -1,0 +1,119 @@
+//! A constructor or a copying method takes over nearly all the fields of an object, and leaves one out.
+
+use rustc_hash::FxHashSet;
+
+use super::shapes::declared_fields;
+use super::spelling::{accessed_name, key_of, property_words};
+use crate::detect::{Detector, Finding, quote};
+use crate::java::{Kind, Node, Role, Unit, Variable};
+use crate::model::{BugPattern, Consequence};
+
+pub(super) const DETECTOR: Detector = Detector {
+    id: "incomplete-copy",
+    family: "missed-field",
+    title: "A copy leaves out a field",
+    why: "The copy silently has the default in its place. This happens when a field is added later.",
+    example: [
+        "String name;\nString street;\nString town;\nString country;\n\nShop(Shop other) {\n    name = other.name;\n    street = other.street;\n    town = other.town;\n}",
+        "String name;\nString street;\nString town;\nString country;\n\nShop(Shop other) {\n    name = other.name;\n    street = other.street;\n    town = other.town;\n    country = other.country;\n}",
+    ],
+    pattern: BugPattern::Semantic,
+    consequence: Consequence::Wrong,
+    confidence: 0.75,
+    suppressed_by: &[],
+    looks_at: &[Kind::Constructor, Kind::Method],
+    find,
+};
+
+/// With fewer copied fields for each missing one, the code picks what it needs.
+const COPIED_PER_MISSING: usize = 3;
+
+/// A copy has its own identity, age and working state.
+const OWN_STATE: [&str; 10] =
+    ["create", "created", "update", "updated", "modified", "cache", "cached", "hash", "lock", "listeners"];
+
+fn find<'t>(unit: &Unit<'t>, member: Node<'t>) -> Option<Finding> {
+    let is_constructor = member.kind() == Kind::Constructor;
+    if !is_constructor
+        && !property_words(member.name())
+            .iter()
+            .any(|word| matches!(word.as_str(), "copy" | "clone" | "duplicate"))
+    {
+        return None;
+    }
+    let (body, class) = (member.child(Role::Body)?, member.enclosing(&[Kind::ClassBody])?);
+    let copies = Vec::from_iter(body.descendants().filter_map(copied_value));
+    let origin = |value: Node<'t>| value.child(Role::Object).filter(|object| object.kind() != Kind::This);
+    let source = origin(*copies.get(copies.len() / 2)?);
+    let copied =
+        copies.iter().filter(|value| origin(**value).map(Node::hash) == source.map(Node::hash)).count();
+    if copied < COPIED_PER_MISSING || is_constructor && source.is_none() || copies_elsewhere(body, source) {
+        return None;
+    }
+    let own = unit.enclosing_types(member).into_iter().next()?;
+    let from = source.map_or(Some(own.clone()), |source| unit.type_of(source))?;
+    // A method may copy objects of any class, and only this one's fields are in view.
+    if !is_constructor && from.name != own.name {
+        return None;
+    }
+    let named = FxHashSet::from_iter(
+        member.leaves().filter(|leaf| leaf.kind() == Kind::Name).map(|leaf| key_of(leaf.text())),
+    );
+    let is_offered = |name: &str| {
+        let (first, rest) = name.split_at(name.ceil_char_boundary(1));
+        from.name == own.name
+            || ["get", "is"].iter().any(|prefix| {
+                unit.has_member(&from, &format!("{prefix}{}{rest}", first.to_uppercase())) == Some(true)
+            })
+    };
+    let missing = Vec::from_iter(
+        declared_fields(unit, class)
+            .filter(|field| is_data(field))
+            .map(|field| field.name.text())
+            .filter(|name| !named.contains(&key_of(name)) && is_offered(name))
+            .map(quote),
+    );
+    if missing.is_empty() || missing.len() * COPIED_PER_MISSING > copied {
+        return None;
+    }
+    Some(Finding::new(
+        member.child(Role::Name)?,
+        format!("The copy leaves out {}", missing[0]),
+        format!(
+            "It takes {copied} fields from {}, but not {}.",
+            quote(source.map_or("this", Node::text)),
+            missing.join(" or ")
+        ),
+    ))
+}
+
+/// The value in `a = x.a` or `setA(x.getA())`.
+fn copied_value(node: Node<'_>) -> Option<Node<'_>> {
+    let (target, value) = match node.kind() {
+        Kind::Assignment => (accessed_name(node.child(Role::Left)?)?, node.child(Role::Right)?),
+        Kind::Call if node.name().starts_with("set") => (node.name(), node.arguments().next()?),
+        _ => return None,
+    };
+    (key_of(accessed_name(value)?) == key_of(target)).then_some(value)
+}
+
+/// `super.clone()` copies every field, and so may a method that is given the whole object.
+fn copies_elsewhere(body: Node<'_>, source: Option<Node<'_>>) -> bool {
+    body.descendants().any(|node| match node.kind() {
+        Kind::Super => node.receiver_of().is_some(),
+        Kind::This if node.parent_kind() == Kind::ConstructorCall => true,
+        _ => {
+            source.map_or(node.kind() == Kind::This, |source| source.hash() == node.hash())
+                && node.passed_to().is_some_and(|call| call.kind().is_invocation())
+        }
+    })
+}
+
+fn is_data(field: &Variable<'_>) -> bool {
+    let name = field.name.text();
+    name != "id"
+        && !["static", "final", "transient", "volatile"]
+            .iter()
+            .any(|word| field.declaration.has_modifier(word))
+        && !property_words(name).iter().any(|word| OWN_STATE.contains(&word.as_str()))
+}
