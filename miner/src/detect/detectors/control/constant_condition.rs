@@ -40,8 +40,8 @@ fn fixed<'t>(unit: &Unit<'t>, branching: Node<'t>, atom: Node<'t>) -> Option<Fin
         Some(test) => test.subject,
         None => atom.child(Role::Left).unwrap_or(atom),
     };
-    let variable =
-        local_named(unit, subject).filter(|variable| !variable.declaration.has_modifier("final"))?;
+    let variable = local_named(unit, subject)
+        .filter(|variable| !variable.declaration.has_modifier("final") && !subject.is_constant())?;
     let initial = variable.initializer().filter(|value| value.kind().is_literal())?;
     let outcome = unit.outcome(atom)?;
     let uses = unit.uses(variable);

@@ -1,6 +1,6 @@
 //! A value that is computed and assigned to a local variable, and that no path reads.
 
-use super::statements::local_named;
+use super::statements::{branching_around, following, local_named, mentions};
 use crate::detect::{Detector, Finding, quote};
 use crate::java::flow::{Step, body_around};
 use crate::java::{Kind, Node, Role, Unit};
@@ -17,16 +17,17 @@ pub(super) const DETECTOR: Detector = Detector {
     ],
     pattern: BugPattern::Semantic,
     consequence: Consequence::Wrong,
-    confidence: 0.8,
+    confidence: 0.75,
     suppressed_by: &["UnusedAssignment", "UnusedVariable", "unused"],
     looks_at: &[Kind::Assignment],
     find,
 };
 
-fn find<'t>(unit: &Unit<'t>, store: Node<'t>) -> Option<Finding> {
+pub(super) fn find<'t>(unit: &Unit<'t>, store: Node<'t>) -> Option<Finding> {
     let (target, value) = (store.child(Role::Left)?, store.child(Role::Right)?);
     // A constant costs nothing, and mostly resets the variable. `x = x` has a detector of its own.
-    let is_computed = !value.is_constant() && !matches!(value.kind(), Kind::Unary | Kind::Update);
+    let is_computed =
+        !value.is_constant() && !matches!(value.kind(), Kind::Unary | Kind::Update | Kind::Assignment);
     if store.parent_kind() != Kind::ExpressionStatement || !is_computed || value.hash() == target.hash() {
         return None;
     }
@@ -61,14 +62,14 @@ fn find<'t>(unit: &Unit<'t>, store: Node<'t>) -> Option<Finding> {
     let name = quote(target.text());
     let evidence = match next.into_iter().filter_map(overwrite).find(|other| other.index() > store.index()) {
         Some(other) => {
-            let case = |node: Node<'t>| node.enclosing(&[Kind::SwitchGroup]);
-            // A missing `break` is reported as such.
-            if case(store).is_some() && case(other).is_some() && case(store) != case(other) {
-                return None;
-            }
+            let statement = store.parent()?;
+            let around = branching_around(statement).filter(|outer| !outer.contains(other));
+            // Further off, it is a scratch variable that is used again, or a `break` is missing.
+            let is_near =
+                following(around.unwrap_or(statement)).take(3).any(|later| Some(later) == other.parent());
             // A variable that takes the result of one command after another is only a habit.
-            let is_in_turn = other.parent()?.parent() == store.parent()?.parent();
-            if is_in_turn && value.kind() == Kind::Call || uses.iter().all(|each| each.is_written()) {
+            let is_habit = value.kind() == Kind::Call && (around.is_none() || other.hash() == store.hash());
+            if !is_near || is_habit || uses.iter().all(|each| each.is_written()) {
                 return None;
             }
             format!("Line {} assigns {name} again before anything reads it.", unit.line(other))
@@ -78,6 +79,12 @@ fn find<'t>(unit: &Unit<'t>, store: Node<'t>) -> Option<Finding> {
         None if is_parameter => format!(
             "Nothing reads {name} after this line, and the caller does not see what is assigned to a parameter."
         ),
+        // The last of a row of steps or swaps keeps the variables in order for whoever adds another.
+        None if value.kind() == Kind::Name
+            || mentions(value, target.text()) && !unit.is_a(target, "java.lang.String") =>
+        {
+            return None;
+        }
         // A variable that nothing ever reads is only clutter.
         None if uses.iter().all(|each| each.is_written()) && store.operator() == "=" => return None,
         None => format!("Nothing reads {name} after this line."),

@@ -32,13 +32,13 @@ pub(super) const DETECTOR: Detector = Detector {
 const PURE: [(&str, &str); 9] = [
     (
         "java.lang.String",
-        "trim strip replace substring to concat format join split equals contains startsWith endsWith is indexOf repeat valueOf",
+        "trim strip replace substring to concat format join split equals contains startsWith endsWith is indexOf valueOf",
     ),
     (
         "java.math.Big",
         "add subtract multiply divide remainder mod negate abs pow setScale round strip movePoint max min shift setBit clearBit and or xor compareTo",
     ),
-    ("java.time.", "plus minus with at truncatedTo multipliedBy dividedBy negated format isBefore isAfter"),
+    ("java.time.", "plus minus with at truncatedTo multipliedBy dividedBy negated isBefore isAfter"),
     ("java.util.stream.", "filter map flatMap sorted distinct limit skip peek boxed takeWhile dropWhile"),
     ("java.util.Optional", "filter is"),
     ("java.lang.Math", "abs max min round floor ceil pow sqrt"),
@@ -60,16 +60,13 @@ fn find<'t>(unit: &Unit<'t>, statement: Node<'t>) -> Option<Finding> {
         .parent()
         .is_some_and(|outer| outer.kind() == Kind::Try && outer.child_of_kind(Kind::Catch).is_some())
         && following(statement).next().is_none_or(|next| next.kind() == Kind::Return);
-    if statement.parent_kind() == Kind::SwitchRule || is_probe {
+    if statement.parent_kind() == Kind::SwitchRule || object.kind() == Kind::Super || is_probe {
         return None;
     }
     let owner = unit.receiver_type(call)?.name;
     let is_listed = PURE.iter().any(|(class, starts)| {
         let is_class = owner == *class
-            || owner.starts_with(class)
-                && !class.starts_with("java.lang")
-                && !owner.ends_with("Builder")
-                && !owner.ends_with("Paths");
+            || owner.starts_with(class) && !class.starts_with("java.lang") && !owner.ends_with("Builder");
         is_class && starts.split(' ').any(|start| name.starts_with(start))
     });
     let is_helper = owner.starts_with("org.apache.commons.lang")
@@ -77,7 +74,6 @@ fn find<'t>(unit: &Unit<'t>, statement: Node<'t>) -> Option<Finding> {
         && PURE_HELPERS.iter().any(|start| name.starts_with(start));
     let title = format!("The result of {} is discarded", quote(&format!("{name}()")));
     if !is_listed && !is_helper {
-        // A subclass may do more in its getter, but seldom does. Through `this` it would be the point.
         let is_getter =
             call.arguments().next().is_none() && (name.starts_with("get") || name.starts_with("is"));
         // A static getter is called to have its class initialized.

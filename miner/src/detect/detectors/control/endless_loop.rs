@@ -39,6 +39,10 @@ fn is_steady<'t>(unit: &Unit<'t>, call: Node<'t>, repeated: Node<'t>) -> bool {
 
 fn find<'t>(unit: &Unit<'t>, repeated: Node<'t>) -> Option<Finding> {
     let condition = repeated.child(Role::Condition)?.without_parentheses();
+    // `do … while (repeats)` is a way to run once or for ever.
+    if keyword(repeated) == "do" && condition.kind() == Kind::Name {
+        return None;
+    }
     let rounds = || {
         repeated.descendants().filter(|part| keyword(repeated) == "do" || part.index() >= condition.index())
     };

@@ -16,7 +16,7 @@ pub(super) const DETECTOR: Detector = Detector {
     ],
     pattern: BugPattern::Semantic,
     consequence: Consequence::Wrong,
-    confidence: 0.8,
+    confidence: 0.72,
     suppressed_by: &["FieldCanBeFinal", "FieldMayBeFinal"],
     looks_at: &[Kind::Field],
     find,
@@ -35,7 +35,7 @@ fn find<'t>(unit: &Unit<'t>, field: Node<'t>) -> Option<Finding> {
     if variable.initializer().is_some_and(|value| value.text() != "false") {
         return None;
     }
-    // Injection, Lombok or reflection may set it.
+    // Injection, Lombok, reflection or native code may set it.
     let is_generated = |class: Node<'t>| {
         class.annotations().any(|each| {
             ["Data", "Setter", "Builder", "AllArgs", "Properties", "Entity", "Json", "Xml"]
@@ -46,6 +46,7 @@ fn find<'t>(unit: &Unit<'t>, field: Node<'t>) -> Option<Finding> {
     let source = field.source();
     if field.annotations().next().is_some()
         || field.ancestors().any(is_generated)
+        || source.contains(" native ")
         || source.contains(&format!("\"{}\"", name.text()))
     {
         return None;

@@ -35,6 +35,8 @@ fn find<'t>(unit: &Unit<'t>, method: Node<'t>) -> Option<Finding> {
     let ignored = method.parameters().find(|each| !each.name().is_empty() && !mentions(body, each.name()))?;
     let arguments = Vec::from_iter(call.arguments());
     let position = match call.child(Role::Object).filter(|object| object.kind() != Kind::This) {
+        // Another implementation may be given other arguments on purpose.
+        Some(object) if object.kind() == Kind::Super || object.is_constant() => return None,
         Some(_) => unit.summary(call)?.parameters.iter().position(|each| each.name == ignored.name())?,
         None => {
             let is_overload = |other: &Node<'t>| {

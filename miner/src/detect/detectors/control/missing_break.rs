@@ -2,7 +2,7 @@
 
 use super::statements::{expression_of, indentation, is_jump, mentions};
 use crate::detect::{Detector, Finding, quote};
-use crate::java::{Kind, Node, Role, Unit};
+use crate::java::{Kind, Node, Role, Unit, is_incidental};
 use crate::model::{BugPattern, Consequence};
 
 pub(super) const DETECTOR: Detector = Detector {
@@ -16,7 +16,7 @@ pub(super) const DETECTOR: Detector = Detector {
     ],
     pattern: BugPattern::Semantic,
     consequence: Consequence::Wrong,
-    confidence: 0.85,
+    confidence: 0.8,
     suppressed_by: &["fallthrough", "FallThrough", "ImplicitSwitchFallThrough", "checkstyle:FallThrough"],
     looks_at: &[Kind::SwitchGroup],
     find,
@@ -25,6 +25,11 @@ pub(super) const DETECTOR: Detector = Detector {
 /// What authors write to say that a case runs on.
 const ON_PURPOSE: [&str; 9] =
     ["fall", "through", "thru", "no break", "nobreak", "t break", "intention", "deliberate", "next case"];
+
+const COMPLAINTS: [&str; 8] =
+    ["throw ", "error", "warn", "unknown", "unexpected", "support", "invalid", "illegal"];
+
+const MAX_SIBLINGS: usize = 64;
 
 fn last_statement(code: Node<'_>) -> Option<Node<'_>> {
     let last = code.parts().last().filter(|last| last.kind() != Kind::SwitchLabel)?;
@@ -43,6 +48,49 @@ fn runs_on<'t>(unit: &Unit<'t>, case: Node<'t>) -> bool {
     })
 }
 
+/// The statements of a case, without its braces and its exit.
+fn work(case: Node<'_>) -> Vec<Node<'_>> {
+    case.statements().into_iter().flat_map(Node::statements).filter(|each| !is_jump(*each)).collect()
+}
+
+/// Whether a case is the `default` that complains of a value that no other case knows.
+fn complains(case: Node<'_>) -> bool {
+    let text = case.text().to_lowercase();
+    text.starts_with("default") && COMPLAINTS.iter().any(|word| text.contains(word))
+}
+
+/// Whether a case looks like an alternative to the one that it runs into, and not like a first step.
+fn is_alternative<'t>(case: Node<'t>, target: Node<'t>) -> bool {
+    let (own, other) = (work(case), work(target));
+    let Some(last) = own
+        .last()
+        .copied()
+        .filter(|last| !is_incidental(*last) || other.iter().all(|each| is_incidental(*each)))
+    else {
+        return false;
+    };
+    let command = |statement: Node<'t>| {
+        let code = expression_of(statement)?;
+        Some((code.child(Role::Object).or_else(|| code.child(Role::Left)).map(Node::hash), code.name()))
+    };
+    // `complete` and `completeExceptionally` are two ways to do one thing.
+    let repeats = |statement: Node<'t>| {
+        command(last).zip(command(statement)).is_some_and(|(a, b)| a.0 == b.0 && b.1.starts_with(a.1))
+    };
+    let called = |statement: Node<'t>| {
+        expression_of(statement).filter(|code| code.kind() == Kind::Call).map(Node::name)
+    };
+    let is_called_again = |statement: &Node<'t>| called(*statement).is_some_and(|name| mentions(last, name));
+    let shape = |statement: &Node<'t>| expression_of(*statement).unwrap_or(*statement).kind();
+    let mut siblings = case.parent().into_iter().flat_map(Node::parts).take(MAX_SIBLINGS);
+    complains(target)
+        || other.iter().any(|each| repeats(*each) || is_called_again(each))
+        || case.next_sibling() == Some(target) && own.iter().map(shape).eq(other.iter().map(shape))
+        || siblings.any(|each| {
+            each != case && last_statement(each).is_some_and(is_jump) && work(each).pop().is_some_and(repeats)
+        })
+}
+
 fn find<'t>(unit: &Unit<'t>, case: Node<'t>) -> Option<Finding> {
     let last = last_statement(case).filter(|last| !is_jump(*last))?;
     let next = case.next_sibling().filter(|next| next.kind() == Kind::SwitchGroup)?;
@@ -54,7 +102,7 @@ fn find<'t>(unit: &Unit<'t>, case: Node<'t>) -> Option<Finding> {
     let mut comments =
         between.lines().filter_map(|line| line.split_once("//").or_else(|| line.split_once('*')));
     // It is harmless to run into a bare exit. A case that leaves only sometimes hands the rest on.
-    if matches!(first.kind(), Kind::Jump | Kind::Return)
+    if matches!(first.kind(), Kind::Jump | Kind::Return) && !complains(target)
         || last.kind() == Kind::If && last.descendants().any(is_jump)
         || comments.any(|(_, comment)| ON_PURPOSE.iter().any(|words| comment.contains(words)))
         || !runs_on(unit, case)
@@ -82,7 +130,9 @@ fn find<'t>(unit: &Unit<'t>, case: Node<'t>) -> Option<Finding> {
     let neighbours =
         case.parent()?.parts().filter(|other| *other == target || other.next_sibling() == Some(case));
     let is_cumulative = neighbours
-        .filter(|other| other.next_sibling().is_some_and(|after| after.kind() == Kind::SwitchGroup))
+        .filter(|other| {
+            other.next_sibling().is_some_and(|after| after.kind() == Kind::SwitchGroup && !complains(after))
+        })
         .any(|other| runs_on(unit, other))
         || own_label.child_of_kind(Kind::Integer).is_some() && !case.parent()?.descendants().any(is_jump);
     let title = format!("{} falls through into {}", quote(own_label.text()), quote(label.text()));
@@ -92,7 +142,8 @@ fn find<'t>(unit: &Unit<'t>, case: Node<'t>) -> Option<Finding> {
             unit.line(last),
             unit.line(first)
         );
-        return (!is_cumulative).then(|| Finding::new(label, title, evidence));
+        return (is_alternative(case, target) && (!is_cumulative || complains(target)))
+            .then(|| Finding::new(label, title, evidence));
     };
     let evidence = format!(
         "Line {} then overwrites the {} that line {} has set.",

@@ -1,6 +1,6 @@
 //! A field, flag or property that is set in a branch or a `catch`, and set again straight after it.
 
-use super::statements::{branching_around, expression_of, following, local_named, mentions};
+use super::statements::{branching_around, expression_of, following, mentions};
 use crate::detect::{Detector, Finding, quote};
 use crate::java::{Kind, Node, Role, Unit, is_incidental};
 use crate::model::{BugPattern, Consequence};
@@ -65,10 +65,17 @@ pub(super) fn overwriting<'t>(unit: &Unit<'t>, statement: Node<'t>) -> Option<No
             || !following(statement).all(is_incidental)
             || branching.child_of_kind(Kind::Finally).is_some()
     };
-    // A computed value in a local variable is a dead store.
+    // A field is cleared in case its replacement fails, and a branch may spell out one of the values.
+    let is_as_meant = first.value.kind() == Kind::Null
+        || second.value.kind() == Kind::Name
+            && branching.child(Role::Condition).is_some_and(|test| {
+                test.without_parentheses().operator() == "=="
+                    && mentions(test, second.value.text())
+                    && mentions(test, first.value.leaves().last().map_or("", Node::text))
+            });
     let is_dead_store =
-        || first.setter.is_empty() && local_named(unit, first.target).is_some() && !first.value.is_constant();
-    (is_same && !may_be_read() && !is_dead_store()).then_some(again)
+        || expression_of(statement).is_some_and(|store| super::dead_store::find(unit, store).is_some());
+    (is_same && !is_as_meant && !may_be_read() && !is_dead_store()).then_some(again)
 }
 
 fn find<'t>(unit: &Unit<'t>, statement: Node<'t>) -> Option<Finding> {

@@ -29,7 +29,7 @@ fn find<'t>(unit: &Unit<'t>, repeated: Node<'t>) -> Option<Finding> {
     let exit = last
         .child(Role::Else)
         .map_or(Some(last), |other| other.statements().pop())
-        .filter(|exit| is_jump(*exit))?;
+        .filter(|exit| is_jump(*exit) && exit.kind() != Kind::Throw)?;
     // A loop with no test in it is a way to take the first element.
     let test = statements.iter().find(|each| {
         each.kind() == Kind::If

@@ -43,10 +43,13 @@ fn find<'t>(unit: &Unit<'t>, local: Node<'t>) -> Option<Finding> {
             return words_of(other.text()).starts_with(&words)
                 && unit.type_of(*other).is_none_or(|found| found == own_type);
         }
-        // Numbers and strings are made from one another for many reasons, so a lookup by one does not count.
+        // It must be a new form of that input, as `name.trim()` is. A lookup by it does not count.
         let is_variant = value.child(Role::Object).is_some_and(|object| object.hash() == other.hash())
             || words.ends_with(&words_of(other.text()));
-        inputs.iter().any(|input| input.hash() == other.hash()) && is_variant && is_of_type()
+        inputs.iter().any(|input| input.hash() == other.hash())
+            && is_variant
+            && own_type.name.starts_with("java.")
+            && is_of_type()
     };
     let later = following(local).filter(|each| !is_incidental(*each)).take(3).flat_map(Node::leaves);
     let other = later
