@@ -69,11 +69,12 @@ fn json_has_the_promised_fields() {
     };
 
     let of_check =
-        "template path start_line end_line original replacement imports message patch_type confidence";
+        "template family path start_line end_line original replacement imports message patch_type confidence";
     has(&desk.run("", "check shop --format json").lines()[0], of_check);
-    let listed = desk.run("", "templates list --format json").lines();
+    let mut listed = desk.run("", "templates list --format json").lines();
+    listed.retain(|template| template["built_in"] == false);
     assert_eq!(listed.len(), 2);
-    has(&listed[0], "id defect patch shape patch_type support confidence scope state");
+    has(&listed[0], "id family defect patch shape patch_type support confidence scope state");
     let replayed =
         desk.run("", "replay shop --since 2001-01-01 --templates precfix-templates.toml --format json");
     has(&replayed.lines()[0], &format!("{of_check} repo commit adopted_in comment"));
@@ -107,8 +108,8 @@ fn bad_input_is_explained() {
     desk.run("", "check nowhere").assert_refused("nowhere does not exist", "check the path");
     desk.run("", "mine shop/src").assert_refused("is not a git repository", "give a checkout");
     desk.run("", "mine empty").assert_refused("has no commits", "learned from history");
-    desk.run("empty", "check").assert_refused("has no commits", "learned from history");
-    desk.run("", "check").assert_refused("is not in a git repository", "--repo");
+    desk.run("empty", "check --base main").assert_refused("has no commits", "learned from history");
+    desk.run("", "check --base main").assert_refused("is not in a git repository", "--repo");
     desk.run("", "mine shop --until 1999-01-01").assert_refused("no commit before 1999-01-01", "later date");
     desk.run("", "mine shop --out no/such.toml").assert_refused("cannot write no/such.toml", "folder exists");
     desk.run("", "check shop --base gone").assert_refused("`gone` is not a commit", "git fetch");

@@ -150,8 +150,9 @@ fn a_template_file_can_be_changed_in_the_same_way() {
     std::fs::copy(world.launch.data_dir().join("installations/1/all.toml"), &file).unwrap();
     let file = file.to_str().unwrap();
     let listed = || -> serde_json::Value {
-        serde_json::from_str(&world.run(&["templates", "list", "--format", "json", "--templates", file]).1)
-            .unwrap()
+        let lines = world.run(&["templates", "list", "--format", "json", "--templates", file]).1;
+        let mined = Vec::from_iter(lines.lines().filter(|line| line.contains(r#""built_in":false"#)));
+        serde_json::from_str(&mined.concat()).unwrap()
     };
 
     assert_eq!(

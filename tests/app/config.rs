@@ -247,7 +247,8 @@ fn a_template_that_never_commented_stays_disabled_when_mining_changes_its_id() {
     // The same fixes under another id, as an earlier mining with fewer of them could have left it.
     world.restart(|_| {
         let text = std::fs::read_to_string(&path).unwrap();
-        let id = text.split_once("\nid = \"").unwrap().1.split('"').next().unwrap();
+        let set = miner::TemplateSet::parse(&text).unwrap();
+        let id = set.templates().iter().find(|template| template.detector().is_none()).unwrap().id();
         std::fs::write(&path, text.replace(id, "0123456789")).unwrap();
     });
 

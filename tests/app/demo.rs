@@ -19,7 +19,8 @@ fn the_generated_organization_goes_through_the_whole_loop() {
     let told = demo(&[]).unwrap();
 
     assert!(told.contains("receipt.getBytes(StandardCharsets.UTF_8)"), "{told}");
-    assert!(told.contains("commented on 3 and said nothing on 1"), "{told}");
+    assert!(told.contains("acme/first-day#1") && told.contains("from its built-in detectors"), "{told}");
+    assert!(told.contains("commented on 4 and said nothing on 1"), "{told}");
     assert!(told.contains("Precfix said nothing.\n\nThe dashboard"), "{told}");
 }
 

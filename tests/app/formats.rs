@@ -5,7 +5,7 @@ use std::fs;
 use std::path::Path;
 
 use crate::desk::Desk;
-use crate::harness::sample::{self, DEFAULT_CHARSET, Mistake, NULL_UNSAFE_EQUALS, UNCHECKED_LISTING};
+use crate::harness::sample::{self, DEFAULT_CHARSET, Mistake, NULL_UNSAFE_EQUALS, UNCHECKED_JDK_LISTING};
 use crate::harness::world::{ACME, Visibility, World};
 use crate::scenario::{files_under, precfix, unsafe_equals};
 
@@ -26,12 +26,14 @@ fn the_template_file_settings_and_taught_template_of_0_1_0_work() {
     copy(&Path::new(FIXTURES).join("checkout"), &desk.path("shop"));
     for (mistake, class) in [
         (&DEFAULT_CHARSET, "Charset"),
-        (&UNCHECKED_LISTING, "Listing"),
+        (&UNCHECKED_JDK_LISTING, "Listing"),
         (&SHOUTING, "Taught"),
         (&SHOUTING, "Excluded"),
     ] {
         desk.make(mistake, class);
     }
+    // The file has no detectors, and only what it holds speaks.
+    desk.write(sample::setter("Basket", "limit"));
     desk.write(crate::advisories::unzipper("Vulnerable", ""));
     assert_eq!(
         desk.run("shop", "check --format json").classes(),
@@ -55,7 +57,7 @@ fn the_data_folder_of_0_1_0_opens_with_its_votes_decisions_and_teachings() {
 
     let ana = world.sign_in("ana");
     ana.get("/i/1/audit").assert_says("We allow it");
-    ana.get(&ana.get("/i/1/templates?q=equals&state=").links("/templates/")[0])
+    ana.get(&ana.get("/i/1/templates?q=equals&state=&type=mined").links("/templates/")[0])
         .assert_says("2 suggestions")
         .assert_says("acme/shop#2");
     // The store has the comment records of the first two pull requests.
@@ -65,4 +67,5 @@ fn the_data_folder_of_0_1_0_opens_with_its_votes_decisions_and_teachings() {
     world.assert_silent(&world.open_pull(&shop, &unsafe_equals()));
     world.new_comments(&world.open_pull(&shop, &[SHOUTING.made_in("Banner", "motto")]))[0]
         .assert_says("Locale.ROOT");
+    world.only_comment(&world.open_pull(&shop, &[sample::setter("Basket", "limit")]));
 }

@@ -9,6 +9,8 @@ mod connections;
 mod dashboard;
 mod demo;
 mod desk;
+mod detectors;
+mod detectors_page;
 mod ecosystem;
 mod faults;
 mod formats;

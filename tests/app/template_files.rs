@@ -36,7 +36,8 @@ impl Desk {
 
     fn template_about(&self, call: &str) -> Template {
         let set = TemplateSet::parse(&self.file()).unwrap();
-        set.templates().iter().find(|template| template.defect().contains(call)).unwrap().clone()
+        let mut rules = set.templates().iter().filter(|template| template.detector().is_none());
+        rules.find(|template| template.defect().contains(call)).unwrap().clone()
     }
 
     fn fix_once_more(&self) {
@@ -51,7 +52,7 @@ fn a_retirement_and_edits_by_hand_survive_mining() {
     let untouched = desk.file();
     assert!(!desk.run("", MINE).err.contains("Kept") && desk.file() == untouched);
 
-    let (charset, listing) = (desk.template_about("getBytes"), desk.template_about("listFiles"));
+    let (charset, listing) = (desk.template_about("getBytes"), desk.template_about("fileNames"));
     desk.edit(|text| text.replace(&format!("{}\"", charset.title()), "Name it\" # Ana's words") + BY_HAND);
     desk.run("", &format!("templates retire {} --templates t.toml", listing.id()));
     desk.fix_once_more();
@@ -59,7 +60,7 @@ fn a_retirement_and_edits_by_hand_survive_mining() {
 
     let now = desk.template_about("getBytes");
     assert_eq!((now.title(), now.evidence().fixes.len()), ("Name it", 4));
-    assert_eq!(desk.template_about("listFiles").state(), State::Retired);
+    assert_eq!(desk.template_about("fileNames").state(), State::Retired);
     assert_eq!(desk.template_about("trim").id(), "by-hand");
     let file = desk.file();
     assert!(file.contains(&format!("# Ana's words\n[[templates]]\nid = \"{}\"", charset.id())), "{file}");
@@ -74,7 +75,7 @@ fn a_retirement_and_edits_by_hand_survive_mining() {
 #[test]
 fn a_file_from_the_first_release_keeps_what_can_be_told_and_is_saved() {
     let desk = Desk::mined();
-    let (charset, listing) = (desk.template_about("getBytes"), desk.template_about("listFiles"));
+    let (charset, listing) = (desk.template_about("getBytes"), desk.template_about("fileNames"));
     desk.edit(|text| {
         TemplateSet::parse(&text).unwrap().to_toml().replace(charset.title(), "Name it") + BY_HAND
     });
@@ -86,7 +87,7 @@ fn a_file_from_the_first_release_keeps_what_can_be_told_and_is_saved() {
     assert!(said.contains("t.toml.bak") && said.contains("edits to 3 templates"), "{said}");
     assert_eq!(fs::read_to_string(desk.path("t.toml.bak")).unwrap(), before);
     assert_eq!(desk.template_about("getBytes").title(), "Name it");
-    assert_eq!(desk.template_about("listFiles").state(), State::Retired);
+    assert_eq!(desk.template_about("fileNames").state(), State::Retired);
 }
 
 #[test]
@@ -122,5 +123,8 @@ fn linked_settings_are_obeyed_and_a_broken_link_is_no_absence() {
     for command in ["mine shop other --out both.toml", "replay shop --since 2001-01-01 --templates t.toml"] {
         assert!(desk.run("", command).err.contains("leads to nothing; going on without it"), "{command}");
     }
-    assert!(!fs::read_to_string(desk.path("both.toml")).unwrap().contains("getBytes"));
+    let mut both = TemplateSet::parse(&fs::read_to_string(desk.path("both.toml")).unwrap()).unwrap();
+    // A detector's example may have any call in it.
+    both.retain(|template| template.detector().is_none());
+    assert!(!both.to_toml().contains("getBytes"));
 }

@@ -89,6 +89,7 @@ await expectPage("How do the repositories compare?");
 
 // Find it again, unfold a fix, and see where it stands.
 await press(control("link", "Templates"));
+await page.getByLabel("Kind").selectOption("mined");
 await press(page.getByRole("searchbox"), "equals");
 await expectPage("1 template");
 await press(control("link", /on the constant/));
@@ -134,8 +135,14 @@ assert.match(taught, /It is a string already[^]*```suggestion\n +return name.int
 await press(control("link", "Audit log"));
 await expectPage("We never get a null here");
 
+// A detector's page has an example in place of a rule.
+await page.goto(`${server}/i/1/templates?type=built-in`);
+await expectPage(/\d+ templates/);
+await page.goto(`${server}/i/1/templates/self-assignment`);
+await expectPage("An example of the mistake");
+
 // Markup in code, paths and commit messages is shown as it was written.
-await page.goto(`${server}/i/1/templates?q=split`);
+await page.goto(`${server}/i/1/templates?q=split&type=mined`);
 await press(control("link", /split/));
 await press(page.locator("summary").first());
 await expectPage(`// </pre>${markup}`);

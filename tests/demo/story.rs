@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, ensure};
 
 use crate::harness::github::{Comment, Thumb};
-use crate::harness::sample::{DEFAULT_CHARSET, NULL_UNSAFE_EQUALS, UNCHECKED_LISTING};
+use crate::harness::sample::{DEFAULT_CHARSET, NULL_UNSAFE_EQUALS, UNCHECKED_LISTING, begin, setter};
 use crate::harness::world::{ACME, MAINTAINERS, Repo, Visibility, World, propose};
 
 /// Enough for an unoptimized build to mine a long history.
@@ -68,8 +68,11 @@ fn play(world: &World, repositories: &[PathBuf], pulls: usize, out: &mut dyn Wri
     }
     writeln!(out, "\n   Precfix commented on {} and said nothing on {silent}.", changes.len() - silent)?;
 
-    let Some((template, posted)) = by_template.iter().max_by_key(|(_, posted)| posted.len()) else {
-        writeln!(out, "   Most commits repeat no earlier mistake. Try more repositories, or more --pulls.")?;
+    let Some((template, posted)) = by_template.iter().rev().max_by_key(|(_, posted)| posted.len()) else {
+        writeln!(
+            out,
+            "   Most commits make no mistake that it knows. Try more repositories, or more --pulls."
+        )?;
         return Ok(());
     };
     let (change, comment) = &posted[0];
@@ -102,6 +105,9 @@ fn play(world: &World, repositories: &[PathBuf], pulls: usize, out: &mut dyn Wri
 fn generate(world: &World) -> Vec<Change> {
     let shop = world.create_repo(ACME, "shop", Visibility::Public);
     let tools = world.create_repo(ACME, "tools", Visibility::Public);
+    // It has one commit, so only a detector can find its bug.
+    let newborn = world.create_repo(ACME, "first-day", Visibility::Public);
+    begin(&newborn);
     DEFAULT_CHARSET.teach(&shop);
     NULL_UNSAFE_EQUALS.teach(&shop);
     UNCHECKED_LISTING.teach(&tools);
@@ -110,6 +116,7 @@ fn generate(world: &World) -> Vec<Change> {
     NULL_UNSAFE_EQUALS.relapse(&shop, "CouponDesk", "owner", true);
     DEFAULT_CHARSET.relapse(&shop, "WebhookSigner", "payload", false);
     [
+        (&newborn, setter("RateLimiter", "limit")),
         (&shop, DEFAULT_CHARSET.made_in("ReceiptPrinter", "receipt")),
         (&shop, NULL_UNSAFE_EQUALS.made_in("RefundDesk", "clerk")),
         (&tools, UNCHECKED_LISTING.made_in("BackupReport", "backups")),

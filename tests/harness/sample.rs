@@ -39,8 +39,18 @@ pub const DEFAULT_CHARSET: Mistake = Mistake {
     places: [("InvoiceWriter", "invoice"), ("TokenSigner", "token"), ("MailSender", "subject")],
 };
 
-/// Only the author knows what to do about a null, so this gives advice.
+/// Only the author knows what to do about a null, so this gives advice. No detector knows the
+/// library, so only history can tell that the call returns one.
 pub const UNCHECKED_LISTING: Mistake = Mistake {
+    signature: "int count(Folder $1)",
+    wrong: "String[] files = $1.fileNames();\n        return files.length;",
+    right: "String[] files = $1.fileNames();\n        if (files == null) {\n            return 0;\n        }\n        return files.length;",
+    imports: &["org.storage.Folder"],
+    ..UNCHECKED_JDK_LISTING
+};
+
+/// The same mistake with the JDK, where a detector finds it without history.
+pub const UNCHECKED_JDK_LISTING: Mistake = Mistake {
     signature: "int count(File $1)",
     wrong: "File[] files = $1.listFiles();\n        return files.length;",
     right: "File[] files = $1.listFiles();\n        if (files == null) {\n            return 0;\n        }\n        return files.length;",
@@ -111,4 +121,14 @@ impl Mistake {
 /// A history with nothing to learn from.
 pub fn begin(repo: &Repo) {
     repo.git.commit("main", None, "dara", "Begin", &[("README.md".to_owned(), repo.full_name.clone())]);
+}
+
+/// A class whose setter assigns to `target` on line 7. With `limit` that is a mistake, which a detector
+/// finds without history. With `this.limit` it is right.
+pub fn setter(class: &str, target: &str) -> File {
+    let members = format!(
+        "    private int limit;\n\n    public void setLimit(int limit) {{\n        {target} = limit;\n    }}\n"
+    );
+    let source = format!("package com.acme;\n\npublic class {class} {{\n{members}}}\n");
+    (format!("src/main/java/com/acme/{class}.java"), source)
 }

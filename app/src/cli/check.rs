@@ -68,11 +68,13 @@ pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
     let policy = obeying::try_policy("this repository", &read)?;
     let read = obeying::with_warnings(&read);
 
-    let mut templates = args.supply.load(|| tree.repository())?;
+    let mut templates = args.supply.load(tree.git())?;
     obeying::add_taught(&mut templates, &tree, args.head.as_deref());
     let reviewer = Reviewer::new(templates);
-    let key = tree.git().and_then(|repository| recognize(reviewer.templates(), repository));
-    if key.is_none() {
+    let is_learned = reviewer.templates().repository_names().next().is_some();
+    let key =
+        tree.git().filter(|_| is_learned).and_then(|repository| recognize(reviewer.templates(), repository));
+    if is_learned && key.is_none() {
         output::warning(
             "the templates were not learned from this repository, so only those for the whole organization apply",
         );

@@ -165,17 +165,20 @@ pub struct Supply {
     /// The template file [default: ./precfix-templates.toml, or else learned from the repository]
     #[arg(long, value_name = "FILE")]
     templates: Option<PathBuf>,
+    /// Only the built-in detectors and the repository's taught templates, which need no mining
+    #[arg(long, conflicts_with = "templates")]
+    no_history: bool,
     #[command(flatten)]
     resources: Resources,
 }
 
 impl Supply {
-    /// `repository` is called only if there is no file to read.
-    pub fn load(
-        &self,
-        repository: impl FnOnce() -> anyhow::Result<Repository>,
-    ) -> anyhow::Result<TemplateSet> {
+    /// `repository` is mined if there is no file to read.
+    pub fn load(&self, repository: Option<&Repository>) -> anyhow::Result<TemplateSet> {
         let options = self.resources.options(ProfileName::Default, None)?;
+        if self.no_history {
+            return Ok(TemplateSet::built_in());
+        }
         if let Some(path) = &self.templates {
             return read_templates(path);
         }
@@ -183,7 +186,15 @@ impl Supply {
             output::note(&format!("Using the templates in {DEFAULT_FILE}."));
             return read_templates(Path::new(DEFAULT_FILE));
         }
-        let source = Source::of_clone(repository()?)?;
+        let source = match repository.cloned().map(Source::of_clone) {
+            None | Some(Err(miner::Error::EmptyRepository(_))) => {
+                output::note(
+                    "There is no git history to learn from, so the built-in detectors are used without it.",
+                );
+                return Ok(TemplateSet::built_in());
+            }
+            Some(source) => source?,
+        };
         output::note("Learning from this repository's history; the next run will reuse this work.");
         mine(&[source], &options)
     }

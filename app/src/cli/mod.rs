@@ -33,7 +33,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use settings::Settings;
 
-/// Learns fix templates from your Java history, and suggests them on new code.
+/// Finds bugs in Java, with built-in detectors and with fixes that it learns from your history.
 #[derive(Parser)]
 #[command(name = "precfix", version, after_help = "Start with `precfix check` in a Java checkout.")]
 struct Cli {

@@ -133,6 +133,7 @@ async fn start(
         ),
     }
     let worker = Arc::new(Worker::new(store.clone(), github, settings.poll_interval(), link));
+    worker.prepare().await.context("the job queue failed")?;
     let dashboard =
         dashboard::for_app(Arc::clone(&worker), oauth, public_url.as_ref(), settings.poll_interval());
     server.app.get_or_init(|| App { worker, dashboard, webhook_secret });

@@ -63,7 +63,7 @@ pub struct Args {
 #[derive(clap::Args)]
 pub struct Origin {
     /// The server's templates for an installation, which needs no number if it is the only one
-    #[arg(long, value_name = "NUMBER", conflicts_with = "templates")]
+    #[arg(long, value_name = "NUMBER", conflicts_with_all = ["templates", "no_history"])]
     installation: Option<Option<u64>>,
     #[command(flatten)]
     location: Location,
@@ -77,7 +77,7 @@ impl Origin {
             Some(installation) => steering::installed_templates(&self.location, installation),
             None => {
                 let tree = Worktree::around(Path::new("."))?;
-                let mut set = self.supply.load(|| tree.repository())?;
+                let mut set = self.supply.load(tree.git())?;
                 obeying::add_taught(&mut set, &tree, None);
                 Ok(set)
             }
@@ -90,7 +90,7 @@ pub fn run(command: &Command) -> anyhow::Result<()> {
         Command::List(args) => {
             let set = args.origin.load()?;
             match args.format {
-                Format::Text => Ok(output::print(&terminal::template_table(set.templates().iter()))?),
+                Format::Text => Ok(output::print(&terminal::template_table(set.templates()))?),
                 Format::Json => {
                     set.templates().iter().try_for_each(|template| output::print_json(&to_json(template)))
                 }
@@ -140,6 +140,7 @@ fn to_json(template: &Template) -> Value {
     let (evidence, labels) = (template.evidence(), template.labels());
     json!({
         "id": template.id(),
+        "family": template.family(),
         "title": template.title(),
         "defect": template.defect(),
         "patch": template.patch(),
@@ -165,5 +166,6 @@ fn to_json(template: &Template) -> Value {
         "patched": evidence.patched,
         "changed_back": evidence.changed_back,
         "taught": evidence.taught,
+        "built_in": template.detector().is_some(),
     })
 }

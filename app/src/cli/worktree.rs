@@ -44,8 +44,7 @@ impl Worktree {
     }
 
     pub fn repository(&self) -> anyhow::Result<Repository> {
-        let help =
-            "run it in a checkout, which `check` also takes as --repo; outside one it needs --templates";
+        let help = "run it in a checkout, which `check` also takes as --repo";
         Ok(self.git.clone().ok_or_else(|| {
             Problem::new(format!("{} is not in a git repository", self.given.display()), help)
         })?)

@@ -35,6 +35,15 @@ fn list(text: &str) -> impl Iterator<Item = String> {
     names.filter(|name| !name.is_empty()).map(str::to_owned)
 }
 
+fn check_editable(template: &Template) -> Answer<()> {
+    let reason = match template.detector() {
+        Some(_) => "A built-in detector is a program, and cannot be edited.",
+        None if template.rule().is_none() => "A security template is the fix itself, and cannot be edited.",
+        None => return Ok(()),
+    };
+    Err(Refusal::Invalid(reason.into()))
+}
+
 impl<'v> Editor<'v> {
     pub fn new(view: &'v View, home: &'v Repo, draft: Draft) -> Self {
         Self { view, home, is_shared: view.writes_all, draft }
@@ -87,6 +96,7 @@ impl<'v> Editor<'v> {
         let (mut lineage, mut draws_on) = (template.lineage(), BTreeSet::new());
         if self.draft.id.is_some() {
             let edited = set.get(template.id()).ok_or(Refusal::NotFound)?;
+            check_editable(edited)?;
             (lineage, draws_on) = (edited.lineage(), self.origins(edited)?);
         }
         let origin = Origin::Person { login: view.person.login.clone(), at: Timestamp::now() };
@@ -191,11 +201,7 @@ pub async fn page(visit: Visit) -> Answer {
     visit
         .search(|view, fields| {
             let shown = view.template(fields)?;
-            if !shown.template.advisories().is_empty() {
-                return Err(Refusal::Invalid(
-                    "A security template is the fix itself, and cannot be edited.".into(),
-                ));
-            }
+            check_editable(&shown.template)?;
             let taught = Vec::from_iter(
                 view.teachings(shown.within)?
                     .into_iter()

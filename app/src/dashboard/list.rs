@@ -16,13 +16,22 @@ const PAGE: usize = 50;
 const FILTERS: [&str; 5] = ["q", "repository", "state", "type", "sort"];
 
 fn has_words(template: &Template, words: &[String]) -> bool {
-    let text =
-        || [template.id(), template.title(), template.defect(), template.patch()].join("\n").to_lowercase();
+    let parts = [template.id(), template.family(), template.title(), template.defect(), template.patch()];
+    let text = || parts.join("\n").to_lowercase();
     words.is_empty() || Some(text()).is_some_and(|text| words.iter().all(|word| text.contains(word)))
 }
 
 fn is_wanted(fields: &Fields, name: &str, value: impl ToString) -> bool {
     fields.get(name).is_empty() || fields.get(name) == value.to_string()
+}
+
+fn is_of_kind(fields: &Fields, template: &Template) -> bool {
+    match fields.get("type") {
+        "built-in" => template.detector().is_some(),
+        "mined" => template.detector().is_none() && !template.evidence().fixes.is_empty(),
+        "taught" => template.evidence().taught,
+        _ => is_wanted(fields, "type", template.patch_type()),
+    }
 }
 
 pub async fn page(visit: Visit) -> Answer {
@@ -36,7 +45,7 @@ pub async fn page(visit: Visit) -> Answer {
         let words = Vec::from_iter(fields.get("q").split_whitespace().map(str::to_lowercase));
         let found = set.templates().iter().filter(|template| {
             within.is_none_or(|repository| template.reaches(&repository.key))
-                && (is_wanted(fields, "type", template.patch_type()) || fields.get("type") == "taught" && template.evidence().taught)
+                && is_of_kind(fields, template)
                 && has_words(template, &words)
         });
         let mut found = Vec::from_iter(found.map(|template| (template, view.status(template, within, &decisions))));
@@ -86,7 +95,9 @@ pub async fn download(visit: Visit) -> Answer {
             set.retain(|template| {
                 template.state().speaks()
                     && template.reaches(&repository.key)
-                    && ids(&template.lineage(), &records, &former).iter().all(|id| !policy.disables(id))
+                    && ids(&template.lineage(), &records, &former)
+                        .iter()
+                        .all(|id| !policy.disables(id, template.family()))
             });
             attachment("precfix-templates.toml", set.to_toml().into_bytes())
         })

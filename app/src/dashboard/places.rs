@@ -55,7 +55,7 @@ pub fn values<'v>(view: &View, template: &Template, repositories: impl Iterator<
         let found = search(view, repository, &source, template);
         let describe = |place: &Suggestion| {
             json!({
-                "path": place.path, "line": place.start_line,
+                "path": place.path, "line": place.start_line, "title": template.detector().map(|_| &place.title),
                 "url": repository.file_link(&source.head().to_string(), &place.path, place.start_line),
                 "lines": code::excerpt(&place.original, place.replacement.as_deref(), place.start_line as usize),
             })

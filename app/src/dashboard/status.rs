@@ -92,7 +92,7 @@ pub fn row(template: &Template, status: &Status<'_>, feedback: &Feedback) -> Val
         "id": template.id(), "title": template.title(), "state": status.state, "exceptions": status.exceptions.len(),
         "patch_type": template.patch_type(), "confidence": (template.confidence() * 100.0).round() as u8,
         "fixes": evidence.fixes.len(), "left_alone": evidence.left_alone, "is_taught": evidence.taught,
-        "by_analogy": evidence.by_analogy, "for_tests": template.is_for_tests(),
+        "is_built_in": template.detector().is_some(), "by_analogy": evidence.by_analogy, "for_tests": template.is_for_tests(),
         "suggestions": feedback.of(template).len(), "approvals": tally.approvals(), "rejections": tally.rejections(),
     })
 }

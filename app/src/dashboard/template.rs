@@ -70,8 +70,9 @@ fn whole(view: &View, shown: &Shown<'_>, fields: &Fields) -> Answer {
         "states": Vec::from_iter(states.filter(|_| within.is_none()).chain([status.state])),
         "template": {
             "rule": rule(template), "kind": crate::render::kind(template), "category": template.category().to_string(), "advisories": template.advisories(),
-            "shape": template.shape(), "scope": template.scope(),
+            "shape": template.shape(), "scope": template.scope(), "family": template.family(), "is_built_in": template.detector().is_some(),
             "reached": Vec::from_iter(reached.filter(|_| template.scope() != ScopeLevel::Organization).map(|each| &each.name)),
+            "left_out": Vec::from_iter(template.exceptions().filter_map(|key| Some(&view.by_key(key)?.name))),
             "confidence": (template.confidence() * 100.0).round() as u8, "for_tests": template.is_for_tests(),
             "by_analogy": evidence.by_analogy, "deprecated": evidence.deprecated, "nullable": evidence.nullable,
             "people": evidence.people, "places": evidence.places, "patched": evidence.patched, "left_alone": evidence.left_alone,
@@ -80,7 +81,7 @@ fn whole(view: &View, shown: &Shown<'_>, fields: &Fields) -> Answer {
         },
         "fixes": Vec::from_iter(fixes.iter().filter_map(|each| fix(view, template, each, &teachings))), "pages": pages,
         "taught": Vec::from_iter(taught.iter().filter_map(|each| teaching(view, each))),
-        "can_edit": template.advisories().is_empty() && view.writable().next().is_some() && taught.iter().all(|each| matches!(each.origin, Origin::Person { .. })),
+        "can_edit": template.rule().is_some() && view.writable().next().is_some() && taught.iter().all(|each| matches!(each.origin, Origin::Person { .. })),
     });
     view.page("template", &template.title().replace('`', ""), values)
 }
@@ -90,6 +91,7 @@ pub fn rule(template: &Template) -> Value {
     json!({
         "title": template.title(), "message": template.message(), "sides": code::sides(template.defect(), template.patch()),
         "holes": template.holes(), "imports": template.rule().map_or(&[][..], |rule| &rule.imports), "is_advice": template.rule().is_some_and(|rule| rule.patch.is_empty()),
+        "is_example": template.detector().is_some(),
     })
 }
 

@@ -1,4 +1,4 @@
-//! Back-tests the repositories that have no back-test that their readers may see.
+//! Back-tests the repositories that have no back-test that their readers may see, or one by other detectors.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -7,6 +7,7 @@ use super::inventory::Inventory;
 use super::{Installation, mine};
 use crate::model::{Repository, RepositoryId};
 use crate::service::back_test::{self, Participant};
+use crate::service::detectors;
 
 /// Those repositories, by the ones that their templates come from.
 pub async fn missing(
@@ -17,7 +18,8 @@ pub async fn missing(
     for repository in inventory.allowed() {
         let Some(mined) = installation.mined_for(inventory, repository).await else { continue };
         let sources = &mined.provenance.sources;
-        if sources.contains(&repository.id) && installation.folder.back_test(repository.id, sources).is_none()
+        let saved = installation.folder.back_test(repository.id, sources);
+        if sources.contains(&repository.id) && saved.is_none_or(|saved| saved.detectors != *detectors::DIGEST)
         {
             missing.entry(Vec::from_iter(sources.iter().copied())).or_default().push(repository.id);
         }

@@ -23,7 +23,14 @@ const ALIVE: &str = "alive";
 /// GitHub's clock is not ours.
 const CLOCK_MARGIN: SignedDuration = SignedDuration::from_secs(60);
 
+/// A mark that cannot be written now, as when no file can be opened, is written by the next call.
 pub fn note_alive(services: &Services) -> anyhow::Result<()> {
+    let data = &services.store.data;
+    if !data.was_left_running()
+        && let Err(error) = data.set_running(true)
+    {
+        tracing::warn!("{error:#}");
+    }
     services.store.notes(None).set(ALIVE, &Timestamp::now())
 }
 
@@ -38,8 +45,7 @@ pub async fn after_unclean_stop(services: &Services) -> anyhow::Result<()> {
         }
     }
     note_alive(services)?;
-    store.flush().await?;
-    store.data.set_running(true)
+    store.flush().await
 }
 
 /// The first round mines what was installed or pushed while the server was down. Every round

@@ -79,7 +79,7 @@ pub fn review(report: &ReviewResult) -> String {
             format!("Precfix is in shadow mode here. It has recorded {} for this pull request on its server.", suggestions(recorded))
         }
         ReviewResult::Reviewed { posted: 0, still_open: 0 } => {
-            "Precfix reviewed this pull request, and nothing matched what it has learned.".to_owned()
+            "Precfix reviewed this pull request, and nothing matched its templates.".to_owned()
         }
         ReviewResult::Reviewed { posted: 0, still_open } => {
             format!("Precfix reviewed this pull request, and has nothing to add to its {}.", suggestions(still_open))
@@ -131,15 +131,20 @@ fn rule(template: &Template, detail: Detail) -> String {
     if detail == Detail::None {
         return format!("This is now template {}.\n\n", code(template.id()));
     }
+    let [wrong, right] = match template.detector() {
+        Some(_) => ["It is a built-in detector. An example of the mistake is", "and the same put right is"],
+        None => ["It looks for", "and suggests"],
+    };
     let holes = template
         .holes()
         .into_iter()
         .filter(|_| detail == Detail::Holes)
         .map(|(name, accepts)| format!("- {} is {}\n", code(name), prose(&accepts)));
     format!(
-        "**{}** (template {})\n\nIt looks for\n\n{}\n\nand suggests\n\n{}\n\n{}",
+        "**{}** (template {}, family {})\n\n{wrong}\n\n{}\n\n{right}\n\n{}\n\n{}",
         prose(template.title()),
         code(template.id()),
+        code(template.family()),
         fenced("java", template.defect()),
         fenced("java", template.patch()),
         holes.collect::<String>(),
@@ -158,7 +163,11 @@ pub fn explanation(template: &Template, detail: Detail, state: State, reason: &s
     };
     let (patched, left_alone) = (count(evidence.patched, "place", "places"), evidence.left_alone);
     let grounds = match evidence.fixes.is_empty() {
+        true if template.detector().is_some() => {
+            "It needs no history, and rests on the code alone.".to_owned()
+        }
         true => "A maintainer asked for it.".to_owned(),
+        false if template.detector().is_some() => format!("{fixed} with this kind of mistake."),
         false if !template.advisories().is_empty() => {
             format!("It guards the fix for {}.", prose(&template.advisories().join(", ")))
         }

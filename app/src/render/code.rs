@@ -8,6 +8,8 @@ use regex::Regex;
 use serde::Serialize;
 use similar::{Algorithm, DiffTag, capture_diff_slices, group_diff_ops};
 
+use super::line_diff::line_diff;
+
 const CONTEXT: usize = 3;
 
 /// A hunk of a reformatted file can run to thousands.
@@ -105,13 +107,13 @@ pub fn sides(before: &str, after: &str) -> [Vec<Line>; 2] {
 pub fn excerpt(original: &str, replacement: Option<&str>, first: usize) -> Vec<Line> {
     let (old, new) =
         (Vec::from_iter(original.lines()), Vec::from_iter(replacement.unwrap_or(original).lines()));
-    flush_left(hunk(&old, &new, &capture_diff_slices(Algorithm::Patience, &old, &new), first))
+    flush_left(hunk(&old, &new, &line_diff(&old, &new), first))
 }
 
 /// The hunks of a changed file that hold any of the one-based `wanted` lines of `before`.
 pub fn hunks(before: &str, after: &str, wanted: &[usize]) -> Vec<Vec<Line>> {
     let (old, new) = (Vec::from_iter(before.lines()), Vec::from_iter(after.lines()));
-    let all = group_diff_ops(capture_diff_slices(Algorithm::Patience, &old, &new), CONTEXT);
+    let all = group_diff_ops(line_diff(&old, &new), CONTEXT);
     let distance = |hunk: &[similar::DiffOp], line: usize| {
         let (start, end) = (hunk[0].old_range().start + 1, hunk[hunk.len() - 1].old_range().end);
         start.saturating_sub(line).max(line.saturating_sub(end))

@@ -39,7 +39,7 @@ pub fn body(
         paragraphs.push(format!("This needs {}.", import_statements(&suggestion.imports)));
     }
     paragraphs.extend((!repeats.is_empty()).then(|| elsewhere(repeats)));
-    paragraphs.push(precedent(template, link));
+    paragraphs.extend(precedent(template, link));
     let page = page.map(|url| format!(", or [see its evidence]({url})")).unwrap_or_default();
     paragraphs.push(format!("<sub>{HOW_TO_VOTE}{page}.</sub>"));
     paragraphs.join("\n\n")
@@ -77,10 +77,14 @@ pub fn import_body(imports: &[String], edit: &ImportEdit) -> String {
     format!("A suggestion below needs {}. Apply the two together.\n\n{block}", import_statements(imports))
 }
 
-/// The text above a review's comments.
-pub fn summary(posted: usize, withheld: usize) -> String {
-    let posted = count(posted, "suggestion", "suggestions");
-    let summary = format!("Precfix has {posted}, from changes that were made before to code like this.");
+/// The text above a review's comments. `built_in` of those that are posted come from detectors.
+pub fn summary(posted: usize, built_in: usize, withheld: usize) -> String {
+    let origin = match built_in {
+        0 => "changes that were made before to code like this",
+        _ if built_in == posted => "its built-in detectors",
+        _ => "its built-in detectors and from changes that were made before to code like this",
+    };
+    let summary = format!("Precfix has {}, from {origin}.", count(posted, "suggestion", "suggestions"));
     match withheld {
         0 => summary,
         _ => format!("{summary} It held back {withheld} more to keep the review short."),
@@ -109,23 +113,25 @@ fn import_statements(imports: &[String]) -> String {
     statements.join(" and ")
 }
 
-fn precedent(template: &Template, link: impl Fn(&Fix) -> Option<String>) -> String {
-    let evidence = template.evidence();
+/// `None` for a detector with no fixes, whose only evidence is in the code under review.
+fn precedent(template: &Template, link: impl Fn(&Fix) -> Option<String>) -> Option<String> {
+    let (evidence, is_built_in) = (template.evidence(), template.detector().is_some());
     if evidence.fixes.is_empty() {
-        return "A maintainer asked Precfix to look out for this.".to_owned();
+        return (!is_built_in).then(|| "A maintainer asked Precfix to look out for this.".to_owned());
     }
     let who = if evidence.borrowed {
         "This organization and the projects that it learns from"
     } else {
         "This organization"
     };
+    let did = if is_built_in { "fixed this kind of mistake" } else { "made this change" };
     let claim = match evidence.by_analogy {
         _ if !template.advisories().is_empty() => {
             format!("It was fixed in {}", count(evidence.fixes.len(), "commit", "commits"))
         }
         true => format!("{who} made related changes to other calls"),
         false => format!(
-            "{who} made this change in {} ({}, {})",
+            "{who} {did} in {} ({}, {})",
             count(evidence.fixes.len(), "commit", "commits"),
             count(evidence.places, "place", "places"),
             count(evidence.people, "person", "people"),
@@ -133,11 +139,11 @@ fn precedent(template: &Template, link: impl Fn(&Fix) -> Option<String>) -> Stri
     };
     let linked = evidence.fixes.iter().filter_map(|fix| Some(list_item(fix, &link(fix)?)));
     let items: Vec<_> = linked.take(MAX_LINKS).collect();
-    match items.len() {
+    Some(match items.len() {
         0 => format!("{claim}."),
         shown if shown == evidence.fixes.len() => format!("{claim}:\n\n{}", items.join("\n")),
         _ => format!("{claim}, including:\n\n{}", items.join("\n")),
-    }
+    })
 }
 
 fn list_item(fix: &Fix, url: &str) -> String {

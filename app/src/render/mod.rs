@@ -5,6 +5,7 @@ pub mod chart;
 pub mod code;
 pub mod comment;
 pub mod html;
+mod line_diff;
 mod markdown;
 pub mod patch;
 pub mod report;

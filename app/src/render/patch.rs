@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 
 use miner::Suggestion;
-use similar::{Algorithm, DiffTag, capture_diff_slices, group_diff_ops};
+use similar::{DiffTag, group_diff_ops};
+
+use super::line_diff::line_diff;
 
 const CONTEXT: usize = 3;
 
@@ -37,7 +39,7 @@ fn unified(path: &str, before: &[u8], after: &[u8]) -> Vec<u8> {
     let [old, new] = [before, after].map(|text| Vec::from_iter(text.split_inclusive(|byte| *byte == b'\n')));
     let [from, to] = ["a", "b"].map(|side| quoted(&format!("{side}/{path}")));
     let mut out = format!("diff --git {from} {to}\n--- {from}\n+++ {to}\n").into_bytes();
-    for hunk in group_diff_ops(capture_diff_slices(Algorithm::Myers, &old, &new), CONTEXT) {
+    for hunk in group_diff_ops(line_diff(&old, &new), CONTEXT) {
         out.extend(format!("{}\n", similar::udiff::UnifiedHunkHeader::new(&hunk)).bytes());
         for (tag, removed, added) in hunk.iter().map(|operation| operation.as_tag_tuple()) {
             let (sign, added) = if tag == DiffTag::Equal { (b' ', 0..0) } else { (b'-', added) };

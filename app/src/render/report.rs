@@ -7,7 +7,7 @@ use indicatif::HumanCount;
 use miner::{Replay, Summary, TemplateSet};
 
 use super::count;
-use super::terminal::{BOLD, plain};
+use super::terminal::{BOLD, id_width, plain};
 
 pub fn mining(summary: &Summary) -> String {
     let mut out = format!(
@@ -25,6 +25,12 @@ pub fn mining(summary: &Summary) -> String {
             share(summary.fruitful_clusters, summary.clusters)
         );
     }
+    if summary.detectors > 0 {
+        out += &format!(
+            "Also active: {}.\n",
+            count(summary.detectors, "built-in detector", "built-in detectors")
+        );
+    }
     if !summary.skipped.is_empty() {
         out += "Skipped:\n";
     }
@@ -35,7 +41,7 @@ pub fn mining(summary: &Summary) -> String {
             .map(|(reason, number)| format!("{:>10}  {reason}\n", HumanCount(*number as u64).to_string())),
     );
     if summary.active == 0 {
-        out += "No template is active yet: that takes the same fix in several files, with few places left unfixed.\n";
+        out += "No mined template is active yet: that takes the same fix in several files, with few places left unfixed.\n";
         out += "Mining more repositories together gives more to learn from.\n";
     }
     out
@@ -67,16 +73,17 @@ pub fn replay(replays: &[Replay], templates: &TemplateSet) -> String {
     let mut rows = Vec::from_iter(scores);
     rows.sort_by_key(|(_, score)| Reverse(score.suggestions));
 
-    let mut out = String::new();
+    let (mut out, width) = (String::new(), id_width(rows.iter().map(|(id, _)| *id)));
     if !rows.is_empty() {
         out += &format!(
-            "{BOLD}{:10}  {:>4}  {:>7}  {:>8}  TITLE{BOLD:#}\n",
+            "{BOLD}{:width$}  {:>4}  {:>7}  {:>8}  TITLE{BOLD:#}\n",
             "TEMPLATE", "SAID", "ADOPTED", "FORESEEN"
         );
     }
     for (id, Score { suggestions, adopted, foreseen }) in &rows {
         let title = templates.get(id).map_or("", |template| template.title());
-        out += &format!("{:10}  {suggestions:4}  {adopted:7}  {foreseen:8}  {}\n", plain(id), plain(title));
+        out +=
+            &format!("{:width$}  {suggestions:4}  {adopted:7}  {foreseen:8}  {}\n", plain(id), plain(title));
     }
     let total = |field: fn(&Score) -> usize| rows.iter().map(|(_, score)| field(score)).sum::<usize>();
     let (suggestions, adopted, foreseen) =

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use miner::{PatchType, Suggestion, Template, TemplateSet};
 use serde_json::{Value, json};
-use similar::{Algorithm, DiffOp, DiffTag, capture_diff_slices};
+use similar::{DiffOp, DiffTag};
+
+use super::line_diff::line_diff;
 
 const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
@@ -36,7 +38,19 @@ fn rule(template: &Template) -> Value {
     };
     let reason =
         message(Some(template.message()).filter(|reason| !reason.is_empty()).unwrap_or(template.title()));
-    json!({ "id": template.id(), "shortDescription": message(template.title()), "fullDescription": reason, "help": reason, "properties": { "tags": [tag] } })
+    let help = match template.detector() {
+        Some(_) => message(&format!(
+            "{}\n\nAn example of the mistake:\n\n{}\n\nThe same, put right:\n\n{}",
+            template.message(),
+            template.defect(),
+            template.patch()
+        )),
+        None => reason.clone(),
+    };
+    json!({
+        "id": template.id(), "shortDescription": message(template.title()), "fullDescription": reason, "help": help,
+        "properties": { "tags": [tag], "family": template.family() },
+    })
 }
 
 fn result(suggestion: &Suggestion, read: &dyn Fn(&str) -> Option<Vec<u8>>) -> Value {
@@ -69,7 +83,7 @@ fn replacements(suggestion: &Suggestion, file: &[u8]) -> Option<Vec<Value>> {
     let [old, new] = texts
         .each_ref()
         .map(|text| Vec::from_iter(text.trim_start_matches('\u{feff}').split_inclusive('\n')));
-    let operations = capture_diff_slices(Algorithm::Myers, &old, &new);
+    let operations = line_diff(&old, &new);
     let changes = operations.iter().map(DiffOp::as_tag_tuple).filter(|(tag, ..)| *tag != DiffTag::Equal).map(|(_, removed, added)| {
         let unended = old[removed.clone()].last().filter(|line| !line.ends_with('\n'));
         let (line, column) = unended.map_or((removed.end + 1, 1), |last| (removed.end, last.encode_utf16().count() + 1));

@@ -4,9 +4,10 @@ use std::fmt::Write;
 
 use anstyle::{AnsiColor, Style};
 use miner::{Suggestion, Template, TemplateSet};
-use similar::{ChangeTag, TextDiff};
+use similar::{DiffOp, DiffTag};
 
 use super::count;
+use super::line_diff::line_diff;
 
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
@@ -20,16 +21,15 @@ pub fn plain(text: &str) -> String {
 }
 
 fn diff(before: &str, after: &str) -> String {
-    let (before, after) = (format!("{before}\n"), format!("{after}\n"));
-    let line = |change: similar::Change<&str>| {
-        let (style, sign) = match change.tag() {
-            ChangeTag::Delete => (RED, '-'),
-            ChangeTag::Insert => (GREEN, '+'),
-            ChangeTag::Equal => (Style::new(), ' '),
-        };
-        format!("  {style}{sign} {}{style:#}\n", plain(change.value().trim_end()))
+    let [old, new] = [before, after].map(|text| Vec::from_iter(text.split('\n')));
+    let show = |lines: &[&str], style: Style, sign: char| -> String {
+        lines.iter().map(|line| format!("  {style}{sign} {}{style:#}\n", plain(line.trim_end()))).collect()
     };
-    TextDiff::from_lines(&before, &after).iter_all_changes().map(line).collect()
+    let operation = |operation: &DiffOp| match operation.as_tag_tuple() {
+        (DiffTag::Equal, kept, _) => show(&old[kept], Style::new(), ' '),
+        (_, removed, added) => show(&old[removed], RED, '-') + &show(&new[added], GREEN, '+'),
+    };
+    line_diff(&old, &new).iter().map(operation).collect()
 }
 
 fn indented(code: &str, margin: &str) -> String {
@@ -56,16 +56,27 @@ pub fn suggestion(suggestion: &Suggestion, template: Option<&Template>) -> Strin
     for import in &suggestion.imports {
         out += &format!("  = Needs `import {};`\n", plain(import));
     }
+    let is_built_in = template.is_some_and(|template| template.detector().is_some());
     let origin = match template.map_or(0, |template| template.evidence().fixes.len()) {
+        0 if is_built_in => "Built in".to_owned(),
         0 => "Taught".to_owned(),
+        fixes if is_built_in => {
+            format!("Built in; this kind of mistake was fixed in {}", count(fixes, "commit", "commits"))
+        }
         fixes => format!("Learned from {}", count(fixes, "commit", "commits")),
     };
     out + &format!("  {DIM}= {origin}: precfix templates show {}{DIM:#}\n", plain(&suggestion.template))
 }
 
-pub fn template_table<'a>(templates: impl Iterator<Item = &'a Template>) -> String {
+/// The width of a column of ids. A detector's is a name, and longer than the others.
+pub fn id_width<'a>(ids: impl Iterator<Item = &'a str>) -> usize {
+    ids.map(str::len).fold(10, usize::max)
+}
+
+pub fn template_table(templates: &[Template]) -> String {
+    let width = id_width(templates.iter().map(Template::id));
     let mut out = format!(
-        "{BOLD}{:10}  {:9}  {:>4}  {:>5}  {:11}  TITLE{BOLD:#}\n",
+        "{BOLD}{:width$}  {:9}  {:>4}  {:>5}  {:11}  TITLE{BOLD:#}\n",
         "ID", "STATE", "CONF", "FIXES", "TYPE"
     );
     for template in templates {
@@ -74,7 +85,7 @@ pub fn template_table<'a>(templates: impl Iterator<Item = &'a Template>) -> Stri
         let title = plain(template.title()) + if template.is_for_tests() { " (in tests)" } else { "" };
         let _ = writeln!(
             out,
-            "{id:10}  {state:9}  {confidence:4.2}  {:5}  {patch_type:11}  {title}",
+            "{id:width$}  {state:9}  {confidence:4.2}  {:5}  {patch_type:11}  {title}",
             template.evidence().fixes.len()
         );
     }
@@ -84,6 +95,9 @@ pub fn template_table<'a>(templates: impl Iterator<Item = &'a Template>) -> Stri
 /// What a template says, matches and writes.
 pub fn rule(template: &Template) -> String {
     let mut out = format!("{BOLD}{}{BOLD:#}\n{}\n\n", plain(template.title()), plain(template.message()));
+    if template.detector().is_some() {
+        out += "A built-in detector finds this. For example:\n";
+    }
     out += &diff(template.defect(), template.patch());
     for (hole, accepts) in template.holes() {
         out += &format!("  {DIM}{} is {}{DIM:#}\n", plain(hole), plain(&accepts));
@@ -91,35 +105,50 @@ pub fn rule(template: &Template) -> String {
     out
 }
 
-pub fn template(template: &Template, set: &TemplateSet) -> String {
-    let (mut out, evidence) = (rule(template), template.evidence());
+fn facts(template: &Template, set: &TemplateSet) -> Vec<(&'static str, String)> {
+    let (evidence, is_built_in) = (template.evidence(), template.detector().is_some());
     let code = if template.is_for_tests() { "test code" } else { "shipped code" };
-    let rows = [
+    let mut rows = vec![
         ("id", template.id().to_owned()),
+        ("family", template.family().to_owned()),
         ("state", format!("{}: {}", template.state(), template.reason())),
         ("kind", super::kind(template)),
-        ("category", format!("{}, {}", template.category(), template.shape())),
-        ("scope", format!("{}, {code}", template.scope())),
-        ("confidence", format!("{:.2}", template.confidence())),
-        (
-            if evidence.by_analogy { "like calls" } else { "fixed" },
-            format!(
-                "{} by {}",
-                count(evidence.places, "place", "places"),
-                count(evidence.people, "person", "people")
-            ),
-        ),
-        (
-            "left alone",
-            format!("{}, {} written or edited since", evidence.left_alone, evidence.written_again),
-        ),
-        ("patched form", evidence.patched.to_string()),
-        ("changed back", evidence.changed_back.to_string()),
     ];
-    out.push('\n');
-    // A security template is not vetted, and has no counts.
-    let shown = if template.advisories().is_empty() { rows.len() } else { 6 };
-    out.extend(rows.into_iter().take(shown).map(|(label, value)| format!("{label:14}{}\n", plain(&value))));
+    rows.extend(
+        (!is_built_in).then(|| ("category", format!("{}, {}", template.category(), template.shape()))),
+    );
+    rows.push(("scope", format!("{}, {code}", template.scope())));
+    let left_out = Vec::from_iter(template.exceptions().map(|key| set.repository_name(key).unwrap_or(key)));
+    rows.extend((!left_out.is_empty()).then(|| ("except in", left_out.join(", "))));
+    rows.push(("confidence", format!("{:.2}", template.confidence())));
+
+    let (places, people) =
+        (count(evidence.places, "place", "places"), count(evidence.people, "person", "people"));
+    let fixed = (if evidence.by_analogy { "like calls" } else { "fixed" }, format!("{places} by {people}"));
+    if is_built_in {
+        // A zero may only mean that no history was read.
+        rows.extend((evidence.places > 0).then_some(fixed));
+        rows.extend((evidence.left_alone > 0).then(|| ("left alone", evidence.left_alone.to_string())));
+    } else if template.advisories().is_empty() {
+        // A security template is not vetted, and has no counts.
+        rows.extend([
+            fixed,
+            (
+                "left alone",
+                format!("{}, {} written or edited since", evidence.left_alone, evidence.written_again),
+            ),
+            ("patched form", evidence.patched.to_string()),
+            ("changed back", evidence.changed_back.to_string()),
+        ]);
+    }
+    rows
+}
+
+pub fn template(template: &Template, set: &TemplateSet) -> String {
+    let (mut out, evidence) = (rule(template) + "\n", template.evidence());
+    out.extend(
+        facts(template, set).into_iter().map(|(label, value)| format!("{label:14}{}\n", plain(&value))),
+    );
     out.push('\n');
     for fix in &evidence.fixes {
         let repository = set.repository_name(&fix.repository).unwrap_or(&fix.repository);

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 
 use miner::{Options, Replayed, Reviewer, Source};
 
+use super::detectors;
 use crate::config::policy::Policy;
 use crate::model::RepositoryId;
 use crate::store::{BackTest, Folder, Said};
@@ -63,7 +64,13 @@ pub fn run(
         });
         folder.save_back_test(
             *id,
-            &BackTest { sources: sources.clone(), since, commits: replay.commits, said: said.collect() },
+            &BackTest {
+                sources: sources.clone(),
+                detectors: detectors::DIGEST.clone(),
+                since,
+                commits: replay.commits,
+                said: said.collect(),
+            },
         )?;
     }
     Ok(())

@@ -1,6 +1,7 @@
 //! What the App and `precfix browse` both do: work out the state in force, teach, and back-test.
 
 pub mod back_test;
+pub mod detectors;
 mod learned;
 pub mod state;
 pub mod teaching;

@@ -13,6 +13,9 @@ use crate::model::RepositoryId;
 pub struct BackTest {
     /// The repositories that its templates were learned from.
     pub sources: BTreeSet<RepositoryId>,
+    /// The digest of the built-in detectors that took part. Release 0.1.0 had none.
+    #[serde(default)]
+    pub detectors: String,
     pub since: Timestamp,
     pub commits: usize,
     /// Oldest first.

@@ -300,7 +300,7 @@ fn markup_in_code_paths_messages_and_forms_stays_text() {
     world.server.finish("mine");
     world.server.finish("back-test");
     let ana = world.sign_in("ana");
-    let template = ana.get("/i/1/templates").links("/templates/")[0]
+    let template = ana.get("/i/1/templates?type=mined").links("/templates/")[0]
         .rsplit('/')
         .next()
         .unwrap()

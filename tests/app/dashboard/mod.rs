@@ -2,6 +2,7 @@
 
 mod access;
 mod browser;
+mod detectors;
 mod pages;
 mod sign_in;
 pub mod visitor;

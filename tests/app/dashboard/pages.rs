@@ -114,7 +114,7 @@ fn the_list_is_searched_and_its_file_has_retirements_applied() {
     let (world, shop) = shop_that_fixed(&[&NULL_UNSAFE_EQUALS, &DEFAULT_CHARSET]);
     let (ana, id) = (world.sign_in("ana"), shop.id.to_string());
     let found = |query: &str| ana.get(&format!("/i/1/templates?{query}")).links("/templates/");
-    let [equals] = found("q=EQUALS+constant").try_into().unwrap();
+    let [equals] = found("q=EQUALS+constant&type=mined").try_into().unwrap();
     let checked = || {
         let file = world.launch.home.join("downloaded.toml");
         std::fs::write(&file, ana.get(&format!("/i/1/templates.toml?repository={id}")).body).unwrap();
@@ -133,7 +133,11 @@ fn the_list_is_searched_and_its_file_has_retirements_applied() {
 
     assert_eq!(checked(), (0, "No suggestions.\n".to_owned()));
     assert_eq!(
-        (found("state=retired"), found("type=performance").len(), found("sort=title&page=9").len()),
+        (
+            found("state=retired"),
+            found("type=performance").len(),
+            found("sort=title&page=9&type=mined").len()
+        ),
         (vec![equals], 0, 2)
     );
 }

@@ -35,6 +35,8 @@ pub struct File {
     pub(super) min_confidence: Option<Fraction>,
     /// The ids of templates that say nothing, besides those that the organization lists.
     pub(super) disabled_templates: Option<Vec<String>>,
+    /// The families whose templates say nothing, besides those that the organization lists.
+    pub(super) disabled_families: Option<Vec<String>>,
     /// Stricter or looser settings for some paths. Later entries win.
     pub(super) overrides: Option<Vec<Override>>,
     /// Whether draft pull requests are reviewed. The default is false.
@@ -70,6 +72,7 @@ pub(super) struct Override {
     pub paths: Vec<Glob>,
     pub min_confidence: Option<Fraction>,
     pub disabled_templates: Option<Vec<String>>,
+    pub disabled_families: Option<Vec<String>>,
 }
 
 #[derive(Clone, Debug, Deserialize)]

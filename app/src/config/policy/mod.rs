@@ -33,7 +33,13 @@ fn any(globs: &[Glob], path: &str) -> bool {
 }
 
 fn names(ids: &Option<Vec<String>>, template: &str) -> bool {
-    ids.iter().flatten().any(|id| id == template || id.len() >= SHORT_ID && template.starts_with(id))
+    // A detector's id is a name, which may be the start of another's.
+    let is_short = |id: &str| id.len() >= SHORT_ID && id.bytes().all(|byte| byte.is_ascii_hexdigit());
+    ids.iter().flatten().any(|id| id == template || is_short(id) && template.starts_with(id))
+}
+
+fn lists(families: &Option<Vec<String>>, family: &str) -> bool {
+    families.iter().flatten().any(|listed| listed == family)
 }
 
 impl Policy {
@@ -78,13 +84,14 @@ impl Policy {
     }
 
     /// Whether a template is silenced on every path.
-    pub fn disables(&self, template: &str) -> bool {
-        self.files().any(|file| names(&file.disabled_templates, template))
+    pub fn disables(&self, template: &str, family: &str) -> bool {
+        self.files()
+            .any(|file| names(&file.disabled_templates, template) || lists(&file.disabled_families, family))
     }
 
     /// Whether a suggestion is wanted. `read` gives the files of the code under review.
     pub fn admits(&self, suggestion: &Suggestion, read: &dyn Fn(&str) -> Option<Vec<u8>>) -> bool {
-        self.wants(&suggestion.path, &suggestion.template, suggestion.confidence)
+        self.wants(&suggestion.path, &suggestion.template, &suggestion.family, suggestion.confidence)
             && !attributes::is_generated(&suggestion.path, read)
     }
 
@@ -99,16 +106,14 @@ impl Policy {
         !excluded.any(|globs| any(globs, path)) && included.is_none_or(|globs| any(globs, path))
     }
 
-    pub fn wants(&self, path: &str, template: &str, confidence: f64) -> bool {
-        let (mut least, mut is_refused) = (None, false);
+    pub fn wants(&self, path: &str, template: &str, family: &str, confidence: f64) -> bool {
+        let (mut least, mut is_refused) = (None, self.disables(template, family));
         for file in self.files() {
-            let overrides = file.overrides.iter().flatten().filter(|each| any(&each.paths, path));
-            let stated = overrides.map(|each| (each.min_confidence, &each.disabled_templates));
-            for (minimum, disabled) in
-                std::iter::once((file.min_confidence, &file.disabled_templates)).chain(stated)
-            {
-                least = minimum.or(least);
-                is_refused |= names(disabled, template);
+            least = file.min_confidence.or(least);
+            for each in file.overrides.iter().flatten().filter(|each| any(&each.paths, path)) {
+                least = each.min_confidence.or(least);
+                is_refused |=
+                    names(&each.disabled_templates, template) || lists(&each.disabled_families, family);
             }
         }
         !is_refused && self.includes(path) && least.is_none_or(|least| confidence >= least.0)
@@ -156,11 +161,11 @@ mod tests {
         assert_eq!((policy.max_comments(), policy.is_shadow()), (2, false));
         assert_eq!(Policy::default().max_comments(), 5);
         assert_eq!((policy.thresholds().rejections, policy.thresholds().share), (9, 0.5));
-        assert!(policy.wants("src/A.java", "c", 0.1));
+        assert!(policy.wants("src/A.java", "c", "f", 0.1));
         for (path, template) in
             [("A.java", "a"), ("A.java", "b"), ("x/legacy/y/A.java", "c"), ("x/ADto.java", "c")]
         {
-            assert!(!policy.wants(path, template, 1.0), "{path} {template}");
+            assert!(!policy.wants(path, template, "f", 1.0), "{path} {template}");
         }
     }
 
@@ -171,9 +176,35 @@ mod tests {
             "{min_confidence: 0.8, paths: {include: [./core, /web]}, overrides: [{paths: [web/*/ui], min_confidence: 0.5}]}",
         );
 
-        assert!(policy.wants("web/shop/ui/A.java", "a", 0.6) && policy.wants("core/A.java", "a", 0.8));
-        assert!(!policy.wants("core/A.java", "a", 0.6) && !policy.wants("tools/core/A.java", "a", 1.0));
-        assert!(!policy.wants("tools/web/A.java", "a", 1.0));
+        assert!(
+            policy.wants("web/shop/ui/A.java", "a", "f", 0.6) && policy.wants("core/A.java", "a", "f", 0.8)
+        );
+        assert!(
+            !policy.wants("core/A.java", "a", "f", 0.6) && !policy.wants("tools/core/A.java", "a", "f", 1.0)
+        );
+        assert!(!policy.wants("tools/web/A.java", "a", "f", 1.0));
+    }
+
+    #[test]
+    fn families_are_disabled_wherever_templates_are() {
+        let policy = policy(
+            "disabled_families: [leak]",
+            "{disabled_families: [tidying], overrides: [{paths: [web], disabled_families: [null-result]}]}",
+        );
+
+        assert!(policy.disables("a", "leak") && policy.disables("a", "tidying"));
+        assert!(!policy.disables("a", "null-result") && policy.wants("A.java", "a", "null-result", 1.0));
+        assert!(
+            !policy.wants("web/A.java", "a", "null-result", 1.0) && !policy.wants("A.java", "a", "leak", 1.0)
+        );
+    }
+
+    #[test]
+    fn a_mined_id_may_be_cut_short_and_a_detectors_may_not() {
+        let policy = policy("", "disabled_templates: [4e81e8, null-check]");
+
+        assert!(policy.disables("4e81e8a3c0", "f") && policy.disables("null-check", "f"));
+        assert!(!policy.disables("null-check-too-late", "f"));
     }
 
     #[test]

@@ -11,7 +11,7 @@ use super::in_turn;
 use crate::jobs::imports::Imports;
 use crate::jobs::{Installation, Inventory};
 use crate::model::{Repository, RepositoryId, Task};
-use crate::service::Learned;
+use crate::service::{Learned, detectors};
 use crate::store::{Audience, Provenance};
 
 /// A mirrored repository with at least one commit.
@@ -85,7 +85,7 @@ pub async fn publish(
     let considered: BTreeSet<_> = inventory.allowed().map(|repository| repository.id).collect();
     let voted_out = installation.folder.teachings()?.voted_out();
     let votes = voted_out.iter().map(|(template, commit)| format!("{} {commit}\n", template.id()));
-    let recipe = env!("CARGO_PKG_VERSION").to_owned() + &votes.collect::<String>();
+    let recipe = env!("CARGO_PKG_VERSION").to_owned() + &detectors::DIGEST + &votes.collect::<String>();
     let mut by_digest: HashMap<String, Arc<Reviewer>> = HashMap::new();
     // The narrow audiences go first. Otherwise a new repository would for a while be reviewed without
     // its own templates.

@@ -55,8 +55,9 @@ impl ReviewContext<'_> {
             let ids = state::ids(&lineage, &records, &former);
             for mut suggestion in group.iter().filter(|_| state.speaks()).cloned() {
                 suggestion.confidence = tally.confidence(template.confidence());
-                if ids.iter().all(|id| self.policy.wants(&suggestion.path, id, suggestion.confidence))
-                    && self.policy.admits(&suggestion, &|path| self.code.read(path))
+                if ids.iter().all(|id| {
+                    self.policy.wants(&suggestion.path, id, template.family(), suggestion.confidence)
+                }) && self.policy.admits(&suggestion, &|path| self.code.read(path))
                 {
                     ranked.push((state, tally.rank(template.confidence()) + template.urgency(), suggestion));
                 }

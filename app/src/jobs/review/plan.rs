@@ -17,6 +17,7 @@ pub struct Point<'a> {
     pub comment: NewComment,
     /// A second comment, which offers the imports.
     pub import: Option<NewComment>,
+    pub is_built_in: bool,
 }
 
 #[derive(Default)]
@@ -96,8 +97,9 @@ impl Planner<'_> {
         let may_quote = |each: &Suggestion| {
             let template = self.templates.get(&each.template);
             let is_open = |template: &Template| {
-                !template.evidence().taught
-                    && template.evidence().fixes.iter().any(|fix| (self.link)(fix).is_some())
+                template.detector().is_some()
+                    || !template.evidence().taught
+                        && template.evidence().fixes.iter().any(|fix| (self.link)(fix).is_some())
             };
             !self.is_confidential || template.is_some_and(is_open)
         };
@@ -126,13 +128,13 @@ impl Planner<'_> {
     fn point<'s>(&self, suggestions: Vec<&'s Suggestion>) -> Option<Point<'s>> {
         let (first, repeats) = suggestions.split_first()?;
         let page = (self.page)(&first.template);
-        let text =
-            comment::body(first, repeats, self.templates.get(&first.template)?, self.link, page.as_deref());
+        let template = self.templates.get(&first.template)?;
+        let text = comment::body(first, repeats, template, self.link, page.as_deref());
         let places =
             Vec::from_iter(suggestions.iter().take(MAX_MARKED_PLACES).map(|each| each.fingerprint.as_str()));
         let body = self.marked(&text, &[("template", &first.template), ("finding", &places.join(","))]);
         let comment = NewComment::new(&first.path, first.start_line, first.end_line, body)?;
-        Some(Point { suggestions, comment, import: None })
+        Some(Point { suggestions, comment, import: None, is_built_in: template.detector().is_some() })
     }
 
     fn import(&self, suggestion: &Suggestion) -> Option<NewComment> {

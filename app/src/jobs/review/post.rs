@@ -20,7 +20,9 @@ pub async fn post<'p, 's>(
     let comments: Vec<&NewComment> = plan.points.iter().map(|point| &point.comment).chain(imports).collect();
     let (listing, listed) =
         plan.listing.as_ref().map_or((None, 0), |listing| (Some(&listing.text), listing.count));
-    let summary = (!comments.is_empty()).then(|| comment::summary(plan.points.len(), plan.withheld));
+    let built_in = plan.points.iter().filter(|point| point.is_built_in).count();
+    let summary =
+        (!comments.is_empty()).then(|| comment::summary(plan.points.len(), built_in, plan.withheld));
     let text = Vec::from_iter(summary.iter().chain(listing).map(String::as_str)).join("\n\n");
 
     let mut sent = write.send(thread.post_review(commit, &text, &comments)).await;
@@ -37,9 +39,8 @@ pub async fn post<'p, 's>(
     // The refusal does not say which comment it was.
     let mut outcome = Ok(listed);
     for point in &plan.points {
-        match is_taken(
-            write.send(thread.post_review(commit, &comment::summary(1, 0), &[&point.comment])).await,
-        ) {
+        let summary = comment::summary(1, usize::from(point.is_built_in), 0);
+        match is_taken(write.send(thread.post_review(commit, &summary, &[&point.comment])).await) {
             Ok(is_taken) => posted.extend(is_taken.then_some(point)),
             Err(error) => outcome = outcome.and(Err(error)),
         }

@@ -105,10 +105,14 @@ impl Worker {
         if is_spent { queue.set_unfinished_starts(job, lives - 1) } else { Ok(()) }
     }
 
+    /// To be called before [`Self::run`], and before connections can use up the open files.
+    pub async fn prepare(&self) -> anyhow::Result<()> {
+        catch_up::after_unclean_stop(&self.services).await
+    }
+
     /// Works until `stop`, and then lets the running jobs end. It fails only if the store does.
     pub async fn run(&self, stop: impl Future<Output = ()>) -> anyhow::Result<()> {
         let mut running = Running::default();
-        catch_up::after_unclean_stop(&self.services).await?;
         tokio::select! {
             failed = self.work(&mut running) => return failed,
             () = self.catch_up() => {}
