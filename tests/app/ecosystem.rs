@@ -150,7 +150,7 @@ fn export_names_what_it_leaves_out_or_changes() {
         let outcome = desk.run("shop", &format!("templates export --to {tool}"));
         assert!(
             outcome.out.contains("$H1.getBytes()")
-                && !outcome.out.contains("listFiles")
+                && !outcome.out.contains("fileNames")
                 && !outcome.out.contains("\nfix:"),
             "{}",
             outcome.out
