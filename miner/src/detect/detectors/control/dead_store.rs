@@ -17,7 +17,7 @@ pub(super) const DETECTOR: Detector = Detector {
     ],
     pattern: BugPattern::Semantic,
     consequence: Consequence::Wrong,
-    confidence: 0.75,
+    confidence: 0.7,
     suppressed_by: &["UnusedAssignment", "UnusedVariable", "unused"],
     looks_at: &[Kind::Assignment],
     find,
