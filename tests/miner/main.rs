@@ -2,6 +2,7 @@
 
 mod analogy;
 mod bounds;
+mod calibration;
 mod confinement;
 mod edits;
 mod files;
@@ -10,6 +11,7 @@ mod guards;
 mod history;
 mod layout;
 mod limits;
+mod noise;
 mod paper;
 mod properties;
 mod replay;

@@ -3,12 +3,13 @@
 mod category;
 mod detector;
 pub(crate) mod detectors;
+mod family;
 mod fit;
 mod judge;
 mod remedy;
 mod rewrites;
 
-pub(crate) use detector::{Detector, Finding, quote};
+pub(crate) use detector::{Detector, Finding, LEAST_CONFIDENCE, quote};
 pub(crate) use judge::{Judgement, judge, judge_existing};
 pub(crate) use remedy::{Remedy, remedy};
 pub(crate) use rewrites::support::{Facts, Support, Tally, Verdict};

@@ -4,12 +4,14 @@ use super::{Rule, Scope, ScopeLevel, Template, TemplateSet};
 
 impl Template {
     /// Whether every name in its rule could have been learned from the repositories that `sees`
-    /// admits by key. `is_all` says that those are all that it was mined from.
+    /// admits by key. `is_all` says that those are all that it was mined from. A detector's template has
+    /// no such names.
     pub fn is_known_from(&self, sees: &dyn Fn(&str) -> bool, is_all: bool) -> bool {
         let evidence = &self.evidence;
         let seen = || evidence.fixes.iter().chain(&evidence.voted_out).map(|fix| sees(&fix.repository));
         let is_plain = self.rule().is_none_or(|rule| one_fix_shows_all(rule, evidence.by_analogy));
         is_all
+            || self.detector().is_some()
             || seen().any(|is_seen| is_seen)
                 && (is_plain || !evidence.by_analogy && seen().all(|is_seen| is_seen))
     }
@@ -24,7 +26,8 @@ impl TemplateSet {
             let mut template = template.clone();
             template.evidence.fixes.retain(|fix| sees(&fix.repository));
             template.evidence.voted_out.retain(|fix| sees(&fix.repository));
-            let Scope { level, within } = &mut template.scope;
+            let Scope { level, within, except } = &mut template.scope;
+            except.retain(|key| sees(key));
             within.retain(|place| sees(Scope::repository_of(place)));
             (*level == ScopeLevel::Organization || !within.is_empty()).then_some(template)
         };

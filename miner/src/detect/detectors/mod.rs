@@ -1,9 +1,10 @@
-//! The built-in detectors. Each is one file here, one line of the list below, and a folder of
-//! fixtures under `tests/fixtures/detectors`.
+//! The built-in detectors, in a folder for each area. Each is one file there, one line of that
+//! folder's list, and a folder of fixtures under `tests/fixtures/detectors`.
 
 mod suppression;
 
 use rustc_hash::FxHashSet;
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Detector, Finding};
 use crate::java::{Node, Unit};
@@ -17,15 +18,21 @@ macro_rules! detectors {
     };
 }
 
-detectors! {
-    self_assignment,
-}
+mod control;
+mod library;
+mod names;
+mod nulls;
+mod resources;
 
 /// A file with more is a table, or generated.
 pub(crate) const MAX_FINDINGS: usize = 200;
 
 pub(crate) fn all() -> impl Iterator<Item = &'static Detector> + Clone {
-    LIST.iter().copied()
+    [control::LIST, library::LIST, names::LIST, nulls::LIST, resources::LIST].into_iter().flatten().copied()
+}
+
+pub(crate) fn by_id(id: &str) -> Option<&'static Detector> {
+    all().find(|detector| detector.id == id)
 }
 
 impl TemplateSet {
@@ -42,6 +49,14 @@ pub(crate) struct Detection<'t> {
     pub member: Option<Node<'t>>,
     /// A comment or an annotation says that the code is as meant.
     pub is_suppressed: bool,
+}
+
+impl Detection<'_> {
+    /// The same for a finding after its file has moved, or its method has been edited elsewhere.
+    pub fn site(&self, path: &str) -> u64 {
+        let (file, member) = (crate::repo::file_name(path), self.member.map_or("", Node::name));
+        xxh3_64(format!("{} {file} {member} {}", self.detector.id, self.finding.code).as_bytes())
+    }
 }
 
 /// Runs detectors on the members of a file that `wanted` admits. The findings are in source order.

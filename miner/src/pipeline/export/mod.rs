@@ -98,6 +98,9 @@ struct Translation<'t> {
 
 impl<'t> Translation<'t> {
     fn of(template: &'t Template) -> Result<Self, &'static str> {
+        if template.detector().is_some() {
+            return Err("a built-in detector is a program, and has no pattern to translate");
+        }
         let pattern = template.pattern().ok_or("a security template looks at a change, and not at code")?;
         let patch = pattern
             .patch
@@ -123,7 +126,7 @@ impl<'t> Translation<'t> {
         let differences = [
             (is_judged && !rule.always, "also matches where Precfix sees no point in it"),
             (
-                template.scope.level != ScopeLevel::Organization,
+                template.scope.level != ScopeLevel::Organization || !template.scope.except.is_empty(),
                 "also matches outside the repositories or modules that it is for",
             ),
             (
