@@ -6,6 +6,7 @@
 use smol_str::SmolStr;
 
 use super::types::{Type, dimensions, simple_name};
+use super::unit::Unit;
 use crate::java::syntax::tree::{Kind, Node, Role, Tree};
 use crate::java::{Outline, parse};
 
@@ -46,6 +47,7 @@ pub(super) struct Class {
     pub supertypes: Vec<Type>,
     pub members: Vec<Member>,
     pub marks: Marks,
+    pub is_interface: bool,
     /// The compiler or an annotation processor adds members that are not listed.
     pub has_hidden_members: bool,
 }
@@ -110,6 +112,7 @@ impl Declarations {
             supertypes: supertypes(node),
             members: Vec::new(),
             marks: marks(node, visibility),
+            is_interface,
             has_hidden_members: keyword("enum")
                 || keyword("record")
                 || self.imports.iter().any(|import| import.name.starts_with("lombok")),
@@ -125,7 +128,9 @@ impl Declarations {
         }
         let uses_lombok = self.imports.iter().any(|import| import.name.starts_with("lombok"));
         let has_getter = |field| uses_lombok && [node, field].into_iter().any(asks_for_getters);
-        let (body, mut getters) = (node.child(Role::Body), Vec::new());
+        let has_setter = |field| uses_lombok && asks_for_setter(node, field);
+        let (body, mut generated) =
+            (node.child(Role::Body), Vec::from_iter(logger(node).filter(|_| uses_lombok)));
         let nested = body.and_then(|body| body.child_of_kind(Kind::EnumMembers));
         for member in body.into_iter().chain(nested).flat_map(Node::parts) {
             match member.kind() {
@@ -140,23 +145,34 @@ impl Declarations {
                     for declarator in member.parts().filter(|part| part.kind() == Kind::Declarator) {
                         let mut field = field(member, declarator, default);
                         field.marks.is_static |= is_interface;
-                        getters.extend(
-                            has_getter(member).then(|| getter(&field)).filter(|_| !field.marks.is_static),
-                        );
+                        if !field.marks.is_static {
+                            generated.extend(has_getter(member).then(|| getter(&field)));
+                            generated.extend(has_setter(member).then(|| setter(node, &field)));
+                        }
                         class.members.push(field);
                     }
                 }
                 _ => {}
             }
         }
-        getters.retain(|getter| class.members.iter().all(|written| written.name != getter.name));
-        class.members.append(&mut getters);
+        // Lombok makes nothing that the class already has, though a field and a method may share a name.
+        let clashes =
+            |a: &Member, b: &Member| a.name == b.name && a.parameters.is_some() == b.parameters.is_some();
+        generated.retain(|made| !class.members.iter().any(|written| clashes(made, written)));
+        class.members.append(&mut generated);
         self.classes.push(class);
     }
 
     /// The single import whose last part is `name`.
     pub fn import_of(&self, name: &str) -> Option<&Import> {
         self.imports.iter().find(|import| !import.wildcard && simple_name(&import.name) == name)
+    }
+}
+
+impl Unit<'_> {
+    /// Whether a type is declared in sight, and as a class, not an interface.
+    pub fn is_class(&self, of: &Type) -> bool {
+        self.class(&of.name).is_some_and(|class| !class.get().is_interface)
     }
 }
 
@@ -231,16 +247,23 @@ fn asks_for_getters(declaration: Node<'_>) -> bool {
     })
 }
 
-/// The method that Lombok makes for a field.
+fn asks_for_setter(class: Node<'_>, field: Node<'_>) -> bool {
+    let is_asked = field.annotation("Setter").or(class.annotation("Setter")).or(class.annotation("Data"));
+    is_asked.is_some_and(|annotation| !annotation.text().contains("NONE")) && !field.has_modifier("final")
+}
+
+/// The name of a field's accessor. The `is` of a boolean such as `isOpen` is not repeated.
+fn accessor_name(prefix: &str, field: &Member) -> SmolStr {
+    let bare = field.name.strip_prefix("is").filter(|rest| rest.starts_with(char::is_uppercase));
+    let name = bare.filter(|_| field.result.is("boolean")).unwrap_or(&field.name);
+    let (first, rest) = name.split_at(name.ceil_char_boundary(1));
+    format!("{prefix}{}{rest}", first.to_uppercase()).into()
+}
+
+/// The method that Lombok makes to read a field.
 fn getter(field: &Member) -> Member {
-    let (first, rest) = field.name.split_at(field.name.ceil_char_boundary(1));
     Member {
-        name: format!(
-            "{}{}{rest}",
-            if field.result.is("boolean") { "is" } else { "get" },
-            first.to_uppercase()
-        )
-        .into(),
+        name: accessor_name(if field.result.is("boolean") { "is" } else { "get" }, field),
         parameters: Some(Vec::new()),
         varargs: false,
         type_parameters: Vec::new(),
@@ -248,6 +271,43 @@ fn getter(field: &Member) -> Member {
         throws: Vec::new(),
         marks: Marks { visibility: Visibility::Public, ..field.marks },
     }
+}
+
+/// The method that Lombok makes to set a field.
+fn setter(class: Node<'_>, field: &Member) -> Member {
+    let is_chained = class.annotation("Accessors").is_some_and(|options| options.text().contains("true"));
+    let getter = getter(field);
+    Member {
+        name: accessor_name("set", field),
+        parameters: Some(vec![field.result.clone()]),
+        result: Type::named(if is_chained { class.name() } else { "void" }),
+        marks: Marks { nullable: false, ..getter.marks },
+        ..getter
+    }
+}
+
+/// The field `log` that Lombok makes for `@Slf4j` and its kin.
+fn logger(class: Node<'_>) -> Option<Member> {
+    let kind = class.annotations().find_map(|annotation| match simple_name(annotation.name()) {
+        "Slf4j" => Some("org.slf4j.Logger"),
+        "XSlf4j" => Some("org.slf4j.ext.XLogger"),
+        "Log4j" => Some("org.apache.log4j.Logger"),
+        "Log4j2" => Some("org.apache.logging.log4j.Logger"),
+        "CommonsLog" => Some("org.apache.commons.logging.Log"),
+        "JBossLog" => Some("org.jboss.logging.Logger"),
+        "Flogger" => Some("com.google.common.flogger.FluentLogger"),
+        "Log" => Some("java.util.logging.Logger"),
+        _ => None,
+    })?;
+    Some(Member {
+        name: "log".into(),
+        parameters: None,
+        varargs: false,
+        type_parameters: Vec::new(),
+        result: Type::named(kind),
+        throws: Vec::new(),
+        marks: Marks { visibility: Visibility::Private, is_static: true, ..Marks::default() },
+    })
 }
 
 fn method(node: Node<'_>, visibility: Visibility) -> Member {

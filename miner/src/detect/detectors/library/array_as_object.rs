@@ -1,0 +1,67 @@
+//! An array is compared, hashed or printed with the methods of `Object`, which ignore its elements.
+
+use super::operands::{argument, is_static_call, sides};
+use crate::detect::{Detector, Finding, quote};
+use crate::java::{Kind, Node, Role, Unit};
+use crate::model::{BugPattern, Consequence};
+
+pub(super) const DETECTOR: Detector = Detector {
+    id: "array-as-object",
+    family: "equality",
+    title: "An array is used as a plain object",
+    why: "Arrays inherit `equals`, `hashCode` and `toString` from `Object`. The methods of \
+          `java.util.Arrays` look at the elements.",
+    example: [
+        "String describe(int[] sizes) {\n    return \"sizes: \" + sizes;\n}",
+        "String describe(int[] sizes) {\n    return \"sizes: \" + Arrays.toString(sizes);\n}",
+    ],
+    pattern: BugPattern::Semantic,
+    consequence: Consequence::Wrong,
+    confidence: 0.88,
+    suppressed_by: &["ArrayEquals", "ArrayHashCode", "ArrayToString", "ImplicitArrayToString"],
+    looks_at: &[Kind::Call, Kind::Binary],
+    find,
+};
+
+fn find<'t>(unit: &Unit<'t>, node: Node<'t>) -> Option<Finding> {
+    let is_array = |value: &Node<'t>| {
+        matches!(value.kind(), Kind::Name | Kind::FieldAccess | Kind::Call)
+            && unit.type_of(*value).is_some_and(|found| found.dimensions > 0)
+    };
+    if node.kind() == Kind::Binary {
+        let (left, right) = sides(node).filter(|_| node.operator() == "+")?;
+        return Some(printed([right, left].into_iter().find(is_array)?));
+    }
+    let on_objects = || is_static_call(unit, node, "java.util.Objects", &[node.name()]);
+    let subject = || if on_objects() { argument(node, 0) } else { node.child(Role::Object) }.filter(is_array);
+    match node.name() {
+        "toString" => Some(printed(subject()?)),
+        "equals" => {
+            let (array, other) = (subject()?, node.arguments().last().filter(is_array)?);
+            let evidence = format!(
+                "This is false unless {} and {} are the very same array.",
+                quote(array.text()),
+                quote(other.text())
+            );
+            Some(Finding::new(node, "`equals` on arrays ignores their elements".to_owned(), evidence))
+        }
+        "hashCode" => {
+            let evidence =
+                format!("Two arrays with the elements of {} get different hashes.", quote(subject()?.text()));
+            Some(Finding::new(node, "`hashCode` of an array ignores its elements".to_owned(), evidence))
+        }
+        "append" | "print" | "println" | "valueOf" => {
+            let array = argument(node, 0).filter(is_array)?;
+            // These have overloads that take the text of a `char[]`.
+            let callee = unit.callee(node).filter(|callee| callee.owner.starts_with("java."))?;
+            (unit.type_of(array)?.name != "char" && callee.parameter(0)?.is("java.lang.Object"))
+                .then(|| printed(array))
+        }
+        _ => None,
+    }
+}
+
+fn printed(array: Node<'_>) -> Finding {
+    let title = format!("The array {} is printed without its elements", quote(array.text()));
+    Finding::new(array, title, "The text holds only its type and a hash, such as `[B@1b6d3586`.".to_owned())
+}

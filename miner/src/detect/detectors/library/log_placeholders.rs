@@ -1,0 +1,96 @@
+//! A log message whose `{}` placeholders do not match its arguments.
+
+use super::constants::string_value;
+use super::operands::argument;
+use crate::detect::{Detector, Finding, quote};
+use crate::java::{Kind, Node, Role, Type, Unit, simple_name};
+use crate::model::{BugPattern, Consequence};
+
+pub(super) const DETECTOR: Detector = Detector {
+    id: "log-placeholders",
+    family: "format",
+    title: "A log message does not fit its arguments",
+    why: "The logger fills one `{}` from each argument and says nothing about a mismatch, so the log \
+          lacks the value when someone needs it.",
+    example: [
+        "void report(Logger log, String name) {\n    log.warn(\"sold out\", name);\n}",
+        "void report(Logger log, String name) {\n    log.warn(\"sold out: {}\", name);\n}",
+    ],
+    pattern: BugPattern::Semantic,
+    consequence: Consequence::Wrong,
+    confidence: 0.9,
+    suppressed_by: &[
+        "PlaceholderCountMatchesArgumentCount",
+        "InvalidLogMessageFormat",
+        "LoggingPlaceholderCountMatchesArgumentCount",
+    ],
+    looks_at: &[Kind::Call],
+    find,
+};
+
+fn find<'t>(unit: &Unit<'t>, call: Node<'t>) -> Option<Finding> {
+    if !matches!(call.name(), "trace" | "debug" | "info" | "warn" | "error" | "fatal") {
+        return None;
+    }
+    let (logger, message) = (call.child(Role::Object)?, argument(call, 0)?);
+    let text = string_value(unit, message)?;
+    let values = Vec::from_iter(call.arguments().skip(1));
+    let places = text.matches("{}").count() - text.matches("\\{}").count() + text.matches("\\\\{}").count();
+    // SLF4J gives a lone exception to the overload that fills in nothing, but its trace is logged.
+    if places == values.len() || !takes_braces(unit, call, logger, places) {
+        return None;
+    }
+    // A lone array is spread over the placeholders.
+    if let [only] = values[..]
+        && unit.type_of(only).is_some_and(|found| found.dimensions > 0)
+    {
+        return None;
+    }
+    let counts = format!(
+        "The message has {places} `{{}}` for {} argument{}",
+        values.len(),
+        if values.len() == 1 { "" } else { "s" }
+    );
+    if places > values.len() {
+        let title = "A `{}` of the log message is never filled".to_owned();
+        return Some(Finding::new(message, title, format!("{counts}.")));
+    }
+    let spare = values[places];
+    // A last exception needs no placeholder.
+    if places + 1 == values.len() && may_be_exception(unit, spare) {
+        return None;
+    }
+    let title = format!("{} never appears in the log", quote(spare.text()));
+    let evidence = match ["%s", "%d", "{0}"].into_iter().find(|other| text.contains(other)) {
+        Some(other) => format!("This logger takes `{{}}`, and prints `{other}` as it stands."),
+        None => format!("{counts}."),
+    };
+    Some(Finding::new(message, title, evidence))
+}
+
+fn may_be_exception<'t>(unit: &Unit<'t>, value: Node<'t>) -> bool {
+    let Some(given) = unit.type_of(value) else {
+        return !matches!(value.name(), "getMessage" | "getName" | "getId" | "size");
+    };
+    given.is("java.lang.Object")
+        || given.is("null")
+        || unit.is_assignable(&given, &Type::named("java.lang.Throwable")) != Some(false)
+}
+
+fn takes_braces<'t>(unit: &Unit<'t>, call: Node<'t>, logger: Node<'t>, places: usize) -> bool {
+    let Some(class) = unit.type_of(logger).map(|found| found.name) else { return false };
+    // Shaded copies keep the end of the package's name.
+    if class.ends_with("slf4j.Logger") || class.ends_with("logging.log4j.Logger") {
+        return !call.source().contains("FormatterLogger");
+    }
+    // Another logger shows its style by a message with braces, if it has SLF4J's overloads as well.
+    let takes_objects = || {
+        unit.callee(call).is_some_and(|callee| {
+            callee.parameter(0).is_some_and(|first| first.is("java.lang.String"))
+                && callee.parameter(1).is_some_and(|second| second.is("java.lang.Object"))
+        })
+    };
+    simple_name(&class).ends_with("Logger")
+        && (places > 0 || call.source().contains("{}\", "))
+        && takes_objects()
+}

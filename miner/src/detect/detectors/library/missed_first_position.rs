@@ -1,0 +1,39 @@
+//! `indexOf(…) > 0` is used to ask whether a list has an element, and misses the first one.
+
+use super::operands::{argument, sides};
+use crate::detect::{Detector, Finding, quote};
+use crate::java::{Kind, Node, Role, Unit};
+use crate::model::{BugPattern, Consequence};
+
+pub(super) const DETECTOR: Detector = Detector {
+    id: "missed-first-position",
+    family: "other-pitfall",
+    title: "`indexOf(…) > 0` misses the first element",
+    why: "`indexOf` gives 0 for the first element and -1 for none. Use `contains`, or `>= 0`.",
+    example: [
+        "boolean isSold(List<String> names, String name) {\n    return names.indexOf(name) > 0;\n}",
+        "boolean isSold(List<String> names, String name) {\n    return names.indexOf(name) >= 0;\n}",
+    ],
+    pattern: BugPattern::Semantic,
+    consequence: Consequence::Wrong,
+    confidence: 0.85,
+    suppressed_by: &[],
+    looks_at: &[Kind::Binary],
+    find,
+};
+
+fn find<'t>(unit: &Unit<'t>, test: Node<'t>) -> Option<Finding> {
+    let (search, _) = sides(test)
+        .filter(|(left, right)| test.operator() == ">" && left.name() == "indexOf" && right.text() == "0")?;
+    // In a string, a separator at the very start is often meant not to count.
+    if !unit.is_a(search.child(Role::Object)?, "java.util.List") {
+        return None;
+    }
+    // Code that goes on to use the position, say for the element before it, means what it says.
+    if test.member()?.descendants().filter(|node| node.hash() == search.hash()).count() > 1 {
+        return None;
+    }
+    let evidence =
+        format!("The test is false when {} is the first element.", quote(argument(search, 0)?.text()));
+    Some(Finding::new(test, format!("{} misses position 0", quote(test.text())), evidence))
+}

@@ -1,0 +1,132 @@
+//! A time in one unit is used where another unit is expected.
+
+use super::constants::origin;
+use super::operands::{argument, is_integral, is_static_call, sides};
+use crate::detect::{Detector, Finding, quote};
+use crate::java::{Kind, Node, Role, Unit};
+use crate::model::{BugPattern, Consequence};
+
+pub(super) const DETECTOR: Detector = Detector {
+    id: "time-unit",
+    family: "arithmetic",
+    title: "A time is used in the wrong unit",
+    why: "Both are plain numbers, so the compiler cannot tell. Convert the value, or correct the unit \
+          or the name that is wrong.",
+    example: [
+        "void pause(long delaySeconds) throws InterruptedException {\n    Thread.sleep(delaySeconds);\n}",
+        "void pause(long delaySeconds) throws InterruptedException {\n    Thread.sleep(delaySeconds * 1000);\n}",
+    ],
+    pattern: BugPattern::Semantic,
+    consequence: Consequence::Wrong,
+    confidence: 0.8,
+    suppressed_by: &["TimeUnitMismatch"],
+    looks_at: &[Kind::Call, Kind::New, Kind::Binary],
+    find,
+};
+
+/// Each unit, with the words that end the names of its values.
+const UNITS: [(&str, &[&str]); 7] = [
+    ("nanoseconds", &["nanoseconds", "nanos", "ns"]),
+    ("microseconds", &["microseconds", "micros"]),
+    ("milliseconds", &["milliseconds", "millis", "mills", "milli", "ms"]),
+    ("seconds", &["seconds", "secs", "sec"]),
+    ("minutes", &["minutes", "mins"]),
+    ("hours", &["hours"]),
+    ("days", &["days"]),
+];
+
+/// `FIVE_MINUTES` and `millisPerSec` are amounts in some other unit.
+const AMOUNTS: [&str; 14] = [
+    "per", "one", "two", "three", "four", "five", "six", "seven", "ten", "twelve", "fifteen", "twenty",
+    "thirty", "sixty",
+];
+
+fn find<'t>(unit: &Unit<'t>, node: Node<'t>) -> Option<Finding> {
+    if node.kind() == Kind::Binary {
+        let (left, right) =
+            sides(node).filter(|_| matches!(node.operator(), "-" | "+" | "<" | ">" | "<=" | ">="))?;
+        let (first, second) = (unit_of(unit, left)?, unit_of(unit, right)?);
+        // A sum of the two clocks is a seed.
+        if first == second
+            || !is_integral(unit, left)
+            || !is_integral(unit, right)
+            || left.kind() == Kind::Call && right.kind() == Kind::Call && node.operator() == "+"
+        {
+            return None;
+        }
+        let evidence =
+            format!("{} is in {first}, and {} is in {second}.", quote(left.text()), quote(right.text()));
+        return Some(Finding::new(
+            node,
+            format!("`{}` mixes {first} with {second}", node.operator()),
+            evidence,
+        ));
+    }
+    let (value, expected) = expectation(unit, node)?;
+    let given = unit_of(unit, value).filter(|given| *given != expected)?;
+    let evidence = format!(
+        "{} is in {given}, but `{}` reads it as {expected}.",
+        quote(value.text()),
+        node.callee_name()
+    );
+    Some(Finding::new(value, format!("A time in {given} is passed as {expected}"), evidence))
+}
+
+/// The argument of a call that is a time, and the unit in which it is read.
+fn expectation<'t>(unit: &Unit<'t>, call: Node<'t>) -> Option<(Node<'t>, &'static str)> {
+    let stated = |node: Node<'t>| unit_named(node.text().strip_prefix("TimeUnit.")?);
+    let mut pairs = call.arguments().zip(call.arguments().skip(1));
+    if let Some(found) = pairs.find_map(|(value, next)| Some((value, stated(next)?))) {
+        return Some(found);
+    }
+    let expected = match call.callee_name() {
+        "sleep" if is_static_call(unit, call, "java.lang.Thread", &["sleep"]) => "milliseconds",
+        "Date" | "Timestamp" if call.arguments().count() == 1 => "milliseconds",
+        "ofEpochSecond" => "seconds",
+        name if name.starts_with("of")
+            && matches!(call.child(Role::Object)?.text(), "Duration" | "Instant") =>
+        {
+            unit_named(name)?
+        }
+        "convert" => return None,
+        _ => stated(call.child(Role::Object)?)?,
+    };
+    Some((argument(call, 0)?, expected))
+}
+
+fn unit_of<'t>(unit: &Unit<'t>, value: Node<'t>) -> Option<&'static str> {
+    let named = |node: Node<'t>| match (node.kind(), node.name()) {
+        (Kind::Name, _) => unit_named(node.text()),
+        (Kind::Call, "nanoTime") => Some("nanoseconds"),
+        (Kind::Call, "getEpochSecond" | "toEpochSecond") => Some("seconds"),
+        // `hours(2)` may well convert from the unit that it names.
+        (Kind::Call, name) if node.arguments().next().is_none() || name.starts_with("to") => unit_named(name),
+        (Kind::FieldAccess, name) => unit_named(name),
+        _ => None,
+    };
+    let source = origin(unit, value);
+    // A value that was scaled has the unit of its name no longer, or never had it.
+    let is_scaled = |node: Node<'t>| {
+        matches!(node.operator(), "*" | "/") && !value.text().to_lowercase().ends_with("millis")
+    };
+    let is_reassigned = || {
+        unit.variable(value).is_some_and(|variable| {
+            !variable.is_field() && unit.uses(variable).into_iter().any(Node::is_written)
+        })
+    };
+    let found =
+        Some(source).filter(|source| source.kind() == Kind::Call).and_then(named).or_else(|| named(value))?;
+    (!is_scaled(source) && !is_reassigned()).then_some(found)
+}
+
+fn unit_named(name: &str) -> Option<&'static str> {
+    let is_camel = name.contains(char::is_lowercase);
+    let start = if is_camel { name.rfind(char::is_uppercase) } else { name.rfind('_').map(|at| at + 1) };
+    let (stem, last) = name.split_at(start.unwrap_or(0));
+    let (found, _) =
+        UNITS.iter().find(|(_, words)| words.iter().any(|word| last.eq_ignore_ascii_case(word)))?;
+    let stem = stem.trim_end_matches('_').to_ascii_lowercase();
+    let is_amount =
+        stem.ends_with(|last: char| last.is_ascii_digit()) || AMOUNTS.iter().any(|word| stem.ends_with(word));
+    (!is_amount).then_some(*found)
+}
