@@ -47,6 +47,12 @@ fn find<'t>(unit: &Unit<'t>, source: Node<'t>) -> Option<Finding> {
     };
     let original =
         nearby(unit, source, block).filter(|other| other.hash() == source.hash()).find(is_regular)?;
+    // A conversion that only this line has may well derive the one value from the other.
+    let conversion =
+        |value: Node<'t>| value.passed_to().filter(|_| direct_target(value).is_none()).map(Node::callee_name);
+    if conversion(source) != conversion(original) {
+        return None;
+    }
     let meant = match source.child(Role::Object) {
         None => unused_parameter(unit, source, &wanted)?.to_owned(),
         Some(object) => {

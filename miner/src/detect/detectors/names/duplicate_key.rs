@@ -49,6 +49,10 @@ fn find<'t>(unit: &Unit<'t>, statement: Node<'t>) -> Option<Finding> {
         Some(_) => return None,
         // Without a getter, the method may add a value or send a signal.
         None => {
+            // Overloads may set different things.
+            if unit.callee(first.call)?.parameters != unit.callee(second.call)?.parameters {
+                return None;
+            }
             let property = first.call.name().strip_prefix("set")?;
             ["get", "is"]
                 .iter()
@@ -62,7 +66,11 @@ fn find<'t>(unit: &Unit<'t>, statement: Node<'t>) -> Option<Finding> {
         quote(first.value.text()),
         unit.line(statement)
     );
-    Some(Finding::new(second.call, title, evidence))
+    // A block that was pasted twice needs one comment.
+    Some(Finding {
+        cause: Some(statement.parent()?.range().start),
+        ..Finding::new(second.call, title, evidence)
+    })
 }
 
 /// `object.put(key, value);` or `object.setName(value);`.

@@ -19,7 +19,7 @@ pub(super) const DETECTOR: Detector = Detector {
     ],
     pattern: BugPattern::Semantic,
     consequence: Consequence::Wrong,
-    confidence: 0.75,
+    confidence: 0.7,
     suppressed_by: &[],
     looks_at: &[Kind::Constructor, Kind::Method],
     find,
@@ -41,6 +41,10 @@ fn find<'t>(unit: &Unit<'t>, member: Node<'t>) -> Option<Finding> {
     {
         return None;
     }
+    // Such a method says what it leaves out.
+    if member.name().contains("Without") {
+        return None;
+    }
     let (body, class) = (member.child(Role::Body)?, member.enclosing(&[Kind::ClassBody])?);
     let copies = Vec::from_iter(body.descendants().filter_map(copied_value));
     let origin = |value: Node<'t>| value.child(Role::Object).filter(|object| object.kind() != Kind::This);
@@ -53,7 +57,7 @@ fn find<'t>(unit: &Unit<'t>, member: Node<'t>) -> Option<Finding> {
     let own = unit.enclosing_types(member).into_iter().next()?;
     let from = source.map_or(Some(own.clone()), |source| unit.type_of(source))?;
     // A method may copy objects of any class, and only this one's fields are in view.
-    if !is_constructor && from.name != own.name {
+    if !is_constructor && (from.name != own.name || member.child(Role::Type)?.text() == "void") {
         return None;
     }
     let named = FxHashSet::from_iter(
@@ -68,7 +72,7 @@ fn find<'t>(unit: &Unit<'t>, member: Node<'t>) -> Option<Finding> {
     };
     let missing = Vec::from_iter(
         declared_fields(unit, class)
-            .filter(|field| is_data(field))
+            .filter(|field| is_data(field) && !is_derived(unit, field))
             .map(|field| field.name.text())
             .filter(|name| !named.contains(&key_of(name)) && is_offered(name))
             .map(quote),
@@ -107,6 +111,16 @@ fn copies_elsewhere(body: Node<'_>, source: Option<Node<'_>>) -> bool {
                 && node.passed_to().is_some_and(|call| call.kind().is_invocation())
         }
     })
+}
+
+/// A field that other methods than its setter assign is computed from the rest, or is working state.
+fn is_derived<'t>(unit: &Unit<'t>, field: &Variable<'t>) -> bool {
+    let mut writers = unit
+        .field_uses(field)
+        .into_iter()
+        .filter(|each| each.is_written() && unit.variable_of(*each).is_some())
+        .filter_map(Node::member);
+    writers.any(|writer| writer.kind() == Kind::Method && key_of(writer.name()) != key_of(field.name.text()))
 }
 
 fn is_data(field: &Variable<'_>) -> bool {

@@ -1,8 +1,8 @@
-//! A private field is read, but nothing assigns it, so it is always null, 0 or false.
+//! A private field is read, but nothing assigns it, so it is always null or 0.
 
 use super::shapes::{class_members, declared_fields};
 use crate::detect::{Detector, Finding};
-use crate::java::{Kind, Node, Unit, Variable, null_test};
+use crate::java::{Kind, Node, Role, Unit, Variable, null_test};
 use crate::model::{BugPattern, Consequence};
 
 pub(super) const DETECTOR: Detector = Detector {
@@ -50,6 +50,10 @@ fn find<'t>(unit: &Unit<'t>, body: Node<'t>) -> Option<Finding> {
     if class.annotations().any(|each| FILLING.iter().any(|word| each.name().contains(word))) {
         return None;
     }
+    // A member that was not parsed may assign anything.
+    if !unit.tree.left_out.is_empty() {
+        return None;
+    }
     let fields = Vec::from_iter(declared_fields(unit, body).filter(|field| !field.name.is_constant()));
     let unset = Vec::from_iter(fields.iter().filter(|field| {
         // An annotated field is injected, and a volatile one may have an updater.
@@ -57,6 +61,8 @@ fn find<'t>(unit: &Unit<'t>, body: Node<'t>) -> Option<Finding> {
         field.initializer().is_none()
             && declaration.has_modifier("private")
             && !declaration.has_modifier("final")
+// `flag-never-set` looks after these.
+&& declaration.child(Role::Type).is_some_and(|written| written.text() != "boolean")
             && !declaration.has_modifier("volatile")
             && declaration.annotations().next().is_none()
             && !unit.field_uses(field).into_iter().any(Node::is_written)
@@ -81,7 +87,7 @@ fn find<'t>(unit: &Unit<'t>, body: Node<'t>) -> Option<Finding> {
         .unwrap_or_default()
     {
         "" => "null",
-        "boolean" => "false",
+
         _ => "0",
     };
     Some(Finding::new(
@@ -101,7 +107,7 @@ fn telling_read<'t>(unit: &Unit<'t>, field: &Variable<'t>) -> Option<Node<'t>> {
     }
     uses.into_iter().find(|read| {
         unit.variable_of(*read).is_some()
-            && read.parent_kind() != Kind::Return
+            && !matches!(read.parent_kind(), Kind::Return | Kind::Declarator)
             && read.member().is_some_and(|member| !ROUTINE.contains(&member.name()))
     })
 }

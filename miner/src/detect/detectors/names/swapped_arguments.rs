@@ -112,7 +112,9 @@ fn is_deliberate<'t>(unit: &Unit<'t>, call: Node<'t>) -> bool {
     let is_recursive = member.name() == call.name()
         && call.child(Role::Object).is_none()
         && member.parameters().count() == call.arguments().count();
+    // The order of a comparison's arguments is its direction.
     is_recursive
+        || call.name().to_ascii_lowercase().contains("compar")
         || reverses(member.name())
         || nearby(unit, call, member)
             .any(|other| is_other_way(other) || other.kind() == Kind::Name && reverses(other.text()))

@@ -1,6 +1,6 @@
 //! `if (reader != null) writer.close();`: one value is tested for null, and its look-alike is used.
 
-use super::shapes::{nearby, sole_statement};
+use super::shapes::{mentions, nearby, sole_statement};
 use super::spelling::{accessed_name, is_look_alike};
 use crate::detect::{Detector, Finding, quote};
 use crate::java::{Kind, Node, Role, Unit, Variable, null_test};
@@ -66,6 +66,16 @@ fn find<'t>(unit: &Unit<'t>, branch: Node<'t>) -> Option<Finding> {
             || !is_copied && node.is_written() && node.hash() == used.hash()
     };
     if around().any(is_handled) {
+        return None;
+    }
+    // The same test that guarded the same value before is a rule of this method.
+    let guards_it_too = |other: Node<'t>| {
+        other != branch
+            && other.kind() == Kind::If
+            && other.child(Role::Condition).map(Node::hash) == branch.child(Role::Condition).map(Node::hash)
+            && mentions(other, used)
+    };
+    if around().any(guards_it_too) {
         return None;
     }
     let (tested_text, used_text) = (quote(tested.text()), quote(used.text()));
