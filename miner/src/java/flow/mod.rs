@@ -19,7 +19,7 @@ pub(crate) use graph::Step;
 pub(crate) use null_test::null_test;
 pub(crate) use nullness::{is_null_ruled_out, may_be_null};
 pub(crate) use resources::{closing_run, is_system_resource, outermost};
-pub(crate) use values::{Value, bare};
+pub(crate) use values::{Null, Value, bare};
 
 use super::resolve::scope::Variable;
 use super::resolve::unit::Unit;

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::when::when;
 use super::{Forward, NullReturn, Parameter, Summaries, Summary, When};
 use crate::java::flow::{Step, Value, bare, body_around};
 use crate::java::{
@@ -54,7 +55,7 @@ fn summarize<'t>(unit: &Unit<'t>, method: Node<'t>) -> Option<Summary> {
         name: method.name().into(),
         parameters: names
             .iter()
-            .map(|(parameter, name)| self::parameter(unit, *parameter, *name, body))
+            .map(|(parameter, name)| self::parameter(unit, *parameter, *name, body, true))
             .collect(),
         has_body: body.is_some(),
         is_declared_nullable: method.annotation("Nullable").or(method.annotation("CheckForNull")).is_some(),
@@ -66,11 +67,12 @@ fn summarize<'t>(unit: &Unit<'t>, method: Node<'t>) -> Option<Summary> {
         .flat_map(Node::descendants)
         .filter(|node| node.kind() == Kind::Return && body_around(*node) == body);
     let results = Vec::from_iter(exits.filter_map(|exit| exit.parts().next()).flat_map(outcomes));
+    let is_stub = results.iter().all(|each| bare(*each).kind() == Kind::Null);
     for &result in &results {
         match unit.value(result) {
-            Some(Value::Null(null)) if null.is_certain || null.guards.is_empty() => {
+            Some(Value::Null(null)) if null.is_certain || null.guards.is_empty() && null.calls.is_empty() => {
                 // `T found = null;` before a search is the same as `return null;` after it.
-                let when = if results.len() == 1 && null.is_certain {
+                let when = if null.is_certain && (results.len() == 1 || is_stub) {
                     When::Always
                 } else {
                     when(unit, result, null.origin, &names)
@@ -114,38 +116,35 @@ fn outcomes(result: Node<'_>) -> Vec<Node<'_>> {
     }
 }
 
-/// `origin` is the null that is returned as `result`, or the test that found it.
-fn when<'t>(
-    unit: &Unit<'t>,
-    result: Node<'t>,
-    origin: Node<'t>,
-    parameters: &[(Node<'t>, Node<'t>)],
-) -> When {
-    let choice =
-        result.ancestors().find(|outer| matches!(outer.kind(), Kind::If | Kind::Ternary | Kind::Catch));
-    // What follows `if (a != null) return …;` is for a null `a` too.
-    let before = || {
-        let statement = result.ancestors().find(|outer| outer.kind() == Kind::Return)?;
-        statement.parent()?.parts().take_while(|other| *other != statement).last()
+/// Whether an argument goes to the one private method of its name, which always dereferences it.
+fn helper_dereferences<'t>(unit: &Unit<'t>, argument: Node<'t>) -> bool {
+    /// A class with more is not searched for each parameter of each method.
+    const MAX_MEMBERS: usize = 200;
+    let helper = || {
+        let call = argument
+            .passed_to()
+            .filter(|call| call.kind() == Kind::Call && call.child(Role::Object).is_none())?;
+        let members = argument.member()?.parent()?.parts().take(MAX_MEMBERS);
+        let mut namesakes = members.filter(|member| member.name() == call.name());
+        let method = namesakes.next().filter(|method| {
+            method.has_modifier("private") && !method.is_broken() && namesakes.next().is_none()
+        })?;
+        let own = method
+            .parameters()
+            .nth(call.arguments().position(|each| each == argument)?)
+            .filter(|own| own.kind() == Kind::Parameter)?;
+        parameter(unit, own, own.declared_name()?, method.child(Role::Body), false).dereferenced_on
     };
-    let choice = choice.or_else(before);
-    if choice.is_some_and(|choice| matches!(choice.kind(), Kind::Catch | Kind::Try)) {
-        return When::Failure;
-    }
-    let condition =
-        choice.filter(|choice| !choice.kind().is_loop()).and_then(|choice| choice.child(Role::Condition));
-    let tests = condition.into_iter().flat_map(Node::descendants).chain([origin]).filter_map(null_test);
-    for subject in tests.filter_map(|test| unit.variable_of(test.subject)) {
-        if let Some(position) = parameters.iter().position(|(_, name)| *name == subject.name) {
-            return When::Argument(position);
-        } else if subject.is_field() {
-            return When::State;
-        }
-    }
-    When::Otherwise
+    helper().is_some()
 }
 
-fn parameter<'t>(unit: &Unit<'t>, parameter: Node<'t>, name: Node<'t>, body: Option<Node<'t>>) -> Parameter {
+fn parameter<'t>(
+    unit: &Unit<'t>,
+    parameter: Node<'t>,
+    name: Node<'t>,
+    body: Option<Node<'t>>,
+    follows_helper: bool,
+) -> Parameter {
     let uses = unit
         .variable(name)
         .filter(|_| body.is_some())
@@ -162,7 +161,10 @@ fn parameter<'t>(unit: &Unit<'t>, parameter: Node<'t>, name: Node<'t>, body: Opt
         })
     };
     let is_tested = uses.iter().any(is_test);
-    let is_dereference = |used: &Node<'t>| used.is_dereferenced() && body_around(*used) == body;
+    let handed_on =
+        uses.first().filter(|first| follows_helper && !is_tested && helper_dereferences(unit, **first));
+    let is_dereference =
+        |used: &Node<'t>| (used.is_dereferenced() || handed_on == Some(used)) && body_around(*used) == body;
     let first = uses
         .iter()
         .copied()
@@ -176,6 +178,7 @@ fn parameter<'t>(unit: &Unit<'t>, parameter: Node<'t>, name: Node<'t>, body: Opt
     Parameter {
         name: name.text().into(),
         kind: simple_name(&kind.name).into(),
+        is_varargs: parameter.kind() == Kind::Varargs,
         dereferenced_on: first.filter(on_every_path).map(|first| unit.line(first)),
         is_tested,
     }

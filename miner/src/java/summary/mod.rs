@@ -5,6 +5,7 @@
 
 mod extract;
 mod lookup;
+mod when;
 
 use smol_str::SmolStr;
 
@@ -37,6 +38,7 @@ pub(crate) struct Parameter {
     pub name: SmolStr,
     /// The simple name of its type, which tells overloads apart.
     kind: SmolStr,
+    pub is_varargs: bool,
     /// A line that dereferences it, if every path that returns does so and none tests it.
     pub dereferenced_on: Option<u32>,
     /// The method compares it with null, or asserts that it is not.
@@ -51,13 +53,14 @@ pub(crate) struct NullReturn {
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum When {
-    /// The argument at this position is null or empty.
+    /// The argument at this position is null, empty or out of range.
     Argument(usize),
     /// It has caught an exception.
     Failure,
     /// The method does nothing else, as a stub or a hook for subclasses does.
     Always,
-    /// A field of its own is null or unset, which its callers may know better than we do.
+    /// A field of its own is null or unset, or the `return` is there only for safety or for the
+    /// compiler. Its callers may know better than we do.
     State,
     /// Anything else, such as a search that finds nothing.
     Otherwise,

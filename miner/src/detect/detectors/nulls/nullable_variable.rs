@@ -1,0 +1,75 @@
+//! A parameter or field that is declared `@Nullable` is dereferenced or unboxed with no test.
+
+use super::demand::{Demand, demand, may_be_demanded};
+use super::result_use::is_caught;
+use crate::detect::{Detector, Finding, quote};
+use crate::java::flow::Value;
+use crate::java::{Kind, Node, Role, Unit};
+use crate::model::{BugPattern, Consequence};
+
+pub(super) const DETECTOR: Detector = Detector {
+    id: "nullable-variable",
+    family: "null-result",
+    title: "A value that is declared nullable is used without a test",
+    why: "For null this throws a `NullPointerException`. Test it first, or correct the declaration.",
+    example: [
+        "int twice(@Nullable Integer count) {\n    return count * 2;\n}",
+        "int twice(@Nullable Integer count) {\n    return count == null ? 0 : count * 2;\n}",
+    ],
+    pattern: BugPattern::Memory,
+    consequence: Consequence::Crash,
+    confidence: 0.75,
+    suppressed_by: &["ConstantConditions", "DataFlowIssue", "NullAway"],
+    looks_at: &[Kind::Name, Kind::FieldAccess],
+    find,
+};
+
+fn find<'t>(unit: &Unit<'t>, value: Node<'t>) -> Option<Finding> {
+    if !may_be_demanded(value) {
+        return None;
+    }
+    // `other.field`, where `other` is of the class that it stands in.
+    let of_other = || {
+        let mut namesakes = unit.visible_variables(value.name(), value);
+        let field = namesakes.find(|field| value.kind() == Kind::FieldAccess && field.is_field())?;
+        (unit.type_of(value.child(Role::Object)?)?.name == unit.enclosing_types(field.name).first()?.name)
+            .then_some(field)
+    };
+    let variable = unit.variable_of(value).or_else(of_other)?;
+    let annotation = variable.declaration.annotations().find(|each| match each.name() {
+        "RequestParam" | "RequestHeader" => {
+            let words = String::from_iter(each.leaves().map(Node::text));
+            words.contains("required=false") && !words.contains("defaultValue")
+        }
+        name => name.ends_with("Nullable") && !name.contains("Not") || name == "CheckForNull",
+    })?;
+    let demand = demand(unit, value)?;
+    // A field is often null only before its object is started, and `@Nullable T[]` is about the elements.
+    let own = unit.variable_type(variable)?;
+    if variable.is_field() && !matches!(demand, Demand::Unboxed)
+        || own.dimensions > 0
+        || own.is("java.util.Optional")
+        || own.is_primitive()
+    {
+        return None;
+    }
+    // Any earlier mention may be a test, a default or a check, and any branch may depend on one.
+    let mut before =
+        value.member()?.child(Role::Body)?.descendants().take_while(|node| node.index() < value.index());
+    let is_open = !before.any(|node| {
+        node.is_leaf() && node.hash() == variable.name.hash()
+            || node.role() == Role::Condition && !node.contains(value)
+    });
+    if !is_open || is_caught(value) || !matches!(unit.value(value)?, Value::Unknown | Value::Untested { .. })
+    {
+        return None;
+    }
+    let name = quote(variable.name.text());
+    let evidence = format!(
+        "{name} is declared {} on line {}, and here it is {}.",
+        quote(annotation.text()),
+        unit.line(annotation),
+        demand.describe()
+    );
+    Some(Finding::new(value, format!("{name} can be null here"), evidence))
+}
