@@ -9,13 +9,6 @@ pub(super) fn caught_types(clause: Node<'_>) -> impl Iterator<Item = &str> {
     types.into_iter().flat_map(Node::parts).filter_map(|each| each.leaves().last()).map(Node::text)
 }
 
-/// Whether it catches failures of many causes, so that the type alone says little of what happened.
-pub(super) fn is_broad(clause: Node<'_>) -> bool {
-    caught_types(clause).any(|name| {
-        matches!(name, "Throwable" | "Exception" | "RuntimeException" | "IOException" | "SQLException")
-    })
-}
-
 pub(super) fn caught_name(clause: Node<'_>) -> &str {
     clause.child_of_kind(Kind::CatchParameter).map_or("", Node::name)
 }

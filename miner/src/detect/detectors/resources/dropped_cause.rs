@@ -2,7 +2,7 @@
 //! caught.
 
 use super::calls::{calls_in, starts_with_word};
-use super::catches::{attempted, caught_name, caught_types, exception_uses, is_broad, is_named_unwanted};
+use super::catches::{attempted, caught_name, caught_types, exception_uses, is_named_unwanted};
 use crate::detect::{Detector, Finding};
 use crate::java::{Kind, Node, Role, Unit, has_comment};
 use crate::model::{BugPattern, Consequence};
@@ -60,5 +60,12 @@ fn find<'t>(unit: &Unit<'t>, clause: Node<'t>) -> Option<Finding> {
     Some(match message.filter(|_| unit.type_of(thrown).is_some_and(|made| made.name.starts_with("java."))) {
         Some(message) => finding.with_fix(message.range(), format!("{}, {name}", message.text())),
         None => finding,
+    })
+}
+
+/// Whether it catches failures of many causes, so that the type alone says little of what happened.
+fn is_broad(clause: Node<'_>) -> bool {
+    caught_types(clause).any(|name| {
+        matches!(name, "Throwable" | "Exception" | "RuntimeException" | "IOException" | "SQLException")
     })
 }

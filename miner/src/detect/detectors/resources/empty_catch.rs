@@ -1,7 +1,7 @@
 //! An empty `catch` around work that is done for its effect, so that nobody learns when it fails.
 
 use super::calls::{calls_in, mentions, method_around, starts_with_word, surroundings};
-use super::catches::{attempted, caught_types, is_broad, is_named_unwanted};
+use super::catches::{attempted, caught_types, is_named_unwanted};
 use crate::detect::{Detector, Finding};
 use crate::java::flow::body_around;
 use crate::java::{Kind, Node, Role, Unit, has_comment, is_logging};
@@ -64,12 +64,34 @@ const PROBES: [&str; 12] = [
     "connect",
 ];
 
+/// Parts of the names of exceptions that report an ordinary outcome rather than a failure.
+const ANSWERS: [&str; 18] = [
+    "interrupted",
+    "format",
+    "parse",
+    "notfound",
+    "nosuch",
+    "timeout",
+    "unsupported",
+    "illegal",
+    "exists",
+    "duplicate",
+    "closed",
+    "cancel",
+    "eof",
+    "security",
+    "classcast",
+    "noclassdef",
+    "malformed",
+    "rejected",
+];
+
 fn find<'t>(unit: &Unit<'t>, clause: Node<'t>) -> Option<Finding> {
     let (block, work) = (clause.child(Role::Body)?, attempted(clause)?);
     if block.parts().next().is_some()
         || has_comment(clause.text())
         || is_named_unwanted(clause)
-        || !is_broad(clause)
+        || caught_types(clause).all(|name| mentions(name, &ANSWERS))
     {
         return None;
     }
@@ -81,8 +103,17 @@ fn find<'t>(unit: &Unit<'t>, clause: Node<'t>) -> Option<Finding> {
                 || starts_with_word(method.name(), &["try", "safe", "is", "log"])
         });
     // What follows the `try` is then the fallback.
-    let has_fallback =
-        work.descendants().any(|node| matches!(node.kind(), Kind::Return | Kind::Jump | Kind::Assignment));
+    let has_fallback = work.descendants().any(|node| match node.kind() {
+        Kind::Return | Kind::Jump => true,
+        Kind::Assignment => {
+            node.operator() == "="
+                && node
+                    .child(Role::Left)
+                    .and_then(|left| unit.variable(left))
+                    .is_some_and(|each| !each.is_field())
+        }
+        _ => false,
+    });
     if is_best_effort || has_fallback || calls_in(work).any(|call| starts_with_word(call.name(), &PROBES)) {
         return None;
     }

@@ -4,7 +4,7 @@
 use super::calls::{calls_in, mentions, method_around, surroundings};
 use super::catches::{attempted, caught_types, exception_uses};
 use crate::detect::{Detector, Finding};
-use crate::java::{Kind, Node, Role, Unit, has_comment};
+use crate::java::{Kind, Node, Role, Unit, has_comment, is_logging};
 use crate::model::{BugPattern, Consequence};
 
 pub(super) const DETECTOR: Detector = Detector {
@@ -30,6 +30,9 @@ const WAITS: [&str; 8] = ["await", "awaitTermination", "get", "join", "take", "a
 fn find<'t>(unit: &Unit<'t>, clause: Node<'t>) -> Option<Finding> {
     if !caught_types(clause).eq(["InterruptedException"]) {
         return None;
+    }
+    if let Some(finding) = in_loop_until_interrupted(unit, clause) {
+        return Some(finding);
     }
     let (block, method) = (clause.child(Role::Body)?, method_around(clause)?);
     // The top of a thread has no caller to tell, and in a loop the flag would make the next wait spin.
@@ -60,4 +63,29 @@ fn find<'t>(unit: &Unit<'t>, clause: Node<'t>) -> Option<Finding> {
         format!("If `{}` on line {} is interrupted, this `catch` {outcome}.", wait.name(), unit.line(wait));
     let title = format!("`{}` loses the thread's interrupt", method.name());
     Some(Finding::new(clause.child_of_kind(Kind::CatchParameter)?, title, evidence))
+}
+
+/// A loop that ends by the flag, around a `catch` that neither sets the flag nor leaves.
+fn in_loop_until_interrupted<'t>(unit: &Unit<'t>, clause: Node<'t>) -> Option<Finding> {
+    let condition = surroundings(clause).find(|outer| outer.kind().is_loop())?.child(Role::Condition)?;
+    let test = calls_in(condition).find(|call| matches!(call.name(), "isInterrupted" | "interrupted"))?;
+    let only_logs = clause
+        .child(Role::Body)?
+        .statements()
+        .into_iter()
+        .all(|each| each.parts().next().is_some_and(is_logging));
+    // A second condition is another way to stop it.
+    if !only_logs || condition.without_parentheses().kind() == Kind::Binary {
+        return None;
+    }
+    let evidence = format!(
+        "The loop on line {} ends only when `{}` is true, but this `catch` goes on with the flag cleared.",
+        unit.line(test),
+        test.name()
+    );
+    Some(Finding::new(
+        clause.child_of_kind(Kind::CatchParameter)?,
+        "An interrupt does not stop this loop".to_owned(),
+        evidence,
+    ))
 }

@@ -32,6 +32,12 @@ fn find<'t>(unit: &Unit<'t>, exit: Node<'t>) -> Option<Finding> {
         Some(rethrow) => {
             format!("It also runs after the `throw` on line {}, and cancels it.", unit.line(rethrow))
         }
+        // The failure that the author expects is handled, and most runs of the block let others pass.
+        None if exit.enclosing(&[Kind::If]).is_some_and(|test| clause.contains(test))
+            && catches().next().is_some() =>
+        {
+            return None;
+        }
         // Every exception has been dealt with by then.
         None if catches().flat_map(caught_types).any(|name| matches!(name, "Exception" | "Throwable")) => {
             return None;

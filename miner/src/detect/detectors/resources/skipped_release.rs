@@ -3,7 +3,7 @@
 use super::calls::{starts_with_word, surroundings};
 use crate::detect::quote;
 use crate::java::flow::Step;
-use crate::java::{Kind, Node, Role, Unit};
+use crate::java::{Kind, Node, Role, Unit, is_logging};
 
 /// Each costs a pass over the function.
 const MAX_EXITS_TRIED: usize = 16;
@@ -11,6 +11,9 @@ const MAX_EXITS_TRIED: usize = 16;
 /// Methods that run someone else's code, which may throw anything.
 const CALLBACKS: [&str; 10] =
     ["run", "call", "invoke", "proceed", "apply", "accept", "doFilter", "execute", "handle", "process"];
+
+/// Methods whose job is to throw on bad input.
+const CHECKS: [&str; 5] = ["parse", "orElseThrow", "requireNonNull", "checkArgument", "checkState"];
 
 /// The `return`, `throw` or failing call by which the function can end after `taken` with none of
 /// `releases` done. `is_moot` accepts the outcomes of conditions under which nothing is held.
@@ -68,7 +71,25 @@ fn releasing_statement<'t>(release: Node<'t>, taken: Node<'t>) -> Node<'t> {
 fn can_fail<'t>(unit: &Unit<'t>, node: Node<'t>) -> bool {
     node.kind() == Kind::Throw
         || node.child(Role::Object).is_some() && starts_with_word(node.name(), &CALLBACKS)
+        || starts_with_word(node.name(), &CHECKS)
         || node.kind().is_invocation() && unit.callee(node).is_some_and(|callee| !callee.throws.is_empty())
+        || node.kind() == Kind::Call && (runs_own_throw(node) || runs_unknown_code(unit, node))
+}
+
+/// Whether a call is to a method of the same class that has a `throw`.
+fn runs_own_throw(call: Node<'_>) -> bool {
+    let is_own = call.child(Role::Object).is_none_or(|object| object.kind() == Kind::This);
+    let members = call.enclosing(&[Kind::ClassBody]).filter(|_| is_own).into_iter().flat_map(Node::parts);
+    members
+        .filter(|member| member.kind() == Kind::Method && member.name() == call.name())
+        .any(|method| method.descendants().any(|node| node.kind() == Kind::Throw))
+}
+
+/// Whether a call asks an interface of the organization's to do something, such as to save an order.
+fn runs_unknown_code<'t>(unit: &Unit<'t>, call: Node<'t>) -> bool {
+    !starts_with_word(call.name(), &["get", "is", "has", "set", "size"])
+        && !is_logging(call)
+        && unit.summary(call).is_some_and(|method| !method.has_body)
 }
 
 /// Whether a release is only there for a failure, so that success is meant to keep what was taken.

@@ -53,6 +53,10 @@ fn find<'t>(unit: &Unit<'t>, removal: Node<'t>) -> Option<Finding> {
         return None;
     }
     let exit = skipping_exit(unit, set, &removals, |_, _| false)?;
+    // Around a worker's loop, the value is meant to last as long as the thread.
+    if surroundings(exit).any(|outer| outer.kind() == Kind::While && !outer.contains(set)) {
+        return None;
+    }
     let title =
         format!("What {} sets can stay on the thread", quote(&format!("{}.{}", store.text(), set.name())));
     let finding = Finding::new(set, title, describe_skip(unit, exit, removal));

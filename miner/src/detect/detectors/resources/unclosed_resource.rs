@@ -140,6 +140,8 @@ fn opens<'t>(unit: &Unit<'t>, node: Node<'t>) -> bool {
     match name {
         "open" => is_class("java.nio.channels.FileChannel"),
         "openStream" => unit.is_a(object, "java.net.URL"),
+        // Connecting for the effect alone is how an embedded database is shut down.
+        "getConnection" if node.parent_kind() == Kind::ExpressionStatement => false,
         "getConnection" => is_class("java.sql.DriverManager") || unit.is_a(object, "javax.sql.DataSource"),
         // A connection of the method's own takes its statements with it.
         "createStatement" | "prepareStatement" | "prepareCall" => {
@@ -168,11 +170,11 @@ fn follow<'t>(
         return None;
     }
     if let Some(variable) = holder(unit, value) {
-        // A variable that is assigned twice holds more than this resource.
         let places = unit.uses(&variable).into_iter().filter(|place| place.index() >= value.indices().end);
         uses.name.get_or_insert(variable.name.text());
         value.parent().and_then(Node::parent).filter(|outer| outer.kind().is_statement())?;
         for place in places {
+            // A variable that is assigned again, or copied, is more than can be followed.
             (!place.is_written() && holder(unit, place).is_none()).then_some(())?;
             follow(unit, opened, place, uses, depth + 1)?;
         }

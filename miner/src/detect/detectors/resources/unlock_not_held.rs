@@ -60,9 +60,8 @@ fn find<'t>(unit: &Unit<'t>, release: Node<'t>) -> Option<Finding> {
         }
         _ => return None,
     };
-    Some(Finding::new(
-        release,
-        format!("{} is released though it may not be held", quote(lock.text())),
-        evidence,
-    ))
+    let title = format!("{} is released though it may not be held", quote(lock.text()));
+    // Taking it inside the `try` is a habit that fills whole files, and one comment tells of it.
+    let cause = (!name.starts_with("try")).then_some(0);
+    Some(Finding { cause, ..Finding::new(release, title, evidence) })
 }

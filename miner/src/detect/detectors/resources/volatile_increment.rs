@@ -1,6 +1,6 @@
 //! `++` or `+=` on a `volatile` field, which reads and writes in two steps.
 
-use super::calls::method_around;
+use super::calls::{calls_in, method_around};
 use super::locks::may_hold_lock;
 use crate::detect::{Detector, Finding, quote};
 use crate::java::{Kind, Node, Unit};
@@ -33,7 +33,9 @@ fn find<'t>(unit: &Unit<'t>, update: Node<'t>) -> Option<Finding> {
     // is not public may hold a lock.
     let method =
         method_around(update).filter(|method| method.has_modifier("public") && method.name() != "run")?;
-    if may_hold_lock(update) {
+    let mut loops =
+        method.parent()?.parts().filter(|other| other.kind() == Kind::Method && other.name() == "run");
+    if may_hold_lock(update) || loops.any(|run| calls_in(run).any(|call| call.name() == method.name())) {
         return None;
     }
     let name = field.name.text();
