@@ -8,7 +8,7 @@ pub(super) const DETECTOR: Detector = Detector {
     id: "builder-default",
     family: "other-pitfall",
     title: "Lombok's builder ignores a field's initializer",
-    why: "Mark the field `@Builder.Default` to give built objects the same default.",
+    why: "Mark each field with an initializer `@Builder.Default` to keep it in built objects.",
     example: [
         "@Builder\nstatic class Order {\n    int quantity = 1;\n}",
         "@Builder\nstatic class Order {\n    @Builder.Default int quantity = 1;\n}",
@@ -17,46 +17,40 @@ pub(super) const DETECTOR: Detector = Detector {
     consequence: Consequence::Wrong,
     confidence: 0.8,
     suppressed_by: &[],
-    looks_at: &[Kind::Class],
+    looks_at: &[Kind::Field],
     find,
 };
 
-fn find<'t>(unit: &Unit<'t>, class: Node<'t>) -> Option<Finding> {
+fn find<'t>(unit: &Unit<'t>, field: Node<'t>) -> Option<Finding> {
+    let body = field.parent()?;
+    let class = body.parent()?;
     class.annotation("Builder").or(class.annotation("SuperBuilder"))?;
-    let body = class.child(Role::Body)?;
-    // A builder or constructor written by hand can supply the defaults, and `@Value` makes fields final.
-    let is_by_hand = |member: Node<'t>| {
-        member.kind() == Kind::Class && member.name().ends_with("Builder")
-            || member.kind() == Kind::Constructor && member.parameters().next().is_some()
+    let declarator = ignored_initializer(field)?;
+    // A builder, or the constructor that it calls, can supply the defaults if it is written by hand.
+    let is_by_hand = |member: Node<'t>| match member.kind() {
+        Kind::Class => member.name().ends_with("Builder"),
+        Kind::Constructor => {
+            member.parameters().next().is_some() && class.annotation("AllArgsConstructor").is_none()
+        }
+        _ => false,
     };
-    if body.parts().any(is_by_hand)
-        || class.annotation("Value").is_some()
-        || !unit.declarations.imports.iter().any(|import| import.name.starts_with("lombok"))
-    {
+    let uses_lombok = unit.declarations.imports.iter().any(|import| import.name.starts_with("lombok"));
+    // `@Value` makes the fields final.
+    if !uses_lombok || class.annotation("Value").is_some() || body.parts().any(is_by_hand) {
         return None;
     }
-    let ignored = Vec::from_iter(body.parts().filter_map(ignored_initializer));
-    let (first, others) = ignored.split_first()?;
-    let mut evidence = format!(
+    let title = format!("The builder ignores the default of `{}`", declarator.name());
+    let evidence = format!(
         "An object built without it gets null, zero or false, not {}.",
-        quote(first.child(Role::Value)?.text())
+        quote(declarator.child(Role::Value)?.text())
     );
-    if !others.is_empty() {
-        evidence += &format!(
-            " The same goes for {}.",
-            quote(&Vec::from_iter(others.iter().map(|each| each.name())).join(", "))
-        );
-    }
-    Some(Finding::new(
-        first.child(Role::Name)?,
-        format!("The builder ignores the default of `{}`", first.name()),
-        evidence,
-    ))
+    let finding = Finding::new(declarator.child(Role::Name)?, title, evidence);
+    Some(Finding { cause: Some(class.range().start), ..finding })
 }
 
 /// The declarator of a field whose default is lost.
 fn ignored_initializer(field: Node<'_>) -> Option<Node<'_>> {
-    let declarator = field.child_of_kind(Kind::Declarator).filter(|_| field.kind() == Kind::Field)?;
+    let declarator = field.child_of_kind(Kind::Declarator)?;
     let value = declarator.child(Role::Value)?.text();
     // The builder leaves out constants, and gives a `@Singular` collection an empty one.
     let is_apart = field.has_modifier("static")

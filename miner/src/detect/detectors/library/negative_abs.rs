@@ -44,6 +44,11 @@ fn find<'t>(unit: &Unit<'t>, remainder: Node<'t>) -> Option<Finding> {
     if remainder.member()?.descendants().any(|test| test.operator() == "<" && test.text().ends_with(" 0")) {
         return None;
     }
+    // Or it takes the absolute value once more.
+    let result = remainder.parent().map_or("", Node::name);
+    if !result.is_empty() && remainder.member()?.text().contains(&format!("abs({result})")) {
+        return None;
+    }
     let evidence =
         format!("{} can be `MIN_VALUE`, and the remainder then keeps its sign.", quote(source.text()));
     Some(Finding::new(remainder, format!("{} can be negative", quote(remainder.text())), evidence))

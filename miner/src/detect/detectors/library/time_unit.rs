@@ -126,6 +126,10 @@ fn unit_named(name: &str) -> Option<&'static str> {
     let (found, _) =
         UNITS.iter().find(|(_, words)| words.iter().any(|word| last.eq_ignore_ascii_case(word)))?;
     let stem = stem.trim_end_matches('_').to_ascii_lowercase();
+    // `milliSeconds` ends in the word for another unit.
+    if ["mill", "milli", "millis", "micro", "nano"].iter().any(|prefix| stem.ends_with(prefix)) {
+        return None;
+    }
     let is_amount =
         stem.ends_with(|last: char| last.is_ascii_digit()) || AMOUNTS.iter().any(|word| stem.ends_with(word));
     (!is_amount).then_some(*found)
