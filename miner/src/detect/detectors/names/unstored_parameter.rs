@@ -31,6 +31,11 @@ fn find<'t>(unit: &Unit<'t>, parameter: Node<'t>) -> Option<Finding> {
     if body.parts().all(|statement| statement.kind() == Kind::Throw) || mentions(body, name) {
         return None;
     }
+    // The other constructor decides what the field holds, and this one is kept for old callers.
+    if body.child_of_kind(Kind::ConstructorCall).is_some_and(|call| call.child_of_kind(Kind::This).is_some())
+    {
+        return None;
+    }
     let field = unit.visible_variables(name.text(), name).find(|other| other.is_field())?;
     // An annotated field is injected, and an outer class's is not this one's to set.
     let declaration = field.declaration;
