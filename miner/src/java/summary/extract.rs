@@ -180,6 +180,5 @@ fn parameter<'t>(
         kind: simple_name(&kind.name).into(),
         is_varargs: parameter.kind() == Kind::Varargs,
         dereferenced_on: first.filter(on_every_path).map(|first| unit.line(first)),
-        is_tested,
     }
 }

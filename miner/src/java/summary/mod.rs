@@ -41,8 +41,6 @@ pub(crate) struct Parameter {
     pub is_varargs: bool,
     /// A line that dereferences it, if every path that returns does so and none tests it.
     pub dereferenced_on: Option<u32>,
-    /// The method compares it with null, or asserts that it is not.
-    pub is_tested: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]

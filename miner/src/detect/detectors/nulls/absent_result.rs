@@ -96,7 +96,8 @@ fn is_sure<'t>(unit: &Unit<'t>, call: Node<'t>) -> bool {
                 || text.is_some_and(|text| STANDARD_KEYS.iter().any(|start| text.starts_with(start)))
                 || mentions("ropertyNames")
         }
-        // Only a class that the caller chose may be at the top of its hierarchy, and a loop that climbs has its own end.
+        // Only a class that the caller chose may be at the top of its hierarchy, and a loop that
+        // climbs has its own end.
         "getSuperclass" => {
             let class = call.child(Role::Object).and_then(|class| unit.variable(class));
             class.is_none_or(|class| class.declaration.kind() != Kind::Parameter)

@@ -29,7 +29,8 @@ fn find<'t>(unit: &Unit<'t>, call: Node<'t>) -> Option<Finding> {
         return None;
     }
     let mut sources = unit.null_sources(call);
-    // A null that mirrors an argument, reflects state or comes from a stub is one that the caller can foresee.
+    // A null that mirrors an argument, reflects state or comes from a stub is one that the caller
+    // can foresee.
     sources
         .retain(|source| source.exit.is_none_or(|exit| matches!(exit.when, When::Otherwise | When::Failure)));
     let source = sources.iter().min_by_key(|source| source.library_call.is_some())?;

@@ -35,7 +35,8 @@ fn find<'t>(unit: &Unit<'t>, value: Node<'t>) -> Option<Finding> {
     let Value::Null(null) = unit.value(value)? else { return None };
     let test = null_test(null.origin).filter(|test| test.is_exact)?;
     let joint = joint(null.origin, value)?;
-    // In `a == null && b == null || a.f()` one path is null too, but the author may know that it is not taken.
+    // In `a == null && b == null || a.f()` one path is null too, but the author may know that it is
+    // not taken.
     if !(null.is_certain || null.reasons.is_empty() && null.guards.is_empty()) {
         return None;
     }
