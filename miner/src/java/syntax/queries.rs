@@ -69,6 +69,8 @@ impl<'t> Node<'t> {
         let (before, after) = self.source().split_at(self.range().start);
         let own = after.lines().next().unwrap_or_default();
         let above = before.rsplit('\n').nth(1).unwrap_or_default().trim_start();
-        own.contains("NOSONAR") || own.contains(IGNORE) || above.starts_with('/') && above.contains(IGNORE)
+        own.contains("NOSONAR")
+            || own.contains(IGNORE)
+            || above.starts_with('/') && (above.contains(IGNORE) || above.contains("noinspection"))
     }
 }

@@ -31,7 +31,8 @@ pub(super) fn find<'t>(unit: &Unit<'t>, store: Node<'t>) -> Option<Finding> {
     if store.parent_kind() != Kind::ExpressionStatement || !is_computed || value.hash() == target.hash() {
         return None;
     }
-    let variable = local_named(unit, target)?;
+    // What a record's compact constructor assigns to a component becomes the field.
+    let variable = local_named(unit, target).filter(|own| own.declaration.member() == store.member())?;
     // A position is stepped past the last item for the sake of whoever adds another.
     if store.operator() != "=" && !unit.is_a(target, "java.lang.String") {
         return None;

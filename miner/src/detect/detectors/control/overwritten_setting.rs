@@ -58,6 +58,7 @@ pub(super) fn overwriting<'t>(unit: &Unit<'t>, statement: Node<'t>) -> Option<No
     // Other code in between may read the first value, and so may a method that gives the second.
     let may_be_read = || {
         mentions(second.value, name)
+            || following(branching).take_while(|each| *each != again).any(|each| mentions(each, name))
             || second
                 .value
                 .descendants()

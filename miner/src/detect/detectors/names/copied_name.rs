@@ -39,7 +39,8 @@ fn find<'t>(unit: &Unit<'t>, source: Node<'t>) -> Option<Finding> {
     if wanted == key_of(read) || property_words(target).iter().any(|word| DERIVED.contains(&word.as_str())) {
         return None;
     }
-    let block = source.enclosing(&[Kind::Block])?;
+    let tested = tested_before(source).filter(|tested| key_of(tested.name()) == wanted);
+    let block = tested.unwrap_or(source).enclosing(&[Kind::Block])?;
     let is_regular = |other: &Node<'t>| {
         accessed_name(*other)
             .zip(target_of(*other))
@@ -56,10 +57,10 @@ fn find<'t>(unit: &Unit<'t>, source: Node<'t>) -> Option<Finding> {
     let meant = match source.child(Role::Object) {
         None => unused_parameter(unit, source, &wanted)?.to_owned(),
         Some(object) => {
-            let siblings =
-                Vec::from_iter(nearby(unit, source, block).filter(|other| {
-                    other.child(Role::Object).is_some_and(|own| own.hash() == object.hash())
-                }));
+            let siblings = Vec::from_iter(nearby(unit, source, block).filter(|other| {
+                Some(*other) != tested
+                    && other.child(Role::Object).is_some_and(|own| own.hash() == object.hash())
+            }));
             // The author knows of the other value, and chose this one.
             if object.kind() == Kind::This || siblings.iter().any(|other| key_of(other.name()) == wanted) {
                 return None;
@@ -80,7 +81,7 @@ fn find<'t>(unit: &Unit<'t>, source: Node<'t>) -> Option<Finding> {
     let hint = if meant == target && source.kind() != Kind::Name {
         String::new()
     } else {
-        format!(", and `{meant}` is not read")
+        format!(", and `{meant}` is stored nowhere")
     };
     Some(Finding::new(
         source,
@@ -92,6 +93,17 @@ fn find<'t>(unit: &Unit<'t>, source: Node<'t>) -> Option<Finding> {
             target_of(original)?
         ),
     ))
+}
+
+/// The `x` of an `if (x != null)` or `if (x > 0)` whose branch holds the value.
+fn tested_before(value: Node<'_>) -> Option<Node<'_>> {
+    let choice = value.enclosing(&[Kind::If])?;
+    let condition = choice.child(Role::Condition)?.without_parentheses();
+    let is_for_presence =
+        matches!(condition.operator(), "!=" | ">") && condition.child(Role::Right)?.kind().is_literal();
+    condition
+        .child(Role::Left)
+        .filter(|_| is_for_presence && choice.child(Role::Then).is_some_and(|branch| branch.contains(value)))
 }
 
 /// The variable or setter that takes a value, directly or through one conversion.

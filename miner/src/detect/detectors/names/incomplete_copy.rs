@@ -41,8 +41,9 @@ fn find<'t>(unit: &Unit<'t>, member: Node<'t>) -> Option<Finding> {
     {
         return None;
     }
-    // Such a method says what it leaves out.
-    if member.name().contains("Without") {
+    // Its name or a comment says that it leaves things out.
+    let text = member.text().to_lowercase();
+    if member.name().contains("Without") || ["not cop", "n't cop"].iter().any(|words| text.contains(words)) {
         return None;
     }
     let (body, class) = (member.child(Role::Body)?, member.enclosing(&[Kind::ClassBody])?);

@@ -61,8 +61,9 @@ pub(super) fn is_repeatable(expression: Node<'_>) -> bool {
         "charAt",
         "indexOf",
     ];
-    // These move a buffer on, or change an atomic.
-    const ADVANCING: [&str; 10] = [
+    // These may move a buffer or a parser on, or change an atomic.
+    const ADVANCING: [&str; 11] = [
+        "hasNext",
         "getAnd",
         "getNext",
         "getByte",

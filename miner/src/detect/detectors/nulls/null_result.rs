@@ -34,8 +34,9 @@ fn find<'t>(unit: &Unit<'t>, call: Node<'t>) -> Option<Finding> {
     sources
         .retain(|source| source.exit.is_none_or(|exit| matches!(exit.when, When::Otherwise | When::Failure)));
     let source = sources.iter().min_by_key(|source| source.library_call.is_some())?;
-    // With no argument, the null can only reflect the state of the object.
-    if source.exit.is_some() && call.arguments().next().is_none() {
+    // With no argument, the null can only reflect the state of the object. `@Nullable` still counts,
+    // unless an earlier condition may have asked about that state.
+    if call.arguments().next().is_none() && (source.exit.is_some() || follows_a_condition(call)) {
         return None;
     }
     let used = bare_use(unit, call)?;
@@ -47,10 +48,13 @@ fn find<'t>(unit: &Unit<'t>, call: Node<'t>) -> Option<Finding> {
     if others.iter().filter(|other| bare_use(unit, **other).is_some()).count() > tested.len() + 1 {
         return None;
     }
-    // A failure that was met further down is seldom one that this caller's input can cause.
+    // A null from further down is seldom one that this caller's input can cause.
+    if source.depth > 0 && source.library_call.is_none() && tested.is_empty() {
+        return None;
+    }
     let is_failure = source.exit.is_some_and(|exit| exit.when == When::Failure);
     let is_fixed = call.arguments().all(|argument| argument.kind().is_literal());
-    if is_failure && (is_fixed || source.depth > 0 && tested.is_empty()) {
+    if is_failure && is_fixed {
         return None;
     }
     // Most methods that wrap a map are asked for keys that are there, but a class that parses
@@ -64,6 +68,11 @@ fn find<'t>(unit: &Unit<'t>, call: Node<'t>) -> Option<Finding> {
     let elsewhere =
         tested.first().map(|other| format!(", and the call on line {} tests for that", unit.line(*other)));
     Some(used.finding(unit, &format!("{}{}.", reason(call, source), elsewhere.unwrap_or_default())))
+}
+
+fn follows_a_condition(call: Node<'_>) -> bool {
+    let code = call.member().into_iter().flat_map(Node::descendants);
+    code.take_while(|node| *node != call).any(|node| node.role() == Role::Condition)
 }
 
 fn reason(call: Node<'_>, source: &NullSource) -> String {

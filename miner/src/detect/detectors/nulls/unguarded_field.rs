@@ -69,7 +69,14 @@ fn find<'t>(unit: &Unit<'t>, value: Node<'t>) -> Option<Finding> {
     let calls_it = |member: Node<'t>| {
         member.descendants().any(|call| call.kind() == Kind::Call && call.name() == method.name())
     };
-    if method.has_modifier("private") && calls_it(guarded) && unit.line(test) < unit.line(guarded) + 10 {
+    // Or it is handed to a scheduler where the field is set.
+    let is_handed_on = || {
+        let writers = mentions.iter().filter(|mention| mention.is_written()).filter_map(|each| each.member());
+        writers.flat_map(Node::leaves).any(|word| word.text() == method.name())
+    };
+    if method.has_modifier("private")
+        && (calls_it(guarded) && unit.line(test) < unit.line(guarded) + 10 || is_handed_on())
+    {
         return None;
     }
     let name = quote(field.name.text());
