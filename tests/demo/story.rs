@@ -8,11 +8,15 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, ensure};
 
 use crate::harness::github::{Comment, Thumb};
-use crate::harness::sample::{DEFAULT_CHARSET, NULL_UNSAFE_EQUALS, UNCHECKED_LISTING, begin, setter};
+use crate::harness::sample::{DEFAULT_CHARSET, Mistake, NULL_UNSAFE_EQUALS, UNCHECKED_LISTING, begin};
 use crate::harness::world::{ACME, MAINTAINERS, Repo, Visibility, World, propose};
 
 /// Enough for an unoptimized build to mine a long history.
 const PATIENCE: Duration = Duration::from_secs(4 * 3600);
+
+/// It throws for null, and lets an empty text pass.
+const WRONG_JOIN: Mistake =
+    Mistake::new("boolean isMissing(String $1)", "return $1 == null && $1.isEmpty();", "", "");
 
 /// A commit to open as a pull request.
 struct Change {
@@ -116,7 +120,7 @@ fn generate(world: &World) -> Vec<Change> {
     NULL_UNSAFE_EQUALS.relapse(&shop, "CouponDesk", "owner", true);
     DEFAULT_CHARSET.relapse(&shop, "WebhookSigner", "payload", false);
     [
-        (&newborn, setter("RateLimiter", "limit")),
+        (&newborn, WRONG_JOIN.made_in("LoginForm", "password")),
         (&shop, DEFAULT_CHARSET.made_in("ReceiptPrinter", "receipt")),
         (&shop, NULL_UNSAFE_EQUALS.made_in("RefundDesk", "clerk")),
         (&tools, UNCHECKED_LISTING.made_in("BackupReport", "backups")),

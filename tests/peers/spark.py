@@ -72,7 +72,7 @@ def main(work: Path, corpus: Path | None) -> None:
     if not Path(single).exists():
         run(PRECFIX, "mine", *repos, "--out", single, "--cache", work / "other-cache")
     mined = (work / "precfix-templates.toml").read_bytes()
-    assert mined == Path(single).read_bytes() and b"[[templates]]" in mined
+    assert mined == Path(single).read_bytes() and b"[templates.rule]" in mined
     print(f"Spark lost an executor, and wrote the same {len(mined):,} bytes as one process")
 
 

@@ -108,7 +108,15 @@ pub fn run(command: &Command) -> anyhow::Result<()> {
                 Tool::AstGrep => export::Tool::AstGrep,
                 Tool::Semgrep => export::Tool::Semgrep,
             };
-            let exported = export::export(&origin.load()?, tool);
+            let mut set = origin.load()?;
+            // A note for each would bury those about the rules.
+            if set.templates().iter().any(|template| template.detector().is_some()) {
+                output::warning(
+                    "the built-in detectors are left out, since they have no pattern to translate",
+                );
+                set.retain(|template| template.detector().is_none());
+            }
+            let exported = export::export(&set, tool);
             exported.notes.iter().for_each(|note| output::warning(note));
             output::note(&format!("Exported {}.", count(exported.rules, "rule", "rules")));
             Ok(output::print(&exported.yaml)?)

@@ -180,7 +180,10 @@ fn browse_shows_local_repositories_to_the_holder_of_its_token_alone_and_remember
         let looked = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
             let visitor = let_in_by_token_alone(&url);
             world.server.wait_until("it has mined", || !visitor.get("/").body.contains("data-live"));
-            look(&visitor, visitor.get("/").links("/templates/")[0].split('?').next().unwrap());
+            look(
+                &visitor,
+                visitor.get("/i/0/templates?type=mined").links("/templates/")[0].split('?').next().unwrap(),
+            );
         }));
         process.kill().and_then(|()| process.wait()).unwrap();
         looked.unwrap();
