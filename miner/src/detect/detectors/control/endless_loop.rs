@@ -27,7 +27,13 @@ fn is_steady<'t>(unit: &Unit<'t>, call: Node<'t>, repeated: Node<'t>) -> bool {
     let Some(object) = call.child(Role::Object) else { return false };
     let others = || repeated.leaves().filter(|leaf| leaf.hash() == object.hash() && !call.contains(*leaf));
     match call.name() {
-        "hasNext" => others().next().is_none() && unit.is_a(object, "java.util.Iterator"),
+        // An iterator of the project's own may move on in `hasNext`.
+        "hasNext" => {
+            let made = local_named(unit, object).and_then(|variable| variable.initializer());
+            others().next().is_none()
+                && unit.is_a(object, "java.util.Iterator")
+                && made.is_none_or(|made| made.kind() != Kind::New)
+        }
         // Another thread may fill a list that the loop waits for, but not one that it indexes.
         "size" => {
             others().next().is_some()
