@@ -46,7 +46,8 @@ fn a_repository_that_stops_sharing_leaves_no_shard() {
 }
 
 /// Mines a repository as a cluster would, and imports the result.
-fn import(world: &World, repo: &Repo, more: &[&str]) {
+/// Returns the template file.
+fn mine_elsewhere(world: &World, repo: &Repo) -> String {
     repo.git.run(&["config", "remote.origin.url", &format!("https://github.example/{}", repo.full_name)]);
     let [file, cache] =
         ["mined.toml", "cache"].map(|name| world.launch.home.join(name).display().to_string());
@@ -54,7 +55,11 @@ fn import(world: &World, repo: &Repo, more: &[&str]) {
         world.run(&["mine", repo.git.dir().to_str().unwrap(), "--out", &file, "--cache", &cache]).0,
         0
     );
-    take_up(world, &[&[file.as_str()], more].concat());
+    file
+}
+
+fn import(world: &World, repo: &Repo, more: &[&str]) {
+    take_up(world, &[&[mine_elsewhere(world, repo).as_str()], more].concat());
 }
 
 fn take_up(world: &World, arguments: &[&str]) {
@@ -66,16 +71,22 @@ fn take_up(world: &World, arguments: &[&str]) {
 
 #[test]
 fn imported_templates_stand_in_for_mining_but_never_reach_the_public_from_a_private_repository() {
-    let world = world();
+    let mut world = world();
     let site = world.create_repo(ACME, "site", Visibility::Public);
     DEFAULT_CHARSET.teach(&site);
     let shop = world.create_repo(ACME, "shop", Visibility::Private);
     sample::begin(&shop);
     world.install(ACME);
     world.server.finish("mine");
-    let fixes = NULL_UNSAFE_EQUALS.teach(&shop);
+    let mut fixes = Vec::new();
 
-    import(&world, &shop, &[]);
+    // A running server could notice the new Java, and mirror it, before the import is there.
+    world.restart(|world| {
+        fixes = NULL_UNSAFE_EQUALS.teach(&shop);
+        assert_eq!(world.run(&["templates", "import", &mine_elsewhere(world, &shop)]).0, 0);
+    });
+    world.install(ACME);
+    world.server.finish("mine");
     assert!(!world.is_mirrored(&shop));
     world
         .only_comment(&world.open_pull(&shop, &unsafe_equals()))

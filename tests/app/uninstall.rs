@@ -59,9 +59,15 @@ fn no_code_or_setting_stays_readable_whether_or_not_the_webhook_arrives() {
         world.server.wait_until("it deletes", || world.server.log().contains("deleted the installation's"));
 
         assert!(!world.is_mirrored(&shop));
-        for text in ["bluebird", "RefundDesk", "equals"] {
+        for text in ["bluebird", "RefundDesk"] {
             assert_eq!(mentions(&world, text), [] as [std::path::PathBuf; 0], "{text}");
         }
+        // The other installation has the word too, but only in the detectors' examples.
+        let others = world.launch.data_dir().join("installations/2/all.toml");
+        let mut mined = miner::TemplateSet::parse(&fs::read_to_string(&others).unwrap()).unwrap();
+        mined.retain(|template| template.detector().is_none());
+        assert!(!mined.to_toml().contains("equals"));
+        assert_eq!(mentions(&world, "equals"), [others]);
         assert_eq!(
             world.new_comments(&world.open_pull(&store, &[DEFAULT_CHARSET.made_in("A", "a")])).len(),
             2

@@ -55,7 +55,7 @@ pub(super) fn changed_files<'a>(
         let (diff, is_shown) = (diff.clone(), !state.oversized.contains(&path) && !path.ends_with(".bin"));
         let patch = move || {
             let options: Vec<_> = ["-M", "--"].into_iter().chain(paths.iter().map(String::as_str)).collect();
-            let text = diff(&options).ok().filter(|_| is_shown)?;
+            let text = is_shown.then(|| diff(&options))?.ok()?;
             text.find("\n@@ ").map(|start| text[start + 1..].trim_end_matches('\n').to_owned())
         };
         files.push(ChangedFile { path, patch: Box::new(patch) });
