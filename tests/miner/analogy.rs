@@ -104,3 +104,11 @@ fn a_default_charset_is_left_where_it_cannot_matter_or_is_used_both_ways() {
         shop.check_silent(body);
     }
 }
+
+#[test]
+fn ascii_is_not_offered_for_text_that_may_lie_outside_it() {
+    let shop = Shop::with_rule(
+        "defect = '$1.getBytes()'\npatch = '$1.getBytes(StandardCharsets.US_ASCII)'\nimports = ['java.nio.charset.StandardCharsets']",
+    );
+    shop.check_silent("byte[] raw = text.getBytes();");
+}

@@ -57,8 +57,10 @@ impl RewriteKind for Setting {
         Some(bug(BugPattern::Semantic, Consequence::Wrong))
     }
 
-    fn has_point<'t>(&self, unit: &Unit<'t>, _: &Pattern, site: Node<'t>) -> bool {
-        can_change_result(unit, site)
+    fn has_point<'t>(&self, unit: &Unit<'t>, pattern: &Pattern, site: Node<'t>) -> bool {
+        // The charset matters only for text outside ASCII, which that patch would destroy.
+        let is_ascii = pattern.rule.patch.contains("US_ASCII");
+        !is_ascii && can_change_result(unit, site)
     }
 
     fn least_confidence(&self) -> f64 {

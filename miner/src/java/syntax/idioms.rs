@@ -45,7 +45,8 @@ pub(crate) fn is_generated(text: &str) -> bool {
     // A notice inside the class is about one of its members, or about what the class does.
     let body =
         || ["\npublic ", "\nclass ", "\nfinal class "].iter().filter_map(|start| header.find(start)).min();
-    has_notice(header) && has_notice(&header[..body().unwrap_or(header.len())])
+    let is_lfs_pointer = text.starts_with("version https://git-lfs");
+    is_lfs_pointer || has_notice(header) && has_notice(&header[..body().unwrap_or(header.len())])
 }
 
 /// Who a file's header says holds its copyright, in letters alone so that years do not matter.

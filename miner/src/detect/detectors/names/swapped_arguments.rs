@@ -53,6 +53,11 @@ fn find<'t>(unit: &Unit<'t>, call: Node<'t>) -> Option<Finding> {
     {
         return None;
     }
+    // An answer goes back the way that its request came.
+    let purpose = call.parent().filter(|parent| parent.kind() == Kind::Declarator).unwrap_or(call).name();
+    if property_words(purpose).iter().any(|word| matches!(word.as_str(), "response" | "reply")) {
+        return None;
+    }
     let callee = unit.callee(call)?;
     // Only parameters of one type can be mixed up unnoticed.
     let pairs = (0..arguments.len()).flat_map(|j| (0..j).map(move |i| (i, j)));

@@ -48,13 +48,14 @@ fn find<'t>(unit: &Unit<'t>, call: Node<'t>) -> Option<Finding> {
     if others.iter().filter(|other| bare_use(unit, **other).is_some()).count() > tested.len() + 1 {
         return None;
     }
-    // A null from further down is seldom one that this caller's input can cause.
-    if source.depth > 0 && source.library_call.is_none() && tested.is_empty() {
+    // A registry that is asked by class mostly has what its callers ask for.
+    if tested.is_empty() && call.arguments().any(|argument| argument.kind() == Kind::ClassLiteral) {
         return None;
     }
+    // A failure that was met further down is seldom one that this caller's input can cause.
     let is_failure = source.exit.is_some_and(|exit| exit.when == When::Failure);
     let is_fixed = call.arguments().all(|argument| argument.kind().is_literal());
-    if is_failure && is_fixed {
+    if is_failure && (is_fixed || source.depth > 0 && tested.is_empty()) {
         return None;
     }
     // Most methods that wrap a map are asked for keys that are there, but a class that parses
