@@ -53,6 +53,19 @@ fn a_review_names_both_origins_of_its_comments() {
 }
 
 #[test]
+fn a_mistake_that_moves_to_another_file_is_neither_fixed_nor_new() {
+    let (world, shop) = first_day(&[setter("Wallet", "this.limit")]);
+    let pull = world.open_pull(&shop, &slip());
+    world.only_comment(&pull);
+    let [(path, text)] = slip();
+    let delegate = (path, text.replace("limit = limit;", "new Limits().setLimit(limit);"));
+
+    world.force_push(&pull, &[delegate, setter("Limits", "limit")]);
+
+    world.assert_silent(&pull);
+}
+
+#[test]
 fn three_rejections_retire_a_detector() {
     let (world, shop) = first_day(&[setter("Wallet", "this.limit")]);
     let comment = world.only_comment(&world.open_pull(&shop, &slip()));

@@ -268,3 +268,10 @@ fn a_resource_that_a_catch_or_a_helpers_helper_closes_is_not_a_leak() {
         "InputStream in = new FileInputStream(dir);\ntry { in.read(); } catch (Throwable e) { in.close(); throw e; }\nin.close();",
     );
 }
+
+#[test]
+fn a_key_that_the_class_was_asked_about_is_there() {
+    let shop = Shop::with_rule("defect = '$1.get($$2)'\nresult_must_be = 'not-null'");
+    shop.check_silent("if (hasEntry(text)) {\n    map.get(text).trim();\n}");
+    shop.advice("if (hasEntry(other)) {\n    map.get(text).trim();\n}");
+}

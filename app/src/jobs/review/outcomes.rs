@@ -52,7 +52,7 @@ impl<'a> Tracker<'a> {
     fn follow(&mut self, place: &mut Place, template: &'a Template) {
         // That a security fix is undone shows only in a diff, which a closed pull request has no more.
         let is_out_of_sight = !self.is_open && !template.advisories().is_empty();
-        let template = template.id();
+        let (is_detector, template) = (template.detector().is_some(), template.id());
         let mut path = place.fingerprints.iter().find_map(|known| self.present.get(known.as_str()).copied());
         if path.is_none() {
             // Once it is closed there is no diff, in which a file that was moved could be found.
@@ -60,6 +60,10 @@ impl<'a> Tracker<'a> {
                 return;
             }
             path = self.take_successor(place, template, true);
+            // To a detector, a method whose faulty body was moved out looks as if it was fixed.
+            if path.is_none() && is_detector {
+                path = self.take_successor(place, template, false);
+            }
         }
         if path.is_none() && self.claim_fix(place, template) {
             place.outcome = Outcome::Applied;

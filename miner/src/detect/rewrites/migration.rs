@@ -144,7 +144,10 @@ fn asks_if_empty(pattern: &Pattern) -> bool {
 }
 
 fn suits_place<'t>(unit: &Unit<'t>, pattern: &Pattern, site: Node<'t>) -> bool {
-    !has_both_forms(pattern, site)
+    // An object that is made and dropped tests its arguments, and a helper may accept others.
+    let is_probe = site.kind() == Kind::New && site.parent_kind() == Kind::ExpressionStatement;
+    !is_probe
+        && !has_both_forms(pattern, site)
         && !pattern.patch.as_ref().is_some_and(|patch| freezes_what_changes(unit, patch, site))
 }
 

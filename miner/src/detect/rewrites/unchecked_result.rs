@@ -65,7 +65,8 @@ impl RewriteKind for UncheckedResult {
     }
 
     fn has_point<'t>(&self, unit: &Unit<'t>, _: &Pattern, site: Node<'t>) -> bool {
-        *self != Self::Null || is_in_doubt(unit, site) && !flow::is_null_ruled_out(unit, site)
+        *self != Self::Null
+            || is_in_doubt(unit, site) && !flow::is_null_ruled_out(unit, site) && !is_asked_for_first(site)
     }
 
     fn least_confidence(&self) -> f64 {
@@ -162,6 +163,19 @@ fn is_in_doubt<'t>(unit: &Unit<'t>, call: Node<'t>) -> bool {
         && !is_always_set
         && !is_about_own_class
         && (call.arguments().next().is_none() || !call.arguments().all(is_fixed))
+}
+
+/// Whether the member has asked one of the class's own methods about the key, as `hasPrice(item)`
+/// does before `prices.get(item)`.
+fn is_asked_for_first(call: Node<'_>) -> bool {
+    let asks = |other: Node<'_>| {
+        other.kind() == Kind::Call
+            && other.child(Role::Object).is_none()
+            && ["has", "contains", "exists"].iter().any(|verb| other.name().starts_with(verb))
+            && other.arguments().any(|key| call.arguments().any(|own| own.hash() == key.hash()))
+    };
+    let Some(member) = call.member() else { return false };
+    member.descendants().take_while(|node| *node != call).any(asks)
 }
 
 /// Java that shows the obligation being met, in the names that this place uses.

@@ -40,7 +40,9 @@ impl Summaries {
             matches!(node.kind(), Kind::Method | Kind::Constructor) && node.member() == Some(*node)
         };
         let methods = unit.tree.root().descendants().filter(is_member);
-        Self(methods.filter_map(|method| summarize(unit, method).map(Arc::new)).collect())
+        let mut all = Vec::from_iter(methods.filter_map(|method| summarize(unit, method).map(Arc::new)));
+        all.sort_by(|a, b| (&a.class, &a.name).cmp(&(&b.class, &b.name)));
+        Self(all)
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
 use smol_str::SmolStr;
 
 use super::{NullReturn, Summaries, Summary, When};
@@ -41,10 +42,9 @@ impl<'t> Unit<'t> {
     /// The one method of a class that has this name and these parameters. An unknown type fits any.
     fn method_of(&self, class: &str, name: &str, parameters: &[Type]) -> Option<Arc<Summary>> {
         let all = self.summaries_of(class)?;
-        let is_namesake = |each: &&Arc<Summary>| {
-            each.class == class && each.name == name && each.parameters.len() == parameters.len()
-        };
-        let mut found = Vec::from_iter(all.0.iter().filter(is_namesake));
+        let first = all.0.partition_point(|each| (each.class.as_str(), each.name.as_str()) < (class, name));
+        let namesakes = all.0[first..].iter().take_while(|each| each.class == class && each.name == name);
+        let mut found = Vec::from_iter(namesakes.filter(|each| each.parameters.len() == parameters.len()));
         if found.len() > 1 {
             found.retain(|each| {
                 each.parameters
@@ -80,7 +80,12 @@ impl<'t> Unit<'t> {
     /// Each way in which a call into the organization's code can give null, the nearest first.
     pub fn null_sources(&self, call: Node<'t>) -> Vec<NullSource> {
         let (mut sources, mut layer) = (Vec::new(), Vec::from_iter(self.summary(call)));
+        let mut seen = FxHashSet::default();
         for depth in 0..=MAX_FORWARDS {
+            // Recursive methods lead to each other by very many ways.
+            layer.retain(|method| {
+                seen.insert((method.class.clone(), method.name.clone(), method.parameters.len()))
+            });
             let mut next = Vec::new();
             for method in layer {
                 let source = |exit, library_call| NullSource {

@@ -11,7 +11,7 @@ use smol_str::SmolStr;
 
 pub(crate) use lookup::NullSource;
 
-/// Those of all the methods and constructors of one file.
+/// Those of all the methods and constructors of one file, sorted by class and name.
 #[derive(Default)]
 pub(crate) struct Summaries(Vec<std::sync::Arc<Summary>>);
 
