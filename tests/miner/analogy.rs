@@ -115,7 +115,7 @@ fn ascii_is_not_offered_for_text_that_may_lie_outside_it() {
 
 #[test]
 fn a_constructor_that_only_tests_its_argument_is_not_moved_to_a_helper() {
-    let shop = Shop::rewriting("new File($1)", "Disk.file($1)");
-    assert_eq!(shop.check_file(SITE, &class("Site", "dir = new File(text);")).len(), 1);
-    shop.check_silent("new File(text);");
+    let shop = Shop::rewriting("new String($1)", "String.valueOf($1)");
+    assert_eq!(shop.check_file(SITE, &class("Site", "other = new String(text);")).len(), 1);
+    shop.check_silent("new String(text);");
 }
