@@ -24,6 +24,7 @@ pub(crate) use resolve::unit::{Classpath, Meaning, Unit, split_package};
 pub(crate) use syntax::file::{Limit, MAX_MEMBER_TOKENS, parse_file, parse_member, parse_wanted};
 pub(crate) use syntax::idioms::{
     copyright_holder, is_assertion, is_constant_name, is_generated, is_incidental, is_logging, is_test_path,
+    starts_with_word,
 };
 pub(crate) use syntax::lex::{has_comment, spans, words};
 pub(crate) use syntax::outline::{Item, Outline};

@@ -98,10 +98,6 @@ impl<'t> Graph<'t> {
     }
 }
 
-fn keyword(node: Node<'_>) -> &str {
-    node.children().next().map_or("", Node::text)
-}
-
 impl<'t> Builder<'t> {
     fn is_full(&self) -> bool {
         self.graph.steps.len() > MAX_STEPS
@@ -275,7 +271,7 @@ impl<'t> Builder<'t> {
         }
         self.run_child(node, Role::Value);
         let [test, body, next, after] = [(); 4].map(|()| self.join());
-        self.go_to(if keyword(node) == "do" { body } else { test });
+        self.go_to(if node.keyword() == "do" { body } else { test });
         self.at = Some(test);
         match node.kind() {
             Kind::ForEach => self.decide(node, body, after),
@@ -394,7 +390,7 @@ impl<'t> Builder<'t> {
         let label_of = |node: Node<'t>| name(Some(node).filter(|node| node.kind() == Kind::Labeled)?);
         self.frames.iter().enumerate().rev().find_map(|(depth, frame)| {
             let Frame::Target { statement, on_break, on_continue } = *frame else { return None };
-            let target = match (keyword(jump), name(jump)) {
+            let target = match (jump.keyword(), name(jump)) {
                 ("yield", _) => (statement.kind() == Kind::Switch).then_some(on_break),
                 ("break", label) => (label_of(statement) == label).then_some(on_break),
                 ("continue", None) => on_continue,

@@ -88,6 +88,11 @@ fn is_logger(call: Node<'_>) -> bool {
     names.any(|name| name.text().to_ascii_lowercase().contains("log"))
 }
 
+/// Whether a name opens with one of these words, as `setLimit` does with `set` and `settle` does not.
+pub(crate) fn starts_with_word(name: &str, words: &[&str]) -> bool {
+    words.iter().filter_map(|word| name.strip_prefix(word)).any(|rest| !rest.starts_with(char::is_lowercase))
+}
+
 pub(crate) fn is_logging(call: Node<'_>) -> bool {
     const LEVELS: [&str; 10] =
         ["trace", "debug", "info", "warn", "warning", "error", "fatal", "severe", "fine", "log"];

@@ -63,6 +63,16 @@ impl<'t> Node<'t> {
         self.child_of_kind(Kind::Modifiers).into_iter().flat_map(Node::children)
     }
 
+    /// The word that a statement starts with.
+    pub fn keyword(self) -> &'t str {
+        self.children().next().map_or("", Node::text)
+    }
+
+    /// Whether the same code stands somewhere in it.
+    pub fn has_code(self, code: Node<'_>) -> bool {
+        self.descendants().any(|each| each.hash() == code.hash())
+    }
+
     /// Whether a comment on its first line, or alone on the line above, says that it is as meant.
     pub fn is_waived(self) -> bool {
         const IGNORE: &str = "precfix:ignore";

@@ -1,6 +1,6 @@
 //! A loop whose condition nothing in it changes, and that has no other way out.
 
-use super::statements::{is_jump, keyword, local_named};
+use super::statements::{is_jump, local_named};
 use crate::detect::{Detector, Finding, quote};
 use crate::java::{Kind, Node, Role, Unit};
 use crate::model::{BugPattern, Consequence};
@@ -46,11 +46,11 @@ fn is_steady<'t>(unit: &Unit<'t>, call: Node<'t>, repeated: Node<'t>) -> bool {
 fn find<'t>(unit: &Unit<'t>, repeated: Node<'t>) -> Option<Finding> {
     let condition = repeated.child(Role::Condition)?.without_parentheses();
     // `do … while (repeats)` is a way to run once or for ever.
-    if keyword(repeated) == "do" && condition.kind() == Kind::Name {
+    if repeated.keyword() == "do" && condition.kind() == Kind::Name {
         return None;
     }
     let rounds = || {
-        repeated.descendants().filter(|part| keyword(repeated) == "do" || part.index() >= condition.index())
+        repeated.descendants().filter(|part| repeated.keyword() == "do" || part.index() >= condition.index())
     };
     let mut names = Vec::new();
     for part in condition.descendants() {
@@ -70,7 +70,7 @@ fn find<'t>(unit: &Unit<'t>, repeated: Node<'t>) -> Option<Finding> {
         }
     }
     let is_exit =
-        |part: Node<'t>| is_jump(part) && (keyword(part) != "continue" || part.parts().next().is_some());
+        |part: Node<'t>| is_jump(part) && (part.keyword() != "continue" || part.parts().next().is_some());
     let mut calls = condition.descendants().filter(|part| part.kind() == Kind::Call);
     if names.is_empty()
         || rounds().any(is_exit)

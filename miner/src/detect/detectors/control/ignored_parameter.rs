@@ -1,6 +1,6 @@
 //! An overload that forwards to another, and passes a constant where it has a parameter of that name.
 
-use super::statements::{keyword, mentions};
+use super::statements::mentions;
 use crate::detect::{Detector, Finding, quote};
 use crate::java::{Kind, Node, Role, Unit};
 use crate::model::{BugPattern, Consequence};
@@ -26,7 +26,7 @@ fn find<'t>(unit: &Unit<'t>, method: Node<'t>) -> Option<Finding> {
     let body = method.child(Role::Body)?;
     let only = body.parts().next().filter(|_| body.parts().nth(1).is_none())?;
     let call = match only.kind() {
-        Kind::ConstructorCall if keyword(only) == "this" => only,
+        Kind::ConstructorCall if only.keyword() == "this" => only,
         Kind::Return | Kind::ExpressionStatement => {
             only.parts().next().filter(|call| call.kind() == Kind::Call && call.name() == method.name())?
         }

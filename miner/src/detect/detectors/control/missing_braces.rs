@@ -1,6 +1,6 @@
 //! A statement that is indented as part of an `if` or a loop that has no braces, and is not part of it.
 
-use super::statements::{following, indentation, keyword};
+use super::statements::{following, indentation};
 use crate::detect::{Detector, Finding};
 use crate::java::{Kind, Node, Unit};
 use crate::model::{BugPattern, Consequence};
@@ -31,7 +31,7 @@ fn find<'t>(unit: &Unit<'t>, statement: Node<'t>) -> Option<Finding> {
     // Where all the rest is indented so, it is the `if` that is out of line.
     let returns_to_level = following(next).all(|later| indentation(later) != Some(inner))
         || following(next).any(|later| indentation(later) == Some(outer));
-    let word = keyword(statement);
+    let word = statement.keyword();
     (is_misleading && returns_to_level).then(|| {
         let evidence = format!(
             "The `{word}` on line {} has no braces, so it covers line {} alone.",

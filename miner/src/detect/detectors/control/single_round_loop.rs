@@ -1,6 +1,6 @@
 //! A loop that looks at each element, but leaves in the first round whichever way its test goes.
 
-use super::statements::{is_jump, keyword, mentions};
+use super::statements::{is_jump, mentions};
 use crate::detect::{Detector, Finding};
 use crate::java::{Kind, Node, Role, Unit};
 use crate::model::{BugPattern, Consequence};
@@ -40,7 +40,7 @@ fn find<'t>(unit: &Unit<'t>, repeated: Node<'t>) -> Option<Finding> {
     let element =
         repeated.declared_name().or_else(|| repeated.child_of_kind(Kind::Local)?.declared_name())?;
     if !mentions(test.child(Role::Condition)?, element.text())
-        || body.descendants().any(|part| part.kind() == Kind::Jump && keyword(part) == "continue")
+        || body.descendants().any(|part| part.kind() == Kind::Jump && part.keyword() == "continue")
     {
         return None;
     }

@@ -2,10 +2,6 @@
 
 use crate::java::{Kind, Node, Role, Unit, Variable};
 
-pub(super) fn keyword(statement: Node<'_>) -> &str {
-    statement.children().next().map_or("", Node::text)
-}
-
 /// The expression that a statement consists of.
 pub(super) fn expression_of(statement: Node<'_>) -> Option<Node<'_>> {
     (statement.kind() == Kind::ExpressionStatement).then(|| statement.parts().next())?

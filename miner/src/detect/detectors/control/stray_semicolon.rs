@@ -1,6 +1,6 @@
 //! `if (ready); { … }`: a semicolon is the whole body, and what looks like the body always runs.
 
-use super::statements::{following, indentation, keyword};
+use super::statements::{following, indentation};
 use crate::detect::{Detector, Finding};
 use crate::java::{Kind, Node, Unit};
 use crate::model::{BugPattern, Consequence};
@@ -24,7 +24,7 @@ pub(super) const DETECTOR: Detector = Detector {
 
 fn find<'t>(_: &Unit<'t>, statement: Node<'t>) -> Option<Finding> {
     let semicolon = statement.children().last().filter(|last| last.text() == ";")?;
-    let word = keyword(statement);
+    let word = statement.keyword();
     if word == "do" || statement.children().any(|each| each.text() == "else") {
         return None;
     }

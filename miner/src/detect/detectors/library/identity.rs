@@ -6,18 +6,16 @@ use crate::java::{Kind, Node, Role};
 
 /// The method also compares the two by value, so `==` only saves time or handles two nulls.
 pub(super) fn is_shortcut(test: Node<'_>, left: Node<'_>, right: Node<'_>) -> bool {
-    let mentions =
-        |call: Node<'_>, operand: Node<'_>| call.descendants().any(|part| part.hash() == operand.hash());
     let compares = |call: Node<'_>| {
         call.kind() == Kind::Call
             && ["equal", "compare", "regionMatches"].iter().any(|verb| call.name().starts_with(verb))
-            && mentions(call, left)
-            && mentions(call, right)
+            && call.has_code(left)
+            && call.has_code(right)
     };
     // `a == null || b == null ? a == b : …` asks only whether both are null.
     let is_null_test = |node: Node<'_>| {
         node.kind() == Kind::Null
-            && node.parent().is_some_and(|outer| outer.operator() == "==" && mentions(outer, left))
+            && node.parent().is_some_and(|outer| outer.operator() == "==" && outer.has_code(left))
     };
     let follows_null_test = test.enclosing(&[Kind::If, Kind::Ternary]).is_some_and(|choice| {
         choice.child(Role::Then).is_some_and(|then| then.contains(test))

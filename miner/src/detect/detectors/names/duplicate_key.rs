@@ -1,6 +1,6 @@
 //! A row of `put` or setter calls sets the same key or property twice, to different values.
 
-use super::shapes::{is_repeatable, mentions};
+use super::shapes::is_repeatable;
 use crate::detect::{Detector, Finding, quote};
 use crate::java::{Kind, Node, Role, Unit};
 use crate::model::{BugPattern, Consequence};
@@ -32,7 +32,7 @@ fn find<'t>(unit: &Unit<'t>, statement: Node<'t>) -> Option<Finding> {
     let mut row = following
         .take(MAX_DISTANCE)
         .map_while(Setting::of)
-        .take_while(|next| next.object.hash() == first.object.hash() && !mentions(next.value, first.object));
+        .take_while(|next| next.object.hash() == first.object.hash() && !next.value.has_code(first.object));
     let second = row.find(|next| {
         next.call.name() == first.call.name() && next.key.map(Node::hash) == first.key.map(Node::hash)
     })?;

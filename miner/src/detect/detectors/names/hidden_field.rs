@@ -1,6 +1,5 @@
 //! A parameter has the name of a field, and the method uses it where the field was meant.
 
-use super::shapes::mentions;
 use crate::detect::{Detector, Finding, quote};
 use crate::java::{Kind, Node, Role, Unit};
 use crate::model::{BugPattern, Consequence};
@@ -42,7 +41,7 @@ fn find<'t>(unit: &Unit<'t>, declaration: Node<'t>) -> Option<Finding> {
         let other = operation.parts().find(|part| *part != used && !part.is_constant())?;
         unit.type_of(other).filter(|found| found.unboxed() == hidden)?;
         let is_alike = |each: &&Node<'t>| {
-            each.parent().is_some_and(|parent| parent.kind() == Kind::Binary && mentions(parent, other))
+            each.parent().is_some_and(|parent| parent.kind() == Kind::Binary && parent.has_code(other))
         };
         Some((operation, *field_uses.iter().find(is_alike)?))
     })?;

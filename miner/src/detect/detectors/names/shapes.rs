@@ -17,11 +17,6 @@ pub(super) fn nearby<'t>(
     close.map(move |index| tree.node(index))
 }
 
-/// Whether the same code stands somewhere in `within`.
-pub(super) fn mentions(within: Node<'_>, code: Node<'_>) -> bool {
-    within.descendants().any(|each| each.hash() == code.hash())
-}
-
 /// The statement of a body that has just one.
 pub(super) fn sole_statement(body: Node<'_>) -> Option<Node<'_>> {
     match body.statements()[..] {

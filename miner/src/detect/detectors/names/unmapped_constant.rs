@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::shapes::{class_members, mentions};
+use super::shapes::class_members;
 use super::spelling::accessed_name;
 use crate::detect::{Detector, Finding};
 use crate::java::{Kind, Node, Role, Unit, simple_name};
@@ -99,5 +99,5 @@ fn lone_missing<'t>(
         return None;
     };
     let is_fallback = FALLBACKS.iter().any(|word| missing.name().contains(word));
-    (!is_fallback && !mentions(member, missing.child(Role::Name)?)).then_some((missing, class))
+    (!is_fallback && !member.has_code(missing.child(Role::Name)?)).then_some((missing, class))
 }

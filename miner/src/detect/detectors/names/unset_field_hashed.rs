@@ -1,7 +1,7 @@
 //! `hashCode` calls a method on a field that only a setter assigns, though it checks its other fields for
 //! null.
 
-use super::shapes::{class_members, mentions, nearby};
+use super::shapes::{class_members, nearby};
 use super::spelling::accessed_name;
 use crate::detect::{Detector, Finding, quote};
 use crate::java::{Kind, Node, Role, Unit, null_test};
@@ -44,7 +44,7 @@ fn find<'t>(unit: &Unit<'t>, call: Node<'t>) -> Option<Finding> {
     let mut constructors = class_members(field.name.enclosing(&[Kind::ClassBody])?)
         .filter(|member| member.kind() == Kind::Constructor);
     let setter_name = setter.child(Role::Name).filter(|_| setter.kind() == Kind::Method)?;
-    if constructors.any(|constructor| mentions(constructor, setter_name)) {
+    if constructors.any(|constructor| constructor.has_code(setter_name)) {
         return None;
     }
     let evidence = format!(

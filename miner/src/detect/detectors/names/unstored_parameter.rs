@@ -1,6 +1,5 @@
 //! A constructor or setter takes a parameter that is named like a field, and never uses it.
 
-use super::shapes::mentions;
 use super::spelling::key_of;
 use crate::detect::{Detector, Finding};
 use crate::java::{Kind, Node, Role, Unit};
@@ -28,7 +27,7 @@ fn find<'t>(unit: &Unit<'t>, parameter: Node<'t>) -> Option<Finding> {
     let is_setter = member.name().starts_with("set") && key_of(member.name()) == key_of(name.text());
     let body = member.child(Role::Body).filter(|_| member.kind() == Kind::Constructor || is_setter)?;
     // An empty or refusing body ignores the value on purpose.
-    if body.parts().all(|statement| statement.kind() == Kind::Throw) || mentions(body, name) {
+    if body.parts().all(|statement| statement.kind() == Kind::Throw) || body.has_code(name) {
         return None;
     }
     // The other constructor decides what the field holds, and this one is kept for old callers.

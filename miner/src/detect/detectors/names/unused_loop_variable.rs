@@ -1,6 +1,5 @@
 //! A loop ignores its element or index, and works on an outer value or on element 0 each time round.
 
-use super::shapes::mentions;
 use super::spelling::property_words;
 use crate::detect::{Detector, Finding, quote};
 use crate::java::{Kind, Node, Role, Unit};
@@ -31,7 +30,7 @@ fn find<'t>(unit: &Unit<'t>, node: Node<'t>) -> Option<Finding> {
 fn outer_value<'t>(unit: &Unit<'t>, node: Node<'t>, body: Node<'t>) -> Option<Finding> {
     let name = node.child(Role::Name)?;
     // Such a name says that the loop only counts.
-    if mentions(body, name) || ["ignore", "unused", "_"].iter().any(|word| name.text().starts_with(word)) {
+    if body.has_code(name) || ["ignore", "unused", "_"].iter().any(|word| name.text().starts_with(word)) {
         return None;
     }
     let element = unit.variable_type(unit.variable(name)?)?;
@@ -74,7 +73,7 @@ fn fixed_index<'t>(node: Node<'t>, body: Node<'t>) -> Option<Finding> {
         // The first row of a table gives the width of all.
         let is_width = access.parent().is_some_and(|outer| matches!(outer.name(), "length" | "size"));
         let is_stuck = index.text() == "0"
-            || index.kind() == Kind::Name && !mentions(body, counter) && is_outer_counter(node, index);
+            || index.kind() == Kind::Name && !body.has_code(counter) && is_outer_counter(node, index);
         (is_stuck && !is_width).then_some((access, index))
     };
     // Any other use of the list, such as `remove(0)` or a comparison with `list[i]`, explains it.

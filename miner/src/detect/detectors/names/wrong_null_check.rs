@@ -1,6 +1,6 @@
 //! `if (reader != null) writer.close();`: one value is tested for null, and its look-alike is used.
 
-use super::shapes::{mentions, nearby, sole_statement};
+use super::shapes::{nearby, sole_statement};
 use super::spelling::{accessed_name, is_look_alike};
 use crate::detect::{Detector, Finding, quote};
 use crate::java::{Kind, Node, Role, Unit, Variable, null_test};
@@ -73,7 +73,7 @@ fn find<'t>(unit: &Unit<'t>, branch: Node<'t>) -> Option<Finding> {
         other != branch
             && other.kind() == Kind::If
             && other.child(Role::Condition).map(Node::hash) == branch.child(Role::Condition).map(Node::hash)
-            && mentions(other, used)
+            && other.has_code(used)
     };
     if around().any(guards_it_too) {
         return None;

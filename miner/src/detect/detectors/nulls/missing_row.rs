@@ -1,10 +1,10 @@
 //! `mapper.selectById(id).getName()`: MyBatis returns null when no row matches.
 
 use super::demand::may_be_demanded;
-use super::result_use::{bare_use, starts_with_word};
+use super::result_use::bare_use;
 use crate::detect::{Detector, Finding, quote};
 use crate::java::flow::bare;
-use crate::java::{Kind, Node, Role, Unit};
+use crate::java::{Kind, Node, Role, Unit, starts_with_word};
 use crate::model::{BugPattern, Consequence};
 
 pub(super) const DETECTOR: Detector = Detector {

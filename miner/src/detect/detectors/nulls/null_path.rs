@@ -2,10 +2,10 @@
 
 use super::demand::{demand, may_be_demanded};
 use super::null_test_joined::joint;
-use super::result_use::{is_caught, starts_with_word};
+use super::result_use::is_caught;
 use crate::detect::{Detector, Finding, quote};
 use crate::java::flow::{Null, Step, Value};
-use crate::java::{Kind, Node, Role, Unit, is_logging, null_test};
+use crate::java::{Kind, Node, Role, Unit, is_logging, null_test, starts_with_word};
 use crate::model::{BugPattern, Consequence};
 
 pub(super) const DETECTOR: Detector = Detector {

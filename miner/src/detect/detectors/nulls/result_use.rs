@@ -3,7 +3,7 @@
 use super::demand::{Demand, demand, may_be_demanded};
 use crate::detect::{Finding, quote};
 use crate::java::flow::{Value, bare, body_around, carrier, holder};
-use crate::java::{Kind, Node, Role, Unit, null_test};
+use crate::java::{Kind, Node, Role, Unit, null_test, starts_with_word};
 
 /// Calls that make sure of a thing, or put it there, begin like this.
 const ASSURING: [&str; 25] = [
@@ -70,10 +70,6 @@ pub(super) fn test_of(value: Node<'_>) -> Option<Node<'_>> {
     let outer = carrier(value);
     let condition = outer.passed_to().or(outer.parent())?;
     null_test(condition).filter(|test| test.is_exact).map(|_| condition)
-}
-
-pub(super) fn starts_with_word(name: &str, words: &[&str]) -> bool {
-    words.iter().filter_map(|word| name.strip_prefix(word)).any(|rest| !rest.starts_with(char::is_lowercase))
 }
 
 /// Whether the member has asked about the same thing before, has put it there, or took the key from

@@ -1,9 +1,9 @@
 //! A field that can be null, and that other methods test, is dereferenced with no test.
 
-use super::result_use::{is_caught, starts_with_word, test_of};
+use super::result_use::{is_caught, test_of};
 use crate::detect::{Detector, Finding, quote};
 use crate::java::flow::{Value, bare};
-use crate::java::{Kind, Node, Role, Unit, Variable};
+use crate::java::{Kind, Node, Role, Unit, Variable, starts_with_word};
 use crate::model::{BugPattern, Consequence};
 
 pub(super) const DETECTOR: Detector = Detector {

@@ -22,11 +22,6 @@ pub(super) fn is_call_on(node: Node<'_>, object: Node<'_>, names: &[&str]) -> bo
         && node.child(Role::Object).is_some_and(|own| is_alike(own, object))
 }
 
-/// Whether a name opens with one of these words, as `setLimit` does with `set` and `settle` does not.
-pub(super) fn starts_with_word(name: &str, words: &[&str]) -> bool {
-    words.iter().filter_map(|word| name.strip_prefix(word)).any(|rest| !rest.starts_with(char::is_lowercase))
-}
-
 /// Whether a name holds one of these lower-case parts, in any case.
 pub(super) fn mentions(name: &str, parts: &[&str]) -> bool {
     let name = name.to_ascii_lowercase();

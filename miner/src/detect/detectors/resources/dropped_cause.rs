@@ -1,10 +1,10 @@
 //! A `catch` for failures of many causes that throws a new exception, and keeps nothing of the one it
 //! caught.
 
-use super::calls::{calls_in, starts_with_word};
+use super::calls::calls_in;
 use super::catches::{attempted, caught_name, caught_types, exception_uses, is_named_unwanted};
 use crate::detect::{Detector, Finding};
-use crate::java::{Kind, Node, Role, Unit, has_comment};
+use crate::java::{Kind, Node, Role, Unit, has_comment, starts_with_word};
 use crate::model::{BugPattern, Consequence};
 
 pub(super) const DETECTOR: Detector = Detector {

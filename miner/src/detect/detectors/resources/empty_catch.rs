@@ -1,10 +1,10 @@
 //! An empty `catch` around work that is done for its effect, so that nobody learns when it fails.
 
-use super::calls::{calls_in, mentions, method_around, starts_with_word, surroundings};
+use super::calls::{calls_in, mentions, method_around, surroundings};
 use super::catches::{attempted, caught_types, is_named_unwanted};
 use crate::detect::{Detector, Finding};
 use crate::java::flow::body_around;
-use crate::java::{Kind, Node, Role, Unit, has_comment, is_logging};
+use crate::java::{Kind, Node, Role, Unit, has_comment, is_logging, starts_with_word};
 use crate::model::{BugPattern, Consequence};
 
 pub(super) const DETECTOR: Detector = Detector {

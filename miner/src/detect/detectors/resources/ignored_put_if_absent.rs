@@ -1,10 +1,9 @@
 //! `putIfAbsent` whose result is dropped, while the code goes on with the value that it offered.
 
-use super::calls::starts_with_word;
 use super::locks::may_hold_lock;
 use crate::detect::{Detector, Finding, quote};
 use crate::java::flow::Step;
-use crate::java::{Kind, Node, Role, Unit, Variable};
+use crate::java::{Kind, Node, Role, Unit, Variable, starts_with_word};
 use crate::model::{BugPattern, Consequence};
 
 pub(super) const DETECTOR: Detector = Detector {

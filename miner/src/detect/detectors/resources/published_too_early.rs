@@ -1,12 +1,12 @@
 //! A new object that is stored in a field which other threads read with no lock, and is only then
 //! filled in.
 
-use super::calls::{is_alike, mentions, method_around, starts_with_word};
+use super::calls::{is_alike, mentions, method_around};
 use super::lazy_field::unlocked_test;
 use super::locks::may_hold_lock;
 use crate::detect::{Detector, Finding};
 use crate::java::flow::body_around;
-use crate::java::{Kind, Node, Role, Unit};
+use crate::java::{Kind, Node, Role, Unit, starts_with_word};
 use crate::model::{BugPattern, Consequence};
 
 pub(super) const DETECTOR: Detector = Detector {

@@ -1,9 +1,9 @@
 //! Finds a path that leaves a function without giving back what it took.
 
-use super::calls::{starts_with_word, surroundings};
+use super::calls::surroundings;
 use crate::detect::quote;
 use crate::java::flow::Step;
-use crate::java::{Kind, Node, Role, Unit, is_logging};
+use crate::java::{Kind, Node, Role, Unit, is_logging, starts_with_word};
 
 /// Each costs a pass over the function.
 const MAX_EXITS_TRIED: usize = 16;

@@ -1,8 +1,8 @@
 //! A value that is looked up and made under a lock, and stored only after the lock is released.
 
-use super::calls::{calls_in, is_alike, starts_with_word, surroundings};
+use super::calls::{calls_in, is_alike, surroundings};
 use crate::detect::{Detector, Finding};
-use crate::java::{Kind, Node, Role, Unit};
+use crate::java::{Kind, Node, Role, Unit, starts_with_word};
 use crate::model::{BugPattern, Consequence};
 
 pub(super) const DETECTOR: Detector = Detector {

@@ -1,11 +1,11 @@
 //! A thread-local, an MDC entry or the like that is set for a piece of work, and removed only if that
 //! work succeeds.
 
-use super::calls::{calls_in, is_alike, starts_with_word, surroundings};
+use super::calls::{calls_in, is_alike, surroundings};
 use super::skipped_release::{describe_skip, is_on_failure, skipping_exit};
 use crate::detect::{Detector, Finding, quote};
 use crate::java::flow::body_around;
-use crate::java::{Kind, Node, Role, Unit};
+use crate::java::{Kind, Node, Role, Unit, starts_with_word};
 use crate::model::{BugPattern, Consequence};
 
 pub(super) const DETECTOR: Detector = Detector {

@@ -1,11 +1,11 @@
 //! A file, socket or JDBC resource that a method opens for its own use, and does not close on every
 //! path.
 
-use super::calls::{mentions, method_around, starts_with_word, surroundings};
+use super::calls::{mentions, method_around, surroundings};
 use super::skipped_release::{describe_skip, is_on_failure, skipping_exit};
 use crate::detect::{Detector, Finding, quote};
 use crate::java::flow::{body_around, carrier, holder};
-use crate::java::{Kind, Node, Role, Unit, null_test};
+use crate::java::{Kind, Node, Role, Unit, null_test, starts_with_word};
 use crate::model::{BugPattern, Consequence};
 
 pub(super) const DETECTOR: Detector = Detector {
