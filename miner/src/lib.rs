@@ -55,6 +55,7 @@ pub mod teach {
 }
 
 pub use advisory::trace;
+pub use java::Sibling;
 pub use model::{
     BugPattern, Category, CommitId, Consequence, Error, Evidence, Fix, Form, Hole, InvalidCommitId, Labels,
     Lineage, MemoryFault, PatchType, Profile, Rule, ScopeLevel, SkipReason, State, Technique, Template,

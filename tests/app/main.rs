@@ -30,6 +30,7 @@ mod reviews;
 mod scenario;
 mod setup;
 mod shards;
+mod siblings;
 mod startup;
 #[path = "../demo/story.rs"]
 mod story;

@@ -19,6 +19,7 @@ mod repo;
 mod review;
 mod security;
 mod shop;
+mod siblings;
 mod simulation;
 mod study;
 mod teaching;

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use miner::{Replayed, Reviewer};
+use miner::{Replayed, Reviewer, Sibling};
 
 use super::learning::{self, ProfileName, Resources};
 use super::output::{self, Format};
@@ -40,6 +40,10 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         Some(path) => learning::read_templates(path)?,
         None => learning::mine(&sources, &options)?,
     });
+    // Settings that cannot be read might forbid it.
+    let sharing =
+        sources.iter().filter(|each| obeying::policy_of(each).is_ok_and(|policy| policy.shares_templates()));
+    let reviewer = reviewer.beside(sharing.filter_map(Sibling::of).map(|sibling| sibling.before(args.since)));
 
     let mut replays = Vec::new();
     for source in &sources {
@@ -59,6 +63,12 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
             }
             Err(error) => output::warning(&format!("{error:#}; going on without it")),
         }
+    }
+    for source in sources.iter().filter(|each| reviewer.unreadable_siblings().any(|key| key == each.key())) {
+        output::warning(&format!(
+            "some classes of {} cannot be read, so the others were reviewed without them",
+            source.name()
+        ));
     }
     let incomplete: usize = replays.iter().map(|replay| replay.incomplete).sum();
     if incomplete > 0 {

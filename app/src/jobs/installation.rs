@@ -59,6 +59,8 @@ pub struct Memory {
     pub without_java: HashMap<RepositoryId, Doubt>,
     /// The repositories that were last reviewed, the latest first.
     pub reviewed: Vec<(RepositoryId, miner::Repository)>,
+    /// The folders of the mirrors that reviews have looked for classes in.
+    pub siblings: HashMap<RepositoryId, miner::Sibling>,
     /// What stood for the imported templates at the last mining.
     pub imports: Option<String>,
     /// When each comment's votes were last read, by node id.

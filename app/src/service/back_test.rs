@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use miner::{Options, Replayed, Reviewer, Source};
+use miner::{Options, Replayed, Reviewer, Sibling, Source};
 
 use super::detectors;
 use crate::config::policy::Policy;
@@ -39,7 +39,9 @@ pub fn run(
     options.until = Some(since);
 
     let all = Vec::from_iter(participants.iter().map(|each| each.source.clone()));
-    let reviewer = Reviewer::new(miner::mine(&all, &options, &|_| {}).templates).confined(public);
+    let siblings = all.iter().filter_map(Sibling::of).map(|sibling| sibling.before(since));
+    let reviewer =
+        Reviewer::new(miner::mine(&all, &options, &|_| {}).templates).confined(public).beside(siblings);
     let sources = BTreeSet::from_iter(participants.iter().map(|each| each.id));
     for Participant { id, source, policy } in participants {
         let Some(policy) = policy else { continue };

@@ -1,7 +1,7 @@
 //! Everything that the miner knows about Java, with no build and no classpath.
 //!
 //! This is the only user of tree-sitter. Knowledge is partial by nature: a question about a type
-//! that is neither in the JDK nor in the repository gets `None`, never a guess.
+//! that is neither in the JDK nor in the source at hand gets `None`, never a guess.
 
 pub(crate) mod flow;
 pub(crate) mod pattern;
@@ -19,6 +19,8 @@ pub(crate) use resolve::project::{
     FileCache, Inquiry, Mention, Project, Vocabulary, class_key_of, source_text,
 };
 pub(crate) use resolve::scope::Variable;
+pub use resolve::siblings::Sibling;
+pub(crate) use resolve::siblings::{Access, Siblings, WithSiblings};
 pub(crate) use resolve::types::{Type, simple_name};
 pub(crate) use resolve::unit::{Classpath, Meaning, Unit, split_package};
 pub(crate) use syntax::file::{Limit, MAX_MEMBER_TOKENS, parse_file, parse_member, parse_wanted};

@@ -47,7 +47,8 @@ pub struct Replay {
 }
 
 /// Reviews each commit of a repository that was made from `since` on. For a fair test, the
-/// reviewer's templates are mined with [`Options::until`] set to the same moment.
+/// reviewer's templates are mined with [`Options::until`] set to the same moment. Its siblings are read
+/// as they were just before then.
 pub fn replay(
     reviewer: &Reviewer,
     source: &Source,
@@ -55,7 +56,7 @@ pub fn replay(
     options: &Options,
     progress: &(dyn Fn(Progress<'_>) + Sync),
 ) -> Result<Replay, Error> {
-    let reader = source.repository.reader();
+    let (reviewer, reader) = (&reviewer.with_siblings_before(since), source.repository.reader());
     let learned =
         reader.last_before(source.head, since.as_second())?.map(|cut| reader.history(cut)).transpose()?;
     let learned: FxHashSet<_> = learned.into_iter().flatten().map(|commit| commit.id).collect();

@@ -9,10 +9,11 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::change::Comparison;
 use super::lines::Touched;
 use super::page::Page;
+use super::readers::Readers;
 use super::{Review, Reviewer};
 use crate::detect::Detector;
 use crate::detect::detectors::{self, Detection};
-use crate::java::{self, Node, Project, Tree, Unit, is_test_path};
+use crate::java::{self, Node, Project, Tree, is_test_path};
 use crate::model::Template;
 
 /// What an old finding excuses: one about the same code in any file, or else one of its detector in
@@ -40,20 +41,21 @@ impl Reviewer {
             .collect()
     }
 
-    /// Runs them on a file, and hands `then` what they find. It is not called where none speaks.
+    /// Runs them on a file, and hands `then` what [`Self::run_detectors`] gives. It is not called where none speaks.
     fn detect(
         &self,
         (key, path): (&str, &str),
         text: &str,
         project: &Project<'_>,
-        then: impl FnOnce(&Tree, Vec<Detection<'_>>),
+        then: impl FnOnce(&Tree, Vec<Detection<'_>>, &[u64]),
     ) {
         let detectors =
             Vec::from_iter(self.detectors_for(key, path, project).into_iter().map(|(detector, _)| detector));
         if !detectors.is_empty() && !text.is_empty() {
             let tree = java::parse_file(text.to_owned(), |_| true);
-            let unit = Unit::new(&tree, project);
-            then(&tree, detectors::detect(&unit, &detectors, &|_| true));
+            self.run_detectors((key, path), &tree, project, &detectors, |found, confidential| {
+                then(&tree, found, confidential)
+            });
         }
     }
 
@@ -63,6 +65,7 @@ impl Reviewer {
         page: &Page<'_>,
         project: &Project<'_>,
         mut found: Vec<Detection<'_>>,
+        confidential: &[u64],
         review: &mut Review,
     ) {
         found.retain(|each| !each.is_suppressed);
@@ -71,13 +74,19 @@ impl Reviewer {
         }
         let (speaking, mut twins) =
             (self.detectors_for(key, page.path, project), FxHashMap::<u64, u64>::default());
-        for detection in found {
+        let readers = Readers::new(self, key, project, page.text);
+        for mut detection in found {
             let Some(rank) = speaking.iter().position(|(detector, _)| detector.id == detection.detector.id)
             else {
                 continue;
             };
             let site = detection.site(page.path);
+            let is_confidential = confidential.contains(&site);
+            if is_confidential {
+                readers.withhold_from(&mut detection.finding);
+            }
             let mut suggestion = page.suggestion(speaking[rank].1, rank, site, detection.finding);
+            suggestion.is_confidential = is_confidential;
             let earlier = twins.entry(site).or_default();
             suggestion.fingerprint = format!("{:016x}", site.wrapping_add(*earlier));
             *earlier += 1;
@@ -93,21 +102,27 @@ impl Reviewer {
         project: &Project<'_>,
         review: &mut Review,
     ) {
-        self.detect((key, path), text, project, |tree, found| {
+        self.detect((key, path), text, project, |tree, found, confidential| {
             let page = Page::new(path, text, None);
             review.warnings.extend(page.unparsed(tree));
-            self.report(key, &page, project, found, review);
+            self.report(key, &page, project, found, confidential, review);
         });
     }
 
     /// How many members a file has, less its findings of one detector. That rises when a finding is
     /// fixed, and not when it is silenced or its method is deleted.
-    pub(super) fn count_sound(&self, detector: &str, path: &str, text: &str, project: &Project<'_>) -> usize {
+    pub(super) fn count_sound(
+        &self,
+        detector: &str,
+        (key, path): (&str, &str),
+        text: &str,
+        project: &Project<'_>,
+    ) -> usize {
         let tree = java::parse_file(text.to_owned(), |_| !is_test_path(path));
         let own = Vec::from_iter(detectors::all().filter(|each| each.id == detector));
         let members = java::Outline::new(text).members().count();
-        (members + detectors::MAX_FINDINGS)
-            .saturating_sub(detectors::detect(&Unit::new(&tree, project), &own, &|_| true).len())
+        let findings = self.run_detectors((key, path), &tree, project, &own, |found, _| found.len());
+        (members + detectors::MAX_FINDINGS).saturating_sub(findings)
     }
 
     pub(super) fn detect_in_change(
@@ -124,7 +139,7 @@ impl Reviewer {
         {
             let (path, Ok([old, new])) = (change.path.as_str(), comparison.texts(change)) else { continue };
             let Ok((_, added)) = Touched::between(&old, &new) else { continue };
-            self.detect((key, path), &new, comparison.after, |tree, mut found| {
+            self.detect((key, path), &new, comparison.after, |tree, mut found, confidential| {
                 let page = Page::new(path, &new, Some(&added));
                 let is_touched = |start: &usize| {
                     tree.member_at(*start)
@@ -150,7 +165,7 @@ impl Reviewer {
                     });
                 }
                 found.retain_mut(|each| move_into_the_diff(&page, &added, each));
-                self.report(key, &page, comparison.after, found, review);
+                self.report(key, &page, comparison.after, found, confidential, review);
             });
         }
     }
@@ -159,7 +174,7 @@ impl Reviewer {
         let mut all = Vec::new();
         for change in &comparison.changes {
             let Ok([old, _]) = comparison.texts(change) else { continue };
-            self.detect((key, &change.path), &old, comparison.before, |_, found| {
+            self.detect((key, &change.path), &old, comparison.before, |_, found, _| {
                 all.extend(found.iter().map(|each| likenesses(&change.path, each)));
             });
         }

@@ -83,7 +83,8 @@ impl Reviewer {
             return security.count_fixed(&text);
         }
         if let Some(detector) = self.set.get(template).and_then(|template| template.detector()) {
-            return self.count_sound(detector, path, &text, &reader.project(&commit));
+            // No key is needed: a repository's own classes come first, and a count shows nothing.
+            return self.count_sound(detector, ("", path), &text, &reader.project(&commit));
         }
         let (tree, project) = (java::parse_file(text, |_| true), reader.project(&commit));
         let unit = Unit::new(&tree, &project);

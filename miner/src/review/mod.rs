@@ -10,6 +10,7 @@ mod novelty;
 mod page;
 mod readers;
 mod restraint;
+mod siblings;
 mod suggestion;
 
 use std::collections::BTreeSet;
@@ -22,7 +23,7 @@ pub use suggestion::{ImportEdit, Suggestion, apply};
 
 use crate::detect::{Detector, detectors};
 use crate::java::pattern::matcher::{Index, Side};
-use crate::java::{self, Project, source_text};
+use crate::java::{self, Project, Siblings, source_text};
 use crate::learn::pair::site_key;
 use crate::model::{CommitId, Error, PatchType, SkipReason, Template, TemplateSet};
 use crate::repo::{FileId, Repository, Snapshot, is_own_java};
@@ -65,6 +66,7 @@ pub struct Reviewer {
     index: Arc<Index>,
     /// The keys of the public repositories, if it is confined.
     public: Option<Arc<BTreeSet<String>>>,
+    siblings: Arc<Siblings>,
 }
 
 impl Reviewer {
@@ -89,11 +91,12 @@ impl Reviewer {
             detecting,
             index: index.into(),
             public: None,
+            siblings: Arc::default(),
         }
     }
 
     fn sharing_index(&self, public: Option<Arc<BTreeSet<String>>>) -> Self {
-        let Self { set, speaking, watching, detecting, index, .. } = self;
+        let Self { set, speaking, watching, detecting, index, siblings, .. } = self;
         Self {
             set: set.clone(),
             speaking: speaking.clone(),
@@ -101,6 +104,7 @@ impl Reviewer {
             detecting: detecting.clone(),
             index: index.clone(),
             public,
+            siblings: siblings.clone(),
         }
     }
 

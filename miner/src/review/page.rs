@@ -58,6 +58,7 @@ impl<'a> Page<'a> {
             advisories: template.advisories().to_vec(),
             confidence: template.confidence,
             fingerprint: format!("{site:016x}"),
+            is_confidential: false,
             tier: Tier::of(template),
             rank,
             site,

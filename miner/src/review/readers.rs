@@ -100,7 +100,7 @@ impl<'a> Readers<'a> {
         self.in_file.get_or_init(|| Vocabulary::of(self.text)).has(mention) || self.project.mentions(mention)
     }
 
-    fn know_word(&self, word: &str) -> bool {
+    pub fn know_word(&self, word: &str) -> bool {
         is_common_knowledge(word) || self.have_read(Mention::word(word))
     }
 

@@ -49,6 +49,9 @@ pub struct Suggestion {
     pub confidence: f64,
     /// The same for this finding after a push, a rebase, a move of the file, or new mining.
     pub fingerprint: String,
+    /// Whether it rests on the code of a private sibling, which its readers may not be able to open.
+    #[serde(skip)]
+    pub is_confidential: bool,
     #[serde(skip)]
     pub(crate) tier: Tier,
     #[serde(skip)]

@@ -86,6 +86,7 @@ pub fn prune(installation: &Installation, inventory: &Inventory) -> anyhow::Resu
         inventory.teachers().any(|teacher| teacher.id == *id) && !installation.folder.mirror(*id).exists()
     });
     installation.memory().reviewed.retain(|(id, _)| kept.contains(id));
+    installation.memory().siblings.retain(|id, _| kept.contains(id));
     let mut others = installation.folder.mirrors()?.into_iter().filter(|id| !kept.contains(id));
     others.try_for_each(|id| installation.folder.forget(id))
 }

@@ -4,16 +4,18 @@ use anyhow::{Context, ensure};
 use miner::feedback::Outcome;
 use miner::{CommitId, Reviewer, Suggestion};
 
+use super::siblings::Siblings;
 use crate::github::Pull;
 use crate::jobs::Installation;
 use crate::mirror::Mirror;
-use crate::model::{Place, PullId};
+use crate::model::{Place, PullId, RepositoryId};
 
 pub struct Code {
     pub reviewer: Reviewer,
     repository: miner::Repository,
     key: String,
     head: CommitId,
+    lacks_sibling: bool,
     /// For the lines that the pull request adds, whether or not they are wanted. None once it is closed.
     pub suggestions: Vec<Suggestion>,
 }
@@ -21,6 +23,7 @@ pub struct Code {
 impl Code {
     pub fn fetch(
         reviewer: Reviewer,
+        siblings: Siblings,
         installation: &Installation,
         mirror: &Mirror,
         id: PullId,
@@ -35,7 +38,7 @@ impl Code {
         );
 
         let (repository, key) = (installation.for_review(id.repository)?, id.repository.to_string());
-        let mut suggestions = Vec::new();
+        let (reviewer, mut suggestions) = (reviewer.beside(siblings.readable), Vec::new());
         if pull.is_open() {
             let base = tips.base.with_context(|| format!("the remote has no branch {}", pull.base.branch))?;
             let review = reviewer.review(&repository, &key, repository.merge_base(base, head)?, head)?;
@@ -44,12 +47,23 @@ impl Code {
                 "the mirror lacks some of the files"
             );
             review.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
+            for sibling in reviewer.unreadable_siblings() {
+                tracing::warn!(
+                    "reviewing without some classes of repository {sibling}, which cannot be read"
+                );
+                installation.distrust_mirror(RepositoryId(sibling.parse()?));
+            }
             suggestions = review.suggestions;
             let is_utf_8 =
                 |path: &str| repository.read(head, path).is_some_and(|file| str::from_utf8(&file).is_ok());
             suggestions.iter_mut().filter(|each| !is_utf_8(&each.path)).for_each(Suggestion::keep_to_ascii);
         }
-        Ok(Self { reviewer, repository, key, head, suggestions })
+        Ok(Self { reviewer, repository, key, head, lacks_sibling: siblings.is_partial, suggestions })
+    }
+
+    /// Whether a finding may be missing because another repository could not be read.
+    pub fn is_partly_blind(&self) -> bool {
+        self.lacks_sibling || self.reviewer.unreadable_siblings().next().is_some()
     }
 
     pub fn read(&self, path: &str) -> Option<Vec<u8>> {

@@ -9,6 +9,7 @@ mod plan;
 mod post;
 mod publish;
 mod recorder;
+mod siblings;
 
 use std::sync::Arc;
 
@@ -101,7 +102,9 @@ async fn attempt(
     let mirror = installation.mirror(repository).await?;
     let decisions = block_in_place(|| installation.folder.decisions())?;
     let fetch = || {
-        Code::fetch(learned.reviewer(inventory.public_keys(), &decisions), installation, &mirror, id, &pull)
+        let siblings = siblings::of(installation, inventory, &learned, repository);
+        let reviewer = learned.reviewer(inventory.public_keys(), &decisions);
+        Code::fetch(reviewer, siblings, installation, &mirror, id, &pull)
     };
     let code = match block_in_place(fetch) {
         Ok(code) => code,

@@ -41,6 +41,10 @@ pub fn follow(records: &mut [CommentRecord], code: &Code, is_open: bool) -> anyh
         // fixed.
         let template = code.reviewer.templates().successor(&record.template);
         let Some(template) = template.filter(|template| template.state().speaks()) else { continue };
+        // Nor does a finding that is missing for want of another repository's class.
+        if template.detector().is_some() && code.is_partly_blind() {
+            continue;
+        }
         record.places.iter_mut().for_each(|place| tracker.follow(place, template));
         let has = |outcome: &Outcome| record.places.iter().any(|place| place.outcome == *outcome);
         record.outcome = [Outcome::Open, Outcome::Applied].into_iter().find(has).unwrap_or(Outcome::Gone);

@@ -93,7 +93,7 @@ impl Planner<'_> {
             !listed.any(|places| places.contains(&each.fingerprint))
         };
         // A review's text cannot be deleted, were the repository made public. So it must not quote
-        // what was learned or taught in another private one.
+        // what was learned, taught or read in another private one.
         let may_quote = |each: &Suggestion| {
             let template = self.templates.get(&each.template);
             let is_open = |template: &Template| {
@@ -101,7 +101,7 @@ impl Planner<'_> {
                     || !template.evidence().taught
                         && template.evidence().fixes.iter().any(|fix| (self.link)(fix).is_some())
             };
-            !self.is_confidential || template.is_some_and(is_open)
+            !each.is_confidential && (!self.is_confidential || template.is_some_and(is_open))
         };
         let best = suggestions.iter().filter(is_new).take(MAX_LISTED);
         let new = Vec::from_iter(best.map(|each| (*each, may_quote(each))));

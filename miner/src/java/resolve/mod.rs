@@ -9,6 +9,7 @@ pub(super) mod problems;
 pub(super) mod project;
 mod references;
 pub(super) mod scope;
+pub(super) mod siblings;
 pub(super) mod types;
 pub(super) mod typing;
 pub(super) mod unit;

@@ -160,6 +160,12 @@ impl<'a> Project<'a> {
         self.locate(package, name).map(|(place, _)| self.path(place, &format!("{name}.java")))
     }
 
+    /// Whether it is certain to have no such class. A folder that was left out might hold one.
+    pub fn lacks(&self, package: &str, name: &str) -> bool {
+        let root = &self.places()[0].folder;
+        self.locate(package, name).is_none() && !root.is_damaged && !root.is_cut
+    }
+
     pub fn size(&self, path: &str, id: FileId) -> Option<u64> {
         self.contents.size(path, id)
     }
