@@ -19,6 +19,7 @@ macro_rules! detectors {
 }
 
 mod control;
+mod frameworks;
 mod library;
 mod names;
 mod nulls;
@@ -28,7 +29,10 @@ mod resources;
 pub(crate) const MAX_FINDINGS: usize = 200;
 
 pub(crate) fn all() -> impl Iterator<Item = &'static Detector> + Clone {
-    [control::LIST, library::LIST, names::LIST, nulls::LIST, resources::LIST].into_iter().flatten().copied()
+    [control::LIST, frameworks::LIST, library::LIST, names::LIST, nulls::LIST, resources::LIST]
+        .into_iter()
+        .flatten()
+        .copied()
 }
 
 pub(crate) fn by_id(id: &str) -> Option<&'static Detector> {

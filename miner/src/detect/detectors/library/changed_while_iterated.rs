@@ -1,7 +1,8 @@
 //! A collection gains or loses an element inside a for-each loop over it, and the loop goes on.
 
+use super::operands::own_method;
 use crate::detect::{Detector, Finding, quote};
-use crate::java::{Kind, Node, Role, Unit, simple_name};
+use crate::java::{Kind, Node, Role, Unit, simple_name, starts_with_word};
 use crate::model::{BugPattern, Consequence};
 
 pub(super) const DETECTOR: Detector = Detector {
@@ -34,47 +35,79 @@ const FAIL_FAST: [&str; 9] = [
     "TreeMap",
 ];
 
+const RESIZING: [&str; 6] = ["add", "addAll", "remove", "removeAll", "removeIf", "clear"];
+
 fn find<'t>(unit: &Unit<'t>, call: Node<'t>) -> Option<Finding> {
-    if !matches!(call.name(), "add" | "addAll" | "remove" | "removeAll" | "removeIf" | "clear") {
+    let is_direct = RESIZING.contains(&call.name()) && call.child(Role::Object).is_some();
+    if !is_direct && !starts_with_word(call.name(), &["remove", "delete", "unregister"]) {
         return None;
     }
-    let collection = call.child(Role::Object)?;
-    let variable = unit.variable_of(collection)?;
-    let is_over_it = |each: &Node<'t>| {
-        let iterated = each.child(Role::Value).filter(|_| each.kind() == Kind::ForEach).map(|value| {
-            match value.name() {
-                "keySet" | "values" | "entrySet" => value.child(Role::Object).unwrap_or(value),
-                _ => value,
-            }
-        });
-        iterated.and_then(|value| unit.variable_of(value)).is_some_and(|other| other.name == variable.name)
-    };
-    // The body of a lambda or an inner class may run after the loop.
-    let around =
-        || call.ancestors().take_while(|outer| !matches!(outer.kind(), Kind::Lambda | Kind::ClassBody));
-    let each = around().find(is_over_it)?;
-    let leaves = |node: Node<'t>| {
-        matches!(node.kind(), Kind::Return | Kind::Throw)
-            || node.kind() == Kind::Jump && node.text() != "continue;"
+    // The body of any other lambda, or of an inner class, may run after the loop.
+    let around = call.ancestors().take_while(|outer| match outer.kind() {
+        Kind::Lambda => outer.passed_to().is_some_and(|user| user.name() == "forEach"),
+        kind => kind != Kind::ClassBody,
+    });
+    let (each, collection) =
+        around.filter_map(|each| Some((each, iterated(each, call)?))).find(|(_, collection)| {
+            let changes = |change: Node<'t>| {
+                RESIZING.contains(&change.name())
+                    && change.child(Role::Object).is_some_and(|target| is_same(unit, target, *collection))
+            };
+            changes(call) || own_method(call).is_some_and(|method| method.descendants().any(changes))
+        })?;
+    let leaves = |node: Node<'t>| match node.kind() {
+        Kind::Return => each.kind() == Kind::ForEach,
+        Kind::Jump => node.text() != "continue;",
+        kind => kind == Kind::Throw,
     };
     if each.descendants().any(|node| node.index() > call.index() && leaves(node)) {
         return None;
     }
-    let declared = unit.type_of(collection).filter(|found| found.name.starts_with("java.util."))?;
-    let is_fail_fast = match variable.initializer() {
-        _ if FAIL_FAST.contains(&simple_name(&declared.name)) => true,
-        Some(value) if value.kind() == Kind::New => FAIL_FAST.contains(&value.callee_name()),
-        // A list that comes from elsewhere is seldom a concurrent one. A map or a field often is.
-        _ => !variable.is_field() && declared.is("java.util.List") && !call.source().contains("CopyOnWrite"),
-    };
     // The variable may hold a copy by now.
-    if !is_fail_fast || each.descendants().any(|node| node.hash() == collection.hash() && node.is_written()) {
+    if !is_fail_fast(unit, collection)?
+        || each.descendants().any(|node| node.hash() == collection.hash() && node.is_written())
+    {
         return None;
     }
     let title = format!("{} is changed while a loop runs over it", quote(collection.text()));
-    Some(Finding::new(
-        call,
-        title,
-        format!("The loop on line {} goes on after this `{}`.", unit.line(each), call.name()),
-    ))
+    let evidence = format!("The loop on line {} goes on after this `{}`.", unit.line(each), call.name());
+    Some(Finding::new(call, title, evidence))
+}
+
+/// The collection over which a for-each loop, or a call of `forEach`, runs `inner`.
+fn iterated<'t>(each: Node<'t>, inner: Node<'t>) -> Option<Node<'t>> {
+    let value = match each.kind() {
+        Kind::ForEach => each.child(Role::Value)?,
+        Kind::Call if each.name() == "forEach" => each.child(Role::Object)?,
+        _ => return None,
+    };
+    let mut views = std::iter::successors(Some(value), |view| view.child(Role::Object));
+    views
+        .find(|view| !matches!(view.name(), "keySet" | "values" | "entrySet" | "stream" | "filter"))
+        .filter(|_| !value.contains(inner))
+}
+
+fn is_same<'t>(unit: &Unit<'t>, a: Node<'t>, b: Node<'t>) -> bool {
+    match (unit.variable_of(a), unit.variable_of(b)) {
+        (Some(a), Some(b)) => a.name == b.name,
+        _ => a.hash() == b.hash() && a.member() == b.member(),
+    }
+}
+
+fn is_fail_fast<'t>(unit: &Unit<'t>, collection: Node<'t>) -> Option<bool> {
+    let declared = unit.type_of(collection).filter(|found| found.name.starts_with("java.util."))?;
+    // A list that comes from elsewhere is seldom a concurrent one. A map or a field often is.
+    let is_plain_list = declared.is("java.util.List") && !collection.source().contains("CopyOnWrite");
+    let Some(variable) = unit.variable_of(collection) else {
+        // Any other method may return a copy.
+        return Some(is_plain_list && unit.summary(collection)?.getter_of.is_some());
+    };
+    Some(match variable.initializer() {
+        _ if FAIL_FAST.contains(&simple_name(&declared.name)) => true,
+        Some(value) if value.kind() == Kind::New => FAIL_FAST.contains(&value.callee_name()),
+        Some(value) if value.kind() == Kind::Call && value.name().starts_with("new") => {
+            FAIL_FAST.contains(&&value.name()[3..])
+        }
+        _ => !variable.is_field() && is_plain_list,
+    })
 }

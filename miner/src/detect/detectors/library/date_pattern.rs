@@ -60,5 +60,15 @@ fn find<'t>(unit: &Unit<'t>, node: Node<'t>) -> Option<Finding> {
         return None;
     };
     let title = format!("The date pattern has `{wrong}` where `{right}` is meant");
-    Some(Finding::new(pattern, title, format!("In {}, `{wrong}` is {meaning}.", quote(&text))))
+    let finding = Finding::new(pattern, title, format!("In {}, `{wrong}` is {meaning}.", quote(&text)));
+    // The letter must stand for one field only, and in no quoted text. A twelve-hour clock may be meant.
+    let is_certain = pattern.kind() == Kind::String
+        && matches!(wrong, 'Y' | 'D')
+        && !text.contains("DDD")
+        && !text.split('\'').skip(1).step_by(2).any(|quoted| quoted.contains(wrong))
+        && !(has("Y") && has("D"));
+    Some(match is_certain {
+        true => finding.with_fix(pattern.range(), pattern.text().replace(wrong, &right.to_string())),
+        false => finding,
+    })
 }

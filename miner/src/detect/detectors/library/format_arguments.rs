@@ -84,7 +84,14 @@ fn find<'t>(unit: &Unit<'t>, call: Node<'t>) -> Option<Finding> {
         } else {
             "The format has too many arguments"
         };
-        return report(title, format!("{counts}, so {} never appears in the text.", quote(spare.text())));
+        let finding =
+            report(title, format!("{counts}, so {} never appears in the text.", quote(spare.text())))?;
+        let fits = format.kind() == Kind::String && needed == 0 && text.matches("{}").count() == values.len();
+        return Some(if fits {
+            finding.with_fix(format.range(), format.text().replace("{}", "%s"))
+        } else {
+            finding
+        });
     }
     wanted.iter().find_map(|specifier| {
         let value = values[specifier.position];

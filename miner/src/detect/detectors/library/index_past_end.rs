@@ -1,5 +1,6 @@
 //! An array, list or string is read at its length, which is one past its last element.
 
+use super::constants::integer_value;
 use super::operands::{argument, sides};
 use crate::detect::{Detector, Finding, quote};
 use crate::java::{Kind, Node, Role, Unit};
@@ -49,6 +50,26 @@ fn find<'t>(unit: &Unit<'t>, read: Node<'t>) -> Option<Finding> {
             )
         });
     }
+    if index.kind() == Kind::Integer {
+        let position = integer_value(unit, index)?;
+        let guard = guard_of(read, &is_length).filter(|_| is_sequence())?;
+        let length = integer_value(unit, sides(guard)?.1)?;
+        let is_short = match guard.operator() {
+            "==" => length <= position,
+            // A test for any element at all is not meant to vouch for the second.
+            ">=" => length == position && position > 1,
+            ">" => length == position - 1 && position > 1,
+            _ => false,
+        };
+        let evidence = format!(
+            "{} on line {} admits a length of {}.",
+            quote(guard.text()),
+            unit.line(guard),
+            length.saturating_add(i64::from(guard.operator() == ">"))
+        );
+        return is_short
+            .then(|| Finding::new(read, format!("{} can be past the end", quote(read.text())), evidence));
+    }
     let counter = unit.variable(index).filter(|variable| variable.declaration.parent_kind() == Kind::For)?;
     let each = counter.declaration.parent()?;
     let (test, body) = (each.child(Role::Condition)?, each.child(Role::Body)?);
@@ -79,4 +100,21 @@ fn find<'t>(unit: &Unit<'t>, read: Node<'t>) -> Option<Finding> {
         title,
         format!("{evidence}, {} on line {} reads at the length.", quote(read.text()), unit.line(read)),
     ))
+}
+
+/// The nearest test of the length that must hold for a read to run, if nothing can have changed it.
+fn guard_of<'t>(read: Node<'t>, is_length: &dyn Fn(Node<'t>) -> bool) -> Option<Node<'t>> {
+    let branch = std::iter::once(read).chain(read.ancestors()).find(|outer| outer.role() == Role::Then)?;
+    let guard = branch.parent()?.child(Role::Condition)?.without_parentheses();
+    let (length, limit) = sides(guard)?;
+    let sequence = read.child(Role::Object)?;
+    let only_reads = |node: Node<'t>| {
+        node.hash() != sequence.hash()
+            || node.index() > read.index()
+            || node
+                .parent()
+                .is_some_and(|user| user.kind() == Kind::Index || matches!(user.name(), "get" | "charAt"))
+    };
+    (is_length(length) && limit.kind() == Kind::Integer && branch.descendants().all(only_reads))
+        .then_some(guard)
 }

@@ -41,6 +41,11 @@ fn find<'t>(unit: &Unit<'t>, division: Node<'t>) -> Option<Finding> {
         value = outermost(parent);
         parent = value.parent()?;
     }
+    // `1 - free / total` is a share as well.
+    if parent.operator() == "-" && parent.child(Role::Left)?.text() == "1" {
+        value = outermost(parent);
+        parent = value.parent()?;
+    }
     let rounding =
         value.passed_to().filter(|call| is_static_call(unit, *call, "java.lang.Math", &["ceil", "round"]));
     let is_floating = |node| is_typed(unit, node, &["float", "double"]);
@@ -66,5 +71,14 @@ fn find<'t>(unit: &Unit<'t>, division: Node<'t>) -> Option<Finding> {
         }
         None => return None,
     };
-    Some(Finding::new(division, format!("{} loses its fraction", quote(division.text())), evidence))
+    let finding = Finding::new(division, format!("{} loses its fraction", quote(division.text())), evidence);
+    // `ceil` takes only a `double`, so nothing else changes its type. A box cannot be cast to one.
+    let first = division.child(Role::Left)?;
+    let can_cast = first.kind() != Kind::Binary && unit.type_of(first)?.is_primitive();
+    Some(match rounding {
+        Some(call) if call.name() == "ceil" && can_cast => {
+            finding.with_fix(first.range(), format!("(double) {}", first.text()))
+        }
+        _ => finding,
+    })
 }

@@ -1,7 +1,7 @@
 //! A log message whose `{}` placeholders do not match its arguments.
 
 use super::constants::string_value;
-use super::operands::argument;
+use super::operands::{argument, is_named, terms};
 use crate::detect::{Detector, Finding, quote};
 use crate::java::{Kind, Node, Role, Type, Unit, simple_name};
 use crate::model::{BugPattern, Consequence};
@@ -33,7 +33,7 @@ fn find<'t>(unit: &Unit<'t>, call: Node<'t>) -> Option<Finding> {
         return None;
     }
     let (logger, message) = (call.child(Role::Object)?, argument(call, 0)?);
-    let text = string_value(unit, message)?;
+    let text = known_text(unit, message)?;
     let values = Vec::from_iter(call.arguments().skip(1));
     let places = text.matches("{}").count() - text.matches("\\{}").count() + text.matches("\\\\{}").count();
     // SLF4J gives a lone exception to the overload that fills in nothing, but its trace is logged.
@@ -61,11 +61,41 @@ fn find<'t>(unit: &Unit<'t>, call: Node<'t>) -> Option<Finding> {
         return None;
     }
     let title = format!("{} never appears in the log", quote(spare.text()));
-    let evidence = match ["%s", "%d", "{0}"].into_iter().find(|other| text.contains(other)) {
+    let foreign = ["%s", "%d", "{0}"].into_iter().find(|other| text.contains(other));
+    let evidence = match foreign {
         Some(other) => format!("This logger takes `{{}}`, and prints `{other}` as it stands."),
         None => format!("{counts}."),
     };
-    Some(Finding::new(message, title, evidence))
+    let finding = Finding::new(message, title, evidence);
+    let wanted = values.len() - usize::from(may_be_exception(unit, *values.last()?));
+    let written = message.text();
+    let repaired = match foreign {
+        _ if message.kind() != Kind::String || written.starts_with("\"\"\"") => return Some(finding),
+        Some(_) => written.replace("%s", "{}").replace("%d", "{}"),
+        // A message that ends in a colon or an equals sign shows where the value belongs.
+        None if text.trim_end().ends_with([':', '=']) => format!("{}{{}}\"", written.strip_suffix('"')?),
+        None => return Some(finding),
+    };
+    let fits = repaired.matches("{}").count() == wanted && !repaired.contains(['%', '\\']);
+    Some(if fits { finding.with_fix(message.range(), repaired) } else { finding })
+}
+
+/// The text of a message, with a mark for each value that is joined into it.
+fn known_text<'t>(unit: &Unit<'t>, message: Node<'t>) -> Option<String> {
+    let parts = terms(message);
+    // These may bring placeholders of their own.
+    let is_data = |part: Node<'t>| {
+        parts.len() > 1
+            && !part.is_constant()
+            && !part.text().contains("{}")
+            && !is_named(part, &["msg", "format", "template", "pattern", "prefix"])
+            && !(part.kind() == Kind::Name && is_named(part, &["message"]))
+    };
+    // Braces beside a joined value are text, as in JSON.
+    parts
+        .iter()
+        .map(|part| string_value(unit, *part).or_else(|| is_data(*part).then(|| "?".to_owned())))
+        .collect()
 }
 
 fn may_be_exception<'t>(unit: &Unit<'t>, value: Node<'t>) -> bool {

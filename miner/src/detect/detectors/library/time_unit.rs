@@ -20,7 +20,7 @@ pub(super) const DETECTOR: Detector = Detector {
     consequence: Consequence::Wrong,
     confidence: 0.8,
     suppressed_by: &["TimeUnitMismatch"],
-    looks_at: &[Kind::Call, Kind::New, Kind::Binary],
+    looks_at: &[Kind::Call, Kind::New, Kind::Binary, Kind::Return, Kind::Declarator],
     find,
 };
 
@@ -62,6 +62,9 @@ fn find<'t>(unit: &Unit<'t>, node: Node<'t>) -> Option<Finding> {
             evidence,
         ));
     }
+    if !node.kind().is_invocation() {
+        return misnamed(unit, node);
+    }
     let (value, expected) = expectation(unit, node)?;
     let given = unit_of(unit, value).filter(|given| *given != expected)?;
     let evidence = format!(
@@ -72,12 +75,42 @@ fn find<'t>(unit: &Unit<'t>, node: Node<'t>) -> Option<Finding> {
     Some(Finding::new(value, format!("A time in {given} is passed as {expected}"), evidence))
 }
 
+/// A variable is given, or a method returns, a time in another unit than its name says.
+fn misnamed<'t>(unit: &Unit<'t>, node: Node<'t>) -> Option<Finding> {
+    let (name, value) = match node.kind() {
+        Kind::Return => (node.enclosing(&[Kind::Method, Kind::Lambda])?.name(), node.parts().next()?),
+        _ => (node.name(), node.child(Role::Value)?),
+    };
+    let promised = unit_named(name)?;
+    let given = unit_of(unit, value).filter(|given| *given != promised && is_integral(unit, value))?;
+    // A variable may be converted in a second step, and `fromSeconds` names the unit that it takes.
+    let declared = node.child(Role::Name).and_then(|own| unit.variable(own));
+    if declared.is_some_and(|own| unit.uses(own).into_iter().any(Node::is_written))
+        || node.kind() == Kind::Return && !name.starts_with("get") && !name.starts_with("to")
+    {
+        return None;
+    }
+    let evidence = format!("{} is in {given}.", quote(value.text()));
+    Some(Finding::new(value, format!("`{name}` is not in {promised}"), evidence))
+}
+
 /// The argument of a call that is a time, and the unit in which it is read.
 fn expectation<'t>(unit: &Unit<'t>, call: Node<'t>) -> Option<(Node<'t>, &'static str)> {
     let stated = |node: Node<'t>| unit_named(node.text().strip_prefix("TimeUnit.")?);
     let mut pairs = call.arguments().zip(call.arguments().skip(1));
     if let Some(found) = pairs.find_map(|(value, next)| Some((value, stated(next)?))) {
         return Some(found);
+    }
+    // The organization's own methods name the unit in their parameters.
+    let has_time = call.arguments().any(|value| unit_of(unit, value).is_some());
+    if let Some(summary) = has_time.then(|| unit.summary(call)).flatten() {
+        let mut named = call
+            .arguments()
+            .zip(&summary.parameters)
+            .filter_map(|(value, own)| Some((value, unit_named(&own.name)?)));
+        return named.find(|(value, expected)| {
+            is_integral(unit, *value) && unit_of(unit, *value).is_some_and(|given| given != *expected)
+        });
     }
     let expected = match call.callee_name() {
         "sleep" if is_static_call(unit, call, "java.lang.Thread", &["sleep"]) => "milliseconds",
@@ -95,6 +128,18 @@ fn expectation<'t>(unit: &Unit<'t>, call: Node<'t>) -> Option<(Node<'t>, &'stati
 }
 
 fn unit_of<'t>(unit: &Unit<'t>, value: Node<'t>) -> Option<&'static str> {
+    let value = value.without_parentheses();
+    if let Some((left, right)) = sides(value).filter(|_| value.kind() == Kind::Binary) {
+        // Only the clock is sure enough to be followed through arithmetic.
+        let is_clock = |node: Node<'t>| node.name() == "currentTimeMillis";
+        let is_millis = |node: Node<'t>| {
+            is_clock(node) || node.operator() == "-" && sides(node).is_some_and(|(now, _)| is_clock(now))
+        };
+        return match value.operator() {
+            "/" if is_millis(left) && matches!(right.text(), "1000" | "1000L") => Some("seconds"),
+            _ => is_millis(value).then_some("milliseconds"),
+        };
+    }
     let named = |node: Node<'t>| match (node.kind(), node.name()) {
         (Kind::Name, _) => unit_named(node.text()),
         (Kind::Call, "nanoTime") => Some("nanoseconds"),

@@ -1,0 +1,91 @@
+//! Text that comes from outside is used as a regular expression, or as the replacement of a match.
+
+use super::constants::{origin, string_value};
+use super::operands::{argument, is_named, is_typed, terms};
+use crate::detect::{Detector, Finding, quote};
+use crate::java::{Kind, Node, Role, Unit};
+use crate::model::{BugPattern, Consequence};
+
+pub(super) const DETECTOR: Detector = Detector {
+    id: "unquoted-text",
+    family: "other-pitfall",
+    title: "Text is not quoted for a regular expression",
+    why: "Use `replace` for plain text, `Pattern.quote` for part of a pattern, and \
+          `Matcher.quoteReplacement` for a replacement.",
+    example: [
+        "String relative(String file, String basePath) {\n    return file.replaceFirst(basePath, \"\");\n}",
+        "String relative(String file, String basePath) {\n    return file.replaceFirst(Pattern.quote(basePath), \"\");\n}",
+    ],
+    pattern: BugPattern::Semantic,
+    consequence: Consequence::Wrong,
+    confidence: 0.74,
+    suppressed_by: &[],
+    looks_at: &[Kind::Call],
+    find,
+};
+
+/// Names of values that often hold a backslash, a dollar sign or a bracket.
+const FREE_TEXT: [&str; 11] = [
+    "path",
+    "dir",
+    "directory",
+    "folder",
+    "filename",
+    "url",
+    "uri",
+    "password",
+    "query",
+    "keyword",
+    "message",
+];
+
+fn find<'t>(unit: &Unit<'t>, call: Node<'t>) -> Option<Finding> {
+    if !matches!(call.name(), "replaceAll" | "replaceFirst" | "appendReplacement" | "split") {
+        return None;
+    }
+    let receiver = call.child(Role::Object)?;
+    let is_matcher = is_typed(unit, receiver, &["java.util.regex.Matcher"]);
+    if !is_matcher && !is_typed(unit, receiver, &["java.lang.String"]) {
+        return None;
+    }
+    // The author has thought of it if the method escapes anything.
+    let member = call.member()?;
+    if ["quote", "Quote", "escape", "Escape", "\\\\$\"", "\\\\\\\\"]
+        .iter()
+        .any(|sign| member.leaves().any(|leaf| leaf.text().contains(sign)))
+    {
+        return None;
+    }
+    let is_open = |part: &Node<'t>| {
+        let source = origin(unit, *part);
+        !part.is_constant()
+            && string_value(unit, source).is_none()
+            && is_typed(unit, *part, &["java.lang.String"])
+    };
+    let is_free = |part: &Node<'t>| is_named(*part, &FREE_TEXT) && is_open(part);
+    let pattern = argument(call, 0).filter(|_| !is_matcher);
+    if let Some(part) = pattern.and_then(|pattern| terms(pattern).into_iter().find(is_free)) {
+        let title = format!("`{}` reads {} as a regular expression", call.name(), quote(part.text()));
+        let evidence = "A backslash, bracket, `+` or `?` in it makes the call miss or throw.".to_owned();
+        return Some(Finding::new(part, title, evidence));
+    }
+    let replacement = call.arguments().last().filter(|_| call.name() != "split")?;
+    // What is filled into a template is data, whatever its name.
+    let fills_template = call.name() == "appendReplacement"
+        || pattern
+            .is_some_and(|pattern| pattern.text().contains("\\\\{") || pattern.text().contains("\\\\$"));
+    let is_data = |part: &Node<'t>| {
+        is_free(part)
+            || fills_template
+                && is_open(part)
+                && (is_named(*part, &["value"])
+                    || matches!(origin(unit, *part).name(), "get" | "getProperty" | "getenv"))
+    };
+    let part = terms(replacement).into_iter().find(is_data)?;
+    let title = format!("`$` and `\\` in {} are not taken as text", quote(part.text()));
+    let evidence = format!("`{}` drops a backslash, and throws for a `$` that names no group.", call.name());
+    let fixed = format!("java.util.regex.Matcher.quoteReplacement({})", part.text());
+    let finding = Finding::new(part, title, evidence);
+    // In a sum, a null is printed, and quoting it would throw.
+    Some(if part == replacement { finding.with_fix(part.range(), fixed) } else { finding })
+}
