@@ -29,7 +29,7 @@ fn find<'t>(unit: &Unit<'t>, class: Node<'t>) -> Option<Finding> {
         Vec::from_iter(class.child(Role::Body)?.parts().filter(|member| member.kind() == Kind::Constructor));
     let plain = constructors.iter().find(|each| each.parameters().next().is_none())?;
     // Lombok may add a setter, and a member that was not parsed may assign anything.
-    if constructors.iter().any(|each| each.annotations().next().is_some())
+    if constructors.iter().any(|each| any_of(*each, &["Autowired", "Inject"]).is_some())
         || plain.descendants().any(|node| node.kind() == Kind::ConstructorCall && node.keyword() == "this")
         || any_of(class, &["Data", "Setter"]).is_some()
         || !unit.tree.left_out.is_empty()

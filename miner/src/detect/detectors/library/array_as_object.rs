@@ -30,7 +30,12 @@ fn find<'t>(unit: &Unit<'t>, node: Node<'t>) -> Option<Finding> {
     };
     if node.kind() == Kind::Binary {
         let (left, right) = sides(node).filter(|_| node.operator() == "+")?;
-        return Some(printed([right, left].into_iter().find(is_array)?));
+        let array = [right, left].into_iter().find(is_array)?;
+        let element = unit.type_of(array)?.element()?;
+        // Characters and bytes may be meant as text, or be a secret.
+        let is_plain = element.dimensions == 0 && !element.is("char") && !element.is("byte");
+        let fixed = format!("java.util.Arrays.toString({})", array.text());
+        return Some(if is_plain { printed(array).with_fix(array.range(), fixed) } else { printed(array) });
     }
     let on_objects = || is_static_call(unit, node, "java.util.Objects", &[node.name()]);
     let subject = || if on_objects() { argument(node, 0) } else { node.child(Role::Object) }.filter(is_array);
@@ -43,7 +48,12 @@ fn find<'t>(unit: &Unit<'t>, node: Node<'t>) -> Option<Finding> {
                 quote(array.text()),
                 quote(other.text())
             );
-            Some(Finding::new(node, "`equals` on arrays ignores their elements".to_owned(), evidence))
+            let finding =
+                Finding::new(node, "`equals` on arrays ignores their elements".to_owned(), evidence);
+            let own = unit.type_of(array)?;
+            let is_plain = own.dimensions == 1 && unit.type_of(other)? == own && array.hash() != other.hash();
+            let fixed = format!("java.util.Arrays.equals({}, {})", array.text(), other.text());
+            Some(if is_plain { finding.with_fix(node.range(), fixed) } else { finding })
         }
         "hashCode" => {
             let evidence =

@@ -3,7 +3,7 @@
 use super::constants::integer_value;
 use super::operands::{is_typed, outermost, sides};
 use crate::detect::{Detector, Finding, quote};
-use crate::java::{Kind, Node, Unit};
+use crate::java::{Kind, Node, Role, Unit};
 use crate::model::{BugPattern, Consequence};
 
 pub(super) const DETECTOR: Detector = Detector {
@@ -61,7 +61,17 @@ fn find<'t>(unit: &Unit<'t>, product: Node<'t>) -> Option<Finding> {
         }
         _ => return None,
     };
-    Some(Finding::new(product, format!("{} is multiplied as an `int`", quote(product.text())), evidence))
+    let finding =
+        Finding::new(product, format!("{} is multiplied as an `int`", quote(product.text())), evidence);
+    let first = std::iter::successors(Some(product), |part| part.child(Role::Left)).last()?;
+    let fixed = match first.kind() {
+        // A hexadecimal `int` may be negative where the `long` is not.
+        Kind::Integer if !first.text().starts_with('0') => format!("{}L", first.text()),
+        // What is in parentheses may overflow by itself.
+        Kind::Name | Kind::FieldAccess | Kind::Call => format!("(long) {}", first.text()),
+        _ => return Some(finding),
+    };
+    Some(finding.with_fix(first.range(), fixed))
 }
 
 fn is_widened<'t>(unit: &Unit<'t>, value: Node<'t>, parent: Node<'t>) -> bool {

@@ -83,15 +83,22 @@ fn find<'t>(unit: &Unit<'t>, call: Node<'t>) -> Option<Finding> {
 /// The text of a message, with a mark for each value that is joined into it.
 fn known_text<'t>(unit: &Unit<'t>, message: Node<'t>) -> Option<String> {
     let parts = terms(message);
+    // A method that wraps the logger joins its caller's message to a prefix.
+    let is_wrapper = |method: Node<'t>| {
+        method.name() == message.passed_to().map_or("", Node::name)
+            || method.parameters().any(|each| each.kind() == Kind::Varargs)
+    };
+    let is_joined = parts.len() > 1
+        && parts.iter().any(|part| part.kind() == Kind::String)
+        && !message.member().is_some_and(is_wrapper);
     // These may bring placeholders of their own.
     let is_data = |part: Node<'t>| {
-        parts.len() > 1
+        is_joined
             && !part.is_constant()
             && !part.text().contains("{}")
             && !is_named(part, &["msg", "format", "template", "pattern", "prefix"])
             && !(part.kind() == Kind::Name && is_named(part, &["message"]))
     };
-    // Braces beside a joined value are text, as in JSON.
     parts
         .iter()
         .map(|part| string_value(unit, *part).or_else(|| is_data(*part).then(|| "?".to_owned())))

@@ -35,5 +35,8 @@ fn find<'t>(unit: &Unit<'t>, test: Node<'t>) -> Option<Finding> {
     }
     let evidence =
         format!("The test is false when {} is the first element.", quote(argument(search, 0)?.text()));
-    Some(Finding::new(test, format!("{} misses position 0", quote(test.text())), evidence))
+    Some(
+        Finding::new(test, format!("{} misses position 0", quote(test.text())), evidence)
+            .with_fix(test.child(Role::Operator)?.range(), ">=".to_owned()),
+    )
 }

@@ -37,7 +37,9 @@ fn find<'t>(unit: &Unit<'t>, sum: Node<'t>) -> Option<Finding> {
         |word: &str| !word.is_empty() && word.bytes().all(|each| each.is_ascii_alphabetic() || each == b'_');
     // Text that was wrapped at a fixed width breaks within words, so one side must be a word for sure.
     let is_common = |word: &str| COMMON.split(' ').any(|each| each.eq_ignore_ascii_case(word));
-    if !is_word(last) || !is_word(first) || !is_common(last) && !is_common(first) {
+    // In a query, the last word may be `o.paid` or `:id`.
+    let ends_word = last.ends_with(|end: char| end.is_ascii_alphanumeric()) && !last.contains(['\\', '%']);
+    if !ends_word || !is_word(first) || !is_common(last) && !is_common(first) {
         return None;
     }
     let title = format!("The text reads `{last}{first}`");

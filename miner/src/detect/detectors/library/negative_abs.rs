@@ -3,7 +3,7 @@
 use super::constants::{integer_value, origin};
 use super::operands::{argument, is_static_call, sides};
 use crate::detect::{Detector, Finding, quote};
-use crate::java::{Kind, Node, Unit};
+use crate::java::{Kind, Node, Role, Unit};
 use crate::model::{BugPattern, Consequence};
 
 pub(super) const DETECTOR: Detector = Detector {
@@ -51,5 +51,10 @@ fn find<'t>(unit: &Unit<'t>, remainder: Node<'t>) -> Option<Finding> {
     }
     let evidence =
         format!("{} can be `MIN_VALUE`, and the remainder then keeps its sign.", quote(source.text()));
-    Some(Finding::new(remainder, format!("{} can be negative", quote(remainder.text())), evidence))
+    let finding = Finding::new(remainder, format!("{} can be negative", quote(remainder.text())), evidence);
+    // Unlike `floorMod`, this keeps every other value in the slot that it has.
+    let (inner, divisor) = (argument(absolute, 0)?, remainder.child(Role::Right)?);
+    let function = absolute.child(Role::Object).map_or(String::new(), |class| format!("{}.", class.text()));
+    let fixed = format!("{function}abs({} % {})", inner.text(), divisor.text());
+    Some(if absolute == left { finding.with_fix(remainder.range(), fixed) } else { finding })
 }

@@ -42,7 +42,8 @@ fn find<'t>(unit: &Unit<'t>, call: Node<'t>) -> Option<Finding> {
     }
     let evidence = if is_typed(unit, address, &["java.net.URL"]) {
         "keeps the URL's escapes, such as `%20` for a space"
-    } else if is_path && is_typed(unit, address, &["java.net.URI"]) {
+    } else if is_path && matches!(origin(unit, address).name(), "toURI" | "toUri") {
+        // Any other URI may be a web address, whose path is only being taken apart.
         "starts with `/C:` on Windows, which is not a valid path"
     } else {
         return None;

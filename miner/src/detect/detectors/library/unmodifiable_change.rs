@@ -106,8 +106,18 @@ fn held_values<'t>(unit: &Unit<'t>, read: Node<'t>) -> Option<Vec<Node<'t>>> {
             && (used.parent_kind() == Kind::InstanceOf
                 || used.receiver_of().or(used.passed_to()).is_some_and(|test| test.name().ends_with("Empty")))
     };
-    let last =
-        values.iter().copied().rfind(|value| body.contains(*value) && value.indices().end <= read.index());
+    // A fallback for null does not replace a collection.
+    let is_fallback = |value: Node<'t>| {
+        let test = value
+            .enclosing(&[Kind::If])
+            .filter(|choice| !choice.contains(read))
+            .and_then(|choice| choice.child(Role::Condition));
+        test.is_some_and(|test| test.text() == format!("({} == null)", read.text()))
+    };
+    let last = values
+        .iter()
+        .copied()
+        .rfind(|value| body.contains(*value) && value.indices().end <= read.index() && !is_fallback(*value));
     if let Some(last) = last {
         let is_only_one = values.len() == 1 && matches!(last.name(), "asList" | "of" | "toList" | "iterator");
         if !may_be_library_made(last) || !is_only_one && uses.iter().any(is_tested) {
@@ -157,6 +167,8 @@ fn refuses<'t>(unit: &Unit<'t>, source: Node<'t>, change: &str) -> bool {
     match name {
         // Its elements can be replaced, but its size is that of the array.
         "asList" => resizes && is_of("java.util.Arrays"),
+        // With nothing to move, these change nothing.
+        "of" if matches!(change, "shuffle" | "reverse") && source.arguments().next().is_none() => false,
         "of" | "copyOf" => ["List", "Set", "Map"].iter().any(|kind| {
             is_of(&format!("java.util.{kind}"))
                 || is_of(&format!("com.google.common.collect.Immutable{kind}"))

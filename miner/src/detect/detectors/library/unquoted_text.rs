@@ -40,7 +40,7 @@ const FREE_TEXT: [&str; 11] = [
 ];
 
 fn find<'t>(unit: &Unit<'t>, call: Node<'t>) -> Option<Finding> {
-    if !matches!(call.name(), "replaceAll" | "replaceFirst" | "appendReplacement" | "split") {
+    if !matches!(call.name(), "replaceAll" | "replaceFirst" | "appendReplacement") {
         return None;
     }
     let receiver = call.child(Role::Object)?;
@@ -56,9 +56,11 @@ fn find<'t>(unit: &Unit<'t>, call: Node<'t>) -> Option<Finding> {
     {
         return None;
     }
+    // A constant and a row of stars are known to be harmless.
     let is_open = |part: &Node<'t>| {
         let source = origin(unit, *part);
         !part.is_constant()
+            && !part.text().contains("mask")
             && string_value(unit, source).is_none()
             && is_typed(unit, *part, &["java.lang.String"])
     };
@@ -69,7 +71,7 @@ fn find<'t>(unit: &Unit<'t>, call: Node<'t>) -> Option<Finding> {
         let evidence = "A backslash, bracket, `+` or `?` in it makes the call miss or throw.".to_owned();
         return Some(Finding::new(part, title, evidence));
     }
-    let replacement = call.arguments().last().filter(|_| call.name() != "split")?;
+    let replacement = call.arguments().last()?;
     // What is filled into a template is data, whatever its name.
     let fills_template = call.name() == "appendReplacement"
         || pattern
@@ -84,8 +86,5 @@ fn find<'t>(unit: &Unit<'t>, call: Node<'t>) -> Option<Finding> {
     let part = terms(replacement).into_iter().find(is_data)?;
     let title = format!("`$` and `\\` in {} are not taken as text", quote(part.text()));
     let evidence = format!("`{}` drops a backslash, and throws for a `$` that names no group.", call.name());
-    let fixed = format!("java.util.regex.Matcher.quoteReplacement({})", part.text());
-    let finding = Finding::new(part, title, evidence);
-    // In a sum, a null is printed, and quoting it would throw.
-    Some(if part == replacement { finding.with_fix(part.range(), fixed) } else { finding })
+    Some(Finding::new(part, title, evidence))
 }

@@ -50,5 +50,10 @@ fn find<'t>(unit: &Unit<'t>, call: Node<'t>) -> Option<Finding> {
     );
     let evidence =
         format!("The `{}` is searched for a value of type `{}`.", container.to_source(), given.to_source());
-    Some(Finding::new(key, title, evidence))
+    let finding = Finding::new(key, title, evidence);
+    // A search that starts to succeed is what was meant, and an `int` widens without loss.
+    let widens = held.is("java.lang.Long")
+        && given.is("int")
+        && matches!(key.kind(), Kind::Name | Kind::Call | Kind::Integer);
+    Some(if widens { finding.with_fix(key.range(), format!("(long) {}", key.text())) } else { finding })
 }
