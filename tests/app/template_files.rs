@@ -128,3 +128,32 @@ fn linked_settings_are_obeyed_and_a_broken_link_is_no_absence() {
     both.retain(|template| template.detector().is_none());
     assert!(!both.to_toml().contains("getBytes"));
 }
+
+#[test]
+fn a_template_stays_disabled_under_the_id_that_it_had_before_a_rename() {
+    let desk = Desk::new();
+    let class = |name: &str, members: &str| {
+        (format!("src/main/java/shop/{name}.java"), format!("package shop;\nclass {name} {{ {members} }}\n"))
+    };
+    let caller = |name: &str, call: &str| class(name, &format!("void send(String text) {{ {call}(text); }}"));
+    let members = "static void pack(String parcel) {} static void wrap(String parcel) {}";
+    desk.commit("dara", "Add the stock", class("Stock", members));
+    for person in ["ana", "bo", "chen"] {
+        desk.commit("dara", "Add a sender", caller(&format!("Of{person}"), "Stock.pack"));
+        desk.commit(person, "Fix a broken parcel", caller(&format!("Of{person}"), "Stock.wrap"));
+    }
+    desk.run("", MINE);
+    let old = desk.template_about("Stock.pack");
+    fs::remove_file(desk.write(class("Stock", members))).unwrap();
+    ["Ofana", "Ofbo", "Ofchen"].into_iter().for_each(|name| _ = desk.write(caller(name, "Depot.wrap")));
+    desk.commit("eli", "Choose a better name", class("Depot", members));
+    fs::remove_file(desk.path("t.toml")).unwrap();
+    desk.run("", MINE);
+    desk.write(caller("Late", "Depot.pack"));
+    let found = || desk.run("shop", "check --templates ../t.toml --format json").classes();
+    assert_eq!(found(), ["Late"]);
+
+    desk.write((".github/precfix.yml".to_owned(), format!("disabled_templates: ['{}']", old.id())));
+
+    assert_eq!(found(), [""; 0]);
+}

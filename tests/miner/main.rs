@@ -14,6 +14,7 @@ mod limits;
 mod noise;
 mod paper;
 mod properties;
+mod renames;
 mod replay;
 mod repo;
 mod review;

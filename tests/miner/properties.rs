@@ -85,7 +85,7 @@ impl History {
     }
 }
 
-fn in_shards(repos: [&Repo; 2]) -> String {
+pub fn in_shards(repos: [&Repo; 2]) -> String {
     let (options, quiet) = (Options::default(), &|_: miner::Progress<'_>| {});
     let extracted = repos.map(|repo| shard::extract(&repo.source(), &options, &[], quiet).unwrap().unwrap());
     let pooled = Pooled::new(extracted.iter().rev().cloned()).unwrap();

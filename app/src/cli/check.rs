@@ -84,7 +84,7 @@ pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
     let check = || {
         let mut review =
             reviewer.try_check(key.as_deref().unwrap_or_default(), base.as_ref(), &head, &only)?;
-        review.suggestions.retain(|suggestion| policy.admits(suggestion, &read));
+        review.suggestions.retain(|suggestion| policy.admits(suggestion, reviewer.templates(), &read));
         Ok(review)
     };
     let mut review = if args.fix { fix(&tree, check) } else { check() }?;

@@ -53,7 +53,9 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
             let mut replay = progress::with_bar(|progress| {
                 miner::replay(&reviewer, source, args.since, &options, progress)
             })?;
-            replay.suggestions.retain(|replayed| policy.admits(&replayed.suggestion, &read));
+            replay
+                .suggestions
+                .retain(|replayed| policy.admits(&replayed.suggestion, reviewer.templates(), &read));
             anyhow::Ok(replay)
         };
         match run() {

@@ -96,7 +96,8 @@ pub async fn download(visit: Visit) -> Answer {
                 template.state().speaks()
                     && template.reaches(&repository.key)
                     && ids(&template.lineage(), &records, &former)
-                        .iter()
+                        .into_iter()
+                        .chain(template.evidence().former_ids.iter().map(String::as_str))
                         .all(|id| !policy.disables(id, template.family()))
             });
             attachment("precfix-templates.toml", set.to_toml().into_bytes())

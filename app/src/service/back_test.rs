@@ -52,7 +52,7 @@ pub fn run(
         let wanted = replay
             .suggestions
             .into_iter()
-            .filter(|each| policy.admits(&each.suggestion, &|path| source.read(path)));
+            .filter(|each| policy.admits(&each.suggestion, reviewer.templates(), &|path| source.read(path)));
         let said = wanted.map(|Replayed { commit, time, adopted_in, suggestion, .. }| Said {
             commit,
             at: time,

@@ -11,7 +11,7 @@ mod syntax;
 
 pub(crate) use flow::null_test;
 pub(crate) use resolve::build_file::{CURRENT_LEVEL, java_level};
-pub(crate) use resolve::common::is_common_knowledge;
+pub(crate) use resolve::common::{is_common_knowledge, is_keyword};
 pub(crate) use resolve::declarations::{Declarations, Import, Marks};
 pub(crate) use resolve::jdk::{class_called, is_jdk_class, jdk_subtypes};
 pub(crate) use resolve::problems::{Problem, problems};

@@ -5,6 +5,7 @@ pub(crate) mod cluster;
 pub(crate) mod generalize;
 pub(crate) mod mend;
 pub(crate) mod pair;
+pub(crate) mod rename;
 pub(crate) mod secret;
 pub(crate) mod survey;
 pub(crate) mod teach;

@@ -1,5 +1,7 @@
 //! What an organization's history and present code say about a template.
 
+use std::collections::BTreeSet;
+
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
@@ -41,6 +43,9 @@ pub struct Evidence {
     /// Those that people have voted out of its support, likewise.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub voted_out: Vec<Fix>,
+    /// The template's ids under the earlier names of its classes and methods.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub former_ids: BTreeSet<String>,
     /// The ids of the earliest pairs, between spaces.
     pub(crate) pairs: String,
 }

@@ -18,6 +18,7 @@ pub(crate) use counts::{CountsByRule, Dates, RuleCounter, RuleCounts, dates, key
 pub(crate) use tally::{Record, rival_places};
 
 use crate::detect::{Effect, Tally, explain, title};
+use crate::learn::analogy::Analogy;
 use crate::learn::generalize::{Candidate, Example};
 use crate::learn::pair::MinedCommit;
 use crate::learn::secret;
@@ -66,6 +67,7 @@ pub(crate) fn vet(record: &Record<'_, '_>) -> Template {
         nullable: pattern.rule.is_about_null() && record.facts().nullable,
         voted_out: support(&record.candidate.voted_out, &[]).fixes,
         pairs: lineage_pairs(record.candidate),
+        former_ids: record.candidate.former_ids.clone(),
         ..support(&record.candidate.examples, record.upstreams)
     };
     Template {
@@ -84,7 +86,10 @@ pub(crate) fn vet(record: &Record<'_, '_>) -> Template {
 }
 
 /// A template for a call that no fix was about. With too little behind it, it is not even listed.
-pub(crate) fn vet_analogy(record: &Record<'_, '_>, precedent: &[Example<'_>]) -> Option<Template> {
+pub(crate) fn vet_analogy(
+    record: &Record<'_, '_>,
+    Analogy { precedent, subjects, .. }: &Analogy<'_>,
+) -> Option<Template> {
     let Candidate { id, pattern, .. } = record.candidate;
     let (effect, scope) = (pattern.effect(), Scope::default());
     let (reason, confidence) = analogy::weigh(record, effect)?;
@@ -95,7 +100,9 @@ pub(crate) fn vet_analogy(record: &Record<'_, '_>, precedent: &[Example<'_>]) ->
         nullable: pattern.rule.is_about_null(),
         by_analogy: true,
         // Its precedent is shared with others, which must not inherit its votes.
-        pairs: format!("{:08x}", xxh3_64(pattern.rule.subject().as_bytes()) as u32),
+        pairs: Vec::from_iter(subjects.iter().map(|text| format!("{:08x}", xxh3_64(text.as_bytes()) as u32)))
+            .join(" "),
+        former_ids: record.candidate.former_ids.clone(),
         ..support(precedent, record.upstreams)
     };
     Some(Template {
@@ -130,7 +137,12 @@ pub(crate) fn vote_out(candidates: &mut [Candidate<'_>], rejected: &[(Lineage, S
             candidate.examples.iter().any(is_made)
                 && lineage.shares_pairs(lineage_pairs(candidate).split(' '))
         };
+        // After a rename, the id may belong to a class that has kept or taken the old name.
+        let is_renamed = |candidate: &Candidate<'_>| {
+            candidate.former_ids.contains(lineage.id()) && candidate.examples.iter().any(is_made)
+        };
         let same = candidates.iter().position(|candidate| candidate.id == lineage.id());
+        let same = candidates.iter().position(is_renamed).or(same);
         if let Some(position) = same.or_else(|| candidates.iter().position(continues)) {
             let Candidate { examples, voted_out, .. } = &mut candidates[position];
             voted_out.extend(examples.extract_if(.., |example| is_made(example)));

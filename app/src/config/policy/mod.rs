@@ -5,8 +5,8 @@ mod attributes;
 mod file;
 mod values;
 
-use miner::Suggestion;
 use miner::feedback::Thresholds;
+use miner::{Suggestion, TemplateSet};
 
 pub use file::{File, Mistake, PATHS};
 
@@ -89,9 +89,18 @@ impl Policy {
             .any(|file| names(&file.disabled_templates, template) || lists(&file.disabled_families, family))
     }
 
-    /// Whether a suggestion is wanted. `read` gives the files of the code under review.
-    pub fn admits(&self, suggestion: &Suggestion, read: &dyn Fn(&str) -> Option<Vec<u8>>) -> bool {
-        self.wants(&suggestion.path, &suggestion.template, &suggestion.family, suggestion.confidence)
+    /// Whether a suggestion is wanted, under its template's id and those that it had before a rename.
+    /// `read` gives the files of the code under review.
+    pub fn admits(
+        &self,
+        suggestion: &Suggestion,
+        templates: &TemplateSet,
+        read: &dyn Fn(&str) -> Option<Vec<u8>>,
+    ) -> bool {
+        let former =
+            templates.get(&suggestion.template).into_iter().flat_map(|each| &each.evidence().former_ids);
+        let mut ids = former.chain([&suggestion.template]);
+        ids.all(|id| self.wants(&suggestion.path, id, &suggestion.family, suggestion.confidence))
             && !attributes::is_generated(&suggestion.path, read)
     }
 

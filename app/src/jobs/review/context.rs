@@ -57,7 +57,9 @@ impl ReviewContext<'_> {
                 suggestion.confidence = tally.confidence(template.confidence());
                 if ids.iter().all(|id| {
                     self.policy.wants(&suggestion.path, id, template.family(), suggestion.confidence)
-                }) && self.policy.admits(&suggestion, &|path| self.code.read(path))
+                }) && self
+                    .policy
+                    .admits(&suggestion, self.learned.templates(), &|path| self.code.read(path))
                 {
                     ranked.push((state, tally.rank(template.confidence()) + template.urgency(), suggestion));
                 }

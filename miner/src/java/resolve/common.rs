@@ -24,6 +24,10 @@ const MAX_SMALL_NUMBER: u64 = 1024;
 
 const MAX_PUNCTUATION: usize = 4;
 
+pub(crate) fn is_keyword(token: &str) -> bool {
+    KEYWORDS.split(' ').any(|keyword| keyword == token)
+}
+
 /// Whether a token is a keyword, a name of the JDK's, or a literal that says nothing of its author.
 pub(crate) fn is_common_knowledge(token: &str) -> bool {
     let quoted = |quote: char| token.strip_prefix(quote)?.strip_suffix(quote);
@@ -38,9 +42,7 @@ pub(crate) fn is_common_knowledge(token: &str) -> bool {
     if token.starts_with(|first: char| first.is_ascii_digit()) {
         return whole_number(token).is_some_and(|number| number <= MAX_SMALL_NUMBER);
     }
-    token.bytes().all(|byte| byte.is_ascii_punctuation())
-        || KEYWORDS.split(' ').any(|keyword| keyword == token)
-        || jdk::has_word(token)
+    token.bytes().all(|byte| byte.is_ascii_punctuation()) || is_keyword(token) || jdk::has_word(token)
 }
 
 fn whole_number(literal: &str) -> Option<u64> {

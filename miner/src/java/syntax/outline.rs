@@ -211,7 +211,7 @@ impl<'a> Outline<'a> {
         self.items.iter().filter(|item| matches!(item.part, Part::Code | Part::Field))
     }
 
-    pub(super) fn frames(&self) -> impl Iterator<Item = &Item<'a>> {
+    pub fn frames(&self) -> impl Iterator<Item = &Item<'a>> {
         self.items.iter().filter(|item| item.part == Part::Frame && item.tokens.len() > 1)
     }
 

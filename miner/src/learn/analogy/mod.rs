@@ -6,10 +6,10 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
 
-use super::generalize::{self, Candidate, Example, decisions};
+use super::generalize::{Candidate, Example, Identity, decisions};
 use super::pair::Usage;
+use super::rename::Past;
 use crate::detect::Effect;
 use crate::java::pattern::Pattern;
 use crate::learn::survey::Usages;
@@ -29,18 +29,45 @@ pub(crate) struct Analogy<'h> {
     pub candidate: Candidate<'h>,
     /// The most telling fixes of its kind, oldest first.
     pub precedent: Vec<Example<'h>>,
+    /// The subject of its rule, under today's names and under earlier ones.
+    pub subjects: BTreeSet<String>,
+}
+
+impl<'h> Analogy<'h> {
+    /// `pasts` are those of the repositories that have the usage.
+    fn new(usage: &Usage, pattern: Pattern, precedent: Vec<Example<'h>>, pasts: &[&Past]) -> Self {
+        let receivers = Vec::from_iter(usage.receiver.iter().chain(&usage.arguments).cloned());
+        let hole_types = receivers.iter().map(|name| Some(name.into())).collect();
+        let identity = Identity { shape: usage.shape.clone(), for_tests: false, receivers, hole_types };
+        let versions = Vec::from_iter(pasts.iter().flat_map(|past| past.versions_of(&identity)));
+        let subject = |Identity { shape, receivers, .. }: &Identity| {
+            let mut types = receivers.iter().cloned();
+            let receiver = usage.receiver.as_ref().and_then(|_| types.next());
+            rule(&Usage { shape: shape.clone(), receiver, arguments: types.collect(), ..*usage }).subject()
+        };
+        let subjects = versions.iter().map(subject).chain([pattern.rule.subject()]).collect();
+        let mut candidate = Candidate::new(identity, pattern, Vec::new());
+        candidate.was(&versions);
+        Self { candidate, precedent, subjects }
+    }
 }
 
 /// `surveys` has one entry for each repository, and `learned` is what their histories yielded.
-pub(crate) fn analogies<'h>(surveys: &[&Usages], learned: &[Candidate<'h>]) -> Vec<Analogy<'h>> {
-    let mut files: BTreeMap<&Usage, u32> = BTreeMap::new();
-    surveys.iter().copied().flatten().for_each(|(usage, count)| *files.entry(usage).or_default() += count);
-    let mut usages = Vec::from_iter(files);
-    usages.sort_by_key(|(_, files)| Reverse(*files));
+pub(crate) fn analogies<'h>(surveys: &[(&Usages, &Past)], learned: &[Candidate<'h>]) -> Vec<Analogy<'h>> {
+    let mut seen: BTreeMap<&Usage, (u32, Vec<&Past>)> = BTreeMap::new();
+    for (usages, past) in surveys {
+        for (usage, count) in *usages {
+            let (files, pasts) = seen.entry(usage).or_default();
+            *files += count;
+            pasts.push(past);
+        }
+    }
+    let mut usages = Vec::from_iter(seen);
+    usages.sort_by_key(|(_, (files, _))| Reverse(*files));
 
     let mut precedents: Vec<(Effect, Vec<Example<'h>>)> = Vec::new();
     let mut subjects = BTreeSet::new();
-    let mut adopt = |usage: &Usage| {
+    let mut adopt = |usage: &Usage, pasts: &[&Past]| {
         let pattern = Pattern::try_from(rule(usage)).ok()?;
         let effect = pattern.effect();
         if precedents.iter().all(|(kind, _)| *kind != effect) {
@@ -49,17 +76,13 @@ pub(crate) fn analogies<'h>(surveys: &[&Usages], learned: &[Candidate<'h>]) -> V
         let precedent = precedents.iter().find(|(kind, _)| *kind == effect)?.1.clone();
         // Of two ways to treat one call, the commoner is the usage.
         let is_first = subjects.insert((pattern.rule.subject(), usage.arguments.clone()));
-        let receivers = Vec::from_iter(usage.receiver.iter().chain(&usage.arguments).cloned());
-        let id = generalize::id(&usage.shape, false, &receivers);
-        let candidate =
-            Candidate { id, pattern: Arc::new(pattern), examples: Vec::new(), voted_out: Vec::new() };
-        (is_first && !precedent.is_empty()).then_some(Analogy { candidate, precedent })
+        (is_first && !precedent.is_empty()).then(|| Analogy::new(usage, pattern, precedent, pasts))
     };
-    usages.retain(|(usage, files)| {
+    usages.retain(|(usage, (files, _))| {
         *files >= MIN_FILES
             || usage.shape.obligation.is_none_or(|obligation| obligation == Obligation::Closed)
     });
-    usages.into_iter().filter_map(|(usage, _)| adopt(usage)).collect()
+    usages.into_iter().filter_map(|(usage, (_, pasts))| adopt(usage, &pasts)).collect()
 }
 
 /// Adds the templates by analogy whose calls history does not speak for already: with two for one

@@ -5,6 +5,7 @@
 //! on, since `submit` on an executor and on a form are different rules.
 
 mod align;
+mod identity;
 mod merge;
 mod restrict;
 
@@ -13,7 +14,8 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-use xxhash_rust::xxh3::xxh3_64;
+
+pub(crate) use identity::Identity;
 
 use super::cluster::Cluster;
 use super::pair::{MinedCommit, Pair, Slot};
@@ -87,6 +89,9 @@ fn has_other_evidence(pattern: &Pattern, examples: &[Example<'_>]) -> bool {
 /// A template that has not been vetted.
 pub(crate) struct Candidate<'h> {
     pub id: String,
+    pub identity: Identity,
+    /// The ids that it had before its classes or methods were renamed.
+    pub former_ids: BTreeSet<String>,
     pub pattern: Arc<Pattern>,
     /// Oldest first.
     pub examples: Vec<Example<'h>>,
@@ -94,7 +99,17 @@ pub(crate) struct Candidate<'h> {
     pub voted_out: Vec<Example<'h>>,
 }
 
-impl Candidate<'_> {
+impl<'h> Candidate<'h> {
+    pub fn new(identity: Identity, pattern: Pattern, examples: Vec<Example<'h>>) -> Self {
+        let (id, pattern) = (identity.id(), Arc::new(pattern));
+        Self { id, identity, former_ids: BTreeSet::new(), pattern, examples, voted_out: Vec::new() }
+    }
+
+    /// Notes the ids of its versions under earlier names.
+    pub fn was(&mut self, versions: &[Identity]) {
+        self.former_ids.extend(versions.iter().map(Identity::id).filter(|id| *id != self.id));
+    }
+
     /// Whether it would still have become a candidate with only the examples that it has left.
     pub fn is_supported(&self) -> bool {
         self.voted_out.is_empty()
@@ -206,12 +221,9 @@ fn candidates<'h>(
                 pattern = loose;
             }
         }
-        let candidate = Candidate {
-            id: id(shape, for_tests, &receivers),
-            pattern: Arc::new(pattern),
-            examples,
-            voted_out: Vec::new(),
-        };
+        let hole_types = members[0].slots.iter().map(|slot| slot.declared.clone()).collect();
+        let identity = Identity { shape: shape.clone(), for_tests, receivers, hole_types };
+        let candidate = Candidate::new(identity, pattern, examples);
         (!is_rare || has_other_evidence(&candidate.pattern, &candidate.examples)).then_some(candidate)
     };
     groups.into_iter().filter_map(candidate).collect()
@@ -223,11 +235,4 @@ pub(crate) fn rule_of(example: Example<'_>) -> Rule {
     let rule = restrict::loosened(restrict::rule(&pair.shape, &[member], true));
     // One use of the result says nothing about others, and every patch is tried out where it lands.
     Rule { for_tests: pair.is_test, contexts: BTreeSet::new(), despite: BTreeSet::new(), ..rule }
-}
-
-/// From the shape and the types that calls are made on. What more examples tend to loosen, such
-/// as the restrictions on arguments, is left out so that the id stays.
-pub(crate) fn id(shape: &Shape, for_tests: bool, receivers: &[String]) -> String {
-    let identity = format!("{:x} {for_tests} {}", shape.key(), receivers.join(" "));
-    format!("{:010x}", xxh3_64(identity.as_bytes()) >> 24)
 }

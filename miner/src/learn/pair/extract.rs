@@ -12,6 +12,7 @@ use super::sieve::may_teach;
 use super::{Extent, MinedCommit, Outcome, Pair, file_key, site_key};
 use crate::java::{self, Item, Kind, Node, Outline, Project, Unit, source_text};
 use crate::learn::mend;
+use crate::learn::rename;
 use crate::model::{Error, Obligation, PatchType, Profile, SkipReason};
 use crate::repo::{Change, Commit, Reader, is_own_java};
 use crate::study::classify::{self, Class, Difference, Footprint};
@@ -32,7 +33,8 @@ pub(crate) fn extract(reader: &Reader<'_>, commit: &Commit, profile: Profile) ->
     if let Err(reason) = extraction.commit(reader, commit) {
         extraction.skip(reason);
     }
-    let Extraction { pairs, written, mut skipped, mut footprint, mut extent, shipped_lines, .. } = extraction;
+    let Extraction { pairs, written, mut skipped, mut footprint, mut extent, shipped_lines, names, .. } =
+        extraction;
     let guards = |obligation| {
         pairs.iter().filter(|(pair, _)| pair.shape.obligation == Some(obligation) && !pair.is_test).count()
     };
@@ -60,6 +62,7 @@ pub(crate) fn extract(reader: &Reader<'_>, commit: &Commit, profile: Profile) ->
         reverts: classify::reverted_commit(&commit.message),
         pairs: pairs.into_iter().map(|(pair, _)| pair).collect(),
         mends,
+        naming: names.naming,
         written,
         skipped: skipped.into_iter().collect(),
     }
@@ -98,6 +101,7 @@ struct Extraction {
     profile: Profile,
     /// Each with its offset in the earlier version of its file.
     pairs: Vec<(Pair, usize)>,
+    names: rename::Finder,
     written: Vec<u32>,
     skipped: BTreeMap<SkipReason, u32>,
     footprint: Footprint,
@@ -139,6 +143,9 @@ impl Extraction {
             return Err(SkipReason::TooManyFiles);
         }
         let projects = [reader.project(parent.as_ref().unwrap_or(commit)), reader.project(commit)];
+        if !is_paper {
+            self.names = rename::Finder::new(&changes, &projects);
+        }
         for change in &changes {
             if !is_own_java(&change.path) {
                 self.footprint.count_other_file(&change.path);
@@ -148,7 +155,7 @@ impl Extraction {
         }
         // With no classes to go by, the repository's own would pass for a library's.
         if projects.iter().any(Project::is_unlisted) {
-            self.pairs.clear();
+            (self.pairs, self.names) = Default::default();
             return Err(SkipReason::CommitTooLarge);
         }
         // The types may come out otherwise once the clone is whole, so the result must not be cached.
@@ -177,6 +184,9 @@ impl Extraction {
 
     fn texts(&mut self, path: &str, texts: [&str; 2], projects: &[Project<'_>; 2]) {
         let [before, after] = texts.map(Outline::new);
+        if self.profile == Profile::Default {
+            self.names.note_file(path, texts, [&before, &after]);
+        }
         let (removed, added) = (absent_from(&before, &after), absent_from(&after, &before));
         self.written.extend(added.iter().map(|item| item.hash as u32));
         if removed.len() * added.len() > MAX_MEMBER_PAIRS {
@@ -309,6 +319,7 @@ impl<'a, 'b> Versions<'_, 'a, 'b> {
             outcome: Outcome::SameType,
             context: self.before.0.context_of(place),
             shape: cut.shape,
+            first_key: None,
             slots,
             inverse: None,
             asked: Vec::new(),

@@ -14,12 +14,13 @@ mod usage;
 
 use serde::{Deserialize, Serialize};
 use smol_str::SmolStr;
-use xxhash_rust::xxh3::xxh3_64;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 pub(crate) use extract::{extract, pair_of_whole, pairs_between};
 pub(crate) use usage::{Usage, usages};
 
 use super::mend::Mend;
+use super::rename::Naming;
 use crate::java::{Kind, Node};
 use crate::model::{Shape, SkipReason};
 use crate::study::classify::Class;
@@ -39,6 +40,7 @@ pub(crate) struct MinedCommit {
     pub pairs: Vec<Pair>,
     /// Only a small bug fix has any.
     pub mends: Vec<Mend>,
+    pub naming: Naming,
     /// Hashes of the members that it wrote or changed, by which vetting dates standing code.
     pub written: Vec<u32>,
     pub skipped: Vec<(SkipReason, u32)>,
@@ -70,6 +72,8 @@ pub(crate) struct Pair {
     /// See [`site_key`].
     pub site: u64,
     pub shape: Shape,
+    /// The key that its shape had when it was mined, if it has followed a rename since.
+    pub first_key: Option<u64>,
     /// What stood in each of the shape's holes.
     pub slots: Vec<Slot>,
     /// The key of the shape that would undo this edit.
@@ -93,8 +97,19 @@ pub(crate) struct Pair {
 
 impl Pair {
     /// From the code and its place but not the commit, so that a cherry-pick has the same id.
+    /// Votes follow a template through these ids, so no rename changes one.
     pub fn id(&self) -> u64 {
-        self.site.rotate_left(1) ^ self.shape.key()
+        self.site.rotate_left(1) ^ self.first_key.unwrap_or_else(|| self.shape.key())
+    }
+
+    /// The same for two copies of one fix, unless they are now about different classes: a fork
+    /// may have renamed a class that its origin has not.
+    pub fn copy_key(&self) -> u64 {
+        let subjects = self.slots.iter().filter(|slot| slot.is_subject);
+        let seed = self.site.rotate_left(1) ^ self.shape.key();
+        subjects
+            .flat_map(|slot| &slot.declared)
+            .fold(seed, |key, name| xxh3_64_with_seed(name.as_bytes(), key))
     }
 }
 

@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::generalize;
+use super::generalize::Identity;
 use crate::detect::{explain, title};
 use crate::java::pattern::Pattern;
 use crate::model::{
@@ -132,5 +132,6 @@ fn id_of(pattern: &Pattern) -> String {
     let Rule { defect, patch, result_must_be, uses, imports, holes, for_tests, .. } = pattern.rule.clone();
     let subjects = holes.into_iter().filter(|(name, _)| defect.contains(&format!("{name}.")));
     let receivers = Vec::from_iter(subjects.flat_map(|(_, hole)| hole.types));
-    generalize::id(&Shape { defect, patch, obligation: result_must_be, uses, imports }, for_tests, &receivers)
+    let shape = Shape { defect, patch, obligation: result_must_be, uses, imports };
+    Identity { shape, for_tests, receivers, hole_types: Vec::new() }.id()
 }

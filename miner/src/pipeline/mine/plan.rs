@@ -1,6 +1,8 @@
 //! The stages that need all repositories at once: from their data to candidates, and from their
 //! counts to templates.
 
+use std::collections::BTreeSet;
+
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -9,6 +11,7 @@ use super::{Meter, Mined, Options, Progress, RepositoryData, Stage, Summary};
 use crate::learn::analogy::{self, Analogy};
 use crate::learn::cluster::cluster;
 use crate::learn::generalize::{Candidate, generalize, stands_alone};
+use crate::learn::rename::Past;
 use crate::model::{Profile, Scope, ScopeLevel, Template, TemplateSet};
 use crate::vet::{self, CountsByRule, Record, RuleCounter, RuleCounts};
 
@@ -49,6 +52,15 @@ impl<'h> Plan<'h> {
         let mut candidates: Vec<Candidate<'_>> = yields.into_iter().flatten().collect();
         candidates.sort_by(|a, b| (&a.id, b.examples.len()).cmp(&(&b.id, a.examples.len())));
         candidates.dedup_by(|a, b| a.id == b.id);
+        let pasts = FxHashMap::from_iter(
+            repositories.iter().map(|data| (data.known.key.as_str(), Past::new(&data.renames))),
+        );
+        for candidate in &mut candidates {
+            let followed = candidate.examples.iter().filter(|example| example.pair.first_key.is_some());
+            for key in BTreeSet::from_iter(followed.map(|example| example.repository)) {
+                candidate.was(&pasts[key].versions_of(&candidate.identity));
+            }
+        }
         let mut detectors = Vec::new();
         if profile == Profile::Default {
             vet::vote_out(&mut candidates, &options.voted_out);
@@ -56,8 +68,8 @@ impl<'h> Plan<'h> {
             let own = Vec::from_iter(own.map(|data| (data.known.key.as_str(), &data.findings)));
             detectors = vet::calibrate(&pool.credits, &own, &options.voted_out);
         }
-        let analogies =
-            analogy::analogies(&Vec::from_iter(repositories.iter().map(|data| &data.usages)), &candidates);
+        let surveys = repositories.iter().map(|data| (&data.usages, &pasts[data.known.key.as_str()]));
+        let analogies = analogy::analogies(&Vec::from_iter(surveys), &candidates);
         Self { repositories, profile, pool, candidates, analogies, detectors }
     }
 
@@ -113,7 +125,7 @@ impl<'h> Plan<'h> {
         let carried = self
             .analogies
             .iter()
-            .filter_map(|Analogy { candidate, precedent }| vet::vet_analogy(&record(candidate), precedent));
+            .filter_map(|analogy| vet::vet_analogy(&record(&analogy.candidate), analogy));
         analogy::join(&mut templates, carried.collect());
         templates
     }

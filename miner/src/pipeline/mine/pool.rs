@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::learn::generalize::{Example, decisions};
-use crate::learn::pair::MinedCommit;
+use crate::learn::pair::{MinedCommit, Pair};
 use crate::learn::secret;
 use crate::model::{Shape, SkipReason};
 use crate::vet::Credit;
@@ -18,7 +18,10 @@ pub(super) struct Pool<'h> {
     pub shapes: Vec<(&'h Shape, Vec<Example<'h>>)>,
     /// Oldest first.
     pub credits: Vec<Credit<'h>>,
+    /// Positions in `shapes`, by each key that the shape has had.
     by_key: FxHashMap<u64, usize>,
+    /// Likewise, by the key of the shape that it undoes.
+    by_inverse: FxHashMap<u64, usize>,
 }
 
 impl<'h> Pool<'h> {
@@ -52,25 +55,33 @@ impl<'h> Pool<'h> {
                     *skipped.entry(SkipReason::Secret).or_default() += 1;
                     continue;
                 }
-                match *first_made.entry(pair.id()).or_insert(here) == here {
+                match *first_made.entry(pair.copy_key()).or_insert(here) == here {
                     true => shapes.entry(&pair.shape).or_default().push(Example { repository, mined, pair }),
                     false => *skipped.entry(SkipReason::CherryPick).or_default() += 1,
                 }
             }
         }
         let shapes = Vec::from_iter(shapes);
-        let by_key =
-            shapes.iter().enumerate().map(|(position, (shape, _))| (shape.key(), position)).collect();
-        Self { shapes, credits, by_key }
+        let keys = |key: fn(&Pair) -> Option<u64>| {
+            let all = shapes.iter().enumerate().flat_map(|(position, (_, examples))| {
+                examples.iter().filter_map(move |example| Some((key(example.pair)?, position)))
+            });
+            FxHashMap::from_iter(all)
+        };
+        let (mut by_key, by_inverse) = (keys(|pair| pair.first_key), keys(|pair| pair.inverse));
+        by_key.extend(shapes.iter().enumerate().map(|(position, (shape, _))| (shape.key(), position)));
+        Self { shapes, credits, by_key, by_inverse }
     }
 
     /// How often someone decided on the opposite of these examples, in the same kind of code.
     pub fn changed_back(&self, examples: &[Example<'_>]) -> usize {
-        let inverses: FxHashSet<u64> = examples.iter().filter_map(|example| example.pair.inverse).collect();
-        let opposite = inverses
-            .iter()
-            .filter_map(|key| self.by_key.get(key))
-            .flat_map(|&position| &self.shapes[position].1);
+        let pairs = || examples.iter().map(|example| example.pair);
+        let inverses = pairs().filter_map(|pair| self.by_key.get(&pair.inverse?));
+        // A pair knows its inverse only under the names of its day, and may have been undone under later ones.
+        let later =
+            pairs().filter_map(|pair| pair.first_key.and_then(|_| self.by_inverse.get(&pair.shape.key())));
+        let positions = FxHashSet::from_iter(inverses.chain(later));
+        let opposite = positions.into_iter().flat_map(|&position| &self.shapes[position].1);
         let Some(Example { pair: first, .. }) = examples.first() else { return 0 };
         // Swapping two operands is its own inverse.
         let is_opposite = |example: &&Example<'_>| {

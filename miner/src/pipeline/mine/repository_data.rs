@@ -9,6 +9,7 @@ use super::cache::CacheFile;
 use super::{Meter, Options, Progress, Stage, mined_commits};
 use crate::advisory::security;
 use crate::learn::pair::{Extent, MinedCommit};
+use crate::learn::rename::{self, Renames};
 use crate::learn::survey::{Findings, Usages, survey};
 use crate::model::{CommitId, Error, KnownRepository, Profile, SkipReason, Template, date_of};
 use crate::repo::{Snapshot, Source};
@@ -23,6 +24,8 @@ pub(crate) struct RepositoryData {
     pub commits: usize,
     /// Only those with a pair, a mend or a revert, and without what mining has no use for. Oldest first.
     pub mined_commits: Vec<MinedCommit>,
+    /// Oldest first. The pairs have followed them, and so have today's names.
+    pub renames: Vec<Renames>,
     pub usages: Usages,
     pub findings: Findings,
     /// `None` where the cache can give them again, since they grow with the commits.
@@ -117,6 +120,7 @@ impl RepositoryData {
             true => Survey::of(source, &snapshot, &vet::maturity(&mined_commits, &dates), options, progress),
             false => Survey { is_whole: !snapshot.is_damaged(), is_saved: true, ..Survey::default() },
         };
+        let renames = rename::follow(&mut mined_commits);
         for mined in &mut mined_commits {
             std::mem::take(&mut mined.skipped)
                 .into_iter()
@@ -142,6 +146,7 @@ impl RepositoryData {
                 head,
                 commits,
                 mined_commits,
+                renames,
                 usages: survey.usages,
                 findings: survey.findings,
                 dates: Some(dates),
