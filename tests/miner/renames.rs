@@ -181,6 +181,22 @@ fn a_fix_on_a_branch_that_lacks_the_rename_follows_it_too() {
 }
 
 #[test]
+fn a_rename_that_a_merge_left_out_is_not_followed() {
+    for (old, new) in [("Stock", "Depot"), ("find", "fetch")] {
+        let mut repo = shop();
+        repo.git(&["checkout", "-q", "-b", "idea"]);
+        repo.rename(old, new);
+        repo.git(&["checkout", "-q", "main"]);
+        repo.git(&["merge", "-q", "--no-edit", "--no-ff", "--strategy=ours", "idea"]);
+        repo.check_thrice("Later", "Stock.find");
+        assert_eq!(support(&repo.mine().templates)[0], ("Stock.find($$1)", 6));
+
+        repo.rename("Stock", "Shelf");
+        assert_eq!(support(&repo.mine().templates)[0], ("Shelf.find($$1)", 6));
+    }
+}
+
+#[test]
 fn a_copy_an_unlike_class_and_a_choice_of_two_are_no_renames() {
     let unlike = "package shop; class Depot { static String find(int row) { return Rows.nameOf(row); } }";
     let (depot, shelf) = (STOCK.replace("Stock", "Depot"), STOCK.replace("Stock", "Shelf"));

@@ -3,62 +3,23 @@
 use rustc_hash::FxHashMap;
 
 use super::find::key;
-use super::spell::Named;
-use super::{Renames, top_level};
+use super::steps::{Steps, apply, classes_in};
+use super::{Renames, lasting};
+use crate::java::Project;
 use crate::learn::generalize::Identity;
 use crate::learn::pair::{MinedCommit, Pair};
-
-/// Renames in the order in which they apply.
-struct Steps {
-    all: Vec<Renames>,
-    /// The positions of those that concern a top-level class, by its key.
-    by_class: FxHashMap<u64, Vec<usize>>,
-}
-
-impl Steps {
-    fn new(all: Vec<Renames>) -> Self {
-        let mut by_class: FxHashMap<u64, Vec<usize>> = FxHashMap::default();
-        for (position, step) in all.iter().enumerate() {
-            step.subjects().for_each(|class| by_class.entry(key(class)).or_default().push(position));
-        }
-        Self { all, by_class }
-    }
-
-    /// The first position from `start` on that concerns any of the classes.
-    fn next(&self, classes: &[u64], start: usize) -> Option<usize> {
-        let positions = classes.iter().filter_map(|class| self.by_class.get(class));
-        positions.filter_map(|all| all.get(all.partition_point(|&position| position < start))).min().copied()
-    }
-}
-
-fn classes_in(named: &mut impl Named) -> Vec<u64> {
-    let mut classes = Vec::new();
-    named.respell(&mut |name, _| {
-        classes.push(key(top_level(name)));
-        None
-    });
-    classes
-}
-
-/// Says whether anything changed.
-fn apply(step: &Renames, named: &mut impl Named) -> bool {
-    let mut has_changed = false;
-    named.respell(&mut |name, may_be_method| {
-        step.new_name(name, may_be_method).inspect(|_| has_changed = true)
-    });
-    has_changed
-}
 
 /// Gives each pair today's names, and returns the renames. Both are oldest first.
 ///
 /// A pair follows the renames from its own commit on, so a class that later takes an old name
 /// keeps its own fixes.
-pub(crate) fn follow(mined_commits: &mut [MinedCommit]) -> Vec<Renames> {
+pub(crate) fn follow(mined_commits: &mut [MinedCommit], today: &Project<'_>) -> Vec<Renames> {
+    let mut namings = Vec::from_iter(mined_commits.iter_mut().map(|mined| std::mem::take(&mut mined.naming)));
+    lasting::retain(&mut namings, today);
     // The names that no class has at the moment, each with the step that took it away.
     let mut vacant: FxHashMap<u64, usize> = FxHashMap::default();
     let (mut steps, mut starts) = (Vec::new(), Vec::new());
-    for mined in mined_commits.iter_mut() {
-        let mut naming = std::mem::take(&mut mined.naming);
+    for (mined, mut naming) in mined_commits.iter_mut().zip(namings) {
         naming.added.iter().for_each(|class| _ = vacant.remove(class));
         // A fix to a class that is gone was made on a branch that did not have the rename yet.
         let start = |pair: &mut Pair| {
@@ -73,21 +34,14 @@ pub(crate) fn follow(mined_commits: &mut [MinedCommit]) -> Vec<Renames> {
     }
     let steps = Steps::new(steps);
     for (mined, starts) in mined_commits.iter_mut().zip(starts).filter(|_| !steps.all.is_empty()) {
-        mined.pairs.iter_mut().zip(starts).for_each(|(pair, start)| bring_up_to_date(pair, &steps, start));
+        for (pair, start) in mined.pairs.iter_mut().zip(starts) {
+            let key = pair.shape.key();
+            pair.first_key = steps.apply_from(start, pair).then_some(key);
+        }
         // Nothing is left of an edit that only followed a rename.
         mined.pairs.retain(|pair| pair.shape.defect != pair.shape.patch);
     }
     steps.all
-}
-
-fn bring_up_to_date(pair: &mut Pair, steps: &Steps, mut start: usize) {
-    while let Some(position) = steps.next(&classes_in(pair), start) {
-        let key = pair.shape.key();
-        if apply(&steps.all[position], pair) {
-            pair.first_key.get_or_insert(key);
-        }
-        start = position + 1;
-    }
 }
 
 /// One repository's renames, newest first, to tell what a rule used to be called.

@@ -6,7 +6,9 @@
 
 mod find;
 mod history;
+mod lasting;
 mod spell;
+mod steps;
 
 use std::collections::BTreeMap;
 

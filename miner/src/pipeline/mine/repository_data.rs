@@ -120,7 +120,7 @@ impl RepositoryData {
             true => Survey::of(source, &snapshot, &vet::maturity(&mined_commits, &dates), options, progress),
             false => Survey { is_whole: !snapshot.is_damaged(), is_saved: true, ..Survey::default() },
         };
-        let renames = rename::follow(&mut mined_commits);
+        let renames = snapshot.with_project(|today| rename::follow(&mut mined_commits, today));
         for mined in &mut mined_commits {
             std::mem::take(&mut mined.skipped)
                 .into_iter()
