@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::Remedy;
+use super::{Belief, Remedy};
 use crate::java::pattern::rewrite::Splice;
 use crate::java::{Kind, Node, Unit};
 use crate::model::{Body, BugPattern, Consequence, Evidence, Labels, PatchType, Scope, State, Template};
@@ -75,6 +75,8 @@ pub(crate) struct Finding {
     pub remedy: Option<Remedy>,
     /// Where the mistake stems from. Of a detector's findings with one cause, only the first is kept.
     pub cause: Option<usize>,
+    /// What a review puts to the rest of the repository before it reports this.
+    pub belief: Option<Belief>,
 }
 
 impl Finding {
@@ -84,7 +86,7 @@ impl Finding {
     }
 
     pub fn plain(range: Range<usize>, code: u64) -> Self {
-        Self { range, code, title: None, evidence: None, remedy: None, cause: None }
+        Self { range, code, title: None, evidence: None, remedy: None, cause: None, belief: None }
     }
 
     /// Offers an edit. It must be the only right one, and compile with no new import.

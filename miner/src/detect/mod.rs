@@ -1,5 +1,6 @@
 //! The kinds of mistake that Precfix knows, each with its wording, labels, thresholds and repair.
 
+mod belief;
 mod category;
 mod detector;
 pub(crate) mod detectors;
@@ -9,6 +10,7 @@ mod judge;
 mod remedy;
 mod rewrites;
 
+use belief::{Belief, Grounds, Subject};
 pub(crate) use detector::{Detector, Finding, LEAST_CONFIDENCE, quote};
 pub(crate) use judge::{Judgement, judge, judge_existing};
 pub(crate) use remedy::{Remedy, remedy};

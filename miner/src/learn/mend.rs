@@ -69,7 +69,7 @@ pub(crate) fn in_file(path: &str, texts: [&str; 2], projects: &[Project<'_>; 2])
     };
     let count = |all: &[Detection<'_>], id| all.iter().filter(|each| each.detector.id == id).count();
     let mut mends = Vec::<Mend>::new();
-    for gone in old.iter().filter(|each| !each.is_suppressed && each.member.is_none_or(survives)) {
+    for gone in old.iter().filter(|each| each.counts_in_calibration() && each.member.is_none_or(survives)) {
         let (id, site) = (gone.detector.id, gone.site(path));
         let credited = mends.iter().filter(|mend| mend.detector == id).count();
         if count(&new, id) + credited < count(&old, id) && new.iter().all(|kept| kept.site(path) != site) {

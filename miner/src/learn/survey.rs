@@ -91,7 +91,7 @@ fn file(Inquiry { project, text, .. }: Inquiry<'_>) -> Vec<(usize, Seen)> {
 
     let methods = outline.members().filter(|item| item.is_code()).map(|item| item.hash as u32).collect();
     let found = detectors::detect(&unit, &Vec::from_iter(detectors::all()), &|_| true);
-    let findings = found.iter().filter(|each| !each.is_suppressed).map(|each| {
+    let findings = found.iter().filter(|each| each.counts_in_calibration()).map(|each| {
         // A finding about a class as a whole is as old as the member that follows it.
         let member = outline.members().find(|item| each.finding.range.start < outline.range(item).end);
         Seen::Finding { detector: each.detector.id.into(), member: member.map(|item| item.hash as u32) }

@@ -68,7 +68,9 @@ impl Reviewer {
         confidential: &[u64],
         review: &mut Review,
     ) {
-        found.retain(|each| !each.is_suppressed);
+        found.retain_mut(|each| {
+            !each.is_suppressed && detectors::is_borne_out(project, page.path, &mut each.finding)
+        });
         if found.is_empty() || project.is_copied_in(page.text) {
             return;
         }

@@ -23,6 +23,12 @@ const STYLE_FINDINGS: usize = 15;
 const STYLE_FILES: usize = 5;
 const STYLE_METHODS: usize = 250;
 
+/// A detector that is trusted less than this finds what is a slip in one team's code and a habit in
+/// another's. Fewer of its findings then show the habit, however large the repository is.
+const TRUSTED: f64 = 0.75;
+const HABIT_FINDINGS: usize = 5;
+const HABIT_FILES: usize = 3;
+
 /// With more mature findings than this for each that was fixed, they are hardly ever fixed.
 const LEFT_PER_FIXED: usize = 10;
 
@@ -88,6 +94,7 @@ fn weigh(detector: &Detector, credits: &[Credit<'_>], own: &[(&str, &Findings)])
     let (styled, others): (Vec<_>, Vec<_>) = own.iter().copied().partition(|(key, findings)| {
         let fixed = credits.iter().filter(|credit| credit.repository == *key).count();
         is_style(standing(findings), findings.mature_methods, fixed)
+            || detector.confidence < TRUSTED && is_habit(standing(findings), fixed)
     });
     let sum = |repositories: &[(&str, &Findings)], count: fn(Standing) -> usize| {
         repositories.iter().map(|(_, findings)| count(standing(findings))).sum::<usize>()
@@ -146,6 +153,12 @@ fn is_style(standing: Standing, mature_methods: usize, fixed: usize) -> bool {
         && standing.mature > fixed * LEFT_PER_FIXED
 }
 
+fn is_habit(standing: Standing, fixed: usize) -> bool {
+    standing.mature >= HABIT_FINDINGS
+        && standing.files >= HABIT_FILES
+        && standing.mature > fixed * LEFT_PER_FIXED_TO_PROMOTE
+}
+
 fn fixes(credits: &[Credit<'_>]) -> Vec<Fix> {
     let mut fixes =
         Vec::from_iter(credits.iter().rev().map(|credit| fix_of(credit.repository, credit.mined)));
@@ -182,6 +195,19 @@ mod tests {
         assert_eq!(doubtful(&[1, 2], 0).state, State::Shadow);
         assert_eq!(doubtful(&[1; 4], 0).state, State::Shadow);
         assert_eq!(doubtful(&[1, 2, 1], 13).state, State::Shadow);
+    }
+
+    #[test]
+    fn a_few_old_findings_silence_only_a_detector_that_is_in_doubt() {
+        let state = |confidence, mature| {
+            let detector = Detector { confidence, ..*detectors::all().next().unwrap() };
+            let by_detector = [(detector.id.into(), Standing { all: mature, mature, files: 3 })].into();
+            weigh(&detector, &[], &[("shop", &Findings { mature_methods: 100_000, by_detector })]).state
+        };
+        assert_eq!(
+            [state(0.7, 4), state(0.7, 5), state(0.75, 5)],
+            [State::Active, State::Shadow, State::Active]
+        );
     }
 
     #[test]

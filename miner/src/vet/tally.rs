@@ -61,6 +61,7 @@ impl Record<'_, '_> {
             is_about_jdk: pattern.is_about_jdk(),
             is_bare_call: pattern.is_bare_call(),
             replaces_an_idiom: pattern.replaces_an_idiom(),
+            brings_new_class: pattern.rule.imports.iter().any(|class| !pattern.rule.uses.contains(class)),
         }
     }
 

@@ -6,7 +6,7 @@ mod suppression;
 use rustc_hash::FxHashSet;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Detector, Finding};
+use super::{Detector, Finding, Grounds};
 use crate::java::{Node, Unit};
 use crate::model::TemplateSet;
 
@@ -24,6 +24,8 @@ mod library;
 mod names;
 mod nulls;
 mod resources;
+
+pub(crate) use nulls::is_borne_out;
 
 /// A file with more is a table, or generated.
 pub(crate) const MAX_FINDINGS: usize = 200;
@@ -56,6 +58,12 @@ pub(crate) struct Detection<'t> {
 }
 
 impl Detection<'_> {
+    /// Calibration is cached by file, so it cannot count a finding that needs other callers' support.
+    pub fn counts_in_calibration(&self) -> bool {
+        !self.is_suppressed
+            && self.finding.belief.as_ref().is_none_or(|belief| belief.grounds == Grounds::Plain)
+    }
+
     /// The same for a finding after its file has moved, or its method has been edited elsewhere.
     pub fn site(&self, path: &str) -> u64 {
         let (file, member) = (crate::repo::file_name(path), self.member.map_or("", Node::name));

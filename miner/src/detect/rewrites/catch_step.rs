@@ -7,7 +7,7 @@ use super::site::within_function;
 use super::wording::how_many;
 use super::{Effect, RewriteKind, technique};
 use crate::java::pattern::Pattern;
-use crate::java::{Kind, Node, Role, Unit};
+use crate::java::{Kind, Node, Role, Unit, starts_with_word};
 use crate::model::{Evidence, Labels, PatchType, Technique};
 
 pub(super) fn recognize(edit: &Edit<'_>) -> Option<Effect> {
@@ -15,7 +15,10 @@ pub(super) fn recognize(edit: &Edit<'_>) -> Option<Effect> {
         return None;
     }
     // A step that takes arguments or calls the organization's own code is about one place only.
+    // One that only reads the exception is what is left of a longer statement, and does nothing alone.
+    let only_reads = |call: &Node<'_>| starts_with_word(call.name(), &["get", "to", "print"]);
     let is_general = edit.pattern.is_about_jdk()
+        && !edit.pattern.added_calls().iter().any(only_reads)
         && edit.patch.nodes().all(|node| node.passed_to().is_none() || node.kind() == Kind::Token);
     Some(if is_general { Effect::Handles } else { Effect::ChangesLogic })
 }

@@ -112,6 +112,11 @@ fn is_compared_without_i<'t>(unit: &Unit<'t>, site: Node<'t>) -> bool {
         key.kind().is_literal() && key.text().is_ascii() && !key.text().contains(['i', 'I'])
     };
     let is_harmless = |place: Node<'t>| {
+        let place = trimmed(place);
+        let asked = place.receiver_of().or(place.passed_to()).map_or("", Node::name);
+        if matches!(asked, "isEmpty" | "isBlank" | "length") {
+            return true;
+        }
         let compares = |call: &Node<'t>| COMPARISONS.contains(&call.name());
         if let Some(call) = place.receiver_of().filter(compares) {
             return call.arguments().next().is_some_and(lacks_i);
@@ -134,15 +139,17 @@ fn is_compared_without_i<'t>(unit: &Unit<'t>, site: Node<'t>) -> bool {
             },
         )
     };
-    match flow::holder(unit, site)
-        .filter(|variable| !variable.is_field() && variable.initializer() == Some(site))
-    {
+    match flow::holder(unit, trimmed(site)).filter(|variable| variable.initializer() == Some(trimmed(site))) {
         Some(variable) => {
             let uses = unit.uses(&variable);
             !uses.is_empty() && uses.into_iter().all(is_harmless)
         }
         None => is_harmless(site),
     }
+}
+
+fn trimmed(text: Node<'_>) -> Node<'_> {
+    text.receiver_of().filter(|call| matches!(call.name(), "trim" | "strip")).unwrap_or(text)
 }
 
 /// The text is converted back, or compared with one that is converted, by the default too. Changing
@@ -159,8 +166,25 @@ fn has_counterpart<'t>(unit: &Unit<'t>, site: Node<'t>) -> bool {
         "getBytes" => text.match_indices("new String(").any(decodes_by_default),
         "String" => text.contains(".getBytes()"),
         name => {
-            let statement = site.ancestors().find(|outer| outer.kind().is_statement());
-            statement.is_some_and(|own| own.text().matches(&format!(".{name}()")).count() > 1)
+            let is_twin = |other: &Node<'t>| {
+                other.kind() == Kind::Call
+                    && other.name() == name
+                    && other.arguments().next().is_none()
+                    && *other != site
+            };
+            let is_compared = |call: Node<'t>| {
+                let other_side = call.receiver_of().and_then(|test| test.arguments().next());
+                let mut around =
+                    other_side.into_iter().chain(call.passed_to().and_then(|test| test.child(Role::Object)));
+                around.any(|side| {
+                    origin(unit, side)
+                        .descendants()
+                        .any(|part| part.name() == name && part.kind() == Kind::Call)
+                })
+            };
+            let own = statement_of(site);
+            let mut twins = site.member().into_iter().flat_map(Node::descendants).filter(is_twin);
+            is_compared(site) || twins.any(|twin| statement_of(twin) == own || is_compared(twin))
         }
     }
 }

@@ -54,6 +54,9 @@ impl RewriteKind for Deprecation {
         } else if tally.people < 2 && support.is_bare_call {
             // With no input to carry over, one person's choice of a successor may suit one place only.
             Verdict::by_places(false, tally, "only one person chose this successor")
+        } else if support.brings_new_class && tally.usage_share() < 0.5 && tally.people < 3 {
+            // A detour through another class may suit only the values that one place had.
+            Verdict::by_places(false, tally, "few places use this successor")
         } else {
             Verdict::Speak("the old form is deprecated".to_owned())
         }

@@ -12,12 +12,13 @@ use crate::java::{Kind, Node, Role, Type, Unit, simple_name};
 use crate::model::{Evidence, Form, Labels, PatchType, Technique};
 
 /// The trace of these shows only the call that the new exception is about.
-const SELF_EXPLAINING: [&str; 7] = [
+const SELF_EXPLAINING: [&str; 8] = [
     "ClassNotFoundException",
     "CloneNotSupportedException",
     "InterruptedException",
     "MalformedURLException",
     "ParseException",
+    "StackOverflowError",
     "TimeoutException",
     "UnsupportedEncodingException",
 ];
@@ -71,7 +72,8 @@ fn rejects_input<'t>(unit: &Unit<'t>, clause: Node<'t>, thrown: Node<'t>) -> boo
         (unit.type_of(name).unwrap_or_else(Type::unknown), Type::named("java.lang.RuntimeException"));
     let is_catch_all = unit.is_assignable(&unchecked, &caught) == Some(true);
     let is_quoted = unit.variable(name).is_some_and(|variable| !unit.uses(variable).is_empty());
-    simple_name(&caught.name).starts_with("NoSuch")
+    name.text().starts_with("ignore")
+        || simple_name(&caught.name).starts_with("NoSuch")
         || SELF_EXPLAINING.contains(&simple_name(&caught.name))
         || thrown.callee_name() == "IllegalArgumentException" && (is_catch_all || is_quoted)
         || !is_catch_all && unit.is_assignable(&caught, &unchecked) == Some(true)

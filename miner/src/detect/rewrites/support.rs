@@ -14,6 +14,8 @@ pub(crate) struct Support {
     pub is_about_jdk: bool,
     pub is_bare_call: bool,
     pub replaces_an_idiom: bool,
+    /// The patch names a class that the defect does not.
+    pub brings_new_class: bool,
 }
 
 impl Support {

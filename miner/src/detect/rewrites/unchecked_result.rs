@@ -10,7 +10,7 @@ use crate::detect::remedy::Remedy;
 use crate::java::pattern::Pattern;
 use crate::java::pattern::matcher::Match;
 use crate::java::pattern::rewrite::{Place, Splice, standalone};
-use crate::java::{Kind, Node, Role, Type, Unit, flow};
+use crate::java::{Kind, Node, Role, Type, Unit, Variable, flow};
 use crate::model::{BugPattern, Consequence, Evidence, Labels, MemoryFault, Obligation, PatchType};
 
 /// How the names of the system properties start that every JVM sets.
@@ -65,8 +65,21 @@ impl RewriteKind for UncheckedResult {
     }
 
     fn has_point<'t>(&self, unit: &Unit<'t>, _: &Pattern, site: Node<'t>) -> bool {
-        *self != Self::Null
-            || is_in_doubt(unit, site) && !flow::is_null_ruled_out(unit, site) && !is_asked_for_first(site)
+        match self {
+            Self::Null => {
+                is_in_doubt(unit, site) && !flow::is_null_ruled_out(unit, site) && !is_asked_for_first(site)
+            }
+            Self::Empty => {
+                site.arguments().next().is_none()
+                    || site.arguments().any(|key| flow::is_from_outside(unit, key))
+            }
+            // The shape of what a method has built, or its own class has passed, is known to its author.
+            _ => site.child(Role::Object).into_iter().chain(site.arguments()).any(|input| {
+                let is_field =
+                    !input.is_constant() && unit.variable_of(input).is_some_and(Variable::is_field);
+                is_field || flow::is_from_outside(unit, input)
+            }),
+        }
     }
 
     fn least_confidence(&self) -> f64 {
@@ -91,9 +104,12 @@ impl RewriteKind for UncheckedResult {
             // A lookup can miss, whereas a getter is mostly null only in states that callers rule out.
             Self::Null if facts.keyed && facts.nullable => checked >= 0.7 && others >= 2,
             Self::Null if facts.keyed => checked >= 0.8 && (others >= 4 || tally.people >= 2),
-            Self::Null => checked >= 0.8 && (facts.nullable && tally.decisions >= 2 || tally.bug_fixers >= 2),
+            Self::Null if support.is_about_jdk => {
+                checked >= 0.8 && (facts.nullable && tally.decisions >= 2 || tally.bug_fixers >= 2)
+            }
+            Self::Null => checked >= 0.9 && tally.bug_fixers >= 2,
             Self::TooShort | Self::NotFound | Self::Empty => {
-                checked >= 0.9 && !facts.generic && (tally.people >= 2 || others >= 10)
+                checked >= 0.9 && !facts.generic && tally.people >= 2 && tally.bug_fixes >= 1
             }
         };
         Verdict::by_callers(is_usual, tally)
@@ -108,7 +124,7 @@ impl RewriteKind for UncheckedResult {
             Self::Null => {
                 support.is_about_jdk && !support.facts.reflective && checked >= 0.95 && callers >= 10
             }
-            Self::Empty => checked >= 0.9 && callers >= 3,
+            Self::Empty => support.facts.keyed && !support.is_about_jdk && checked >= 0.9 && callers >= 3,
             Self::TooShort | Self::NotFound => false,
         }
     }

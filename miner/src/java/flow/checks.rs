@@ -1,6 +1,6 @@
 //! Whether a result is tested before the use that needs the test.
 
-use super::{Status, carrier, holder, is_assigned, later_uses};
+use super::{Status, Step, carrier, has_part, holder};
 use crate::java::{Kind, Node, Role, Unit, is_assertion};
 use crate::model::Obligation;
 
@@ -12,12 +12,16 @@ pub(super) fn status<'t>(unit: &Unit<'t>, origin: Node<'t>, obligation: Obligati
     else {
         return Status::Unneeded;
     };
-    let Use::Risky(at) = first else { return Status::Taken };
+    let at = match first {
+        Use::Risky(at) => at,
+        Use::Check => return Status::Taken,
+        Use::Unclear => return Status::Unneeded,
+    };
     // The same call may have been made before, just to test it.
     let mut twins = earlier_nodes(origin).filter(|node| {
         node.kind() == Kind::Call && node.name() == origin.name() && meaning(*node) == meaning(origin)
     });
-    if twins.any(|twin| matches!(first_use(unit, twin, obligation), Some(Use::Check))) {
+    if twins.any(|twin| matches!(first_use(unit, twin, obligation), Some(Use::Check | Use::Unclear))) {
         return Status::Taken;
     }
     neglected(origin, at, obligation)
@@ -48,45 +52,43 @@ fn can_need<'t>(unit: &Unit<'t>, origin: Node<'t>, obligation: Obligation) -> bo
 
 enum Use<'t> {
     Check,
+    /// It goes to a method that may check it. That excuses this caller, and says nothing about others.
+    Unclear,
     Risky(Node<'t>),
 }
 
-/// The first thing that is done with a result, of those that matter for `obligation`.
+/// The first thing that any path does with a result, of those that matter for `obligation`.
 fn first_use<'t>(unit: &Unit<'t>, origin: Node<'t>, obligation: Obligation) -> Option<Use<'t>> {
     let classify = |place: Node<'t>| match carrier(place) {
-        value if is_check(value, obligation) => Some(Use::Check),
+        value if is_check(value, obligation) => {
+            let is_named = |call: Node<'t>| {
+                has_part(call.name(), &[b"Null", b"Empty", b"Blank", b"Text", b"Length", b"Present"])
+            };
+            Some(if value.passed_to().is_none_or(is_named) { Use::Check } else { Use::Unclear })
+        }
         value => is_risky_use(unit, value, obligation).then_some(Use::Risky(place)),
     };
     classify(origin).or_else(|| {
         let variable = holder(unit, origin)?;
-        let assignment = carrier(origin).parent().filter(|parent| parent.kind() == Kind::Assignment);
-        // What a `for` loop assigns in its header, its condition sees next.
-        let repeated =
-            origin.ancestors().find(|outer| outer.kind().is_loop()).filter(|_| assignment.is_some());
-        let condition = repeated.and_then(|repeated| repeated.child(Role::Condition));
-        let is_tested_next = |place: &Node<'t>| {
-            condition.is_some_and(|condition| condition.contains(*place)) && is_check(*place, obligation)
+        let store = carrier(origin).parent()?;
+        let uses = unit.uses(&variable);
+        let is_use = |step| matches!(step, Step::Done(node) if uses.contains(&node));
+        let is_overwritten = |step| {
+            matches!(step, Step::Done(node) if node.kind() == Kind::Assignment && node.child(Role::Left).is_some_and(|left| uses.contains(&left)))
         };
-        let is_update =
-            origin.ancestors().any(|outer| outer.parent() == repeated && outer.role() != Role::Body);
-        if is_update && unit.uses(&variable).iter().any(is_tested_next) {
-            return Some(Use::Check);
-        }
-        let later = later_uses(unit, &variable, origin)
-            .into_iter()
-            .filter(|place| !is_on_other_branch(origin, *place))
-            .take_while(|place| !is_assigned(*place));
-        assignment.into_iter().chain(later).find_map(classify)
+        let ends = |step| is_overwritten(step) || step == Step::Done(store);
+        let steps = unit.function(origin)?.reachable(Some(Step::Done(store)), ends);
+        let reached = steps.into_iter().filter(|step| is_use(*step)).filter_map(|step| match step {
+            Step::Done(place) => Some(place),
+            _ => None,
+        });
+        // A loop comes back to earlier lines only after it has run the later ones.
+        let (later, earlier): (Vec<_>, Vec<_>) = reached.partition(|place| place.index() > origin.index());
+        let is_header = origin.ancestors().any(|outer| outer.parent_kind().is_loop() && outer.role() != Role::Body);
+        let (first, second) = if is_header { (earlier, later) } else { (later, earlier) };
+        let assignment = Some(store).filter(|store| store.kind() == Kind::Assignment);
+        assignment.into_iter().chain(first).chain(second).find_map(classify)
     })
-}
-
-/// Whether `place` is in the `else` of an `if` whose other branch holds `origin`, or another `case`.
-fn is_on_other_branch(origin: Node<'_>, place: Node<'_>) -> bool {
-    let mut branches = origin.ancestors().filter(|outer| {
-        outer.role() == Role::Then || matches!(outer.kind(), Kind::SwitchGroup | Kind::SwitchRule)
-    });
-    branches
-        .any(|branch| !branch.contains(place) && branch.parent().is_some_and(|choice| choice.contains(place)))
 }
 
 fn neglected<'t>(origin: Node<'t>, at: Node<'t>, obligation: Obligation) -> Status<'t> {

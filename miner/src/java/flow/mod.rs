@@ -1,7 +1,7 @@
 //! Follows the result of a call through its method, to see whether it is looked after.
 //!
 //! Extraction, vetting and matching all ask this one question, so a guard that is learned always
-//! reproduces the fixes behind it. Any earlier check counts, even on another branch: missing a
+//! reproduces the fixes behind it. A check on any path to the use counts: missing a
 //! defect is cheaper than a wrong comment.
 
 mod checks;
@@ -9,6 +9,7 @@ mod function;
 mod graph;
 mod null_test;
 mod nullness;
+mod origin;
 mod resources;
 mod solver;
 mod values;
@@ -18,6 +19,7 @@ pub(crate) use function::{Function, body_around};
 pub(crate) use graph::Step;
 pub(crate) use null_test::null_test;
 pub(crate) use nullness::{is_null_ruled_out, may_be_null};
+pub(crate) use origin::{has_open_key, is_from_outside, is_search};
 pub(crate) use resources::{closing_run, is_system_resource, outermost};
 pub(crate) use values::{Null, Value, bare};
 

@@ -4,6 +4,7 @@
 use super::demand::may_be_demanded;
 use super::result_use::bare_use;
 use crate::detect::{Detector, Finding, quote};
+use crate::java::flow::is_from_outside;
 use crate::java::{Kind, Node, Role, Unit};
 use crate::model::{BugPattern, Consequence};
 
@@ -25,7 +26,7 @@ pub(super) const DETECTOR: Detector = Detector {
 };
 
 /// The end of a class's qualified name, its methods, and when they return null.
-const FACTS: [(&str, &[&str], &str); 14] = [
+const FACTS: [(&str, &[&str], &str); 28] = [
     ("java.io.File", &["listFiles", "list"], "the folder is missing or cannot be read"),
     ("java.lang.Class", &["getResourceAsStream", "getResource"], "the resource is missing"),
     (
@@ -39,6 +40,20 @@ const FACTS: [(&str, &[&str], &str); 14] = [
     ("java.util.Properties", &["getProperty"], "the setting is absent"),
     ("java.io.BufferedReader", &["readLine"], "the input has ended"),
     ("java.net.HttpURLConnection", &["getErrorStream"], "the response has no body"),
+    ("java.net.HttpURLConnection", &["getHeaderField", "getContentType"], "the server did not send it"),
+    ("java.net.URI", &["getHost", "getScheme", "getQuery", "getRawQuery"], "the address has no such part"),
+    ("java.sql.ResultSet", &["getTimestamp", "getDate", "getTime"], "the column is SQL `NULL`"),
+    ("java.lang.ref.WeakReference", &["get"], "the object has been collected"),
+    ("java.lang.ref.SoftReference", &["get"], "the object has been collected"),
+    ("java.nio.file.Files", &["probeContentType"], "the type is unknown"),
+    ("java.util.zip.ZipFile", &["getEntry"], "there is no such entry"),
+    ("java.net.NetworkInterface", &["getHardwareAddress", "getByName", "getByInetAddress"], "there is none"),
+    ("javax.swing.JOptionPane", &["showInputDialog"], "the user cancels"),
+    ("javafx.stage.FileChooser", &["showOpenDialog", "showSaveDialog"], "the user cancels"),
+    ("HttpResponse", &["getFirstHeader", "getLastHeader"], "the server did not send it"),
+    ("java.lang.Throwable", &["getCause"], "the exception wraps no other"),
+    ("java.lang.Exception", &["getCause"], "the exception wraps no other"),
+    ("java.lang.RuntimeException", &["getCause"], "the exception wraps no other"),
     ("javax.imageio.ImageIO", &["read"], "the data is in no known format"),
     ("ServletRequest", &["getParameter", "getParameterValues", "getHeader"], "the client did not send it"),
     ("ServletRequest", &["getCookies", "getQueryString", "getContentType"], "the request has none"),
@@ -56,6 +71,10 @@ const FACTS: [(&str, &[&str], &str); 14] = [
 
 /// Every JVM sets the system properties that begin like this.
 const STANDARD_KEYS: [&str; 7] = ["java.", "os.", "user.", "file.", "line.", "path.", "sun."];
+
+/// The operating systems that have these environment variables always set them.
+const STANDARD_VARIABLES: [&str; 9] =
+    ["PATH", "HOME", "USER", "APPDATA", "LOCALAPPDATA", "USERPROFILE", "ProgramFiles", "SystemRoot", "TEMP"];
 
 fn fact(class: &str, method: &str) -> Option<&'static str> {
     FACTS
@@ -88,12 +107,21 @@ fn is_sure<'t>(unit: &Unit<'t>, call: Node<'t>) -> bool {
         .map(|key| unit.variable_of(key).and_then(|own| own.initializer()).unwrap_or(key));
     let text = key.filter(|key| key.kind() == Kind::String).map(|key| key.text().trim_matches('"'));
     let mentions = |word: &str| call.member().is_some_and(|member| member.text().contains(word));
+    let owner = call.child(Role::Object);
+    let is_just_caught = || {
+        owner
+            .and_then(|thrown| unit.variable(thrown))
+            .is_some_and(|thrown| thrown.declaration.kind() == Kind::CatchParameter)
+    };
     match call.name() {
+        // A folder that the program names itself was installed with it, or made by it.
+        "list" | "listFiles" => !owner.is_some_and(|folder| is_from_outside(unit, folder)),
         // A second argument is a default, and a key that cannot be read here may be a standard one.
         "getProperty" | "getenv" => {
             call.arguments().count() != 1
                 || text.is_none() && call.child(Role::Object).is_some_and(|owner| owner.text() == "System")
                 || text.is_some_and(|text| STANDARD_KEYS.iter().any(|start| text.starts_with(start)))
+                || text.is_some_and(|text| STANDARD_VARIABLES.contains(&text))
                 || mentions("ropertyNames")
         }
         // Only a class that the caller chose may be at the top of its hierarchy, and a loop that
@@ -108,10 +136,19 @@ fn is_sure<'t>(unit: &Unit<'t>, call: Node<'t>) -> bool {
             mentions("HeaderNames") || mentions("ParameterNames")
         }
         // A particular class of exception may always have a message, and one that is passed on is only shown.
-        "getMessage" => !call.is_dereferenced() || mentions(" instanceof ") || mentions(".getClass() =="),
+        "getMessage" => {
+            !is_just_caught()
+                || !call.is_dereferenced()
+                || mentions(" instanceof ")
+                || mentions(".getClass() ==")
+        }
+        // What a callback gets from a future is always wrapped.
+        "getCause" => !is_just_caught() || mentions(" instanceof "),
+        // An address that is passed on may have been checked by whoever made it.
+        "getHost" | "getScheme" => !call.is_dereferenced(),
         "readLine" => mentions(".ready()"),
-        // A resource with a fixed name is packed with the code.
-        name if name.contains("Resource") => text.is_some() || key.is_some_and(Node::is_constant),
+        // A resource that the program names itself is packed with it.
+        name if name.contains("Resource") => !key.is_some_and(|key| is_from_outside(unit, key)),
         _ => false,
     }
 }

@@ -16,7 +16,7 @@ pub(super) const DETECTOR: Detector = Detector {
     ],
     pattern: BugPattern::Memory,
     consequence: Consequence::Crash,
-    confidence: 0.75,
+    confidence: 0.7,
     suppressed_by: &["ConstantConditions", "DataFlowIssue", "NullAway", "MisplacedNullCheck"],
     looks_at: &[Kind::Binary, Kind::Call],
     find,
@@ -45,7 +45,12 @@ fn find<'t>(unit: &Unit<'t>, condition: Node<'t>) -> Option<Finding> {
     // A test of what is never null is only needless.
     let is_needless = callee.is_some_and(|callee| callee.is_never_null())
         || matches!(variable.declaration.kind(), Kind::CatchParameter | Kind::InstanceOf);
-    if is_needless || used.index() > condition.index() || !test.is_exact && !is_lookup() {
+    // So is one of a parameter that only this class or a framework supplies.
+    let is_supplied = variable.declaration.kind() == Kind::Parameter
+        && condition
+            .member()
+            .is_some_and(|method| method.has_modifier("private") || method.annotation("Override").is_some());
+    if is_needless || is_supplied || used.index() > condition.index() || !test.is_exact && !is_lookup() {
         return None;
     }
     let name = quote(subject.text());

@@ -5,7 +5,7 @@ use crate::java::flow::{bare, carrier};
 use crate::java::{Kind, Node, Role, Unit, simple_name};
 
 /// The JDK's classes, each with the methods and constructors that throw for a null first argument.
-const REJECT_NULL: [(&str, &[&str]); 20] = [
+const REJECT_NULL: [(&str, &[&str]); 26] = [
     ("Integer", &["parseInt", "valueOf"]),
     ("Long", &["parseLong", "valueOf"]),
     ("Double", &["parseDouble", "valueOf"]),
@@ -26,7 +26,16 @@ const REJECT_NULL: [(&str, &[&str]); 20] = [
     ("Optional", &["of"]),
     ("Paths", &["get"]),
     ("UUID", &["fromString"]),
+    ("Path", &["of", "resolve"]),
+    ("Pattern", &["matcher", "compile"]),
+    ("URI", &["URI", "create"]),
+    ("LocalDate", &["parse"]),
+    ("Instant", &["parse"]),
+    ("ConcurrentHashMap", &["get", "put", "containsKey", "remove"]),
 ];
+
+/// Their `of` throws for a null in any position.
+const FROZEN: [&str; 6] = ["List", "Set", "Map", "ImmutableList", "ImmutableSet", "ImmutableMap"];
 
 pub(super) enum Demand {
     Dereferenced,
@@ -83,6 +92,15 @@ pub(super) fn demand<'t>(unit: &Unit<'t>, value: Node<'t>) -> Option<Demand> {
         // One argument among several for `Object...` is an element, and not the array.
         let parameter = summary.parameters.get(position).filter(|parameter| !parameter.is_varargs)?;
         return Some(Demand::Passed { callee, place: Some(summary.place(parameter.dereferenced_on?)) });
+    }
+    let owner = call.child(Role::Object).map_or("", Node::text);
+    if name == "of"
+        && FROZEN.contains(&owner)
+        && unit
+            .receiver_type(call)
+            .is_some_and(|own| own.name.starts_with("java.") || own.name.starts_with("com.google."))
+    {
+        return Some(Demand::Passed { callee: quote(&format!("{owner}.of")), place: None });
     }
     let mut classes = REJECT_NULL.iter().filter(|(_, methods)| position == 0 && methods.contains(&name));
     classes

@@ -4,7 +4,7 @@ use super::demand::{demand, may_be_demanded};
 use super::null_test_joined::joint;
 use super::result_use::is_caught;
 use crate::detect::{Detector, Finding, quote};
-use crate::java::flow::{Null, Step, Value};
+use crate::java::flow::{Null, Step, Value, bare};
 use crate::java::{Kind, Node, Role, Unit, is_logging, null_test, starts_with_word};
 use crate::model::{BugPattern, Consequence};
 
@@ -58,6 +58,11 @@ fn find<'t>(unit: &Unit<'t>, value: Node<'t>) -> Option<Finding> {
     if !null.is_certain && !is_feasible(unit, &null, value) {
         return None;
     }
+    // `if (x != null) …` and a bare use later is mostly a needless test. It is a slip where the null
+    // case gets a branch of its own, or where the value is known to be missing at times.
+    if test.is_some() && !null.is_certain && !is_handled(null.origin) && !is_sometimes_missing(unit, value) {
+        return None;
+    }
     let (name, line) = (quote(value.text()), unit.line(null.origin));
     let title = format!("{name} {} null here", if null.is_certain { "is always" } else { "can be" });
     let evidence = match (test, null.is_certain) {
@@ -104,6 +109,26 @@ fn is_feasible<'t>(unit: &Unit<'t>, null: &Null<'t>, value: Node<'t>) -> bool {
         && unit.function(value).is_some_and(|function| {
             !function.reachable(Some(start), |step| step == Step::Done(value)).iter().any(avoids_use)
         })
+}
+
+/// Whether a test for null has a branch that runs for null.
+fn is_handled(test: Node<'_>) -> bool {
+    let choice = test.enclosing(&[Kind::If, Kind::Ternary]).filter(|choice| choice.kind() == Kind::If);
+    choice
+        .zip(null_test(test))
+        .is_some_and(|(choice, test)| test.if_null || choice.child(Role::Else).is_some())
+}
+
+fn is_sometimes_missing<'t>(unit: &Unit<'t>, value: Node<'t>) -> bool {
+    let variable = unit.variable_of(value);
+    let source = variable.map_or(Some(value), |variable| variable.initializer()).map(bare);
+    let is_nullable = |call: Node<'t>| {
+        call.kind() == Kind::Call
+            && (unit.callee(call).is_some_and(|callee| callee.marks.nullable)
+                || !unit.null_sources(call).is_empty())
+    };
+    source.is_some_and(is_nullable)
+        || variable.is_some_and(|variable| variable.declaration.annotation("Nullable").is_some())
 }
 
 fn is_last_case(branch: Node<'_>) -> bool {

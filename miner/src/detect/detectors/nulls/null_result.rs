@@ -1,8 +1,9 @@
 //! `find(id).getName()`, where `find` is the organization's own method and can return null.
 
 use super::demand::{Demand, may_be_demanded};
-use super::result_use::{bare_use, is_tested, namesakes};
-use crate::detect::{Detector, Finding, quote};
+use super::result_use::{bare_use, is_tested};
+use crate::detect::{Detector, Finding, Grounds, quote};
+use crate::java::flow::{has_open_key, is_null_ruled_out, is_search};
 use crate::java::summary::{NullSource, When};
 use crate::java::{Kind, Node, Role, Unit, simple_name};
 use crate::model::{BugPattern, Consequence};
@@ -18,7 +19,7 @@ pub(super) const DETECTOR: Detector = Detector {
     ],
     pattern: BugPattern::Memory,
     consequence: Consequence::Crash,
-    confidence: 0.7,
+    confidence: 0.75,
     suppressed_by: &["ConstantConditions", "DataFlowIssue", "NullAway"],
     looks_at: &[Kind::Call],
     find,
@@ -28,52 +29,50 @@ fn find<'t>(unit: &Unit<'t>, call: Node<'t>) -> Option<Finding> {
     if !may_be_demanded(call) {
         return None;
     }
-    let mut sources = unit.null_sources(call);
-    // A null that mirrors an argument, reflects state or comes from a stub is one that the caller
-    // can foresee.
-    sources
-        .retain(|source| source.exit.is_none_or(|exit| matches!(exit.when, When::Otherwise | When::Failure)));
-    let source = sources.iter().min_by_key(|source| source.library_call.is_some())?;
-    // With no argument, the null can only reflect the state of the object. `@Nullable` still counts,
-    // unless an earlier condition may have asked about that state.
-    if call.arguments().next().is_none() && (source.exit.is_some() || follows_a_condition(call)) {
-        return None;
-    }
-    let used = bare_use(unit, call)?;
-    let is_same_method =
-        |other| unit.summary(other).zip(unit.summary(call)).is_some_and(|(a, b)| a.class == b.class);
-    let others = namesakes(unit, call, is_same_method);
-    let tested = Vec::from_iter(others.iter().copied().filter(|other| is_tested(unit, *other)));
-    // Where the file relies on the result again and again, its authors know something that we do not.
-    if others.iter().filter(|other| bare_use(unit, **other).is_some()).count() > tested.len() + 1 {
-        return None;
-    }
-    // A registry that is asked by class mostly has what its callers ask for.
-    if tested.is_empty() && call.arguments().any(|argument| argument.kind() == Kind::ClassLiteral) {
-        return None;
-    }
-    // A failure that was met further down is seldom one that this caller's input can cause.
-    let is_failure = source.exit.is_some_and(|exit| exit.when == When::Failure);
-    let is_fixed = call.arguments().all(|argument| argument.kind().is_literal());
-    if is_failure && (is_fixed || source.depth > 0 && tested.is_empty()) {
-        return None;
-    }
-    // Most methods that wrap a map are asked for keys that are there, but a class that parses
-    // one of its own settings cannot know that it was given.
+    let sources = unit.null_sources(call);
+    let judged = sources.iter().filter_map(|source| Some((grounds(unit, call, source)?, source)));
+    let (grounds, source) = judged.min_by_key(|(grounds, _)| *grounds != Grounds::Plain)?;
+    let used = bare_use(unit, call).filter(|_| !is_null_ruled_out(unit, call))?;
+    // A class that parses one of its own settings cannot know that it was given.
     let is_parsed =
         matches!(&used.demand, Demand::Passed { callee, place: None } if callee.contains("parse"));
     let is_own = call.child(Role::Object).is_none_or(|object| object.kind() == Kind::This);
-    if source.library_call.is_some() && !(is_parsed && is_own) {
+    // A test that comes too late shows that the author expects the null.
+    let is_expected = is_tested(unit, call) || is_parsed && is_own && source.library_call.is_some();
+    // Without a key that can be wrong, the null reflects a state, and callers mostly know the state.
+    let is_searched = is_search(call)
+        && grounds == Grounds::Plain
+        && call.arguments().all(|key| key.kind() != Kind::ClassLiteral);
+    if !is_expected && !is_searched && !has_open_key(unit, call) {
         return None;
     }
-    let elsewhere =
-        tested.first().map(|other| format!(", and the call on line {} tests for that", unit.line(*other)));
-    Some(used.finding(unit, &format!("{}{}.", reason(call, source), elsewhere.unwrap_or_default())))
+    used.belief(
+        unit,
+        &format!("{}.", reason(call, source)),
+        if is_expected { Grounds::Plain } else { grounds },
+    )
 }
 
-fn follows_a_condition(call: Node<'_>) -> bool {
-    let code = call.member().into_iter().flat_map(Node::descendants);
-    code.take_while(|node| *node != call).any(|node| node.role() == Role::Condition)
+/// How far one way of returning null says that this call needs a test. `None` if it says nothing.
+fn grounds<'t>(unit: &Unit<'t>, call: Node<'t>, source: &NullSource) -> Option<Grounds> {
+    let is_plain = match source.exit.map(|exit| exit.when) {
+        // An annotation can be out of date, so a body must agree with it.
+        None if source.method.has_body
+            && source.method.null_returns.is_empty()
+            && source.method.forwards.is_empty() =>
+        {
+            return None;
+        }
+        None => call.arguments().next().is_some(),
+        // A stub is there to be overridden, and a null for a null is the caller's own doing.
+        Some(When::Always | When::Argument(_)) => return None,
+        // Most failures cannot happen for what a caller passes.
+        Some(When::State | When::Failure) => false,
+        // Most methods that wrap a map are asked for keys that are there.
+        Some(When::Otherwise) if source.library_call.is_some() => is_search(call) && has_open_key(unit, call),
+        Some(When::Otherwise) => true,
+    };
+    Some(if is_plain { Grounds::Plain } else { Grounds::Possible })
 }
 
 fn reason(call: Node<'_>, source: &NullSource) -> String {
@@ -91,6 +90,7 @@ fn reason(call: Node<'_>, source: &NullSource) -> String {
             )
         }
         None if exit.when == When::Failure => format!("{subject} returns null after a failure, at `{place}`"),
+
         None => format!("{subject} returns null at `{place}`"),
     }
 }

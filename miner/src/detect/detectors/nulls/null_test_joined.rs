@@ -40,6 +40,12 @@ fn find<'t>(unit: &Unit<'t>, value: Node<'t>) -> Option<Finding> {
     if !(null.is_certain || null.reasons.is_empty() && null.guards.is_empty()) {
         return None;
     }
+    // Several tests of one value in a condition are a table of cases, which a swap would not mend.
+    let tests =
+        joint.descendants().filter_map(null_test).filter(|other| other.subject.hash() == test.subject.hash());
+    if tests.count() > 1 {
+        return None;
+    }
     let (name, operator, right) =
         (quote(value.text()), joint.child(Role::Operator)?, joint.child(Role::Right)?);
     let evidence = format!(

@@ -1,8 +1,8 @@
 //! `Optional.get()` where nothing has tested the optional, or where a test has found it empty.
 
-use super::result_use::is_caught;
+use super::result_use::{is_assured, is_caught};
 use crate::detect::{Detector, Finding, quote};
-use crate::java::flow::{Step, bare};
+use crate::java::flow::{Step, bare, has_open_key};
 use crate::java::{Kind, Node, Role, Unit};
 use crate::model::{BugPattern, Consequence};
 
@@ -66,14 +66,22 @@ fn find<'t>(unit: &Unit<'t>, call: Node<'t>) -> Option<Finding> {
     let is_search = match source.name() {
         "findFirst" | "findAny" => chain().any(|link| link.name() == "filter"),
         "ofNullable" | "findById" => true,
-        _ => source.arguments().next().is_some() && unit.summary(source).is_some(),
+        _ => has_open_key(unit, source) && unit.summary(source).is_some() && !is_assured(source, at),
     };
     // Whatever was done with it before, or asked about the same things, may be a check.
     let is_asked = |node: Node<'t>| {
         node.kind() == Kind::Call
             && matches!(node.name(), "anyMatch" | "noneMatch" | "existsById" | "isPresent")
     };
-    if !is_search || uses.first().is_some_and(|first| *first != optional) || before().any(is_asked) {
+    // A comment beside it may say why the value is there.
+    let remark = call.source()[call.range().end..].lines().next().and_then(|rest| rest.split_once("//"));
+    let is_explained = remark
+        .is_some_and(|(_, words)| ["present", "always", "never"].iter().any(|word| words.contains(word)));
+    if !is_search
+        || is_explained
+        || uses.first().is_some_and(|first| *first != optional)
+        || before().any(is_asked)
+    {
         return None;
     }
     let method = quote(source.name());

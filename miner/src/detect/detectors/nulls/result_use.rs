@@ -1,7 +1,7 @@
 //! Follows a call's result to its test for null, or to the first use that needs one.
 
 use super::demand::{Demand, demand, may_be_demanded};
-use crate::detect::{Finding, quote};
+use crate::detect::{Belief, Finding, Grounds, Subject, quote};
 use crate::java::flow::{Value, bare, body_around, carrier, holder};
 use crate::java::{Kind, Node, Role, Unit, null_test, starts_with_word};
 
@@ -37,10 +37,17 @@ impl<'t> BareUse<'t> {
         let at = if self.at == self.call { self.call.child(Role::Name).unwrap_or(self.at) } else { self.at };
         Finding::new(at, title, evidence)
     }
+
+    /// A finding that the other callers must bear out.
+    pub fn belief(&self, unit: &Unit<'t>, reason: &str, grounds: Grounds) -> Option<Finding> {
+        let belief =
+            Belief { subject: Subject::of(unit, self.call)?, grounds, offset: self.call.range().start };
+        Some(Finding { belief: Some(belief), ..self.finding(unit, reason) })
+    }
 }
 
 /// The call itself, or the later uses of the local variable that holds its result.
-fn places<'t>(unit: &Unit<'t>, call: Node<'t>) -> Vec<Node<'t>> {
+pub(super) fn places<'t>(unit: &Unit<'t>, call: Node<'t>) -> Vec<Node<'t>> {
     let later = holder(unit, call).map(|variable| unit.uses(&variable)).unwrap_or_default();
     [call].into_iter().chain(later.into_iter().filter(|place| place.index() >= call.indices().end)).collect()
 }
@@ -62,19 +69,20 @@ pub(super) fn bare_use<'t>(unit: &Unit<'t>, call: Node<'t>) -> Option<BareUse<'t
 
 /// Whether a call's result is compared with null, at once or through a local variable.
 pub(super) fn is_tested<'t>(unit: &Unit<'t>, call: Node<'t>) -> bool {
-    places(unit, call).into_iter().take(3).any(|place| test_of(place).is_some())
+    places(unit, call).into_iter().take(4).any(|place| test_of(place).is_some())
 }
 
 /// The condition that compares this very node with null.
 pub(super) fn test_of(value: Node<'_>) -> Option<Node<'_>> {
     let outer = carrier(value);
     let condition = outer.passed_to().or(outer.parent())?;
-    null_test(condition).filter(|test| test.is_exact).map(|_| condition)
+    let is_exact = null_test(condition).is_some_and(|test| test.is_exact);
+    (is_exact || outer.passed_to().is_some_and(|call| call.name() == "ofNullable")).then_some(condition)
 }
 
 /// Whether the member has asked about the same thing before, has put it there, or took the key from
 /// the same place, as with `containsKey`, `put` or `keySet` before a `get`.
-fn is_assured<'t>(call: Node<'t>, at: Node<'t>) -> bool {
+pub(super) fn is_assured<'t>(call: Node<'t>, at: Node<'t>) -> bool {
     let receiver = |call: Node<'t>| call.child(Role::Object).map(Node::hash);
     let keys = Vec::from_iter(call.arguments().map(|argument| bare(argument).hash()));
     let is_instance =

@@ -3,6 +3,7 @@
 use super::demand::{Demand, may_be_demanded};
 use super::result_use::{bare_use, is_tested, namesakes};
 use crate::detect::{Detector, Finding, quote};
+use crate::java::flow::is_from_outside;
 use crate::java::{Kind, Node, Role, Unit};
 use crate::model::{BugPattern, Consequence};
 
@@ -71,6 +72,7 @@ fn find<'t>(unit: &Unit<'t>, call: Node<'t>) -> Option<Finding> {
     });
     // A number that is read for a caller's key needs no other evidence: `int` has no way to say "none".
     let is_count = matches!(used.demand, Demand::Unboxed)
+        && call.arguments().all(|key| is_from_outside(unit, key))
         && call.arguments().all(|key| key.kind() == Kind::Name && is_from_parameter(unit, key));
     if fills(call) || !is_count && tested.len() < (if shrinks { 1 } else { 2 }) + 2 * bare {
         return None;

@@ -3,6 +3,7 @@
 //! A class is found by its path, and read only when a type question reaches it. What a blob
 //! declares is remembered across commits, so a project at each commit of a history is cheap.
 
+mod callers;
 mod file_cache;
 mod open;
 mod source;
@@ -36,6 +37,7 @@ struct JavaMemo {
     summaries: Recent<Arc<Summaries>>,
     imports: Recent<Arc<[SmolStr]>>,
     vocabularies: Recent<Arc<Vocabulary>>,
+    called_names: Recent<Arc<[u32]>>,
 }
 
 struct Place {

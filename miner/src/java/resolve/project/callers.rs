@@ -1,0 +1,48 @@
+//! Finds the files that may call a method, without parsing any.
+
+use std::cmp::Reverse;
+use std::sync::Arc;
+
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::java::{Project, is_test_path};
+use crate::repo::{FileId, is_own_java};
+
+/// In a larger project, only the files nearest to the one in question are searched.
+const MAX_SEARCHED_FILES: usize = 10_000;
+
+fn hash(name: &[u8]) -> u32 {
+    xxh3_64(name) as u32
+}
+
+/// The sorted hashes of the words that stand just before a `(`.
+fn called_names(file: &[u8]) -> Arc<[u32]> {
+    let name_before = |end: usize| {
+        let length =
+            file[..end].iter().rev().take_while(|byte| byte.is_ascii_alphanumeric() || **byte == b'_');
+        hash(&file[end - length.count()..end])
+    };
+    let mut names = Vec::from_iter(memchr::memchr_iter(b'(', file).map(name_before));
+    names.sort_unstable();
+    names.dedup();
+    names.into()
+}
+
+impl Project<'_> {
+    /// The shipped files that call or declare a method of this name, those nearest to `path` first.
+    pub fn files_calling(&self, method: &str, path: &str) -> impl Iterator<Item = (String, FileId)> {
+        let mut files = self.java_files("");
+        files.sort_by_cached_key(|(other, _)| {
+            Reverse(other.bytes().zip(path.bytes()).take_while(|(a, b)| a == b).count())
+        });
+        let wanted = hash(method.as_bytes());
+        let shipped = files.into_iter().filter(|(other, _)| is_own_java(other) && !is_test_path(other));
+        shipped.take(MAX_SEARCHED_FILES).filter(move |(other, id)| {
+            let read = || self.contents.read(other, *id).map(|file| called_names(&file));
+            self.memo
+                .called_names
+                .try_get_or(*id, read)
+                .is_ok_and(|names| names.binary_search(&wanted).is_ok())
+        })
+    }
+}
