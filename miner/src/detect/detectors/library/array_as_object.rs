@@ -1,5 +1,6 @@
 //! An array is compared, hashed or printed with the methods of `Object`, which ignore its elements.
 
+use super::constants::origin;
 use super::operands::{argument, is_static_call, sides};
 use crate::detect::{Detector, Finding, quote};
 use crate::java::{Kind, Node, Role, Unit};
@@ -27,6 +28,8 @@ fn find<'t>(unit: &Unit<'t>, node: Node<'t>) -> Option<Finding> {
     let is_array = |value: &Node<'t>| {
         matches!(value.kind(), Kind::Name | Kind::FieldAccess | Kind::Call)
             && unit.type_of(*value).is_some_and(|found| found.dimensions > 0)
+            // `Arrays.asList(array)` holds the array's elements.
+            && !value.child(Role::Object).is_some_and(|list| matches!(origin(unit, list).name(), "asList" | "of"))
     };
     if node.kind() == Kind::Binary {
         let (left, right) = sides(node).filter(|_| node.operator() == "+")?;

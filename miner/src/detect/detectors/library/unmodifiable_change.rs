@@ -58,6 +58,12 @@ fn find<'t>(unit: &Unit<'t>, call: Node<'t>) -> Option<Finding> {
         _ => return None,
     };
     let source = refusing_source(unit, collection, call, MAX_HOPS)?;
+    // Within one method, the repair is a copy where the collection is made.
+    if source.member() == call.member() && !call.contains(source) && !source.name().ends_with("terator") {
+        let title = format!("{} does not allow `{}`", quote(source.text()), call.name());
+        let evidence = format!("Line {} changes it, as {}.", unit.line(call), quote(collection.text()));
+        return Some(Finding::new(source, title, evidence));
+    }
     let evidence = format!("It can come from {} on line {}.", quote(source.text()), unit.line(source));
     Some(Finding::new(
         call,

@@ -39,6 +39,10 @@ fn find<'t>(unit: &Unit<'t>, call: Node<'t>) -> Option<Finding> {
         unit.as_supertype(&container, name)?.arguments.get(*position).cloned()
     })?;
     let given = unit.type_of(key)?;
+    // `Set.of(array)` holds the array's elements.
+    if held.dimensions > 0 {
+        return None;
+    }
     // `List.remove(int)` takes a position, and a subclass may add overloads.
     if !are_unrelated(unit, &held, &given) || !unit.callee(call)?.parameter(0)?.is("java.lang.Object") {
         return None;
