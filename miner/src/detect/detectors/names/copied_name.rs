@@ -2,7 +2,7 @@
 //! changed.
 
 use super::shapes::nearby;
-use super::spelling::{accessed_name, key_of, property_words};
+use super::spelling::{accessed_name, is_derived_name, key_of};
 use crate::detect::{Detector, Finding, quote};
 use crate::java::{Kind, Node, Role, Unit};
 use crate::model::{BugPattern, Consequence};
@@ -24,19 +24,17 @@ pub(super) const DETECTOR: Detector = Detector {
     find,
 };
 
-/// Such a value starts out equal to another, as the time of an update does to that of creation.
-const DERIVED: [&str; 12] = [
-    "update", "updated", "modify", "modified", "last", "old", "previous", "original", "origin", "initial",
-    "current", "default",
-];
-
 /// Where the source's class is unknown, this many regular lines show that names match on both sides.
 const MIN_REGULAR_LINES: usize = 4;
 
 fn find<'t>(unit: &Unit<'t>, source: Node<'t>) -> Option<Finding> {
     let (read, target) = (accessed_name(source)?, target_of(source)?);
     let wanted = key_of(target);
-    if wanted == key_of(read) || property_words(target).iter().any(|word| DERIVED.contains(&word.as_str())) {
+    if wanted == key_of(read) || is_derived_name(target) {
+        return None;
+    }
+    // `id` and `orderId` are two names for one thing.
+    if key_of(read) == "id" && wanted.ends_with("id") {
         return None;
     }
     let tested = tested_before(source).filter(|tested| key_of(tested.name()) == wanted);

@@ -29,12 +29,27 @@ pub(super) const DETECTOR: Detector = Detector {
 const COPIED_PER_MISSING: usize = 3;
 
 /// A copy has its own identity, age and working state.
-const OWN_STATE: [&str; 10] =
-    ["create", "created", "update", "updated", "modified", "cache", "cached", "hash", "lock", "listeners"];
+const OWN_STATE: [&str; 14] = [
+    "create",
+    "created",
+    "update",
+    "updated",
+    "modified",
+    "cache",
+    "cached",
+    "hash",
+    "lock",
+    "listeners",
+    "sender",
+    "client",
+    "executor",
+    "logger",
+];
 
 fn find<'t>(unit: &Unit<'t>, member: Node<'t>) -> Option<Finding> {
     let is_constructor = member.kind() == Kind::Constructor;
     if !is_constructor
+        && member.name() != "newInstance"
         && !property_words(member.name())
             .iter()
             .any(|word| matches!(word.as_str(), "copy" | "clone" | "duplicate"))

@@ -58,6 +58,11 @@ fn find<'t>(unit: &Unit<'t>, node: Node<'t>) -> Option<Finding> {
     {
         return None;
     }
+    // A getter need not be named like its field.
+    let field_of = |side: Node<'t>| unit.summary(side)?.getter_of.clone();
+    if field_of(right).as_deref() == Some(mine) || field_of(left).as_deref() == Some(theirs) {
+        return None;
+    }
     // A pair without an order is compared both ways round.
     let is_reverse = |other: Node<'t>| {
         other != left

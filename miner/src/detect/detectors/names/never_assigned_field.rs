@@ -47,7 +47,7 @@ const ROUTINE: [&str; 3] = ["toString", "equals", "hashCode"];
 
 fn find<'t>(unit: &Unit<'t>, body: Node<'t>) -> Option<Finding> {
     let class = body.parent()?;
-    if class.annotations().any(|each| FILLING.iter().any(|word| each.name().contains(word))) {
+    if class.annotations().any(|each| FILLING.iter().any(|word| has_word(each.name(), word))) {
         return None;
     }
     // A member that was not parsed may assign anything.
@@ -58,11 +58,11 @@ fn find<'t>(unit: &Unit<'t>, body: Node<'t>) -> Option<Finding> {
     let unset = Vec::from_iter(fields.iter().filter(|field| {
         // An annotated field is injected, and a volatile one may have an updater.
         let declaration = field.declaration;
-        field.initializer().is_none()
+        field.initializer().is_none_or(|value| value.kind() == Kind::Null)
             && declaration.has_modifier("private")
             && !declaration.has_modifier("final")
-// `flag-never-set` looks after these.
-&& declaration.child(Role::Type).is_some_and(|written| written.text() != "boolean")
+            // `flag-never-set` looks after these.
+            && declaration.child(Role::Type).is_some_and(|written| written.text() != "boolean")
             && !declaration.has_modifier("volatile")
             && declaration.annotations().next().is_none()
             && !unit.field_uses(field).into_iter().any(Node::is_written)
@@ -80,21 +80,17 @@ fn find<'t>(unit: &Unit<'t>, body: Node<'t>) -> Option<Finding> {
     if body.source().contains(&format!("\"{name}\"")) && body.source().contains("reflect") {
         return None;
     }
-    let value = match &*unit
-        .variable_type(field)
-        .filter(|own| own.is_primitive())
-        .map(|own| own.name)
-        .unwrap_or_default()
-    {
-        "" => "null",
-
-        _ => "0",
-    };
+    let value = if unit.variable_type(field).is_some_and(|own| own.is_primitive()) { "0" } else { "null" };
     Some(Finding::new(
-        read,
+        field.name,
         format!("`{name}` is always {value}"),
-        format!("It is declared on line {}, and nothing assigns it.", unit.line(field.name)),
+        format!("Line {} reads it, and nothing assigns it.", unit.line(read)),
     ))
+}
+
+/// `Document` is a word of `SolrDocument`, but not of `Documentation`.
+fn has_word(name: &str, word: &str) -> bool {
+    name.split(word).skip(1).any(|rest| !rest.starts_with(char::is_lowercase) || word == "Config")
 }
 
 /// A read that relies on the value. A getter may be unused, or be for a parser's result.
@@ -107,6 +103,7 @@ fn telling_read<'t>(unit: &Unit<'t>, field: &Variable<'t>) -> Option<Node<'t>> {
     }
     uses.into_iter().find(|read| {
         unit.variable_of(*read).is_some()
+            && read.enclosing(&[Kind::Annotation]).is_none()
             && !matches!(read.parent_kind(), Kind::Return | Kind::Declarator)
             && read.member().is_some_and(|member| !ROUTINE.contains(&member.name()))
     })

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::shapes::class_members;
+use super::shapes::{class_members, run_at_once};
 use super::spelling::accessed_name;
 use crate::detect::{Detector, Finding};
 use crate::java::{Kind, Node, Role, Unit, null_test};
@@ -57,7 +57,17 @@ fn find<'t>(unit: &Unit<'t>, constructor: Node<'t>) -> Option<Finding> {
     for initializer in
         class_members(class).filter(|member| matches!(member.kind(), Kind::Block | Kind::Field))
     {
-        walk.first_read(initializer, 1);
+        let early = walk.first_read(initializer, 1).filter(|early| early.through.is_none());
+        if let Some(Early { read, assignment, .. }) = early.filter(|_| initializer.kind() == Kind::Field) {
+            return Some(Finding::new(
+                read,
+                format!("`{}` is read before it is assigned", accessed_name(read)?),
+                format!(
+                    "Initializers run before the constructor, which assigns it on line {}.",
+                    unit.line(assignment)
+                ),
+            ));
+        }
     }
     let Early { read, through, assignment } = walk.first_read(body, 0)?;
     let (name, line) = (accessed_name(read)?, unit.line(assignment));
@@ -74,17 +84,6 @@ fn find<'t>(unit: &Unit<'t>, constructor: Node<'t>) -> Option<Finding> {
         ),
     };
     Some(Finding::new(at, format!("`{name}` is read before it is assigned"), evidence))
-}
-
-/// The nodes of some code in source order, without the lambdas and classes that run later.
-fn run_at_once(code: Node<'_>) -> impl Iterator<Item = Node<'_>> {
-    let mut deferred = 0..0;
-    code.descendants().filter(move |node| {
-        if !deferred.contains(&node.index()) && matches!(node.kind(), Kind::Lambda | Kind::ClassBody) {
-            deferred = node.indices();
-        }
-        !deferred.contains(&node.index())
-    })
 }
 
 struct Early<'t> {

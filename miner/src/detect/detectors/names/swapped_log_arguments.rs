@@ -1,6 +1,8 @@
 //! `log.info("user={}, order={}", order, user)`: the values stand under each other's labels.
 
+use super::shapes::is_repeatable;
 use super::spelling::{accessed_name, key_of};
+use super::swapped_arguments::with_swap;
 use crate::detect::{Detector, Finding, quote};
 use crate::java::{Kind, Node, Role, Unit, is_logging};
 use crate::model::{BugPattern, Consequence};
@@ -24,7 +26,7 @@ pub(super) const DETECTOR: Detector = Detector {
 
 const MAX_VALUES: usize = 30;
 
-fn find<'t>(_: &Unit<'t>, call: Node<'t>) -> Option<Finding> {
+fn find<'t>(unit: &Unit<'t>, call: Node<'t>) -> Option<Finding> {
     let is_format = matches!(call.name(), "format" | "printf");
     if !is_format && !is_logging(call) {
         return None;
@@ -52,11 +54,19 @@ fn find<'t>(_: &Unit<'t>, call: Node<'t>) -> Option<Finding> {
     // One label alone may be a word of the sentence.
     let (label, value) = misplaced.next()?;
     misplaced.find(|(_, other)| *other != value)?;
-    Some(Finding::new(
+    let finding = Finding::new(
         values[label],
         format!("{} is printed as `{}`", quote(values[label].text()), labels[label]),
         format!("{} belongs there, and is printed as `{}`.", quote(values[value].text()), labels[value]),
-    ))
+    );
+    // A format's conversions may not suit the other value, and a last argument may be taken for the exception.
+    let is_plain = |at: usize| {
+        is_repeatable(values[at])
+            && unit.type_of(values[at]).is_some()
+            && !unit.is_a(values[at], "java.lang.Throwable")
+    };
+    let is_certain = !is_format && label < value && fits(value, label) && is_plain(label) && is_plain(value);
+    Some(if is_certain { with_swap(finding, values[label], values[value]) } else { finding })
 }
 
 /// The text of a string literal, or of several that are joined.

@@ -1,5 +1,6 @@
-//! A class starts several of its parts, and stops all of them but one.
+//! A class has a method that shuts it down, and that leaves out a part which the class made or started.
 
+use super::shapes::declared_fields;
 use crate::detect::{Detector, Finding};
 use crate::java::{Kind, Node, Role, Unit, Variable};
 use crate::model::{BugPattern, Consequence};
@@ -10,8 +11,8 @@ pub(super) const DETECTOR: Detector = Detector {
     title: "One part is started and never stopped",
     why: "Its threads and connections outlive their owner.",
     example: [
-        "interface Part {\n    void start();\n    void stop();\n}\n\nPart till;\nPart door;\nPart alarm;\n\nvoid start() {\n    till.start();\n    door.start();\n    alarm.start();\n}\n\nvoid stop() {\n    till.stop();\n    door.stop();\n}",
-        "interface Part {\n    void start();\n    void stop();\n}\n\nPart till;\nPart door;\nPart alarm;\n\nvoid start() {\n    till.start();\n    door.start();\n    alarm.start();\n}\n\nvoid stop() {\n    till.stop();\n    door.stop();\n    alarm.stop();\n}",
+        "static class Part {\n    void start() {}\n    void stop() {}\n}\n\nfinal Part till = new Part();\nfinal Part door = new Part();\nfinal Part alarm = new Part();\n\nvoid start() {\n    till.start();\n    door.start();\n    alarm.start();\n}\n\nvoid stop() {\n    till.stop();\n    door.stop();\n}",
+        "static class Part {\n    void start() {}\n    void stop() {}\n}\n\nfinal Part till = new Part();\nfinal Part door = new Part();\nfinal Part alarm = new Part();\n\nvoid start() {\n    till.start();\n    door.start();\n    alarm.start();\n}\n\nvoid stop() {\n    till.stop();\n    door.stop();\n    alarm.stop();\n}",
     ],
     pattern: BugPattern::Semantic,
     consequence: Consequence::Leak,
@@ -23,43 +24,52 @@ pub(super) const DETECTOR: Detector = Detector {
 
 const STOPPING: [&str; 4] = ["stop", "shutdown", "close", "destroy"];
 
-/// This many stopped parts show that the class means to stop what it starts.
+/// This many stopped parts show that the class means to stop all that it makes.
 const MIN_STOPPED: usize = 2;
 
 fn find<'t>(unit: &Unit<'t>, method: Node<'t>) -> Option<Finding> {
-    let body = method.child(Role::Body).filter(|_| method.name() == "start")?;
-    let started = body
-        .descendants()
-        .filter(|call| call.kind() == Kind::Call && call.name() == "start")
-        .filter_map(|call| {
-            let object = call.child(Role::Object)?;
-            Some((object, unit.variable_of(object).filter(|each| each.is_field())?))
-        });
-    let is_stopped = |field: &Variable<'t>| {
-        let mut members =
-            unit.field_uses(field).into_iter().flat_map(|each| [each.receiver_of(), each.member()]).flatten();
-        members.any(|each| STOPPING.iter().any(|word| each.name().to_ascii_lowercase().contains(word)))
+    let body = method.child(Role::Body).filter(|_| STOPPING.contains(&method.name()))?;
+    let is_stopping =
+        |node: Node<'t>| STOPPING.iter().any(|word| node.name().to_ascii_lowercase().contains(word));
+    let last = body.descendants().filter(|call| call.kind() == Kind::Call && is_stopping(*call)).last()?;
+    let is_stopped = |field: &&Variable<'t>| {
+        unit.field_uses(field)
+            .into_iter()
+            .flat_map(|each| [each.receiver_of(), each.member()])
+            .flatten()
+            .any(is_stopping)
     };
-    let (stopped, left): (Vec<_>, Vec<_>) = started.partition(|(_, field)| is_stopped(field));
-    let [(object, field)] = left[..] else { return None };
-    // A thread mostly ends by a flag, and its `stop` is not to be used.
-    let own =
-        unit.type_of(object).filter(|own| stopped.len() >= MIN_STOPPED && !own.name.starts_with("java."))?;
-    let offered = STOPPING.iter().find(|name| unit.has_member(&own, name) == Some(true))?;
-    // A part that was handed in, or is handed on, may be stopped by its other owner.
-    let is_shared = |each: Node<'t>| {
-        let given = each.parent().filter(|_| each.is_written()).and_then(|store| store.child(Role::Right));
-        each.passed_to().is_some() || given.is_some_and(|value| value.kind() != Kind::New)
+    let fields = declared_fields(unit, method.enclosing(&[Kind::ClassBody])?);
+    let (stopped, left): (Vec<_>, Vec<_>) =
+        fields.filter(|field| !field.declaration.has_modifier("static")).partition(is_stopped);
+    let is_part = |field: &&&Variable<'t>| {
+        unit.field_uses(field).into_iter().filter_map(Node::receiver_of).any(is_stopping)
     };
-    if unit.is_a(object, "java.lang.Thread") || unit.field_uses(field).into_iter().any(is_shared) {
-        return None;
-    }
-    Some(Finding::new(
-        object,
-        format!("`{}` is started and never stopped", field.name.text()),
-        format!(
-            "The class stops the other parts that it starts here, such as `{}`, but never calls this one's `{offered}`.",
-            stopped[0].1.name.text()
-        ),
-    ))
+    let stops_others = stopped.iter().filter(is_part).count() >= MIN_STOPPED;
+    let (field, origin, verb, offered) = left.into_iter().find_map(|field| {
+        let uses = unit.field_uses(field);
+        let stores =
+            uses.iter().filter(|each| each.is_written()).filter_map(|each| each.parent()?.child(Role::Right));
+        // A part that was handed in, or is handed on, may be stopped by its other owner.
+        let made = field.initializer().into_iter().chain(stores).find(|value| value.kind() == Kind::New)?;
+        let start = uses.iter().filter_map(|each| each.receiver_of()).find(|call| call.name() == "start");
+        let is_got = || method.source().contains(&format!("return {};", field.name.text()));
+        if uses.iter().any(|each| each.passed_to().is_some())
+            || start.is_none() && (!stops_others || is_got())
+        {
+            return None;
+        }
+        // A thread mostly ends by a flag, and its `stop` is not to be used.
+        let own = unit
+            .type_of(made)
+            .filter(|own| !own.name.starts_with("java.") && !unit.is_a(made, "java.lang.Thread"))?;
+        let offered = STOPPING.iter().find(|name| unit.has_member(&own, name) == Some(true))?;
+        Some((field, start.unwrap_or(made), if start.is_some() { "starts" } else { "creates" }, offered))
+    })?;
+    let finding = Finding::new(
+        last.child(Role::Name)?,
+        format!("`{}` leaves out `{}`", method.name(), field.name.text()),
+        format!("Line {} {verb} it, and the class never calls its `{offered}`.", unit.line(origin)),
+    );
+    Some(Finding { cause: Some(field.name.range().start), ..finding })
 }

@@ -1,5 +1,6 @@
 //! A loop ignores its element or index, and works on an outer value or on element 0 each time round.
 
+use super::shapes::nearby;
 use super::spelling::property_words;
 use crate::detect::{Detector, Finding, quote};
 use crate::java::{Kind, Node, Role, Unit};
@@ -18,13 +19,17 @@ pub(super) const DETECTOR: Detector = Detector {
     consequence: Consequence::Wrong,
     confidence: 0.85,
     suppressed_by: &[],
-    looks_at: &[Kind::For, Kind::ForEach],
+    looks_at: &[Kind::For, Kind::ForEach, Kind::Lambda],
     find,
 };
 
 fn find<'t>(unit: &Unit<'t>, node: Node<'t>) -> Option<Finding> {
     let body = node.child(Role::Body)?;
-    if node.kind() == Kind::ForEach { outer_value(unit, node, body) } else { fixed_index(node, body) }
+    match node.kind() {
+        Kind::ForEach => outer_value(unit, node, body),
+        Kind::Lambda => ignored_element(unit, node, body),
+        _ => fixed_index(node, body).or_else(|| fixed_partner(unit, node, body)),
+    }
 }
 
 fn outer_value<'t>(unit: &Unit<'t>, node: Node<'t>, body: Node<'t>) -> Option<Finding> {
@@ -57,6 +62,62 @@ fn outer_value<'t>(unit: &Unit<'t>, node: Node<'t>, body: Node<'t>) -> Option<Fi
             unit.line(node)
         ),
     ))
+}
+
+/// `items.forEach(item -> ship(order))`, for an `order` that is of the element's type.
+fn ignored_element<'t>(unit: &Unit<'t>, lambda: Node<'t>, body: Node<'t>) -> Option<Finding> {
+    let name = lambda.child(Role::Parameters).filter(|name| name.kind() == Kind::Name)?;
+    let call = lambda.passed_to().filter(|call| {
+        matches!(call.name(), "forEach" | "filter" | "anyMatch" | "allMatch" | "noneMatch" | "removeIf")
+    })?;
+    if body.has_code(name) || ["ignore", "unused", "_"].iter().any(|word| name.text().starts_with(word)) {
+        return None;
+    }
+    let source = call.child(Role::Object)?;
+    let source = source.child(Role::Object).filter(|_| source.name() == "stream").unwrap_or(source);
+    let element =
+        unit.as_supertype(&unit.type_of(source)?, "java.lang.Iterable")?.arguments.pop()?.known()?;
+    let instead = body.leaves().filter(|leaf| leaf.is_expression()).find(|&leaf| {
+        unit.variable(leaf).is_some_and(|outer| {
+            !outer.is_field()
+                && !lambda.contains(outer.name)
+                && unit.variable_type(outer).as_ref() == Some(&element)
+        })
+    })?;
+    Some(Finding::new(
+        instead,
+        format!("The lambda uses `{}` and never `{}`", instead.text(), name.text()),
+        format!("`{}` has the same type as the element, but is the same for each.", instead.text()),
+    ))
+}
+
+/// `prices.get(0)` beside `items.get(i)`, where the two lists are known to be equally long.
+fn fixed_partner<'t>(unit: &Unit<'t>, node: Node<'t>, body: Node<'t>) -> Option<Finding> {
+    let condition = node.child(Role::Condition).filter(|condition| condition.operator() == "<")?;
+    let bound = condition.child(Role::Right).filter(|bound| matches!(bound.name(), "length" | "size"))?;
+    let before = nearby(unit, node, node.member()?).take_while(|each| *each != node);
+    let partner = before.filter(|each| each.hash() == bound.hash()).find_map(|size| {
+        let test = size.parent().filter(|test| matches!(test.operator(), "==" | "!="))?;
+        test.parts()
+            .find(|other| *other != size && matches!(other.name(), "length" | "size"))?
+            .child(Role::Object)
+    })?;
+    let [used] = Vec::from_iter(body.descendants().filter(|each| each.hash() == partner.hash()))[..] else {
+        return None;
+    };
+    let access = used.parent().filter(|_| used.role() == Role::Object)?;
+    let index =
+        access.child(Role::Index).or_else(|| access.arguments().next().filter(|_| access.name() == "get"))?;
+    (index.text() == "0").then(|| {
+        Finding::new(
+            index,
+            format!("The loop reads {} each time round", quote(access.text())),
+            format!(
+                "{} is checked to be as long as the list that the loop runs over.",
+                quote(partner.text())
+            ),
+        )
+    })
 }
 
 fn fixed_index<'t>(node: Node<'t>, body: Node<'t>) -> Option<Finding> {

@@ -53,10 +53,12 @@ fn find<'t>(unit: &Unit<'t>, method: Node<'t>) -> Option<Finding> {
     let is_own_accessor = |member: Node<'t>| {
         member.kind() == Kind::Method && key_of(member.name()) == key_of(actual.name.text())
     };
-    if !class_members(body).any(is_own_accessor) && unit.field_uses(meant).len() > 2 {
+    // Likewise a getter may return a view of it, such as `sortedItems` for `items`.
+    let is_indirect = verb == "assigns" || key_of(actual.name.text()).ends_with(&wanted);
+    if is_indirect && !class_members(body).any(is_own_accessor) && unit.field_uses(meant).len() > 2 {
         return None;
     }
-    Some(Finding::new(
+    let finding = Finding::new(
         used,
         format!("`{name}` {verb} `{}`", actual.name.text()),
         format!(
@@ -64,5 +66,13 @@ fn find<'t>(unit: &Unit<'t>, method: Node<'t>) -> Option<Finding> {
             meant.name.text(),
             unit.line(meant.name)
         ),
-    ))
+    );
+    // Where the other field has no accessor of its own, it may be the name that is wrong.
+    Some(match class_members(body).any(is_own_accessor) && !method.has_modifier("static") {
+        true if verb == "returns" && used.kind() == Kind::Name => {
+            finding.with_fix(used.range(), meant.name.text().to_owned())
+        }
+        true => finding.with_fix(used.range(), format!("this.{}", meant.name.text())),
+        false => finding,
+    })
 }

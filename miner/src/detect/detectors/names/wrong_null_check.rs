@@ -1,6 +1,6 @@
 //! `if (reader != null) writer.close();`: one value is tested for null, and its look-alike is used.
 
-use super::shapes::{nearby, sole_statement};
+use super::shapes::{earlier, nearby, presence_test, sole_statement};
 use super::spelling::{accessed_name, is_look_alike};
 use crate::detect::{Detector, Finding, quote};
 use crate::java::{Kind, Node, Role, Unit, Variable, null_test};
@@ -19,46 +19,75 @@ pub(super) const DETECTOR: Detector = Detector {
     consequence: Consequence::Wrong,
     confidence: 0.75,
     suppressed_by: &[],
-    looks_at: &[Kind::If],
+    looks_at: &[Kind::If, Kind::Ternary],
     find,
 };
 
+/// How much of the guarded code is read.
+const MAX_NODES: usize = 300;
+
 fn find<'t>(unit: &Unit<'t>, branch: Node<'t>) -> Option<Finding> {
     let condition = branch.child(Role::Condition)?.without_parentheses();
-    let test = null_test(condition)
-        .filter(|_| condition.kind() != Kind::InstanceOf && branch.child(Role::Else).is_none())?;
-    let (tested, name) = (test.subject, accessed_name(test.subject)?);
-    let only = sole_statement(branch.child(Role::Then)?)?;
-    let guarded = match test.if_null {
-        false => only,
-        // After an early exit, only a plain `return` shows what the check was for.
-        true if matches!(only.kind(), Kind::Throw | Kind::Return) => {
+    let (tested, if_null) = presence_test(condition)?;
+    let name = accessed_name(tested)?;
+    let previous = earlier(unit, branch).next().filter(|previous| previous.kind() == Kind::Local);
+    // The value that the line before has fetched is the one that wants a check.
+    let is_fresh = |node: Node<'t>| {
+        unit.variable(node).is_some_and(|variable| {
+            Some(variable.declaration) == previous
+                && variable
+                    .initializer()
+                    .is_some_and(|value| value.kind() == Kind::Call && !value.has_code(tested))
+        })
+    };
+    let guarded = match (branch.kind(), if_null) {
+        (Kind::Ternary, _) => branch.child(if if_null { Role::Else } else { Role::Then })?,
+        _ if branch.child(Role::Else).is_some() => return None,
+        (_, false) => sole_statement(branch.child(Role::Then)?)?,
+        // After an early exit, only a plain `return` or a fresh value shows what the check was for.
+        (_, true) => {
+            branch
+                .child(Role::Then)?
+                .statements()
+                .pop()
+                .filter(|last| matches!(last.kind(), Kind::Throw | Kind::Return))?;
             branch.next_sibling().filter(|next| {
-                next.kind() == Kind::Return && next.parts().next().and_then(accessed_name).is_some()
+                previous.is_some()
+                    || next.kind() == Kind::Return && next.parts().next().and_then(accessed_name).is_some()
             })?
         }
-        true => return None,
     };
+    let is_tested_value = |node: &Node<'t>| node.is_expression() && accessed_name(*node) == Some(name);
+    if guarded.descendants().take(MAX_NODES).any(|node| is_tested_value(&node)) {
+        return None;
+    }
     let member = branch.member()?;
     let around = || nearby(unit, branch, member);
-    let is_tested_value = |node: &Node<'t>| node.is_expression() && accessed_name(*node) == Some(name);
-    // The check has a purpose if anything after it uses the value.
-    if around().filter(is_tested_value).any(|node| node.index() >= condition.indices().end) {
-        return None;
-    }
     let is_copied = around().any(|other| other.index() < branch.index() && other.hash() == condition.hash());
-    // A local or a getter may well be there only to be tested, as the result of `putIfAbsent` is.
+    // The check has a purpose if anything after it uses the value, other than the same check again.
+    let is_used_later = around().filter(is_tested_value).any(|node| {
+        node.index() >= condition.indices().end && node.parent().map(Node::hash) != Some(condition.hash())
+    });
+    // A local may well be there only to be tested, as the result of `putIfAbsent` is.
     let is_only_tested =
-        unit.variable_of(tested).is_some_and(|variable| variable.declaration.kind() != Kind::Local)
+        unit.variable_of(tested).is_none_or(|variable| variable.declaration.kind() != Kind::Local)
             && around().filter(is_tested_value).count() == 1;
-    if !is_copied && !is_only_tested {
-        return None;
-    }
-    let used = guarded.descendants().filter(|node| node.is_expression()).find(|&node| {
+    let is_getter = tested.kind() == Kind::Call;
+    let used = guarded.descendants().take(MAX_NODES).filter(|node| node.is_expression()).find(|&node| {
         let is_exposed = node.is_dereferenced()
             || node.parent_kind() == Kind::Return
-            || is_copied && node.passed_to().is_some();
-        is_exposed && is_peer(unit, tested, node, is_copied)
+            || (is_copied || is_getter) && node.passed_to().is_some();
+        let is_of_same_class =
+            || unit.type_of(tested).zip(unit.type_of(node)).is_some_and(|(a, b)| a.name == b.name);
+        let is_for_fresh =
+            node.is_dereferenced() && (is_copied || !if_null) && is_fresh(node) && is_of_same_class();
+        is_for_fresh
+            || is_exposed
+                && !is_used_later
+                && (is_copied || is_only_tested)
+                && (!if_null || branch.kind() == Kind::Ternary || node.parent_kind() == Kind::Return)
+                && (!is_getter || is_of_same_class())
+                && is_peer(unit, tested, node, is_copied)
     })?;
     // One that is tested or assigned here as well has been thought of.
     let is_handled = |node: Node<'t>| {
@@ -82,10 +111,7 @@ fn find<'t>(unit: &Unit<'t>, branch: Node<'t>) -> Option<Finding> {
     Some(Finding::new(
         condition,
         format!("{tested_text} is checked, but {used_text} is used"),
-        format!(
-            "Line {} uses {used_text} unchecked, and nothing after the check uses {tested_text}.",
-            unit.line(used)
-        ),
+        format!("Line {} uses {used_text} unchecked, and does not use {tested_text}.", unit.line(used)),
     ))
 }
 
