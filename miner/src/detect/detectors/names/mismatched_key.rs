@@ -36,7 +36,10 @@ const MAX_NODES: usize = 60;
 fn find<'t>(unit: &Unit<'t>, statement: Node<'t>) -> Option<Finding> {
     let line = Line::of(statement)?;
     let (words, key_words) = (property_words(line.property), all_words(line.key_name()));
-    if line.is_regular() || is_derived_name(line.property) {
+    // A key may be short for the property, and an enum's `name()` is no property.
+    let is_loose =
+        words.ends_with(&key_words) || line.is_store && matches!(line.property, "name" | "toString");
+    if line.is_regular() || is_loose || is_derived_name(line.property) {
         return None;
     }
     let others = earlier(unit, statement).take(MAX_DISTANCE).chain(later(statement).take(MAX_DISTANCE));

@@ -56,7 +56,7 @@ fn find<'t>(unit: &Unit<'t>, assignment: Node<'t>) -> Option<Finding> {
             let outer = old.passed_to().or(old.parent())?;
             let contrasts = matches!(outer.operator(), "==" | "!=" | "<" | ">" | "-")
                 || matches!(outer.name(), "equals" | "firePropertyChange")
-                || is_logging(outer);
+                || is_logging(outer) && tells_of_change(outer);
             outer
                 .parts()
                 .chain(outer.arguments())
@@ -77,4 +77,10 @@ fn find<'t>(unit: &Unit<'t>, assignment: Node<'t>) -> Option<Finding> {
         }
     }
     None
+}
+
+/// Any other message may just print one value twice.
+fn tells_of_change(log: Node<'_>) -> bool {
+    let text = log.text().to_ascii_lowercase();
+    ["} to ", "->", "=>", "old", "previous"].iter().any(|words| text.contains(words))
 }

@@ -168,6 +168,15 @@ fn kept_name<'t>(
     if is_verb || fixed.iter().any(|(other, _)| statement.contains(*other)) {
         return None;
     }
+    // One changed name says little about a plain alias, a numbered name, or the start of a chain of calls.
+    let call = name.parent().filter(|_| name.role() == Role::Name);
+    let is_weak = name.parent_kind() == Kind::Declarator
+        || to.iter().all(|word| word.starts_with(char::is_numeric))
+        || call.is_some_and(|call| call.receiver_of().is_some())
+        || is_insertion && call.is_none();
+    if changed.len() < 2 && is_weak {
+        return None;
+    }
     // The copy may build on what the original has just computed.
     let is_result =
         |old: Node<'t>| old.is_written() || old.parent_kind() == Kind::Declarator && old.role() == Role::Name;
