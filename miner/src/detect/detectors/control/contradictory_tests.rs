@@ -1,7 +1,8 @@
 //! `x == 1 && x == 2`, `x != A || x != B` or `x < 0 && x > 9`: two tests joined by the wrong operator.
 
+use super::statements::{is_plain, sides};
 use crate::detect::{Detector, Finding, quote};
-use crate::java::{Kind, Node, Role, Unit};
+use crate::java::{Kind, Node, Role, Unit, null_test};
 use crate::model::{BugPattern, Consequence};
 
 pub(super) const DETECTOR: Detector = Detector {
@@ -40,6 +41,15 @@ fn number(node: Node<'_>) -> Option<f64> {
         .then(|| text.parse().ok())?
 }
 
+/// `RED` for `RED.getCode()` or `RED.name()`, and any other value itself.
+fn constant_of(value: Node<'_>) -> Node<'_> {
+    let is_property =
+        matches!(value.name(), "name" | "getName" | "getCode" | "getValue" | "getId" | "getKey")
+            && value.kind() == Kind::Call
+            && value.arguments().next().is_none();
+    value.child(Role::Object).filter(|owner| is_property && owner.is_constant()).unwrap_or(value)
+}
+
 fn comparison(code: Node<'_>) -> Option<Comparison<'_>> {
     let inner = code.without_parentheses();
     let mut holds = match inner.operator() {
@@ -56,12 +66,12 @@ fn comparison(code: Node<'_>) -> Option<Comparison<'_>> {
         "<=" => [true, true, false],
         ">" => [false, false, true],
         ">=" => [false, true, true],
-        _ if inner.name() == "equals" && inner.arguments().count() == 1 => [false, true, false],
+        _ if inner.kind() == Kind::Call => [false, true, false],
         _ => return None,
     };
-    let mut subject = inner.child(Role::Left).or_else(|| inner.child(Role::Object))?;
-    let mut bound = inner.child(Role::Right).or_else(|| inner.arguments().next())?;
-    let is_fixed = |node: Node<'_>| node.is_constant() || number(node).is_some();
+    // Texts that differ may be equal but for their case.
+    let (mut subject, mut bound) = sides(inner).filter(|_| inner.name() != "equalsIgnoreCase")?;
+    let is_fixed = |node: Node<'_>| constant_of(node).is_constant() || number(node).is_some();
     if is_fixed(subject) {
         (subject, bound) = (bound, subject);
         holds.reverse();
@@ -91,7 +101,7 @@ fn exclude(a: &Comparison<'_>, b: &Comparison<'_>, wanted: bool) -> bool {
             .iter()
             .all(|&(at_low, at_high)| !(low[at_low] && high[at_high]))
     };
-    let last_word = |test: &Comparison<'_>| test.bound.leaves().last().map(Node::hash);
+    let last_word = |test: &Comparison<'_>| constant_of(test.bound).leaves().last().map(Node::hash);
     match number(a.bound).zip(number(b.bound)) {
         Some((x, y)) if x < y => apart(first, second),
         Some((x, y)) if x > y => apart(second, first),
@@ -120,8 +130,51 @@ fn find<'t>(_: &Unit<'t>, joined: Node<'t>) -> Option<Finding> {
     }
     let mut all = Vec::new();
     operands(joined, operator, &mut all);
-    let tests = Vec::from_iter(all.into_iter().take(MAX_OPERANDS).filter_map(comparison));
+    all.truncate(MAX_OPERANDS);
+    let tests = Vec::from_iter(all.iter().copied().filter_map(comparison));
     let is_and = operator == "&&";
+    contradiction(joined, &tests, is_and)
+        .or_else(|| null_and_equal(&all, &tests, is_and))
+        .or_else(|| lost_negation(&tests, is_and))
+}
+
+/// Whether the chain goes on only if the subject equals the bound.
+fn demands_equality(test: &Comparison<'_>, is_and: bool) -> bool {
+    test.holds == [!is_and, is_and, !is_and]
+}
+
+/// `x == null && RED.equals(x)`.
+fn null_and_equal<'t>(all: &[Node<'t>], tests: &[Comparison<'t>], is_and: bool) -> Option<Finding> {
+    all.iter().find_map(|code| {
+        let null = null_test(code.without_parentheses())
+            .filter(|test| test.is_exact && test.if_null == is_and && is_plain(test.subject))?;
+        // Where the null is dereferenced, another detector says so.
+        let other = tests.iter().find(|test| {
+            test.subject.hash() == null.subject.hash()
+                && demands_equality(test, is_and)
+                && !test.subject.is_dereferenced()
+        })?;
+        let subject = quote(null.subject.text());
+        let evidence = format!("{subject} cannot be both null and {}.", quote(other.bound.text()));
+        Some(Finding::new(*code, format!("The test of {subject} is always {}", !is_and), evidence))
+    })
+}
+
+/// `x != RED && x == BLUE`, where the second test leaves the first nothing to decide.
+fn lost_negation(tests: &[Comparison<'_>], is_and: bool) -> Option<Finding> {
+    tests.iter().zip(tests.iter().skip(1)).find_map(|(a, b)| {
+        let differ =
+            a.bound.kind() == b.bound.kind() && a.bound.hash() != b.bound.hash() && number(a.bound).is_none();
+        let is_mixed = demands_equality(a, !is_and) && demands_equality(b, is_and);
+        (is_and && is_mixed && differ && a.subject.hash() == b.subject.hash()).then(|| {
+            let evidence =
+                format!("It holds whenever {} does, which may have lost a negation.", quote(b.code.text()));
+            Finding::new(b.code, format!("{} decides nothing", quote(a.code.text())), evidence)
+        })
+    })
+}
+
+fn contradiction<'t>(joined: Node<'t>, tests: &[Comparison<'t>], is_and: bool) -> Option<Finding> {
     let (a, b) = tests.iter().enumerate().find_map(|(at, a)| {
         tests[at + 1..]
             .iter()
@@ -133,9 +186,28 @@ fn find<'t>(_: &Unit<'t>, joined: Node<'t>) -> Option<Finding> {
         true => format!("No value meets both {first} and {second}."),
         false => format!("Every value meets {first} or {second}."),
     };
-    Some(Finding::new(
+    let finding = Finding::new(
         b.code,
         format!("The test of {} is always {}", quote(a.subject.text()), !is_and),
         evidence,
-    ))
+    );
+    // With more operands, the other operator would group them anew. In a range, a `<` may be what is wrong.
+    let is_pair =
+        sides(joined).is_some_and(|pair| pair == (a.code, b.code)) && joined.parent_kind() != Kind::Binary;
+    Some(match is_pair && demands_equality(a, is_and) && demands_equality(b, is_and) {
+        true => finding.with_fix(
+            joined.range(),
+            format!(
+                "{}{}{}",
+                a.code.text(),
+                joined.source()[a.code.range().end..b.code.range().start].replacen(
+                    joined.operator(),
+                    if is_and { "||" } else { "&&" },
+                    1
+                ),
+                b.code.text()
+            ),
+        ),
+        false => finding,
+    })
 }

@@ -1,6 +1,6 @@
 //! `name.trim();`: a call that changes nothing, and whose result is thrown away.
 
-use super::statements::{expression_of, following, local_named};
+use super::statements::{expression_of, following, is_plain, local_named, mentions};
 use crate::detect::{Detector, Finding, quote};
 use crate::java::{Kind, Node, Role, Unit};
 use crate::model::{BugPattern, Consequence};
@@ -29,7 +29,13 @@ pub(super) const DETECTOR: Detector = Detector {
 
 /// Classes with the starts of their methods' names that only compute. Those that people call to see
 /// whether they throw, such as `parse` and `intValueExact`, are left out.
-const PURE: [(&str, &str); 9] = [
+const PURE: [(&str, &str); 15] = [
+    ("java.util.Objects", "isNull nonNull equals"),
+    ("java.util.Comparator", "reversed thenComparing"),
+    ("org.joda.time.", "plus minus with"),
+    ("reactor.core.publisher.Mono", "map flatMap filter then doOn onError switchIfEmpty timeout retry"),
+    ("reactor.core.publisher.Flux", "map flatMap filter then doOn onError switchIfEmpty timeout retry"),
+    ("org.apache.commons.lang3.ArrayUtils", "add remove insert subarray"),
     (
         "java.lang.String",
         "trim strip replace substring to concat format join split equals contains startsWith endsWith is indexOf valueOf",
@@ -53,7 +59,8 @@ const PURE_HELPERS: [&str; 8] =
 
 fn find<'t>(unit: &Unit<'t>, statement: Node<'t>) -> Option<Finding> {
     let call = expression_of(statement).filter(|call| call.kind() == Kind::Call)?;
-    let (object, name) = (call.child(Role::Object)?, call.name());
+    let Some(object) = call.child(Role::Object) else { return lost_update(unit, statement, call) };
+    let name = call.name();
     // The arm of a switch expression is its value. In a `try`, the call may be a probe.
     let is_probe = statement
         .parent()?
@@ -66,7 +73,9 @@ fn find<'t>(unit: &Unit<'t>, statement: Node<'t>) -> Option<Finding> {
     let owner = unit.receiver_type(call)?.name;
     let is_listed = PURE.iter().any(|(class, starts)| {
         let is_class = owner == *class
-            || owner.starts_with(class) && !class.starts_with("java.lang") && !owner.ends_with("Builder");
+            || owner.starts_with(class)
+                && !class.starts_with("java.lang")
+                && !["Builder", "Sink"].iter().any(|end| owner.ends_with(end));
         is_class && starts.split(' ').any(|start| name.starts_with(start))
     });
     let is_helper = owner.starts_with("org.apache.commons.lang")
@@ -76,6 +85,10 @@ fn find<'t>(unit: &Unit<'t>, statement: Node<'t>) -> Option<Finding> {
     if !is_listed && !is_helper {
         let is_getter =
             call.arguments().next().is_none() && (name.starts_with("get") || name.starts_with("is"));
+        // After a command it is only needless.
+        if object.kind() == Kind::Call && !is_plain(object) {
+            return None;
+        }
         // A static getter is called to have its class initialized.
         let field =
             (is_getter && unit.type_of(object).is_some()).then(|| unit.summary(call))??.getter_of.clone()?;
@@ -103,5 +116,40 @@ fn can_take_result<'t>(unit: &Unit<'t>, object: Node<'t>, call: Node<'t>) -> boo
             && uses.iter().any(|each| each.index() >= call.indices().end)
             // A lambda or an inner class needs it to be effectively final.
             && uses.iter().all(|each| each.enclosing(&[Kind::Lambda, Kind::ClassBody]) == variable.name.enclosing(&[Kind::Lambda, Kind::ClassBody]))
+    })
+}
+
+/// `skip(text, at);`, where the method moves its own copy of `at` on and returns it.
+fn lost_update<'t>(unit: &Unit<'t>, statement: Node<'t>, call: Node<'t>) -> Option<Finding> {
+    let is_value = |argument: Node<'t>| {
+        local_named(unit, argument).is_some()
+            && following(statement).any(|later| mentions(later, argument.text()))
+            && unit.type_of(argument).is_some_and(|own| {
+                (own.is_primitive() || own.is("java.lang.String")) && Some(own) == unit.type_of(call)
+            })
+    };
+    let (position, argument) = call.arguments().enumerate().find(|(_, argument)| is_value(*argument))?;
+    let mut namesakes = call.enclosing(&[Kind::ClassBody])?.parts().filter(|method| {
+        method.name() == call.name() && method.parameters().count() == call.arguments().count()
+    });
+    let method = namesakes.next().filter(|_| namesakes.next().is_none())?;
+    let (own, body) = (method.parameters().nth(position)?.name(), method.child(Role::Body)?);
+    let last = body.statements().pop().filter(|last| last.kind() == Kind::Return)?;
+    let is_updated = last.parts().next()?.text() == own
+        && body.leaves().any(|name| name.text() == own && name.is_written());
+    let later =
+        following(statement).find_map(|later| later.leaves().find(|name| name.hash() == argument.hash()))?;
+    let is_replaced = later.is_written() && later.parent()?.operator() == "=";
+    (is_updated && !is_replaced).then(|| {
+        let evidence = format!(
+            "It returns the new value of {}, and line {} goes on with the old one.",
+            quote(argument.text()),
+            unit.line(later)
+        );
+        Finding::new(
+            call,
+            format!("The result of {} is discarded", quote(&format!("{}()", call.name()))),
+            evidence,
+        )
     })
 }

@@ -1,6 +1,7 @@
-//! An overload that forwards to another, and passes a constant where it has a parameter of that name.
+//! A method that hands its work on, and passes a constant or nothing where it has a parameter to pass.
 
-use super::statements::mentions;
+use super::guards::guards;
+use super::statements::{following, mentions};
 use crate::detect::{Detector, Finding, quote};
 use crate::java::{Kind, Node, Role, Unit};
 use crate::model::{BugPattern, Consequence};
@@ -8,7 +9,7 @@ use crate::model::{BugPattern, Consequence};
 pub(super) const DETECTOR: Detector = Detector {
     id: "ignored-parameter",
     family: "lost-value",
-    title: "An overload does not pass on its parameter",
+    title: "A method does not pass on its parameter",
     why: "Whatever callers give for it has no effect.",
     example: [
         "int pad(int size, int margin) {\n    return pad(size, 0, 1);\n}\n\nint pad(int size, int margin, int sides) {\n    return size + margin * sides;\n}",
@@ -23,6 +24,82 @@ pub(super) const DETECTOR: Detector = Detector {
 };
 
 fn find<'t>(unit: &Unit<'t>, method: Node<'t>) -> Option<Finding> {
+    in_forwarder(unit, method).or_else(|| replaced(unit, method)).or_else(|| left_out(unit, method))
+}
+
+/// A parameter that nothing reads, where some call is given a constant or a blank object in its stead.
+fn replaced<'t>(unit: &Unit<'t>, method: Node<'t>) -> Option<Finding> {
+    let body = method.child(Role::Body)?;
+    let mut ignored =
+        method.parameters().filter(|each| !each.name().is_empty() && !mentions(body, each.name()));
+    ignored.find_map(|parameter| {
+        let own = unit.variable_type(unit.variable(parameter.declared_name()?)?)?;
+        let stands_in = |call: Node<'t>, position: usize, passed: Node<'t>| match passed.kind() {
+            Kind::New => {
+                passed.arguments().next().is_none()
+                    && passed.child_of_kind(Kind::ClassBody).is_none()
+                    && !own.name.starts_with("java.")
+                    && unit.type_of(passed).as_ref() == Some(&own)
+            }
+            // An override often fixes a setting that its kind has no use for.
+            kind => {
+                kind.is_literal()
+                    && method.annotation("Override").is_none()
+                    && unit.summary(call).is_some_and(|callee| {
+                        callee.parameters.get(position).is_some_and(|slot| slot.name == parameter.name())
+                    })
+                    && unit.expected_type(passed).as_ref() == Some(&own)
+            }
+        };
+        let mut calls = body.descendants().filter(|call| call.kind().is_invocation());
+        let passed = calls
+            .find_map(|call| {
+                call.arguments().enumerate().find(|(position, passed)| stands_in(call, *position, *passed))
+            })?
+            .1;
+        let name = quote(parameter.name());
+        let evidence = format!(
+            "The call passes {} in its place, and nothing else reads the parameter.",
+            quote(passed.text())
+        );
+        Some(Finding::new(passed, format!("{name} is not passed on"), evidence))
+    })
+}
+
+/// A wrapper that hands a call to its delegate's shorter overload, without its own last parameter.
+fn left_out<'t>(unit: &Unit<'t>, method: Node<'t>) -> Option<Finding> {
+    let parameters = Vec::from_iter(method.parameters().map(Node::name));
+    let (last, others) = parameters.split_last().filter(|(_, others)| !others.is_empty())?;
+    let is_shorter = |call: &Node<'t>| {
+        call.kind() == Kind::Call
+            && call.name() == method.name()
+            && call.arguments().map(Node::text).eq(others.iter().copied())
+    };
+    let call = method.child(Role::Body)?.descendants().filter(is_shorter).last()?;
+    let delegate =
+        call.child(Role::Object).filter(|object| matches!(object.kind(), Kind::Name | Kind::FieldAccess))?;
+    // The delegate has the longer one too, if it is of the type that declares this method.
+    let declaring =
+        unit.declaring_type(unit.enclosing_types(method).first()?, method.name(), parameters.len());
+    // A branch on the parameter or on the delegate's class, or a later use, shows that it has been thought of.
+    let is_heeded = call
+        .ancestors()
+        .take_while(|outer| *outer != method)
+        .any(|outer| following(outer).any(|later| mentions(later, last)))
+        || guards(unit, call).iter().any(|guard| {
+            mentions(guard.test, last)
+                || guard.test.kind() == Kind::InstanceOf && guard.test.has_code(delegate)
+        });
+    (!is_heeded && unit.is_a(delegate, &declaring.name)).then(|| {
+        let evidence = format!(
+            "{} has the overload that takes it, and this calls the one without.",
+            quote(delegate.text())
+        );
+        Finding::new(call, format!("{} is not passed on", quote(last)), evidence)
+    })
+}
+
+fn in_forwarder<'t>(unit: &Unit<'t>, method: Node<'t>) -> Option<Finding> {
     let body = method.child(Role::Body)?;
     let only = body.parts().next().filter(|_| body.parts().nth(1).is_none())?;
     let call = match only.kind() {
@@ -59,8 +136,11 @@ fn find<'t>(unit: &Unit<'t>, method: Node<'t>) -> Option<Finding> {
     let name = quote(ignored.name());
     let evidence =
         format!("The call passes {} for {name}, and nothing else reads the parameter.", quote(passed.text()));
-    Some(
-        Finding::new(*passed, format!("{name} is not passed on"), evidence)
-            .with_fix(passed.range(), ignored.name().to_owned()),
-    )
+    let finding = Finding::new(*passed, format!("{name} is not passed on"), evidence);
+    // Another class's parameter of that name may be of another type.
+    let own = unit.variable(ignored.declared_name()?).and_then(|variable| unit.variable_type(variable));
+    Some(match call.child(Role::Object).is_none() || own.is_some() && own == unit.expected_type(*passed) {
+        true => finding.with_fix(passed.range(), ignored.name().to_owned()),
+        false => finding,
+    })
 }

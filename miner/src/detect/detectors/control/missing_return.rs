@@ -1,6 +1,8 @@
 //! A branch that reports a failure to the caller, and then runs on into the code for success.
 
-use super::statements::{branching_around, expression_of, following, is_jump, mentions, words_of};
+use super::statements::{
+    branching_around, expression_of, following, indentation, is_jump, mentions, words_of,
+};
 use crate::detect::{Detector, Finding, quote};
 use crate::java::{Kind, Node, Role, Unit, is_incidental, is_logging};
 use crate::model::{BugPattern, Consequence};
@@ -66,7 +68,70 @@ fn addressee(call: Node<'_>) -> Option<Node<'_>> {
         .filter(|object| object.kind() == Kind::Name && !object.text().starts_with(char::is_uppercase))
 }
 
+/// Whether a call, by its name alone, says that a task has failed (`false`) or is done (`true`).
+fn verdict(call: Node<'_>) -> Option<bool> {
+    match call.name() {
+        "failed"
+        | "fail"
+        | "completeExceptionally"
+        | "onFailure"
+        | "onError"
+        | "setFailure"
+        | "tryFailure" => Some(false),
+        "complete" | "succeeded" | "succeed" | "success" | "onSuccess" | "setSuccess" | "trySuccess" => {
+            Some(true)
+        }
+        _ => None,
+    }
+}
+
+/// A branch that gives one verdict, where the code straight after it gives the other.
+fn both_verdicts<'t>(unit: &Unit<'t>, statement: Node<'t>) -> Option<Finding> {
+    let report = expression_of(statement)?;
+    let first = verdict(report)?;
+    let branching = branching_around(statement).filter(|outer| outer.kind() == Kind::If)?;
+    let next = following(branching).find(|later| later.kind() != Kind::Local && !is_incidental(*later))?;
+    let second = expression_of(next).filter(|call| verdict(*call) == Some(!first))?;
+    let told = |call: Node<'t>| call.child(Role::Object).map(Node::hash);
+    // A test's `fail` throws.
+    let returns = || match unit.summary(report) {
+        Some(callee) => !callee.never_returns,
+        None => report.name() != "fail",
+    };
+    (told(report) == told(second) && following(statement).all(is_incidental) && returns())
+        .then(|| goes_on(unit, report, branching, second))
+}
+
+fn goes_on<'t>(unit: &Unit<'t>, report: Node<'t>, branching: Node<'t>, second: Node<'t>) -> Finding {
+    let title = format!("The method goes on after {}", quote(report.text()));
+    let evidence = format!(
+        "The branch does not leave, so {} on line {} runs too.",
+        quote(second.text()),
+        unit.line(second)
+    );
+    let finding = Finding::new(report, title, evidence);
+    // A `return` must skip nothing but the second report, and leave that reachable.
+    let is_void = branching.parent().and_then(Node::parent).is_some_and(|method| {
+        method.kind() == Kind::Method
+            && method.child(Role::Type).is_some_and(|result| result.text() == "void")
+    });
+    let is_last = branching.kind() == Kind::If
+        && branching.child(Role::Else).is_none()
+        && following(branching).map(Some).eq([second.parent()]);
+    let statement = report.parent().filter(|own| {
+        is_void && is_last && own.parent_kind() == Kind::Block && following(*own).next().is_none()
+    });
+    match statement.and_then(|own| Some((own, indentation(own)?))) {
+        Some((own, margin)) => finding.with_fix(own.range(), format!("{}\n{margin}return;", own.text())),
+        None => finding,
+    }
+}
+
 fn find<'t>(unit: &Unit<'t>, statement: Node<'t>) -> Option<Finding> {
+    after_failure(unit, statement).or_else(|| both_verdicts(unit, statement))
+}
+
+fn after_failure<'t>(unit: &Unit<'t>, statement: Node<'t>) -> Option<Finding> {
     let report = expression_of(statement).filter(|call| call.kind() == Kind::Call && !is_logging(*call))?;
     let (branching, told) = (branching_around(statement)?, addressee(report)?);
     let sequels =
@@ -109,11 +174,5 @@ fn find<'t>(unit: &Unit<'t>, statement: Node<'t>) -> Option<Finding> {
     if super::overwritten_setting::overwriting(unit, statement).is_some() {
         return None;
     }
-    let title = format!("The method goes on after {}", quote(report.text()));
-    let evidence = format!(
-        "The branch does not leave, so {} on line {} runs too.",
-        quote(success.text()),
-        unit.line(success)
-    );
-    Some(Finding::new(report, title, evidence))
+    Some(goes_on(unit, report, branching, success))
 }

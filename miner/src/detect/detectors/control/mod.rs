@@ -1,9 +1,12 @@
 //! Values that are lost, and paths that go the wrong way.
 
+mod guards;
 mod statements;
 
 detectors! {
     assignment_as_condition,
+    assigns_tested_value,
+    cast_against_test,
     constant_condition,
     contradictory_tests,
     dead_store,
@@ -12,19 +15,29 @@ detectors! {
     endless_recursion,
     flag_never_set,
     identical_branches,
+    idle_loop,
     ignored_parameter,
+    index_beyond_guard,
     lost_increment,
     missing_braces,
     missing_break,
+    missing_else,
     missing_return,
     negative_size,
+    null_test_of_wrapped,
+    operator_precedence,
+    overwritten_each_round,
     overwritten_setting,
     read_after_clear,
+    return_for_continue,
+    same_object_added,
     single_round_loop,
     stray_semicolon,
     unstored_container,
     unthrown_exception,
+    unused_object,
     unused_result,
+    used_when_empty,
     wrong_loop_direction,
     wrong_loop_variable,
     zero_delay,

@@ -52,7 +52,9 @@ pub(super) fn overwriting<'t>(unit: &Unit<'t>, statement: Node<'t>) -> Option<No
     let name = first.target.leaves().last()?.text();
     let is_same = first.setter == second.setter
         && unit.is_same_slot(first.target, second.target)
-        && first.value.hash() != second.value.hash()
+        // The same value again is a slip only where the branch is there for nothing else.
+        && (first.value.hash() != second.value.hash()
+            || branching.child(Role::Else).is_none() && branching.child(Role::Then).is_some_and(|then| then.statements() == [statement]))
         // An index may step on.
         && first.target.descendants().all(|part| part.kind() != Kind::Update);
     // Other code in between may read the first value, and so may a method that gives the second.

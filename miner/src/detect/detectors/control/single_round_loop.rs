@@ -1,6 +1,6 @@
 //! A loop that looks at each element, but leaves in the first round whichever way its test goes.
 
-use super::statements::{is_jump, mentions};
+use super::statements::{following, is_jump, mentions};
 use crate::detect::{Detector, Finding};
 use crate::java::{Kind, Node, Role, Unit};
 use crate::model::{BugPattern, Consequence};
@@ -30,16 +30,30 @@ fn find<'t>(unit: &Unit<'t>, repeated: Node<'t>) -> Option<Finding> {
         .child(Role::Else)
         .map_or(Some(last), |other| other.statements().pop())
         .filter(|exit| is_jump(*exit) && exit.kind() != Kind::Throw)?;
-    // A loop with no test in it is a way to take the first element.
-    let test = statements.iter().find(|each| {
+    // A search that has found its element stops, so the exit belongs in the branch that has.
+    let is_search = |each: &Node<'t>| {
         each.kind() == Kind::If
-            && each
-                .child(Role::Then)
-                .is_some_and(|then| then.descendants().any(|part| part.kind() == Kind::Return))
-    })?;
+            && (statements.len() == 2 && exit.keyword() == "break" && each.child(Role::Else).is_none()
+                || each.child(Role::Then).is_some_and(|then| {
+                    then.descendants().any(|part| is_jump(part) && part.kind() != Kind::Throw)
+                }))
+    };
+    // A builder's method returns the builder, so there is no first result to take.
+    let is_fluent = exit.parts().next().is_some_and(|call| {
+        call.kind() == Kind::Call && call.child(Role::Object).is_none_or(|object| object.kind() == Kind::This)
+    }) && following(repeated)
+        .next()
+        .is_some_and(|next| next.kind() == Kind::Return && next.child_of_kind(Kind::This).is_some());
+    // Any other loop with no test in it is a way to take the first element.
+    let test = statements
+        .iter()
+        .copied()
+        .find(is_search)
+        .and_then(|each| each.child(Role::Condition))
+        .or(is_fluent.then_some(exit))?;
     let element =
         repeated.declared_name().or_else(|| repeated.child_of_kind(Kind::Local)?.declared_name())?;
-    if !mentions(test.child(Role::Condition)?, element.text())
+    if !mentions(test, element.text())
         || body.descendants().any(|part| part.kind() == Kind::Jump && part.keyword() == "continue")
     {
         return None;
@@ -47,9 +61,9 @@ fn find<'t>(unit: &Unit<'t>, repeated: Node<'t>) -> Option<Finding> {
     let function = unit.function(repeated)?;
     (function.completes(exit) && !function.completes(body)).then(|| {
         let evidence = format!(
-            "Every path through the loop on line {} leaves it, whether or not the test on line {} holds.",
+            "Every path through the loop on line {} leaves it, whatever `{}` is.",
             unit.line(repeated),
-            unit.line(*test)
+            element.text()
         );
         Finding::new(exit, "The loop ends in its first round".to_owned(), evidence)
     })

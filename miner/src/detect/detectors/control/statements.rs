@@ -1,6 +1,6 @@
 //! How statements stand to each other, and what they name.
 
-use crate::java::{Kind, Node, Role, Unit, Variable};
+use crate::java::{Kind, Node, Role, Unit, Variable, starts_with_word};
 
 /// The expression that a statement consists of.
 pub(super) fn expression_of(statement: Node<'_>) -> Option<Node<'_>> {
@@ -58,4 +58,69 @@ pub(super) fn indentation(node: Node<'_>) -> Option<&str> {
     let before = &node.source()[..node.range().start];
     let text = before.trim_end_matches([' ', '\t']);
     text.ends_with('\n').then(|| &before[text.len()..])
+}
+
+/// The last few statements before this one in its block, the nearest first.
+pub(super) fn preceding<'t>(unit: &Unit<'t>, statement: Node<'t>) -> impl Iterator<Item = Node<'t>> {
+    const MAX_PRECEDING: usize = 30;
+    let tree = unit.tree;
+    let before = move |later: &Node<'t>| {
+        let block = later.parent().filter(|outer| matches!(outer.kind(), Kind::Block | Kind::SwitchGroup));
+        let last = tree.node(later.index().checked_sub(1)?);
+        std::iter::once(last).chain(last.ancestors()).find(|each| block.is_some() && each.parent() == block)
+    };
+    std::iter::successors(before(&statement), before)
+        .filter(|each| each.kind() != Kind::Token)
+        .take(MAX_PRECEDING)
+}
+
+/// The operands of a binary operator or an assignment, or the two values that `equals` compares.
+pub(super) fn sides(code: Node<'_>) -> Option<(Node<'_>, Node<'_>)> {
+    if code.kind() != Kind::Call {
+        return code.child(Role::Left).zip(code.child(Role::Right));
+    }
+    let mut arguments = code.arguments();
+    let first = arguments.next().filter(|_| matches!(code.name(), "equals" | "equalsIgnoreCase"))?;
+    Some(match arguments.next() {
+        Some(second) => (first, second),
+        None => (code.child(Role::Object)?, first),
+    })
+}
+
+/// Whether a call, by its name, only asks.
+pub(super) fn is_query(call: Node<'_>) -> bool {
+    const VERBS: [&str; 13] = [
+        "get",
+        "is",
+        "has",
+        "size",
+        "length",
+        "contains",
+        "equals",
+        "startsWith",
+        "endsWith",
+        "charAt",
+        "indexOf",
+        "trim",
+        "toString",
+    ];
+    let name = call.name();
+    // A buffer's `get()` moves on.
+    starts_with_word(name, &VERBS)
+        && !starts_with_word(name, &["getAnd", "getOr", "getNext"])
+        && (name != "get" || call.arguments().next().is_some())
+}
+
+/// Whether code only reads variables and asks questions, so that it gives the same when run again.
+pub(super) fn is_plain(code: Node<'_>) -> bool {
+    code.descendants().all(|part| match part.kind() {
+        Kind::Call => is_query(part),
+        kind => !matches!(kind, Kind::New | Kind::Update | Kind::Assignment),
+    })
+}
+
+/// Whether a `yield` hands the variable on. `Unit::uses` takes the name there for a label.
+pub(super) fn is_yielded(variable: &Variable<'_>) -> bool {
+    let mut names = variable.declaration.parent().into_iter().flat_map(Node::leaves);
+    names.any(|name| name.parent_kind() == Kind::Jump && name.hash() == variable.name.hash())
 }

@@ -50,5 +50,16 @@ fn find<'t>(_: &Unit<'t>, repeated: Node<'t>) -> Option<Finding> {
         quote(condition.text()),
         quote(step.text())
     );
-    Some(Finding::new(step, format!("{} moves away from its bound", quote(counter.text())), evidence))
+    let finding =
+        Finding::new(step, format!("{} moves away from its bound", quote(counter.text())), evidence);
+    // Where the start and the test agree on a direction, it is the step that is wrong.
+    Some(match (direction, start.text(), condition.child(Role::Right)?.text()) {
+        ("up", _, "0") if !start.is_constant() => {
+            finding.with_fix(step.range(), step.text().replace("++", "--"))
+        }
+        ("down", "0", bound) if !bound.starts_with('-') => {
+            finding.with_fix(step.range(), step.text().replace("--", "++"))
+        }
+        _ => finding,
+    })
 }
