@@ -73,7 +73,7 @@ impl RewriteKind for UnclosedResource {
         let fits = |splice: &Splice| {
             fit::new_problems(place, pattern, splice, &[]).is_some_and(|problems| problems.is_empty())
         };
-        Some(match close(place.unit, origin).filter(fits) {
+        Some(match try_with_resources(place.unit, origin).filter(fits) {
             Some(splice) => Remedy::Patch { splice, imports: Vec::new() },
             None => Remedy::advice(obligation_example(place.unit, Obligation::Closed, origin, failing_use)),
         })
@@ -86,7 +86,7 @@ pub(crate) fn opens_resource<'t>(unit: &Unit<'t>, call: Node<'t>) -> bool {
 }
 
 /// Turns the resource's declaration into a try-with-resources statement.
-fn close<'t>(unit: &Unit<'t>, origin: Node<'t>) -> Option<Splice> {
+pub(crate) fn try_with_resources<'t>(unit: &Unit<'t>, origin: Node<'t>) -> Option<Splice> {
     let run = flow::closing_run(unit, origin)?;
     let text = unit.tree.text();
     let (declaration, last) = (run.declaration.range(), run.body.last()?.range());
@@ -95,6 +95,7 @@ fn close<'t>(unit: &Unit<'t>, origin: Node<'t>) -> Option<Splice> {
     let rest_of_line = text[end..].lines().next().unwrap_or_default();
     if body.lines().count() > MAX_LINES
         || !body.contains('\n')
+        || body.contains("\"\"\"")
         || has_comment(&text[last.end..end])
         || has_comment(rest_of_line)
     {

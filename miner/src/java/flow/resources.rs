@@ -1,17 +1,60 @@
-//! Whether a resource is closed on every path.
+//! Whether a resource is closed on every path. The built-in detector and the mined rewrites both
+//! ask here, and differ only in what they know to open a resource.
 
-use super::{Status, carrier, holder, is_assigned, later_uses};
-use crate::java::{Kind, Node, Role, Type, Unit};
+use super::releases::skipping_exit_given;
+use super::{Status, Step, body_around, carrier, holder, is_on_failure, null_test, surroundings};
+use crate::java::{Kind, Node, Role, Type, Unit, Variable, starts_with_word};
 
 /// Closing these frees nothing.
 const IN_MEMORY: [&str; 4] = ["ByteArray", "StringReader", "StringWriter", "CharArray"];
 
 /// Methods that read or write a stream, and do not keep it.
 const BORROWING_VERBS: [&str; 8] =
-    ["load", "store", "toString", "toByteArray", "read", "copy", "write", "transferTo"];
+    ["load", "toString", "toByteArray", "store", "read", "copy", "write", "transfer"];
 
 /// Of those, the ones that libraries leave open. Their parsers and copiers often close a stream.
-const OPEN_IN_LIBRARIES: usize = 4;
+const OPEN_IN_LIBRARIES: usize = 3;
+
+/// Common libraries whose helpers leave every stream open.
+const STREAM_HELPERS: [&str; 4] = ["IOUtils", "ByteStreams", "CharStreams", "StreamUtils"];
+
+/// Closing what these give closes the resource too.
+const VIEWS: [&str; 23] = [
+    "filter",
+    "map",
+    "flatMap",
+    "mapToInt",
+    "mapToLong",
+    "mapToDouble",
+    "mapToObj",
+    "boxed",
+    "sorted",
+    "distinct",
+    "limit",
+    "skip",
+    "takeWhile",
+    "dropWhile",
+    "peek",
+    "parallel",
+    "onClose",
+    "getChannel",
+    "getInputStream",
+    "getOutputStream",
+    "useDelimiter",
+    "append",
+    "body",
+];
+
+/// What these give cannot be closed, but needs the resource to stay open.
+const LAZY: [&str; 8] =
+    ["iterator", "spliterator", "entries", "getFD", "getEntity", "getContent", "byteStream", "charStream"];
+
+/// After these, the resource is meant to stay open, or ends in another way.
+const KEEPING: [&str; 8] =
+    ["lock", "tryLock", "register", "closeOnCompletion", "start", "shutdown", "disconnect", "destroy"];
+
+/// A chain of wrappers is short, unless a variable is wrapped into itself.
+const MAX_LINKS: usize = 16;
 
 const SYSTEM_PACKAGES: [&str; 6] =
     ["java.io.", "java.nio.", "java.net.", "java.sql.", "java.util.zip.", "java.util.jar."];
@@ -42,11 +85,19 @@ pub(super) fn status<'t>(unit: &Unit<'t>, origin: Node<'t>) -> Status<'t> {
     {
         return Status::Unneeded;
     }
-    follow(unit, origin)
+    // With no type and no name, a chain of calls may as well be a builder.
+    if unit.type_of(origin).is_none() && carrier(origin).receiver_of().is_some() {
+        return Status::Unneeded;
+    }
+    match fate(unit, origin) {
+        Fate::Protected => Status::Taken,
+        Fate::Leaked(Leak { first_use: Some(at), .. }) => Status::Neglected { at, asked: Vec::new() },
+        Fate::Leaked(_) | Fate::Unknown => Status::Unneeded,
+    }
 }
 
 /// Classes that became closeable after Java 8, as executors did, are ended in other ways too.
-fn is_closeable<'t>(unit: &Unit<'t>, value: Node<'t>) -> bool {
+pub(crate) fn is_closeable<'t>(unit: &Unit<'t>, value: Node<'t>) -> bool {
     let closeable = Type::named("java.lang.AutoCloseable");
     unit.type_of(value).is_some_and(|held| {
         !held.is("null")
@@ -65,20 +116,20 @@ pub(crate) fn outermost<'t>(unit: &Unit<'t>, origin: Node<'t>) -> Node<'t> {
     wrapper(unit, origin).map_or(origin, |outer| outermost(unit, outer))
 }
 
-fn is_borrowed<'t>(unit: &Unit<'t>, value: Node<'t>) -> bool {
-    value.passed_to().filter(|call| call.kind() == Kind::Call).is_some_and(|call| {
-        let verbs = match unit.callee(call) {
-            // An object of the organization's own may keep the stream for later.
-            Some(callee)
-                if callee.marks.closes || !callee.marks.is_static && !callee.owner.starts_with("java.") =>
-            {
-                &[]
-            }
-            Some(_) => &BORROWING_VERBS[..],
-            None => &BORROWING_VERBS[..OPEN_IN_LIBRARIES],
-        };
-        verbs.iter().any(|verb| call.name().starts_with(verb))
-    })
+/// Whether a call reads or writes the stream that it is given, and leaves it open.
+fn only_borrows<'t>(unit: &Unit<'t>, call: Node<'t>) -> bool {
+    let is_helper = call.child(Role::Object).is_some_and(|owner| STREAM_HELPERS.contains(&owner.text()));
+    let verbs = match unit.callee(call) {
+        // An object of the organization's own may keep the stream for later.
+        Some(callee)
+            if callee.marks.closes || !callee.marks.is_static && !callee.owner.starts_with("java.") =>
+        {
+            &[]
+        }
+        None if !is_helper => &BORROWING_VERBS[..OPEN_IN_LIBRARIES],
+        _ => &BORROWING_VERBS[..],
+    };
+    call.name() != "loadFromXML" && starts_with_word(call.name(), verbs)
 }
 
 /// `resource.close()`, or a helper that does nothing else.
@@ -90,59 +141,149 @@ fn is_closing(place: Node<'_>) -> bool {
         .is_some_and(|call| matches!(call.name(), "close" | "closeQuietly" | "closeSilently" | "safeClose"))
 }
 
-fn follow<'t>(unit: &Unit<'t>, opened: Node<'t>) -> Status<'t> {
-    let neglected = |at| Status::Neglected { at, asked: Vec::new() };
-    if let Some(outer) = wrapper(unit, opened) {
-        return follow(unit, outer);
+/// What becomes of a resource in the function that opens it.
+pub(crate) enum Fate<'t> {
+    /// A try-with-resources, a `finally` or a `catch` sees to it.
+    Protected,
+    Leaked(Leak<'t>),
+    /// It leaves the function or cannot be followed, or nothing is known to fail before its `close()`.
+    Unknown,
+}
+
+pub(crate) struct Leak<'t> {
+    /// The first variable that holds it.
+    pub name: Option<&'t str>,
+    first_use: Option<Node<'t>>,
+    /// An exit, and the closing call that it skips. `None` if nothing closes it at all.
+    pub skip: Option<(Node<'t>, Node<'t>)>,
+}
+
+/// What a function does with a resource, and with the wrappers around it.
+#[derive(Default)]
+struct Uses<'t> {
+    name: Option<&'t str>,
+    first: Option<Node<'t>>,
+    closes: Vec<Node<'t>>,
+    /// Calls on it that do not say what they throw, as those of the JDK do.
+    failing: Vec<Node<'t>>,
+    /// It is given to code that may keep or close it.
+    is_passed: bool,
+}
+
+pub(crate) fn fate<'t>(unit: &Unit<'t>, opened: Node<'t>) -> Fate<'t> {
+    let mut uses = Uses::default();
+    if let Err(settled) = uses.follow(unit, opened, opened, 0) {
+        return settled;
     }
-    let value = carrier(opened);
-    if value.parent_kind() == Kind::Resource {
-        return Status::Taken;
-    }
-    let Some(variable) = holder(unit, opened) else {
-        return if is_borrowed(unit, value) { neglected(value) } else { Status::Unneeded };
+    let leak = |skip| Fate::Leaked(Leak { name: uses.name, first_use: uses.first, skip });
+    let Some(&close) = uses.closes.last() else {
+        return if uses.is_passed { Fate::Unknown } else { leak(None) };
     };
-    let uses = later_uses(unit, &variable, opened);
-    let is_protected = |place: &Node<'_>| {
-        place.parent_kind() == Kind::Resource
-            || is_closing(*place)
-                && place.ancestors().any(|outer| outer.kind() == Kind::Catch && !outer.contains(opened))
-            || place.ancestors().any(|outer| outer.kind() == Kind::Finally && !outer.contains(opened))
+    let is_absent = |condition: Node<'t>, outcome: bool| {
+        null_test(condition)
+            .is_some_and(|test| Some(test.subject.text()) == uses.name && test.if_null == outcome)
     };
-    if uses.iter().any(is_protected) {
-        return Status::Taken;
-    }
-    let mut leak = None;
-    for &place in &uses {
-        let deferred = place
-            .ancestors()
-            .any(|outer| matches!(outer.kind(), Kind::Lambda | Kind::ClassBody) && !outer.contains(opened));
-        if deferred || is_assigned(place) {
-            return Status::Unneeded;
+    let exit = skipping_exit_given(unit, opened, &uses.closes, &uses.failing, is_absent);
+    exit.map_or(Fate::Unknown, |exit| leak(Some((exit, close))))
+}
+
+/// The places that can read what a declarator or an assignment has stored in a variable.
+fn readers<'t>(unit: &Unit<'t>, variable: &Variable<'t>, store: Node<'t>) -> Option<Vec<Node<'t>>> {
+    let mut places = unit.uses(variable);
+    let writes = places.iter().filter(|place| place.is_written()).chain([&variable.name]);
+    let stores = Vec::from_iter(writes.filter_map(|place| place.parent()).map(Step::Done));
+    let reached = unit.function(store)?.reachable(Some(Step::Done(store)), |step| stores.contains(&step));
+    // A lambda has a graph of its own, and may run at any time.
+    places.retain(|place| reached.contains(&Step::Done(*place)) || body_around(*place) != body_around(store));
+    Some(places)
+}
+
+impl<'t> Uses<'t> {
+    /// Records what becomes of a value. It fails as soon as the resource's fate is settled.
+    fn follow(
+        &mut self,
+        unit: &Unit<'t>,
+        opened: Node<'t>,
+        value: Node<'t>,
+        depth: usize,
+    ) -> Result<(), Fate<'t>> {
+        let value = carrier(value);
+        if value.parent_kind() == Kind::Resource {
+            return Err(Fate::Protected);
         }
-        // A channel or stream made from the resource may be what gets closed or returned.
-        let derived = wrapper(unit, place).or(place.receiver_of().filter(|call| is_closeable(unit, *call)));
-        match derived.map(|outer| follow(unit, outer)) {
-            Some(Status::Neglected { .. }) => leak = leak.or(Some(place)),
-            Some(other) => return other,
-            None if is_closing(place) || matches!(place.parent().map_or("", Node::operator), "==" | "!=") => {
+        if depth > MAX_LINKS || body_around(value) != body_around(opened) {
+            return Err(Fate::Unknown);
+        }
+        if let Some(variable) = holder(unit, value) {
+            let store = value.parent().filter(|store| store.parent_kind().is_statement());
+            let places = store.and_then(|store| readers(unit, &variable, store)).ok_or(Fate::Unknown)?;
+            // With a `finally`, the gap that is left is too narrow to be worth a comment.
+            let is_protected = |place: &Node<'t>| {
+                place.parent_kind() == Kind::Resource
+                    || is_closing(*place) && is_on_failure(*place, opened)
+                    || surroundings(*place)
+                        .any(|outer| outer.kind() == Kind::Finally && !outer.contains(opened))
+            };
+            if places.iter().any(is_protected) {
+                return Err(Fate::Protected);
             }
-            None if place
-                .passed_to()
-                .is_some_and(|call| call.name().to_ascii_lowercase().contains("close")) =>
-            {
-                return Status::Unneeded;
+            self.name.get_or_insert(variable.name.text());
+            places.into_iter().try_for_each(|place| self.follow(unit, opened, place, depth + 1))
+        } else if is_closing(value) {
+            self.closes.extend(value.receiver_of().or(value.passed_to()));
+            Ok(())
+        } else if let Some(outer) = wrapper(unit, value) {
+            // A wrapper of the organization's own may close itself when its work is done.
+            self.is_passed |= !is_system_resource(unit, outer) && outer.callee_name() != "Scanner";
+            self.follow(unit, opened, outer, depth + 1)
+        } else if let Some(call) = value.receiver_of() {
+            self.first.get_or_insert(value);
+            self.follow_call(unit, opened, call, depth + 1)
+        } else if let Some(call) = value.passed_to() {
+            let name = call.name().to_ascii_lowercase();
+            if call.kind() != Kind::Call || name.contains("close") || name.contains("release") {
+                return Err(Fate::Unknown);
             }
-            None if place.role() == Role::Object
-                || is_borrowed(unit, place)
-                || uses.iter().copied().any(is_closing) =>
-            {
-                leak = leak.or(Some(place))
-            }
-            None => return Status::Unneeded,
+            self.first.get_or_insert(value);
+            self.is_passed |= !only_borrows(unit, call);
+            Ok(())
+        } else if matches!(value.parent_kind(), Kind::Binary | Kind::ForEach | Kind::ExpressionStatement) {
+            Ok(())
+        } else {
+            Err(Fate::Unknown)
         }
     }
-    leak.map_or(Status::Unneeded, neglected)
+
+    /// Follows a call that is made on the resource.
+    fn follow_call(
+        &mut self,
+        unit: &Unit<'t>,
+        opened: Node<'t>,
+        call: Node<'t>,
+        depth: usize,
+    ) -> Result<(), Fate<'t>> {
+        let name = call.name();
+        if KEEPING.contains(&name) {
+            return Err(Fate::Unknown);
+        }
+        if VIEWS.contains(&name) && (unit.type_of(call).is_none() || is_closeable(unit, call)) {
+            return self.follow(unit, opened, call, depth);
+        }
+        if !starts_with_word(name, &["get", "is", "has", "set"])
+            && unit.callee(call).is_none_or(|callee| !callee.owner.starts_with("java."))
+        {
+            self.failing.push(call);
+        }
+        // Rows need their statement, and lines their reader, but closing them closes nothing more.
+        if LAZY.contains(&name) || is_closeable(unit, call) {
+            let mut part = Self::default();
+            if let Err(Fate::Unknown) = part.follow(unit, opened, call, depth) {
+                return Err(Fate::Unknown);
+            }
+            self.is_passed |= part.is_passed && !unit.is_a(call, "java.sql.ResultSet");
+        }
+        Ok(())
+    }
 }
 
 /// The statements that a try-with-resources would replace.
@@ -168,22 +309,40 @@ pub(crate) fn closing_run<'t>(unit: &Unit<'t>, origin: Node<'t>) -> Option<Closi
     }
     let uses = unit.uses(&variable);
     let last = *uses.last()?;
+    if uses.iter().any(|place| place.is_written() || may_outlive(unit, *place)) {
+        return None;
+    }
     let mut body: Vec<Node<'t>> =
         std::iter::successors(declaration.next_sibling(), |node| node.next_sibling())
             .take_while(|statement| statement.index() <= last.index())
             .collect();
     let end = body.last()?.indices().end;
-    let outlives =
-        body.iter().filter(|statement| statement.kind() == Kind::Local).flat_map(|local| local.parts()).any(
-            |declarator| {
-                let inner = declarator.child(Role::Name).and_then(|name| unit.variable(name));
-                inner.is_some_and(|inner| unit.uses(inner).last().is_some_and(|place| place.index() >= end))
-            },
-        );
+    // The new block would hide a class or a variable from the code after it.
+    let is_hidden = |node: Node<'t>| {
+        matches!(node.kind(), Kind::Class | Kind::Interface)
+            || unit.variable(node).is_some_and(|inner| {
+                inner.name == node && unit.uses(inner).last().is_some_and(|place| place.index() >= end)
+            })
+    };
+    let outlives = body.iter().flat_map(|statement| statement.descendants()).any(is_hidden);
     let close = body.pop_if(|statement| {
         is_closing(last) && last.receiver_of().or(last.passed_to()).and_then(Node::parent) == Some(*statement)
     });
     let closed_inside =
         uses.iter().any(|&place| is_closing(place) && close.is_none_or(|close| !close.contains(place)));
     (!outlives && !closed_inside && !body.is_empty()).then_some(ClosingRun { declaration, body, close })
+}
+
+/// Whether something made from a resource is returned or assigned, and may still need it then.
+fn may_outlive<'t>(unit: &Unit<'t>, place: Node<'t>) -> bool {
+    let links = std::iter::successors(Some(carrier(place)), |link| {
+        link.receiver_of().or(link.passed_to()).map(carrier)
+    });
+    let made = links.last().unwrap_or(place);
+    let is_complete = matches!(made.name(), "collect" | "toList")
+        || unit.type_of(made).is_some_and(|held| held.unboxed().is_primitive() || held.dimensions > 0)
+        || ["java.lang.String", "java.util.Collection", "java.util.Map"]
+            .iter()
+            .any(|class| unit.is_a(made, class));
+    matches!(made.parent_kind(), Kind::Return | Kind::Assignment | Kind::Ternary) && !is_complete
 }

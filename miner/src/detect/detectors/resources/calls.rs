@@ -1,6 +1,7 @@
 //! The calls in a piece of code, and what they are made on.
 
 use crate::java::flow::body_around;
+pub(super) use crate::java::flow::surroundings;
 use crate::java::{Kind, Node, Role};
 
 pub(super) fn calls_in(code: Node<'_>) -> impl Iterator<Item = Node<'_>> {
@@ -28,13 +29,22 @@ pub(super) fn mentions(name: &str, parts: &[&str]) -> bool {
     parts.iter().any(|part| name.contains(part))
 }
 
-/// The nodes around one, out to the body of its own method or lambda.
-pub(super) fn surroundings(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
-    let body = body_around(node);
-    node.ancestors().take_while(move |outer| body.is_some_and(|body| body.contains(*outer)))
-}
-
 /// The method in which a node runs. `None` in a lambda, a constructor or an initializer.
 pub(super) fn method_around(node: Node<'_>) -> Option<Node<'_>> {
     body_around(node)?.parent().filter(|owner| owner.kind() == Kind::Method)
+}
+
+/// The one method of the classes around it that a call or a method reference names.
+pub(super) fn own_method(call: Node<'_>) -> Option<Node<'_>> {
+    let (object, name) = match call.kind() {
+        Kind::Call => (call.child(Role::Object), call.name()),
+        Kind::MethodReference => (call.parts().next(), call.leaves().last()?.text()),
+        _ => return None,
+    };
+    if object.is_some_and(|object| object.leaves().last().is_none_or(|last| last.kind() != Kind::This)) {
+        return None;
+    }
+    let members = call.ancestors().filter(|outer| outer.kind() == Kind::ClassBody).flat_map(Node::parts);
+    let mut namesakes = members.filter(|member| member.kind() == Kind::Method && member.name() == name);
+    namesakes.next().filter(|_| namesakes.next().is_none())
 }

@@ -1,6 +1,8 @@
 //! The parts of a `catch` clause.
 
-use crate::java::{Kind, Node, Role};
+use super::calls::{method_around, surroundings};
+use crate::java::flow::is_caught_by;
+use crate::java::{Kind, Node, Role, Type, Unit};
 
 /// The simple names of the exceptions that it catches.
 pub(super) fn caught_types(clause: Node<'_>) -> impl Iterator<Item = &str> {
@@ -28,4 +30,29 @@ pub(super) fn exception_uses(clause: Node<'_>) -> impl Iterator<Item = Node<'_>>
 /// The block of its `try`.
 pub(super) fn attempted(clause: Node<'_>) -> Option<Node<'_>> {
     clause.parent()?.child(Role::Body)
+}
+
+/// Whether it catches failures of many causes, so that the type alone says little of what happened.
+pub(super) fn is_broad(clause: Node<'_>) -> bool {
+    caught_types(clause).any(|name| {
+        matches!(name, "Throwable" | "Exception" | "RuntimeException" | "IOException" | "SQLException")
+    })
+}
+
+/// Whether it catches every unchecked exception.
+pub(super) fn catches_all(clause: Node<'_>) -> bool {
+    caught_types(clause).any(|name| matches!(name, "Throwable" | "Exception" | "RuntimeException"))
+}
+
+/// Whether a checked exception is caught around a place, or declared by its method.
+pub(super) fn is_handled<'t>(unit: &Unit<'t>, at: Node<'t>, thrown: &Type) -> bool {
+    let attempts = surroundings(at).filter(|outer| {
+        outer.kind() == Kind::Try && outer.child(Role::Body).is_some_and(|body| body.contains(at))
+    });
+    let declared = method_around(at).and_then(|method| method.child_of_kind(Kind::Throws));
+    attempts.flat_map(Node::parts).any(|clause| is_caught_by(unit, clause, thrown))
+        || declared
+            .into_iter()
+            .flat_map(Node::parts)
+            .any(|written| unit.is_assignable(thrown, &unit.written_type(written)) == Some(true))
 }

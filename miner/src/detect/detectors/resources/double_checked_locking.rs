@@ -1,6 +1,6 @@
 //! A field that is set under a lock and first tested without it, but is not `volatile`.
 
-use super::lazy_field::unlocked_test;
+use super::lazy_field::{make_volatile, unlocked_test};
 use crate::detect::{Detector, Finding};
 use crate::java::{Kind, Node, Role, Unit};
 use crate::model::{BugPattern, Consequence};
@@ -35,11 +35,10 @@ fn find<'t>(unit: &Unit<'t>, assignment: Node<'t>) -> Option<Finding> {
         return None;
     }
     let evidence = format!(
-        "It is read here with no lock and assigned under one on line {}, but line {} does not declare it `volatile`.",
-        unit.line(assignment),
-        unit.line(field.name)
+        "Line {} reads it with no lock, and line {} assigns it under one.",
+        unit.line(test),
+        unit.line(assignment)
     );
-    let finding =
-        Finding::new(test, format!("`{}` is double-checked but not volatile", field.name.text()), evidence);
-    Some(Finding { cause: Some(field.name.range().start), ..finding })
+    let title = format!("`{}` is double-checked but not volatile", field.name.text());
+    Some(make_volatile(field, title, evidence))
 }

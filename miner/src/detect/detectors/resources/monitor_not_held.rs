@@ -49,7 +49,12 @@ fn find<'t>(unit: &Unit<'t>, call: Node<'t>) -> Option<Finding> {
     let subject = quote(object.map_or("this", Node::text));
     if object.is_some_and(|object| unit.is_a(object, "java.util.concurrent.locks.Condition")) {
         let evidence = format!("{subject} is a `Condition`, whose own method for this is `{counterpart}`.");
-        return Some(Finding::new(call, format!("`{name}` is called on a `Condition`"), evidence));
+        let finding = Finding::new(call, format!("`{name}` is called on a `Condition`"), evidence);
+        // A timed `await` takes a unit too.
+        return Some(match call.arguments().next() {
+            None => finding.with_fix(call.child(Role::Name)?.range(), counterpart.to_owned()),
+            Some(_) => finding,
+        });
     }
     // Anything but a field may be another name for what is held.
     let is_plain = |value: Node<'t>| {

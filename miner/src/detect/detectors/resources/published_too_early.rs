@@ -42,21 +42,33 @@ fn find<'t>(unit: &Unit<'t>, assignment: Node<'t>) -> Option<Finding> {
         return None;
     }
     let later = std::iter::successors(assignment.parent()?.next_sibling(), |each| each.next_sibling());
+    // Whoever finds the tested field set takes the others to be set too.
+    let is_companion = |node: Node<'t>| {
+        test.is_some()
+            && node.is_written()
+            && !is_alike(node, target)
+            && unit.variable_of(node).is_some_and(|other| other.is_field() && other.initializer().is_none())
+            && unit.type_of(node).is_some_and(|held| !held.is_primitive())
+    };
     let filling = later.flat_map(Node::descendants).find(|node| {
-        node.kind() == Kind::Call
-            && node.parent_kind() == Kind::ExpressionStatement
-            && starts_with_word(node.name(), &FILLING)
-            && node.child(Role::Object).is_some_and(|object| is_alike(object, target))
-            && body_around(*node) == body_around(assignment)
+        is_companion(*node)
+            || node.kind() == Kind::Call
+                && node.parent_kind() == Kind::ExpressionStatement
+                && starts_with_word(node.name(), &FILLING)
+                && node.child(Role::Object).is_some_and(|object| is_alike(object, target))
+                && body_around(*node) == body_around(assignment)
     })?;
     let reader = test.or_else(|| {
         let mut uses = unit.field_uses(field).into_iter();
         uses.find(|place| !method.contains(*place) && !place.is_written() && !may_hold_lock(*place))
     })?;
     let evidence = format!(
-        "Line {} reads it with no lock, and can do so before `{}` has run on line {}.",
+        "Line {} reads it with no lock, and can do so before {} on line {}.",
         unit.line(reader),
-        filling.name(),
+        match filling.kind() {
+            Kind::Call => format!("`{}` has run", filling.name()),
+            _ => format!("`{}` is assigned", filling.text()),
+        },
         unit.line(filling)
     );
     Some(Finding::new(

@@ -1,7 +1,6 @@
-//! A static `SimpleDateFormat` or `Calendar` that is used with no lock.
+//! A `SimpleDateFormat` or `Calendar` that all threads share, and that is used with no lock.
 
-use super::calls::method_around;
-use super::locks::may_hold_lock;
+use super::locks::shared_field;
 use crate::detect::{Detector, Finding};
 use crate::java::{Kind, Node, Role, Unit, simple_name};
 use crate::model::{BugPattern, Consequence};
@@ -28,13 +27,7 @@ const CHANGING: [&str; 7] = ["format", "parse", "setTime", "setTimeInMillis", "s
 
 fn find<'t>(unit: &Unit<'t>, call: Node<'t>) -> Option<Finding> {
     let object = call.child(Role::Object).filter(|_| CHANGING.contains(&call.name()))?;
-    let field =
-        unit.variable_of(object).filter(|each| each.is_field() && each.declaration.has_modifier("static"))?;
-    // An initializer and `main` run on one thread.
-    let is_serial = method_around(call)
-        .map_or(call.enclosing(&[Kind::Lambda, Kind::Constructor]).is_none(), |method| {
-            method.name() == "main"
-        });
+    let (field, sharing) = shared_field(unit, call)?;
     // A subclass may have made itself safe.
     let is_subclass = field.initializer().is_some_and(|value| {
         value.kind() == Kind::New && !matches!(value.callee_name(), "SimpleDateFormat" | "GregorianCalendar")
@@ -48,11 +41,11 @@ fn find<'t>(unit: &Unit<'t>, call: Node<'t>) -> Option<Finding> {
     ]
     .iter()
     .any(|class| held.is(class));
-    if !is_unsafe || is_serial || is_subclass || may_hold_lock(call) {
+    if !is_unsafe || is_subclass {
         return None;
     }
     let evidence = format!(
-        "It is a static `{}`, declared on line {}, and `{}` is called here with no lock.",
+        "It is a `{}` in {sharing}, declared on line {}, and `{}` is called here with no lock.",
         simple_name(&held.name),
         unit.line(field.name),
         call.name()

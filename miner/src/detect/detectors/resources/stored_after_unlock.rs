@@ -1,6 +1,7 @@
 //! A value that is looked up and made under a lock, and stored only after the lock is released.
 
-use super::calls::{calls_in, is_alike, surroundings};
+use super::calls::{is_alike, surroundings};
+use super::locks::is_locked_region;
 use crate::detect::{Detector, Finding};
 use crate::java::{Kind, Node, Role, Unit, starts_with_word};
 use crate::model::{BugPattern, Consequence};
@@ -57,10 +58,4 @@ fn find<'t>(unit: &Unit<'t>, store: Node<'t>) -> Option<Finding> {
         store.name()
     );
     Some(Finding::new(store, format!("`{}` is stored after the lock is released", value.text()), evidence))
-}
-
-fn is_locked_region(node: Node<'_>) -> bool {
-    let unlocks = |clause| calls_in(clause).any(|call| call.name() == "unlock");
-    node.kind() == Kind::Synchronized
-        || node.kind() == Kind::Try && node.child_of_kind(Kind::Finally).is_some_and(unlocks)
 }

@@ -2,9 +2,9 @@
 //! work succeeds.
 
 use super::calls::{calls_in, is_alike, surroundings};
-use super::skipped_release::{describe_skip, is_on_failure, skipping_exit};
+use super::skipped_release::describe_skip;
 use crate::detect::{Detector, Finding, quote};
-use crate::java::flow::body_around;
+use crate::java::flow::{body_around, is_on_failure, skipping_exit};
 use crate::java::{Kind, Node, Role, Unit, starts_with_word};
 use crate::model::{BugPattern, Consequence};
 
@@ -25,7 +25,7 @@ pub(super) const DETECTOR: Detector = Detector {
     find,
 };
 
-const REMOVING: [&str; 4] = ["remove", "clear", "unbind", "pop"];
+const REMOVING: [&str; 6] = ["remove", "clear", "unbind", "pop", "reset", "unset"];
 
 fn find<'t>(unit: &Unit<'t>, removal: Node<'t>) -> Option<Finding> {
     let verb = REMOVING.into_iter().find(|verb| starts_with_word(removal.name(), &[verb]))?;
@@ -47,12 +47,15 @@ fn find<'t>(unit: &Unit<'t>, removal: Node<'t>) -> Option<Finding> {
             && call.name().ends_with(&removal.name()[verb.len()..])
     })?;
     let removals = Vec::from_iter(on_store().filter(|call| starts_with_word(call.name(), &REMOVING)));
-    // With a `finally`, the gap that is left is too narrow to be worth a comment.
-    let is_in_finally = |call: &Node<'t>| surroundings(*call).any(|outer| outer.kind() == Kind::Finally);
-    if is_on_failure(removal, set) || removals.iter().any(is_in_finally) {
+    if is_on_failure(removal, set) {
         return None;
     }
     let exit = skipping_exit(unit, set, &removals, |_, _| false)?;
+    // With a `finally`, the gap that is left is too narrow to be worth a comment, unless it returns.
+    let is_in_finally = |call: &Node<'t>| surroundings(*call).any(|outer| outer.kind() == Kind::Finally);
+    if exit.kind() != Kind::Return && removals.iter().any(is_in_finally) {
+        return None;
+    }
     // Around a worker's loop, the value is meant to last as long as the thread.
     if surroundings(exit).any(|outer| outer.kind() == Kind::While && !outer.contains(set)) {
         return None;

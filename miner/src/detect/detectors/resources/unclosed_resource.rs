@@ -1,11 +1,15 @@
 //! A file, socket or JDBC resource that a method opens for its own use, and does not close on every
 //! path.
 
-use super::calls::{mentions, method_around, surroundings};
-use super::skipped_release::{describe_skip, is_on_failure, skipping_exit};
+use super::calls::method_around;
+use super::catches::is_handled;
+use super::skipped_release::describe_skip;
+use crate::detect::rewrites::try_with_resources;
 use crate::detect::{Detector, Finding, quote};
-use crate::java::flow::{body_around, carrier, holder};
-use crate::java::{Kind, Node, Role, Unit, null_test, starts_with_word};
+use crate::java::flow::{Fate, fate, holder, outermost};
+use crate::java::pattern::rewrite::Splice;
+use crate::java::pattern::rewrite::layout::{indent_step, indentation, line_ending};
+use crate::java::{Kind, Node, Role, Unit};
 use crate::model::{BugPattern, Consequence};
 
 pub(super) const DETECTOR: Detector = Detector {
@@ -51,83 +55,107 @@ const OPENED_BY_FILES: [&str; 10] = [
     "newDirectoryStream",
 ];
 
-/// Closing what these give closes the resource too.
-const VIEWS: [&str; 18] = [
-    "filter",
-    "map",
-    "flatMap",
-    "mapToInt",
-    "mapToLong",
-    "mapToDouble",
-    "mapToObj",
-    "sorted",
-    "distinct",
-    "limit",
-    "skip",
-    "peek",
-    "parallel",
-    "onClose",
-    "getChannel",
-    "getInputStream",
-    "getOutputStream",
-    "useDelimiter",
+/// Clients that connect as they are made, and keep sockets or threads until they are closed.
+const CLIENTS: [&str; 6] = [
+    "javax.naming.directory.InitialDirContext",
+    "javax.naming.ldap.InitialLdapContext",
+    "org.apache.kafka.clients.consumer.KafkaConsumer",
+    "org.apache.kafka.clients.producer.KafkaProducer",
+    "org.apache.zookeeper.ZooKeeper",
+    "redis.clients.jedis.Jedis",
 ];
 
-/// What these give needs the resource to stay open, and may outlive the method.
-const LASTING: [&str; 8] =
-    ["iterator", "spliterator", "lock", "tryLock", "lines", "register", "socket", "getFD"];
-
-/// A chain of wrappers is short, unless a variable is wrapped into itself.
-const MAX_WRAPPERS: usize = 8;
-
-/// What a method does with a resource, and with the wrappers around it.
-#[derive(Default)]
-struct Uses<'t> {
-    closes: Vec<Node<'t>>,
-    /// It is an argument of a method that may keep or close it.
-    is_passed: bool,
-    name: Option<&'t str>,
-}
+/// Other methods whose caller must close the result, with their classes.
+const OPENERS: [(&str, &str); 14] = [
+    ("open", "java.nio.channels.FileChannel"),
+    ("openStream", "java.net.URL"),
+    ("getConnection", "java.sql.DriverManager"),
+    ("getConnection", "javax.sql.DataSource"),
+    ("getResourceAsStream", "java.lang.Class"),
+    ("getResourceAsStream", "java.lang.ClassLoader"),
+    ("openInputStream", "org.apache.commons.io.FileUtils"),
+    ("openOutputStream", "org.apache.commons.io.FileUtils"),
+    ("openSession", "org.apache.ibatis.session.SqlSessionFactory"),
+    ("openSession", "org.hibernate.SessionFactory"),
+    ("create", "org.apache.kafka.clients.admin.AdminClient"),
+    ("load", "org.apache.pdfbox.pdmodel.PDDocument"),
+    ("newIterator", "org.rocksdb.RocksDB"),
+    ("getResource", "redis.clients.jedis.JedisPool"),
+];
 
 fn find<'t>(unit: &Unit<'t>, opened: Node<'t>) -> Option<Finding> {
     // The end of the process closes everything.
     if !opens(unit, opened) || method_around(opened).is_some_and(|method| method.name() == "main") {
         return None;
     }
-    let mut uses = Uses::default();
-    follow(unit, opened, opened, &mut uses, 0)?;
-    let subject = quote(uses.name.unwrap_or(opened.text()));
-    let Some(&close) = uses.closes.last() else {
-        let evidence = format!(
-            "What `{}` opens here is not closed, returned or stored anywhere in this method.",
-            opened.callee_name()
-        );
-        return (!uses.is_passed)
-            .then(|| Finding::new(opened, format!("{subject} is never closed"), evidence));
+    let Fate::Leaked(leak) = fate(unit, opened) else { return None };
+    let subject = quote(leak.name.unwrap_or(opened.text()));
+    let finding = match leak.skip {
+        // What is packed with the program can be read, so that failure is not worth a comment.
+        Some(_) if opened.name() == "getResourceAsStream" => return None,
+        Some((exit, close)) => Finding::new(
+            opened,
+            format!("{subject} is not closed on every path"),
+            describe_skip(unit, exit, close),
+        ),
+        None => {
+            let evidence = format!(
+                "What `{}` opens here is not closed, returned or stored anywhere in this method.",
+                opened.callee_name()
+            );
+            Finding::new(opened, format!("{subject} is never closed"), evidence)
+        }
     };
-    // With a `finally`, the gap that is left is too narrow to be worth a comment.
-    let is_protected = |close: &Node<'t>| {
-        is_on_failure(*close, opened)
-            || surroundings(*close).any(|outer| outer.kind() == Kind::Finally && !outer.contains(opened))
-    };
-    if uses.closes.iter().any(is_protected) {
+    // Statements that are made and run in one breath fill whole files, and one comment tells of them.
+    let cause = (opened.name() == "createStatement" && leak.name.is_none()).then_some(0);
+    let finding = Finding { cause, ..finding };
+    Some(match repair(unit, opened) {
+        Some(splice) => finding.with_fix(splice.range, splice.text),
+        None => finding,
+    })
+}
+
+fn repair<'t>(unit: &Unit<'t>, opened: Node<'t>) -> Option<Splice> {
+    let whole = outermost(unit, opened);
+    let variable = holder(unit, whole);
+    let held = unit.type_of(variable.as_ref().map_or(whole, |each| each.name))?;
+    // Closing may throw more than opening does.
+    if !unit.close_of(&held)?.throws.iter().all(|thrown| is_handled(unit, opened, thrown)) {
         return None;
     }
-    let exit = skipping_exit(unit, opened, &uses.closes, |condition, outcome| {
-        null_test(condition)
-            .is_some_and(|test| Some(test.subject.text()) == uses.name && test.if_null == outcome)
-    })?;
-    Some(Finding::new(
-        opened,
-        format!("{subject} is not closed on every path"),
-        describe_skip(unit, exit, close),
-    ))
+    if variable.is_some() { try_with_resources(unit, opened) } else { name_and_close(unit, whole) }
+}
+
+/// Gives a name to the resource in a statement such as `settings.load(new FileReader(file));`.
+fn name_and_close<'t>(unit: &Unit<'t>, made: Node<'t>) -> Option<Splice> {
+    let (call, class) = (made.passed_to()?, made.child(Role::Type)?);
+    let statement = call.parent().filter(|each| each.kind() == Kind::ExpressionStatement)?;
+    let name = if class.text().contains("Input") || class.text().contains("Reader") { "in" } else { "out" };
+    // It is now evaluated first, so the rest must have no effect.
+    let mut rest = call.child(Role::Object).into_iter().chain(call.arguments()).filter(|each| *each != made);
+    if !rest.all(|each| each.kind() == Kind::Name || each.kind().is_literal())
+        || class.kind() != Kind::TypeName
+        || statement.parent_kind() != Kind::Block
+        || statement.text().contains('\n')
+        || unit.is_name_taken(name, made)
+        || statement.leaves().any(|word| word.text() == name)
+    {
+        return None;
+    }
+    let (text, range) = (made.source(), statement.range());
+    let line = format!("{}{}", line_ending(text, range.start), indentation(text, range.start));
+    let (before, after) = (&text[range.start..made.range().start], &text[made.range().end..range.end]);
+    let (head, step) = (format!("try ({} {name} = {})", class.text(), made.text()), indent_step(statement));
+    Some(Splice { range, text: format!("{head} {{{line}{step}{before}{name}{after}{line}}}") })
 }
 
 fn opens<'t>(unit: &Unit<'t>, node: Node<'t>) -> bool {
     let name = node.callee_name();
     if node.kind() == Kind::New {
         let first_is = |class| node.arguments().next().is_some_and(|first| unit.is_a(first, class));
+        if CLIENTS.iter().any(|class| class.ends_with(name) && unit.is_a(node, class)) {
+            return true;
+        }
         let is_opener = match name {
             "PrintWriter" | "PrintStream" => first_is("java.io.File") || first_is("java.lang.String"),
             "Scanner" => first_is("java.io.File") || first_is("java.nio.file.Path"),
@@ -138,11 +166,8 @@ fn opens<'t>(unit: &Unit<'t>, node: Node<'t>) -> bool {
     let Some(object) = node.child(Role::Object) else { return false };
     let is_class = |class: &str| unit.class_of_qualifier(object).is_some_and(|found| found == class);
     match name {
-        "open" => is_class("java.nio.channels.FileChannel"),
-        "openStream" => unit.is_a(object, "java.net.URL"),
         // Connecting for the effect alone is how an embedded database is shut down.
         "getConnection" if node.parent_kind() == Kind::ExpressionStatement => false,
-        "getConnection" => is_class("java.sql.DriverManager") || unit.is_a(object, "javax.sql.DataSource"),
         // A connection of the method's own takes its statements with it.
         "createStatement" | "prepareStatement" | "prepareCall" => {
             unit.is_a(object, "java.sql.Connection")
@@ -150,77 +175,11 @@ fn opens<'t>(unit: &Unit<'t>, node: Node<'t>) -> bool {
                     connection.is_field() || connection.declaration.kind() == Kind::Parameter
                 })
         }
-        _ => OPENED_BY_FILES.contains(&name) && is_class("java.nio.file.Files"),
-    }
-}
-
-/// Records what becomes of a value. `None` if it leaves the method, or is closed by a `try`.
-fn follow<'t>(
-    unit: &Unit<'t>,
-    opened: Node<'t>,
-    value: Node<'t>,
-    uses: &mut Uses<'t>,
-    depth: usize,
-) -> Option<()> {
-    let value = carrier(value);
-    if depth > MAX_WRAPPERS
-        || value.parent_kind() == Kind::Resource
-        || body_around(value) != body_around(opened)
-    {
-        return None;
-    }
-    if let Some(variable) = holder(unit, value) {
-        let places = unit.uses(&variable).into_iter().filter(|place| place.index() >= value.indices().end);
-        uses.name.get_or_insert(variable.name.text());
-        value.parent().and_then(Node::parent).filter(|outer| outer.kind().is_statement())?;
-        for place in places {
-            // A variable that is assigned again, or copied, is more than can be followed.
-            (!place.is_written() && holder(unit, place).is_none()).then_some(())?;
-            follow(unit, opened, place, uses, depth + 1)?;
+        _ => {
+            OPENED_BY_FILES.contains(&name) && is_class("java.nio.file.Files")
+                || OPENERS
+                    .iter()
+                    .any(|(method, class)| *method == name && (is_class(class) || unit.is_a(object, class)))
         }
-    } else if let Some(call) = value.receiver_of() {
-        match call.name() {
-            "close" => uses.closes.push(call),
-            name if VIEWS.contains(&name) => return follow(unit, opened, call, uses, depth + 1),
-            // The rows need their statement.
-            "executeQuery" | "getResultSet" => {
-                follow(unit, opened, call, &mut Uses::default(), depth + 1)
-                    .or_else(|| (call.parent_kind() == Kind::Resource).then_some(()))?;
-            }
-            name if LASTING.contains(&name) || name == "closeOnCompletion" => call.receiver_of().map(drop)?,
-            _ => {}
-        }
-    } else if let Some(call) = value.passed_to() {
-        match call.kind() {
-            Kind::New if is_wrapper(unit, call) => return follow(unit, opened, call, uses, depth + 1),
-            Kind::Call if mentions(call.name(), &["close", "release"]) => uses.closes.push(call),
-            Kind::Call => uses.is_passed |= !only_borrows(unit, call),
-            _ => return None,
-        }
-    } else if !matches!(value.parent_kind(), Kind::Binary | Kind::ForEach | Kind::ExpressionStatement) {
-        return None;
     }
-    Some(())
-}
-
-fn is_wrapper<'t>(unit: &Unit<'t>, new: Node<'t>) -> bool {
-    unit.is_a(new, "java.lang.AutoCloseable")
-        && unit.type_of(new).is_some_and(|made| made.name.starts_with("java."))
-}
-
-/// The JDK and the common helpers read or write a stream and leave it open. Parsers often close it.
-fn only_borrows<'t>(unit: &Unit<'t>, call: Node<'t>) -> bool {
-    let is_helper = call.child(Role::Object).is_some_and(|owner| {
-        matches!(owner.text(), "IOUtils" | "ByteStreams" | "CharStreams" | "StreamUtils")
-    });
-    let is_library = match unit.callee(call) {
-        Some(callee) => callee.owner.starts_with("java."),
-        None => is_helper,
-    };
-    is_library
-        && call.name() != "loadFromXML"
-        && starts_with_word(
-            call.name(),
-            &["load", "store", "copy", "transfer", "toString", "toByteArray", "readLines"],
-        )
 }

@@ -1,10 +1,10 @@
 //! A `finally` that releases a lock even where the attempt to take it failed.
 
-use super::calls::{calls_in, is_call_on, surroundings};
+use super::calls::{calls_in, is_call_on, mentions, method_around, surroundings};
 use super::locks::{RELEASING, TAKING, is_lock, is_result_of};
 use crate::detect::{Detector, Finding, quote};
 use crate::java::flow::{Step, body_around, holder};
-use crate::java::{Kind, Node, Role, Unit, is_logging};
+use crate::java::{Kind, Node, Role, Unit, Variable, is_logging};
 use crate::model::{BugPattern, Consequence};
 
 pub(super) const DETECTOR: Detector = Detector {
@@ -33,7 +33,10 @@ fn find<'t>(unit: &Unit<'t>, release: Node<'t>) -> Option<Finding> {
     let takes = |node: Node<'t>| is_call_on(node, lock, &TAKING);
     let mut earlier =
         calls_in(body_around(release)?).filter(|call| takes(*call) && call.index() < clause.index());
-    let taken = earlier.next().filter(|_| earlier.next().is_none() && is_lock(unit, lock))?;
+    let Some(taken) = earlier.next() else { return never_taken(unit, release, lock) };
+    if earlier.next().is_some() || !is_lock(unit, lock) {
+        return None;
+    }
     let (name, line) = (taken.name(), unit.line(taken));
     let evidence = match name {
         "tryLock" | "tryAcquire" => {
@@ -64,4 +67,38 @@ fn find<'t>(unit: &Unit<'t>, release: Node<'t>) -> Option<Finding> {
     // Taking it inside the `try` is a habit that fills whole files, and one comment tells of it.
     let cause = (!name.starts_with("try")).then_some(0);
     Some(Finding { cause, ..Finding::new(release, title, evidence) })
+}
+
+/// A public method that unlocks its class's private lock, with nothing before it that could lock it.
+fn never_taken<'t>(unit: &Unit<'t>, release: Node<'t>, lock: Node<'t>) -> Option<Finding> {
+    let method = method_around(release)
+        .filter(|method| method.has_modifier("public") && release.name() == "unlock")?;
+    let made =
+        unit.variable(lock).filter(|each| !each.is_field()).and_then(Variable::initializer).unwrap_or(lock);
+    let is_half = matches!(made.name(), "readLock" | "writeLock");
+    let owner = if is_half { made.child(Role::Object)? } else { made };
+    // One that is named for an ending is the second half of a pair.
+    let endings =
+        ["lock", "release", "end", "close", "commit", "rollback", "finish", "after", "complete", "exit"];
+    let may_take = |call: Node<'t>| {
+        call != release
+            && call != made
+            && (call.child(Role::Object).is_none() || mentions(call.name(), &["lock", "acquire"]))
+            && call.index() < release.index()
+    };
+    let first_try = method.child(Role::Body)?.parts().find(|statement| statement.kind() == Kind::Try)?;
+    if !unit.variable_of(owner)?.declaration.has_modifier("private")
+        || !is_lock(unit, lock)
+        || mentions(&method.name().replace("Block", ""), &endings)
+        || calls_in(method)
+            .any(|call| may_take(call) && !first_try.contains(call) || TAKING.contains(&call.name()))
+    {
+        return None;
+    }
+    let evidence = format!("The public `{}` never takes it.", method.name());
+    Some(Finding::new(
+        first_try.children().next()?,
+        format!("{} is released but not taken", quote(lock.text())),
+        evidence,
+    ))
 }

@@ -2,9 +2,9 @@
 
 use super::calls::{calls_in, is_alike, is_call_on, mentions, method_around};
 use super::locks::{RELEASING, TAKING, is_lock, is_result_of, is_semaphore};
-use super::skipped_release::{describe_skip, is_on_failure, skipping_exit};
+use super::skipped_release::describe_skip;
 use crate::detect::{Detector, Finding, quote};
-use crate::java::flow::{Step, body_around};
+use crate::java::flow::{Step, body_around, is_on_failure, skipping_exit};
 use crate::java::{Kind, Node, Role, Unit};
 use crate::model::{BugPattern, Consequence};
 
@@ -35,8 +35,11 @@ fn find<'t>(unit: &Unit<'t>, taken: Node<'t>) -> Option<Finding> {
     if method_around(taken).is_some_and(|method| {
         mentions(&method.name().to_ascii_lowercase().replace("block", ""), &["lock", "acquire"])
             && !mentions(method.name(), &["with", "under", "inlock"])
-    }) || !is_lock(unit, lock)
-    {
+    }) {
+        return None;
+    }
+    // A pair of `lock` and `unlock` is a lock of any class, but `acquire` and `release` can mean much else.
+    if !is_lock(unit, lock) && release.name() == "release" {
         return None;
     }
     // Whatever is given the lock may release it.
@@ -45,7 +48,7 @@ fn find<'t>(unit: &Unit<'t>, taken: Node<'t>) -> Option<Finding> {
         return None;
     }
     // An attempt whose result goes somewhere else may have failed on any path.
-    let is_attempt = taken.name().starts_with("try");
+    let is_attempt = taken.name().starts_with("try") || taken.parent_kind() != Kind::ExpressionStatement;
     let is_decided =
         |step| matches!(step, Step::Assume(condition, _) if is_result_of(unit, condition, taken));
     if is_attempt

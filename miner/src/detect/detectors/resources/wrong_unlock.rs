@@ -51,5 +51,9 @@ fn find<'t>(unit: &Unit<'t>, clause: Node<'t>) -> Option<Finding> {
     if may_be_same || calls_in(body).any(|call| is_call_on(call, named, &TAKING)) {
         return None;
     }
-    Some(Finding::new(last, title, evidence(&format!("releases {}", quote(named.text())))))
+    let finding = Finding::new(last, title, evidence(&format!("releases {}", quote(named.text()))));
+    // Which half of a read-write lock was meant is not known, but only the one that is held can be released.
+    let is_other_half = lock.name().ends_with("Lock")
+        && lock.child(Role::Object).zip(named.child(Role::Object)).is_some_and(|(a, b)| is_alike(a, b));
+    Some(if is_other_half { finding.with_fix(named.range(), lock.text().to_owned()) } else { finding })
 }
