@@ -275,3 +275,25 @@ fn a_key_that_the_class_was_asked_about_is_there() {
     shop.check_silent("if (hasEntry(text)) {\n    map.get(text).trim();\n}");
     shop.advice("if (hasEntry(other)) {\n    map.get(text).trim();\n}");
 }
+
+#[test]
+fn a_resource_that_is_returned_or_read_after_the_return_is_not_a_leak() {
+    let shop = Shop::with_rule(
+        "defect = 'new FileInputStream($1)'\nuses = ['java.io.FileInputStream']\nresult_must_be = 'closed'",
+    );
+    let opened = "InputStream in = new FileInputStream(dir);\nif (text.isEmpty()) {\n    in.close();\n    return null;\n}";
+    shop.check_silent(&format!("{opened}\nreturn in;"));
+    shop.check_silent(&format!("{opened}\nUploads.current = in;"));
+
+    let shop = Shop::with_rule("defect = 'java.nio.file.Files.lines($1)'\nresult_must_be = 'closed'");
+    let opened = "java.util.stream.Stream<String> all = java.nio.file.Files.lines(dir.toPath());";
+    shop.check_silent(&format!("{opened}\nreturn all.iterator();"));
+    shop.advice(&format!("{opened}\nlong count = all.count();\nsb.append(count);"));
+}
+
+#[test]
+fn a_leak_whose_wrap_would_hide_a_local_class_becomes_advice() {
+    closing_shop().advice(
+        "InputStream in = new FileInputStream(dir);\nrecord Pair(int left) {}\nin.read();\nsb.append(new Pair(1));",
+    );
+}
