@@ -1,4 +1,4 @@
-//! A future, sink or observer that is told of a success, and then of a failure as well.
+//! A callback, sink or observer that is told of a success, and then of a failure as well.
 //! `missing-return` knows the other order.
 
 use super::calls::{calls_in, is_call_on, surroundings};
@@ -11,22 +11,22 @@ pub(super) const DETECTOR: Detector = Detector {
     id: "completed-twice",
     family: "missing-exit",
     title: "A result is reported as both a failure and a success",
-    why: "Only the first outcome counts, and some receivers throw at the second. End the branch with a `return`, or put the rest in an `else`.",
+    why: "The receiver then acts on both outcomes, or throws at the second. End the branch with a `return`, or put the rest in an `else`.",
     example: [
-        "void reply(CompletableFuture<String> answer, boolean found) {\n    if (found) {\n        answer.complete(\"here\");\n    }\n    answer.completeExceptionally(new NoSuchElementException());\n}",
-        "void reply(CompletableFuture<String> answer, boolean found) {\n    if (found) {\n        answer.complete(\"here\");\n        return;\n    }\n    answer.completeExceptionally(new NoSuchElementException());\n}",
+        "void reply(Flow.Subscriber<String> client, boolean found) {\n    if (found) {\n        client.onComplete();\n    }\n    client.onError(new NoSuchElementException());\n}",
+        "void reply(Flow.Subscriber<String> client, boolean found) {\n    if (found) {\n        client.onComplete();\n        return;\n    }\n    client.onError(new NoSuchElementException());\n}",
     ],
     pattern: BugPattern::Concurrency,
     consequence: Consequence::Wrong,
-    confidence: 0.65,
+    confidence: 0.8,
     suppressed_by: &[],
     looks_at: &[Kind::Call],
     find,
 };
 
-/// The methods by which a receiver is told of a success, each with those for a failure.
-const OUTCOMES: [(&str, &[&str]); 7] = [
-    ("complete", &["completeExceptionally", "fail"]),
+/// The methods by which a receiver is told of a success, each with those for a failure. A
+/// `CompletableFuture` is left out, since it ignores the second outcome and no harm is done.
+const OUTCOMES: [(&str, &[&str]); 6] = [
     ("onCompleted", &["onError"]),
     ("onComplete", &["onError"]),
     ("onSuccess", &["onError", "onFailure", "onException"]),

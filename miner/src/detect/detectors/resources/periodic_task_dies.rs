@@ -2,8 +2,8 @@
 
 use super::calls::{own_method, surroundings};
 use crate::detect::{Detector, Finding};
-use crate::java::flow::{body_around, can_fail};
-use crate::java::{Kind, Node, Role, Unit};
+use crate::java::flow::body_around;
+use crate::java::{Kind, Node, Role, Unit, is_logging, starts_with_word};
 use crate::model::{BugPattern, Consequence};
 
 pub(super) const DETECTOR: Detector = Detector {
@@ -17,7 +17,7 @@ pub(super) const DETECTOR: Detector = Detector {
     ],
     pattern: BugPattern::ErrorHandling,
     consequence: Consequence::Wrong,
-    confidence: 0.6,
+    confidence: 0.7,
     suppressed_by: &[],
     looks_at: &[Kind::Call],
     find,
@@ -47,7 +47,7 @@ fn find<'t>(unit: &Unit<'t>, call: Node<'t>) -> Option<Finding> {
         for act in acts.filter(|act| body_around(*act) == Some(body) && !is_in_try(*act)) {
             if let Some(method) = own_method(act) {
                 methods.extend((!methods.contains(&method)).then_some(method));
-            } else if can_fail(unit, act) && !is_handing_over(unit, act) {
+            } else if act.kind() == Kind::Throw || is_open_ended(unit, act) {
                 let cause = if act.kind() == Kind::Throw {
                     "the `throw`".to_owned()
                 } else {
@@ -71,7 +71,11 @@ fn is_in_try(node: Node<'_>) -> bool {
         .any(|outer| outer.child_of_kind(Kind::Catch).is_some_and(|first| node.index() < first.index()))
 }
 
-/// Work that is given to another pool fails there.
-fn is_handing_over<'t>(unit: &Unit<'t>, call: Node<'t>) -> bool {
-    call.child(Role::Object).is_some_and(|pool| unit.is_a(pool, "java.util.concurrent.Executor"))
+/// Whether a statement gives work to an interface, behind which anything may happen. A question or a
+/// count seldom fails.
+fn is_open_ended<'t>(unit: &Unit<'t>, call: Node<'t>) -> bool {
+    call.parent_kind() == Kind::ExpressionStatement
+        && !is_logging(call)
+        && !starts_with_word(call.name(), &["set", "reset", "clear", "inc", "increment", "record", "print"])
+        && unit.summary(call).is_some_and(|method| !method.has_body)
 }
