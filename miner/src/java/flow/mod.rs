@@ -99,12 +99,3 @@ pub(crate) fn holder<'t>(unit: &Unit<'t>, value: Node<'t>) -> Option<Variable<'t
     };
     unit.variable(name).filter(|variable| !variable.is_field()).cloned()
 }
-
-fn is_assigned(place: Node<'_>) -> bool {
-    place.parent_kind() == Kind::Assignment && place.role() == Role::Left
-}
-
-/// The uses of a variable after `value` was stored in it.
-fn later_uses<'t>(unit: &Unit<'t>, variable: &Variable<'t>, value: Node<'t>) -> Vec<Node<'t>> {
-    unit.uses(variable).into_iter().filter(|place| place.index() >= value.indices().end).collect()
-}
