@@ -18,7 +18,7 @@ mod values;
 pub(crate) use checks::is_tested_before;
 pub(crate) use function::{Function, body_around};
 pub(crate) use graph::Step;
-pub(crate) use null_test::null_test;
+pub(crate) use null_test::{defaults_to_null, null_test};
 pub(crate) use nullness::{is_null_ruled_out, may_be_null};
 pub(crate) use origin::{has_open_key, is_from_outside, is_search};
 pub(crate) use releases::{is_caught_by, is_on_failure, skipping_exit, surroundings};

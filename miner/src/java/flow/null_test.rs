@@ -43,3 +43,10 @@ pub(crate) fn null_test(condition: Node<'_>) -> Option<NullTest<'_>> {
     };
     Some(NullTest { subject, if_null, is_exact })
 }
+
+/// `optional.orElse(null)` or `map.getOrDefault(key, null)`.
+pub(crate) fn defaults_to_null(call: Node<'_>) -> bool {
+    call.kind() == Kind::Call
+        && matches!(call.name(), "orElse" | "getOrDefault")
+        && call.arguments().last().is_some_and(|default| default.kind() == Kind::Null)
+}

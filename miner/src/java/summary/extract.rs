@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::when::when;
 use super::{Forward, NullReturn, Parameter, Summaries, Summary, When};
-use crate::java::flow::{Step, Value, bare, body_around};
+use crate::java::flow::{Step, Value, bare, body_around, defaults_to_null};
 use crate::java::{
     Classpath, Declarations, Kind, Node, Role, Tree, Type, Unit, class_called, is_assertion, null_test,
     parse_file, simple_name,
@@ -72,6 +72,13 @@ fn summarize<'t>(unit: &Unit<'t>, method: Node<'t>) -> Option<Summary> {
     let is_stub = results.iter().all(|each| bare(*each).kind() == Kind::Null);
     for &result in &results {
         match unit.value(result) {
+            _ if defaults_to_null(bare(result)) => {
+                // Wrapping a value only to unwrap it passes on a null that was there already.
+                let mut chain = std::iter::successors(Some(bare(result)), |link| link.child(Role::Object));
+                let when =
+                    if chain.any(|link| link.name() == "ofNullable") { When::State } else { When::Otherwise };
+                summary.null_returns.push(NullReturn { line: unit.line(result), when });
+            }
             Some(Value::Null(null)) if null.is_certain || null.guards.is_empty() && null.calls.is_empty() => {
                 // `T found = null;` before a search is the same as `return null;` after it.
                 let when = if null.is_certain && (results.len() == 1 || is_stub) {

@@ -4,7 +4,7 @@
 use super::demand::may_be_demanded;
 use super::result_use::bare_use;
 use crate::detect::{Detector, Finding, quote};
-use crate::java::flow::is_from_outside;
+use crate::java::flow::{defaults_to_null, is_from_outside};
 use crate::java::{Kind, Node, Role, Unit};
 use crate::model::{BugPattern, Consequence};
 
@@ -85,6 +85,12 @@ fn fact(class: &str, method: &str) -> Option<&'static str> {
 
 fn find<'t>(unit: &Unit<'t>, call: Node<'t>) -> Option<Finding> {
     let name = call.name();
+    if defaults_to_null(call) && may_be_demanded(call) {
+        return Some(
+            bare_use(unit, call)?
+                .finding(unit, &format!("{} is told to give null when there is no value.", quote(name))),
+        );
+    }
     if !FACTS.iter().any(|(_, methods, _)| methods.contains(&name)) || !may_be_demanded(call) {
         return None;
     }
@@ -146,7 +152,8 @@ fn is_sure<'t>(unit: &Unit<'t>, call: Node<'t>) -> bool {
         "getCause" => !is_just_caught() || mentions(" instanceof "),
         // An address that is passed on may have been checked by whoever made it.
         "getHost" | "getScheme" => !call.is_dereferenced(),
-        "readLine" => mentions(".ready()"),
+        // A prompt is answered by a person, who does not close the input.
+        "readLine" => mentions(".ready()") || mentions("System.in"),
         // A resource that the program names itself is packed with it.
         name if name.contains("Resource") => !key.is_some_and(|key| is_from_outside(unit, key)),
         _ => false,

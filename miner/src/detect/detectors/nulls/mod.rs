@@ -2,6 +2,7 @@
 
 mod callers;
 mod demand;
+mod guard;
 mod result_use;
 
 pub(crate) use callers::is_borne_out;

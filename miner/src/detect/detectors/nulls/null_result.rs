@@ -56,14 +56,8 @@ fn find<'t>(unit: &Unit<'t>, call: Node<'t>) -> Option<Finding> {
 /// How far one way of returning null says that this call needs a test. `None` if it says nothing.
 fn grounds<'t>(unit: &Unit<'t>, call: Node<'t>, source: &NullSource) -> Option<Grounds> {
     let is_plain = match source.exit.map(|exit| exit.when) {
-        // An annotation can be out of date, so a body must agree with it.
-        None if source.method.has_body
-            && source.method.null_returns.is_empty()
-            && source.method.forwards.is_empty() =>
-        {
-            return None;
-        }
-        None => call.arguments().next().is_some(),
+        // An annotation can be out of date. A body that agrees with it is a source of its own.
+        None => !source.method.has_body && call.arguments().next().is_some(),
         // A stub is there to be overridden, and a null for a null is the caller's own doing.
         Some(When::Always | When::Argument(_)) => return None,
         // Most failures cannot happen for what a caller passes.
