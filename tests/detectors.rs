@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use miner::{Reviewer, Snapshot, Suggestion, TemplateSet};
+use miner::{Reviewer, Snapshot, State, Suggestion, TemplateSet};
 
 const MARK: &str = "// finds: ";
 
@@ -28,10 +28,19 @@ fn java_files(root: &Path, folder: &Path) -> Vec<String> {
     paths.flat_map(files).collect()
 }
 
+/// Those in shadow too, since history can promote them.
+fn all_active() -> TemplateSet {
+    let mut templates = TemplateSet::built_in();
+    for template in TemplateSet::built_in().templates() {
+        templates.set_state(template.id(), State::Active, "it is under test");
+    }
+    templates
+}
+
 /// A file that does not parse is an error, or its silence would pass for a near miss.
 fn review(folder: &Path) -> Result<Vec<Suggestion>, String> {
     let snapshot = Snapshot::of_files(folder, &java_files(folder, folder));
-    let review = Reviewer::new(TemplateSet::built_in()).check("", None, &snapshot, &|_| true);
+    let review = Reviewer::new(all_active()).check("", None, &snapshot, &|_| true);
     if review.warnings.is_empty() { Ok(review.suggestions) } else { Err(review.warnings.join("\n")) }
 }
 

@@ -7,12 +7,15 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use miner::{Repository, Reviewer, Snapshot, TemplateSet};
+use miner::{Repository, Reviewer, Snapshot, State, TemplateSet};
 
 fn main() -> Result<(), miner::Error> {
     let mut arguments = std::env::args().skip(1);
     let (ids, mut templates) = (arguments.next().unwrap_or_default(), TemplateSet::built_in());
     templates.retain(|template| ids.split(',').any(|id| id == "all" || id == template.id()));
+    for template in TemplateSet::built_in().templates() {
+        templates.set_state(template.id(), State::Active, "it is being tried out");
+    }
     let (reviewer, mut counts) = (Reviewer::new(templates), BTreeMap::<String, usize>::new());
     for argument in arguments {
         let (folder, revision) = argument.split_once('@').unwrap_or((&argument, "HEAD"));

@@ -30,10 +30,6 @@ impl Subject {
             .fold(0, u64::wrapping_add);
         Some(Self { owner, method: call.name().into(), arity, keys })
     }
-
-    pub fn has_fixed_key(&self) -> bool {
-        self.keys != 0
-    }
 }
 
 /// How much of a finding rests on the other callers.
@@ -43,8 +39,6 @@ pub(crate) enum Grounds {
     Plain,
     /// It returns null in cases that a caller may be able to rule out.
     Possible,
-    /// Nothing but their tests says that it returns null.
-    Hearsay,
 }
 
 pub(crate) struct Belief {

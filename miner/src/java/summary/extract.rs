@@ -89,7 +89,7 @@ fn summarize<'t>(unit: &Unit<'t>, method: Node<'t>) -> Option<Summary> {
                 summary.null_returns.push(NullReturn { line: unit.line(result), when });
             }
             Some(Value::Untested { source, passed_to })
-                if source.kind() == Kind::Call && passed_to.is_empty() =>
+                if source.kind() == Kind::Call && passed_to.is_empty() && !is_key_tested(method) =>
             {
                 let owner = unit.receiver_type(source).or_else(|| {
                     unit.enclosing_types(source)
@@ -111,6 +111,11 @@ fn summarize<'t>(unit: &Unit<'t>, method: Node<'t>) -> Option<Summary> {
             .map(|field| field.name.text().into());
     }
     Some(summary)
+}
+
+/// A method that asks a map for a key first does not hand on the map's null.
+fn is_key_tested(method: Node<'_>) -> bool {
+    method.leaves().any(|word| word.text() == "containsKey")
 }
 
 /// An expression, or the branches of a conditional one.

@@ -379,12 +379,12 @@ impl<'t> Node<'t> {
             Name => {
                 let after_colons = self.parent_kind() == MethodReference
                     && self.parent().is_some_and(|parent| parent.index + 1 != self.index);
+                let is_label =
+                    self.parent().is_some_and(|jump| jump.kind() == Jump && jump.keyword() != "yield");
                 !after_colons
+                    && !is_label
                     && !matches!(self.role(), Role::Name | Role::Parameters)
-                    && !matches!(
-                        self.parent_kind(),
-                        Parameters | Jump | Labeled | QualifiedName | TypePattern
-                    )
+                    && !matches!(self.parent_kind(), Parameters | Labeled | QualifiedName | TypePattern)
             }
             Parenthesized => {
                 self.parent_kind() == Ternary

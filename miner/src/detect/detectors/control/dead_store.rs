@@ -1,6 +1,6 @@
 //! A value that is computed and assigned to a local variable, and that no path reads.
 
-use super::statements::{branching_around, following, is_yielded, local_named, mentions};
+use super::statements::{branching_around, following, local_named, mentions};
 use crate::detect::{Detector, Finding, quote};
 use crate::java::flow::{Step, body_around};
 use crate::java::{Kind, Node, Role, Unit};
@@ -56,7 +56,7 @@ pub(super) fn find<'t>(unit: &Unit<'t>, store: Node<'t>) -> Option<Finding> {
     }
     let uses = unit.uses(variable);
     // A lambda reads it at another time.
-    if uses.iter().any(|each| body_around(*each) != body_around(store)) || is_yielded(variable) {
+    if uses.iter().any(|each| body_around(*each) != body_around(store)) {
         return None;
     }
     let is_parameter = variable.declaration.kind() == Kind::Parameter;

@@ -92,6 +92,10 @@ fn both_verdicts<'t>(unit: &Unit<'t>, statement: Node<'t>) -> Option<Finding> {
     let branching = branching_around(statement).filter(|outer| outer.kind() == Kind::If)?;
     let next = following(branching).find(|later| later.kind() != Kind::Local && !is_incidental(*later))?;
     let second = expression_of(next).filter(|call| verdict(*call) == Some(!first))?;
+    // A `CompletableFuture` that has its result ignores a later failure, and no harm is done.
+    if second.name() == "completeExceptionally" {
+        return None;
+    }
     let told = |call: Node<'t>| call.child(Role::Object).map(Node::hash);
     // A test's `fail` throws.
     let returns = || match unit.summary(report) {

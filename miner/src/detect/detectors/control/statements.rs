@@ -118,9 +118,3 @@ pub(super) fn is_plain(code: Node<'_>) -> bool {
         kind => !matches!(kind, Kind::New | Kind::Update | Kind::Assignment),
     })
 }
-
-/// Whether a `yield` hands the variable on. `Unit::uses` takes the name there for a label.
-pub(super) fn is_yielded(variable: &Variable<'_>) -> bool {
-    let mut names = variable.declaration.parent().into_iter().flat_map(Node::leaves);
-    names.any(|name| name.parent_kind() == Kind::Jump && name.hash() == variable.name.hash())
-}

@@ -1,6 +1,6 @@
 //! A collection that is created because a field or a map has none, and is filled but never put there.
 
-use super::statements::{branching_around, is_yielded, local_named};
+use super::statements::{branching_around, local_named};
 use crate::detect::{Detector, Finding, quote};
 use crate::java::{Kind, Node, Role, Unit, Variable, null_test};
 use crate::model::{BugPattern, Consequence};
@@ -66,7 +66,7 @@ fn find<'t>(unit: &Unit<'t>, node: Node<'t>) -> Option<Finding> {
         ["java.util.Collection", "java.util.Map", "java.lang.Number", "java.lang.CharSequence"]
             .iter()
             .any(|class| unit.is_a(created, class));
-    let fill = fills.first().filter(|_| is_container && !is_yielded(variable))?;
+    let fill = fills.first().filter(|_| is_container)?;
     let evidence = format!(
         "It is created when {} has none, and line {} adds to it, but nothing stores it there.",
         quote(source.text()),

@@ -1,6 +1,6 @@
 //! A new object that is filled through a local variable, and is then neither read nor handed on.
 
-use super::statements::{is_yielded, local_named};
+use super::statements::local_named;
 use crate::detect::{Detector, Finding, quote};
 use crate::java::{Kind, Node, Role, Unit, starts_with_word};
 use crate::model::{BugPattern, Consequence};
@@ -64,7 +64,7 @@ fn find<'t>(unit: &Unit<'t>, declarator: Node<'t>) -> Option<Finding> {
         };
         made.arguments().next().is_none() && are_all(&["set"]) && fills.iter().all(is_property)
     };
-    (is_inert && !is_yielded(variable)).then(|| {
+    is_inert.then(|| {
         let evidence = format!(
             "Line {} puts something into it, but nothing reads it, returns it or passes it on.",
             unit.line(first)

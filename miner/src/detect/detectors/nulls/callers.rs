@@ -28,7 +28,6 @@ impl Callers {
         match belief.grounds {
             Grounds::Plain => relying <= testing + 1,
             Grounds::Possible => testing > 2 * relying,
-            Grounds::Hearsay => testing >= 2 + 2 * relying,
         }
     }
 

@@ -19,7 +19,7 @@ detectors! {
     null_test_joined,
     nullable_variable,
     optional_get,
-    tested_elsewhere,
+
     unchecked_lookup,
     unguarded_field,
 }

@@ -59,8 +59,8 @@ fn find<'t>(unit: &Unit<'t>, value: Node<'t>) -> Option<Finding> {
         return None;
     }
     // `if (x != null) …` and a bare use later is mostly a needless test. It is a slip where the null
-    // case gets a branch of its own, or where the value is known to be missing at times.
-    if test.is_some() && !null.is_certain && !is_handled(null.origin) && !is_sometimes_missing(unit, value) {
+    // case is reported and then goes on, or where the value is known to be missing at times.
+    if test.is_some() && !null.is_certain && !is_reported(null.origin) && !is_sometimes_missing(unit, value) {
         return None;
     }
     let (name, line) = (quote(value.text()), unit.line(null.origin));
@@ -111,12 +111,12 @@ fn is_feasible<'t>(unit: &Unit<'t>, null: &Null<'t>, value: Node<'t>) -> bool {
         })
 }
 
-/// Whether a test for null has a branch that runs for null.
-fn is_handled(test: Node<'_>) -> bool {
-    let choice = test.enclosing(&[Kind::If, Kind::Ternary]).filter(|choice| choice.kind() == Kind::If);
-    choice
-        .zip(null_test(test))
-        .is_some_and(|(choice, test)| test.if_null || choice.child(Role::Else).is_some())
+/// Whether a test for null only reports it, in a branch that ends with a call.
+fn is_reported(test: Node<'_>) -> bool {
+    let choice =
+        test.enclosing(&[Kind::If, Kind::Ternary]).filter(|choice| choice.child(Role::Else).is_none());
+    let last = choice.and_then(|choice| choice.child(Role::Then)?.statements().pop()?.parts().next());
+    null_test(test).is_some_and(|test| test.if_null) && last.is_some_and(|call| call.kind() == Kind::Call)
 }
 
 fn is_sometimes_missing<'t>(unit: &Unit<'t>, value: Node<'t>) -> bool {

@@ -82,8 +82,11 @@ fn why_null<'t>(unit: &Unit<'t>, variable: &Variable<'t>) -> Option<String> {
                     && !words().contains("defaultValue")
                     && variable.initializer().is_none()
             }
-            // Any other annotation may give it a default, or require it.
-            "QueryParam" | "HeaderParam" => declaration.annotations().count() == 1,
+            // Any other annotation may give it a default, or require it. A collection comes empty.
+            "QueryParam" | "HeaderParam" => {
+                declaration.annotations().count() == 1
+                    && unit.variable_type(variable).is_some_and(|own| own.arguments.is_empty())
+            }
             name => name.ends_with("Nullable") && !name.contains("Not") || name == "CheckForNull",
         }
     });

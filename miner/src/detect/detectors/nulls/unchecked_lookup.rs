@@ -3,7 +3,7 @@
 use super::demand::{Demand, may_be_demanded};
 use super::result_use::{bare_use, is_tested, namesakes};
 use crate::detect::{Detector, Finding, quote};
-use crate::java::flow::is_from_outside;
+use crate::java::flow::has_open_key;
 use crate::java::{Kind, Node, Role, Unit};
 use crate::model::{BugPattern, Consequence};
 
@@ -33,13 +33,10 @@ fn find<'t>(unit: &Unit<'t>, call: Node<'t>) -> Option<Finding> {
     let root = std::iter::successors(Some(map), |link| link.child(Role::Object))
         .find_map(|link| unit.variable_of(link))
         .filter(|root| root.is_field())?;
-    if call.arguments().any(Node::is_constant) || !unit.is_a(map, "java.util.Map") {
+    if !unit.is_a(map, "java.util.Map") || !has_open_key(unit, call) {
         return None;
     }
-    // A private method may be called only for keys that are there.
-    if call.member()?.has_modifier("private") && call.arguments().any(|key| is_from_parameter(unit, key)) {
-        return None;
-    }
+
     let used = bare_use(unit, call)?;
     let mentions = unit.field_uses(root);
     // A map from a factory may make its missing entries itself.
@@ -72,7 +69,6 @@ fn find<'t>(unit: &Unit<'t>, call: Node<'t>) -> Option<Finding> {
     });
     // A number that is read for a caller's key needs no other evidence: `int` has no way to say "none".
     let is_count = matches!(used.demand, Demand::Unboxed)
-        && call.arguments().all(|key| is_from_outside(unit, key))
         && call.arguments().all(|key| key.kind() == Kind::Name && is_from_parameter(unit, key));
     if fills(call) || !is_count && tested.len() < (if shrinks { 1 } else { 2 }) + 2 * bare {
         return None;
