@@ -35,6 +35,7 @@ fn fix_applies_patches_with_their_imports_and_leaves_advice() {
     assert_eq!(fs::read_to_string(export).unwrap(), DEFAULT_CHARSET.avoided_in("Export", "input").1);
     assert_eq!((left.status, left.classes()), (1, vec!["Import".to_owned()]));
     assert!(left.lines()[0]["replacement"].is_null());
+    assert!(left.err.contains("Import.java:7 was left as it is: no fix is known to be safe"), "{}", left.err);
 }
 
 #[test]

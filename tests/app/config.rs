@@ -166,7 +166,7 @@ fn learn_from_takes_templates_from_public_repositories_only() {
     let files =
         [DEFAULT_CHARSET.made_in("Receipts", "receipt"), UNCHECKED_LISTING.made_in("Backups", "backups")];
 
-    let [fix, _import] = world.new_comments(&world.open_pull(&shop, &files)).try_into().unwrap();
+    let fix = world.only_comment(&world.open_pull(&shop, &files));
 
     fix.assert_says("the projects that it learns from");
     fix.assert_says("/globex/library/commit/");

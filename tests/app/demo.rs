@@ -18,7 +18,7 @@ fn demo(repositories: &[PathBuf]) -> anyhow::Result<String> {
 fn the_generated_organization_goes_through_the_whole_loop() {
     let told = demo(&[]).unwrap();
 
-    assert!(told.contains("receipt.getBytes(StandardCharsets.UTF_8)"), "{told}");
+    assert!(told.contains("receipt.getBytes(java.nio.charset.StandardCharsets.UTF_8)"), "{told}");
     assert!(told.contains("acme/first-day#1") && told.contains("from its built-in detectors"), "{told}");
     assert!(told.contains("password == null || password.isEmpty()"), "{told}");
     assert!(told.contains("commented on 4 and said nothing on 1"), "{told}");

@@ -46,6 +46,41 @@ fn fix_keeps_the_encoding_and_the_mode() {
     assert_eq!(file.metadata().unwrap().permissions().mode() & 0o777, 0o754);
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn gnu_patch_takes_the_diff_of_a_path_with_a_space() {
+    let desk = Desk::new();
+    let file = desk.write(("old shop/Late.java".into(), DEFAULT_CHARSET.made_in("Late", "input").1));
+    fs::write(desk.path("fix.patch"), desk.run("shop", "check --format diff").out).unwrap();
+
+    let mut patch = Command::new("patch");
+    let outcome =
+        patch.args(["-p1", "--batch", "-i", "../fix.patch"]).current_dir(desk.path("shop")).output();
+
+    assert!(outcome.unwrap().status.success());
+    assert_eq!(fs::read_to_string(file).unwrap(), DEFAULT_CHARSET.avoided_in("Late", "input").1);
+}
+
+#[cfg(unix)]
+#[test]
+fn fix_keeps_the_owner_and_leaves_a_read_only_file() {
+    use std::os::unix::fs::{MetadataExt, PermissionsExt, chown};
+    let desk = Desk::new();
+    let [lent, locked] = ["Lent", "Locked"].map(|class| desk.make(&DEFAULT_CHARSET, class));
+    // Only root can give a file away. For anyone else, the owner to keep is their own.
+    chown(&lent, Some(4321), Some(4321)).ok();
+    let owner = || lent.metadata().map(|file| (file.uid(), file.gid())).unwrap();
+    let before = owner();
+    fs::set_permissions(&locked, fs::Permissions::from_mode(0o444)).unwrap();
+
+    let run = desk.run("shop", "check --fix");
+
+    assert_eq!(fs::read_to_string(&lent).unwrap(), DEFAULT_CHARSET.avoided_in("Lent", "input").1);
+    assert_eq!((run.status, owner()), (1, before));
+    assert_eq!(fs::read_to_string(locked).unwrap(), DEFAULT_CHARSET.made_in("Locked", "input").1);
+    assert!(run.err.contains("Locked.java:5 was left as it is: the file is read-only"), "{}", run.err);
+}
+
 #[test]
 fn fix_refuses_a_file_that_would_not_encode_back() {
     let desk = Desk::new();

@@ -35,32 +35,19 @@ fn a_clean_pull_request_gets_no_review() {
 }
 
 #[test]
-fn a_needed_import_is_named_and_offered_beside_the_fix() {
-    let (world, shop) = shop_that_fixed(&[&DEFAULT_CHARSET]);
-    let file = DEFAULT_CHARSET.made_in("ReceiptPrinter", "receipt");
-    let pull = world.open_pull(&shop, std::slice::from_ref(&file));
-
-    let [fix, import] = world.new_comments(&pull).try_into().unwrap();
-
-    fix.assert_says("This needs `import java.nio.charset.StandardCharsets;`");
-    let mut lines: Vec<_> = file.1.lines().collect();
-    for comment in [&fix, &import] {
-        lines[comment.line as usize - 1] = comment.suggestion().unwrap();
-    }
-    assert_eq!(lines.join("\n") + "\n", DEFAULT_CHARSET.avoided_in("ReceiptPrinter", "receipt").1);
-}
-
-#[test]
-fn an_import_outside_the_diff_is_only_named() {
+fn a_fix_that_needs_an_import_is_one_button_and_counts_as_fixed() {
     let (world, shop) = shop_that_fixed(&[&DEFAULT_CHARSET]);
     let (path, source) = DEFAULT_CHARSET.made_in("ReceiptPrinter", "receipt");
-    let long = source.replace("public class", &("// Far from the imports.\n".repeat(9) + "public class"));
-    let before = long.replace("receipt.getBytes()", "null");
-    world.push_to_main(&shop, "dara", "Add receipts", &[(path.clone(), before)]);
+    let pull = world.open_pull(&shop, &[(path.clone(), source.clone())]);
 
-    let comment = world.only_comment(&world.open_pull(&shop, &[(path, long)]));
+    let comment = world.only_comment(&pull);
+    let button = comment.suggestion().unwrap();
+    assert_eq!(button, "        return receipt.getBytes(java.nio.charset.StandardCharsets.UTF_8);");
+    comment.assert_says("`import java.nio.charset.StandardCharsets;`");
 
-    comment.assert_says("This needs `import java.nio.charset.StandardCharsets;`");
+    world.force_push(&pull, &[(path, source.replace("        return receipt.getBytes();", button))]);
+    world.assert_silent(&pull);
+    assert!(world.github.state().comment(comment.id).body.starts_with("✅ Fixed in"));
 }
 
 #[test]

@@ -50,7 +50,7 @@ fn a_reviewer_says_a_thing_once_and_it_survives_mining_until_it_is_voted_down() 
     world.server.finish("mine");
     world.restart(|world| std::fs::remove_dir_all(world.launch.data_dir().join("store")).unwrap());
     let comment = world.new_comments(&world.open_pull(&shop, &shouting())).remove(0);
-    assert_eq!(comment.suggestion(), Some("        return motto.toUpperCase(Locale.ROOT);"));
+    assert_eq!(comment.suggestion(), Some("        return motto.toUpperCase(java.util.Locale.ROOT);"));
     comment.assert_says("Breaks in Turkey, @\u{2060}bo.");
     assert!(!speaks(&world, &tools));
 

@@ -68,10 +68,7 @@ fn no_code_or_setting_stays_readable_whether_or_not_the_webhook_arrives() {
         mined.retain(|template| template.detector().is_none());
         assert!(!mined.to_toml().contains("equals"));
         assert_eq!(mentions(&world, "equals"), [others]);
-        assert_eq!(
-            world.new_comments(&world.open_pull(&store, &[DEFAULT_CHARSET.made_in("A", "a")])).len(),
-            2
-        );
+        world.only_comment(&world.open_pull(&store, &[DEFAULT_CHARSET.made_in("A", "a")]));
     }
 }
 

@@ -85,6 +85,15 @@ fn imports_join_their_group() {
             format!("import a.B;\n\nimport java.io.File;\n{import}import java.util.List;\n"),
         ),
         ("package shop;\n\n".to_owned(), format!("package shop;\n\n{import}\n")),
+        ("package shop; import zoo.Ape;\n".to_owned(), format!("package shop; {import}import zoo.Ape;\n")),
+        (
+            "import a.B; /* One\ntwo */\n".to_owned(),
+            format!("import a.B;\n{} /* One\ntwo */\n", import.trim_end()),
+        ),
+        ("import a.B; final\n".to_owned(), format!("import a.B;\n{} final\n", import.trim_end())),
+        ("/* Ours. */\n\n/** A site. */\n".to_owned(), format!("/* Ours. */\n\n{import}\n/** A site. */\n")),
+        ("// Ours,\n// all of it.\n\n".to_owned(), format!("// Ours,\n// all of it.\n\n{import}\n")),
+        ("/** A site. */\n".to_owned(), format!("{import}/** A site. */\n")),
         ("\u{feff}".to_owned(), format!("\u{feff}{import}")),
         ("import java.nio.charset.*;\n".to_owned(), "import java.nio.charset.*;\n".to_owned()),
     ] {

@@ -12,6 +12,7 @@ mod history;
 mod layout;
 mod limits;
 mod noise;
+mod offers;
 mod paper;
 mod properties;
 mod renames;

@@ -69,19 +69,38 @@ fn a_patch_that_leaves_the_hunk_becomes_advice_on_the_added_line() {
 }
 
 #[test]
-fn the_import_is_an_edit_only_where_the_diff_shows_its_line() {
-    let mut shop = Shop::with_rule(
-        "defect = 'System.nanoTime()'\npatch = 'Instant.now().getNano()'\nimports = ['java.time.Instant']",
-    );
-    shop.repo.write_class("Old", "");
-    let found = review(&mut shop, |shop| {
-        ["New", "Old"].into_iter().for_each(|name| shop.repo.write_class(name, "System.nanoTime();"))
-    });
-    let edits: Vec<_> = found
-        .iter()
-        .map(|suggestion| suggestion.import_edit.as_ref().map(|edit| (edit.line, edit.replacement.as_str())))
-        .collect();
-    assert_eq!(edits, [Some((4, "import java.time.Instant;\nimport java.util.*;")), None]);
+fn new_code_is_blamed_and_not_the_old_code_that_was_indented_beside_it() {
+    let methods = |indent: &str, methods: &[(&str, &str)]| {
+        let method =
+            |(name, code): &(&str, &str)| format!("{indent}void {name}(String a, String b) {{ {code} }}\n");
+        format!("class Site {{\n{}}}\n", methods.iter().map(method).collect::<String>())
+    };
+    let detecting = || Shop::with_templates(&TemplateSet::built_in());
+    for (mut shop, old, new) in [
+        (trimming(), "a.trim();", "b.trim();"),
+        (trimming(), "a.trim();", "a.trim();"),
+        (detecting(), "a = a;", "a = a;"),
+    ] {
+        shop.repo.write("Site.java", methods(" ", &[("old", old)]));
+        let found = review(&mut shop, |shop| {
+            shop.repo.write("Site.java", methods("\t", &[("fresh", new), ("old", old)]))
+        });
+        assert_eq!(Vec::from_iter(found.iter().map(|each| each.start_line)), [2], "{new}");
+    }
+}
+
+#[test]
+fn a_copy_in_another_file_is_blamed_and_not_its_original() {
+    for (mut shop, code) in
+        [(trimming(), "text.trim();"), (Shop::with_templates(&TemplateSet::built_in()), "text = text;")]
+    {
+        shop.repo.write_class("Original", code);
+        let found = review(&mut shop, |shop| {
+            shop.repo.write_class("Copy", code);
+            shop.repo.write_class("Original", &format!("  {code}"));
+        });
+        assert_eq!(Vec::from_iter(found.iter().map(|each| &each.path)), [&path_of("Copy")], "{code}");
+    }
 }
 
 #[test]

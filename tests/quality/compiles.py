@@ -26,7 +26,7 @@ def git(clones: Path, suggestion: Line, *arguments: str) -> bytes:
 
 
 def patched(clones: Path, suggestion: Line) -> str:
-    """The file after GitHub's apply button, with the imports that the comment names."""
+    """The file with the replacement and its imports."""
     source = git(clones, suggestion, "show", f"{suggestion['commit']}:{suggestion['path']}")
     lines = source.decode(errors="replace").split("\n")
     lines[suggestion["start_line"] - 1 : suggestion["end_line"]] = [suggestion["replacement"]]

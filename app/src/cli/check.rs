@@ -1,21 +1,16 @@
 //! `precfix check`
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::Context;
-use miner::{Error, Repository, Review, Reviewer, Snapshot, Source, Suggestion, TemplateSet};
+use miner::{Error, Repository, Reviewer, Snapshot, Source, Suggestion, TemplateSet};
 
 use super::learning::Supply;
 use super::worktree::Worktree;
-use super::{obeying, output};
+use super::{fix, obeying, output};
 use crate::model::Problem;
 use crate::render::{count, patch, sarif, terminal};
-
-/// A review has one suggestion a line, so a line with several takes several rounds.
-const MAX_FIX_ROUNDS: usize = 8;
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
 enum Format {
@@ -46,7 +41,7 @@ pub struct Args {
     /// Only the lines that are staged for the next commit
     #[arg(long, conflicts_with = "head")]
     staged: bool,
-    /// Apply the suggestions and add their imports; advice is printed as before
+    /// Apply the suggestions and add their imports; what is left is printed, with the reason
     #[arg(long, conflicts_with_all = ["head", "staged"])]
     fix: bool,
     /// How to print the suggestions
@@ -87,7 +82,8 @@ pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
         review.suggestions.retain(|suggestion| policy.admits(suggestion, reviewer.templates(), &read));
         Ok(review)
     };
-    let mut review = if args.fix { fix(&tree, check) } else { check() }?;
+    let mut repairs = fix::Repairs::default();
+    let mut review = if args.fix { repairs.make(&tree.root, check) } else { check() }?;
 
     review.warnings.iter().for_each(|warning| output::warning(warning));
     review.suggestions.sort_by(|a, b| (&a.path, a.start_line).cmp(&(&b.path, b.start_line)));
@@ -97,6 +93,9 @@ pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
             return Ok(ExitCode::from(u8::from(!review.suggestions.is_empty())));
         }
         printed => printed?,
+    }
+    if args.fix {
+        output::note(&repairs.report(&review.suggestions));
     }
     let fixable = review.suggestions.iter().filter(|suggestion| suggestion.replacement.is_some()).count();
     output::note(&match review.suggestions.len() {
@@ -164,46 +163,4 @@ fn head(args: &Args, tree: &Worktree) -> anyhow::Result<Snapshot> {
     let Some(revision) = &args.head else { return tree.present() };
     let repository = tree.repository()?;
     Ok(Snapshot::of_commit(&repository, repository.resolve(revision)?)?)
-}
-
-/// Applies what can be applied, and returns the review of what is left.
-fn fix(tree: &Worktree, check: impl Fn() -> Result<Review, Error>) -> Result<Review, Error> {
-    let (mut fixed, mut refused) = (BTreeSet::new(), BTreeSet::new());
-    let mut review = check()?;
-    for _ in 0..MAX_FIX_ROUNDS {
-        let mut by_file: BTreeMap<&String, Vec<&Suggestion>> = BTreeMap::new();
-        for suggestion in review
-            .suggestions
-            .iter()
-            .filter(|each| each.replacement.is_some() && !refused.contains(&each.path))
-        {
-            by_file.entry(&suggestion.path).or_default().push(suggestion);
-        }
-        if by_file.is_empty() {
-            break;
-        }
-        for (path, suggestions) in by_file {
-            match fix_file(&tree.root.join(path), &suggestions) {
-                Ok(()) => fixed.insert(path.clone()),
-                Err(error) => {
-                    output::warning(&format!("{path} was left as it is: {error:#}"));
-                    refused.insert(path.clone())
-                }
-            };
-        }
-        review = check()?;
-    }
-    output::note(&format!("Fixed {}.", count(fixed.len(), "file", "files")));
-    Ok(review)
-}
-
-fn fix_file(path: &Path, suggestions: &[&Suggestion]) -> anyhow::Result<()> {
-    let file = std::fs::read(path)?;
-    // Applying nothing fails only if the file would not encode back to the same bytes.
-    miner::apply(&file, &[]).context(
-        "some of its bytes are not valid in its encoding, and saving it would change them; \
-         convert it to UTF-8, or make the fix by hand",
-    )?;
-    let fixed = miner::apply(&file, suggestions);
-    output::write_file(path, fixed.context("it changed during the check, so run it again")?)
 }

@@ -6,6 +6,7 @@ mod check;
 mod date;
 mod defaults;
 mod doctor;
+mod fix;
 mod import;
 mod jobs;
 mod learning;

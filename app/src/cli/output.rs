@@ -42,20 +42,48 @@ pub fn error(error: &anyhow::Error) {
     }
 }
 
-/// Replaces a file in one step and keeps its mode, so that an interruption loses nothing.
+/// Replaces a file in one step, so that an interruption loses nothing. It keeps the mode, and the
+/// owner if this user may give files away.
 pub fn write_file(path: &Path, content: impl AsRef<[u8]>) -> anyhow::Result<()> {
+    replace(path, content.as_ref(), false)
+}
+
+/// As [`write_file`], but it writes into the file if that is the only way to keep its owner.
+pub fn write_keeping_owner(path: &Path, content: impl AsRef<[u8]>) -> anyhow::Result<()> {
+    replace(path, content.as_ref(), true)
+}
+
+#[cfg(unix)]
+fn copy_owner(from: &std::fs::Metadata, to: &std::fs::File) -> io::Result<()> {
+    use std::os::unix::fs::{MetadataExt, fchown};
+    let own = to.metadata()?;
+    match (own.uid(), own.gid()) == (from.uid(), from.gid()) {
+        true => Ok(()),
+        false => fchown(to, Some(from.uid()), Some(from.gid())),
+    }
+}
+
+#[cfg(not(unix))]
+fn copy_owner(_: &std::fs::Metadata, _: &std::fs::File) -> io::Result<()> {
+    Ok(())
+}
+
+fn replace(path: &Path, content: &[u8], must_keep_owner: bool) -> anyhow::Result<()> {
     let write = || -> io::Result<()> {
         // A device such as /dev/stdout must not be replaced.
         if path.exists() && !path.is_file() {
-            return std::fs::write(path, &content);
+            return std::fs::write(path, content);
         }
         let real = path.canonicalize().or_else(|_| std::path::absolute(path))?;
         let open = |draft: &Path| std::fs::File::create_new(draft);
         let mut file = tempfile::Builder::new().make_in(real.parent().unwrap_or(&real), open)?;
         if let Ok(old) = real.metadata() {
+            if copy_owner(&old, file.as_file()).is_err() && must_keep_owner {
+                return std::fs::write(path, content);
+            }
             file.as_file().set_permissions(old.permissions())?;
         }
-        file.write_all(content.as_ref())?;
+        file.write_all(content)?;
         file.as_file().sync_data()?;
         file.persist(real).map(drop).map_err(|failed| failed.error)
     };

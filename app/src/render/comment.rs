@@ -1,7 +1,7 @@
 //! The Markdown of a review and its comments, as pure functions.
 
 use miner::feedback::Outcome;
-use miner::{Fix, ImportEdit, Suggestion, Template};
+use miner::{Fix, Suggestion, Template};
 
 use super::count;
 use super::markdown::{code, fenced, prose};
@@ -30,13 +30,17 @@ pub fn body(
     let stake = super::stake(template).map(|stake| format!(" · {stake}")).unwrap_or_default();
     let mut paragraphs = vec![format!("**{}**{stake}", prose(&suggestion.title)), prose(&suggestion.message)];
     let lead = if suggestion.advisories.is_empty() { "For example" } else { "The fix reads" };
-    match (&suggestion.replacement, &suggestion.example) {
-        (Some(replacement), _) => paragraphs.push(fenced("suggestion", replacement)),
+    match (suggestion.button(), suggestion.replacement.as_ref().or(suggestion.example.as_ref())) {
+        (Some(button), _) => paragraphs.push(fenced("suggestion", button)),
         (None, Some(example)) => paragraphs.push(format!("{lead}:\n\n{}", fenced("java", example))),
         (None, None) => {}
     }
     if !suggestion.imports.is_empty() {
-        paragraphs.push(format!("This needs {}.", import_statements(&suggestion.imports)));
+        let imports = import_statements(&suggestion.imports);
+        paragraphs.push(match suggestion.button() {
+            Some(_) => format!("This applies as it is. With {imports} you can write it shorter."),
+            None => format!("This needs {imports}."),
+        });
     }
     paragraphs.extend((!repeats.is_empty()).then(|| elsewhere(repeats)));
     paragraphs.extend(precedent(template, link));
@@ -69,12 +73,6 @@ fn elsewhere(repeats: &[&Suggestion]) -> String {
         count(repeats.len(), "other place", "other places"),
         items.join("\n- ")
     )
-}
-
-/// The comment that offers the imports which a suggestion needs.
-pub fn import_body(imports: &[String], edit: &ImportEdit) -> String {
-    let block = fenced("suggestion", &edit.replacement);
-    format!("A suggestion below needs {}. Apply the two together.\n\n{block}", import_statements(imports))
 }
 
 /// The text above a review's comments. `built_in` of those that are posted come from detectors.

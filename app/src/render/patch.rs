@@ -1,4 +1,4 @@
-//! Suggestions as a patch that `git apply` takes.
+//! Suggestions as a patch that `git apply` and GNU `patch` take.
 
 use std::collections::BTreeMap;
 
@@ -38,7 +38,9 @@ pub fn of_suggestions(suggestions: &[Suggestion], read: &dyn Fn(&str) -> Option<
 fn unified(path: &str, before: &[u8], after: &[u8]) -> Vec<u8> {
     let [old, new] = [before, after].map(|text| Vec::from_iter(text.split_inclusive(|byte| *byte == b'\n')));
     let [from, to] = ["a", "b"].map(|side| quoted(&format!("{side}/{path}")));
-    let mut out = format!("diff --git {from} {to}\n--- {from}\n+++ {to}\n").into_bytes();
+    // Without a tab to end it, GNU patch reads a name up to its first space.
+    let end = if path.contains(' ') { "\t" } else { "" };
+    let mut out = format!("diff --git {from} {to}\n--- {from}{end}\n+++ {to}{end}\n").into_bytes();
     for hunk in group_diff_ops(line_diff(&old, &new), CONTEXT) {
         out.extend(format!("{}\n", similar::udiff::UnifiedHunkHeader::new(&hunk)).bytes());
         for (tag, removed, added) in hunk.iter().map(|operation| operation.as_tag_tuple()) {

@@ -1,8 +1,10 @@
 //! Reviews the files of a change. It keeps their ids, and reads each again when it needs the text.
 
-use super::file::Hits;
+use std::cell::OnceCell;
+
+use super::file::{Hit, Hits};
 use super::lines::Touched;
-use super::novelty::{Earlier, Novelty};
+use super::novelty;
 use super::{Places, Review, Reviewer};
 use crate::java::{Project, source_text};
 use crate::model::SkipReason;
@@ -80,24 +82,32 @@ impl Reviewer {
                 later.push((change, added));
             }
             if removed.hunks(&old).any(|line| self.index.may_match(line)) {
-                earlier.extend(change.before.map(|id| Earlier { path, id, removed }));
+                earlier.push((change, removed));
             }
         }
         later.sort_by_key(|(change, _)| &change.path);
         // Old code excuses a finding even if the template could not have been shown then.
         let unconfined = self.sharing_index(None);
-        let mut novelty = Novelty::new(&unconfined, key, comparison.before, earlier);
-        for (change, added) in later {
+        // The old files are parsed only once there is something to say.
+        let excused = OnceCell::new();
+        for (change, added) in &later {
             let Some([old, new]) = review.readable(&change.path, comparison.texts(change)) else { continue };
             let tree = added.parse(new);
-            let hits = Hits::new(self, key, &change.path, &tree, comparison.after, Some(&added));
-            let is_new = |hit: &_| novelty.is_new(hit) && !hits.is_authors_choice(hit, &old);
+            let hits = Hits::new(self, key, &change.path, &tree, comparison.after, Some(added));
+            let is_old = |hit: &Hit<'_>| {
+                let excused = excused
+                    .get_or_init(|| novelty::excused([&unconfined, self], key, comparison, &earlier, &later));
+                excused.contains(&novelty::place(&change.path, hit))
+            };
+            let is_new = |hit: &_| !is_old(hit) && !hits.is_authors_choice(hit, &old);
             let found = hits.suggestions(is_new, (places == Places::First).then_some(&review.suggestions));
             review.suggestions.extend(found);
             review.warnings.extend(hits.warnings());
         }
         self.detect_in_change(key, comparison, only, &mut review);
         review.is_incomplete |= comparison.before.is_incomplete() || comparison.after.is_incomplete();
-        review.ranked()
+        let files =
+            comparison.changes.iter().filter_map(|change| Some((change.path.as_str(), change.after?)));
+        self.finish(key, review, comparison.after, files)
     }
 }

@@ -15,13 +15,18 @@ use crate::detect::Detector;
 use crate::detect::detectors::{self, Detection};
 use crate::java::{self, Node, Project, Tree, is_test_path};
 use crate::model::Template;
+use crate::repo::Change;
 
-/// What an old finding excuses: one about the same code in any file, or else one of its detector in
-/// the same method, whose variables may have been renamed.
-fn likenesses(path: &str, detection: &Detection<'_>) -> [u64; 2] {
-    let (id, member) = (detection.detector.id, detection.member.map_or("", Node::name));
-    [format!("{id} {}", detection.finding.code), format!("{id} {path} {member}")]
-        .map(|text| xxh3_64(text.as_bytes()))
+/// The two versions of a changed file.
+const BEFORE: usize = 0;
+const AFTER: usize = 1;
+
+/// What an old finding excuses: itself, or one about the same code in any file, or else one of its
+/// detector in the same method, whose variables may have been renamed.
+fn likenesses(path: &str, detection: &Detection<'_>) -> [u64; 3] {
+    let (id, code) = (detection.detector.id, detection.finding.code);
+    let method = format!("{id} {path} {}", detection.member.map_or("", Node::name));
+    [format!("{method} {code}"), format!("{id} {code}"), method].map(|text| xxh3_64(text.as_bytes()))
 }
 
 impl Reviewer {
@@ -135,7 +140,7 @@ impl Reviewer {
         review: &mut Review,
     ) {
         // The old files are read only once there is something to excuse.
-        let mut excuses = None;
+        let (mut excuses, mut standing) = (None, FxHashMap::default());
         for change in
             comparison.changes.iter().filter(|change| only(&change.path) && !self.detecting.is_empty())
         {
@@ -159,10 +164,17 @@ impl Reviewer {
                 let excuses = excuses.get_or_insert_with(|| self.findings_before(key, comparison));
                 // Untouched code takes its excuses first, so that a new copy of it gets none.
                 found.sort_by_key(|each| added.first_in(page.lines.of(&each.finding.range)).is_some());
-                for kind in 0..2 {
+                for kind in 0..3 {
                     found.retain(|each| {
                         let likeness = likenesses(path, each)[kind];
-                        let excuse = excuses.iter().position(|old: &[u64; 2]| old[kind] == likeness);
+                        let excuse = excuses.iter().position(|&(home, old)| {
+                            // One that still stands in another file has not moved here.
+                            old[kind] == likeness
+                                && (home.path == path
+                                    || !(standing.entry(&home.path))
+                                        .or_insert_with(|| self.findings_in(key, comparison, home, AFTER))
+                                        .contains(&old))
+                        });
                         excuse.map(|position| excuses.swap_remove(position)).is_none()
                     });
                 }
@@ -172,11 +184,24 @@ impl Reviewer {
         }
     }
 
-    fn findings_before(&self, key: &str, comparison: &Comparison<'_>) -> Vec<[u64; 2]> {
-        let mut all = Vec::new();
-        for change in &comparison.changes {
-            let Ok([old, _]) = comparison.texts(change) else { continue };
-            self.detect((key, &change.path), &old, comparison.before, |_, found, _| {
+    fn findings_before<'c>(&self, key: &str, comparison: &'c Comparison<'_>) -> Vec<(&'c Change, [u64; 3])> {
+        let own = |change: &'c Change| {
+            self.findings_in(key, comparison, change, BEFORE).into_iter().map(move |each| (change, each))
+        };
+        comparison.changes.iter().flat_map(own).collect()
+    }
+
+    /// The likenesses of the findings in one version of a file.
+    fn findings_in(
+        &self,
+        key: &str,
+        comparison: &Comparison<'_>,
+        change: &Change,
+        version: usize,
+    ) -> Vec<[u64; 3]> {
+        let (mut all, project) = (Vec::new(), [comparison.before, comparison.after][version]);
+        if let Ok(texts) = comparison.texts(change) {
+            self.detect((key, &change.path), &texts[version], project, |_, found, _| {
                 all.extend(found.iter().map(|each| likenesses(&change.path, each)));
             });
         }

@@ -7,10 +7,10 @@ use rustc_hash::FxHashMap;
 use super::lines::Touched;
 use super::page::Page;
 use super::readers::Readers;
-use super::{ImportEdit, Reviewer, Suggestion};
+use super::{Reviewer, Suggestion};
 use crate::detect::{Finding, Judgement, judge, remedy};
 use crate::java::pattern::matcher::Match;
-use crate::java::pattern::rewrite::{self, Place, Splice};
+use crate::java::pattern::rewrite::Place;
 use crate::java::pattern::{atoms, hole_of};
 use crate::java::{self, Node, Project, Tree, Unit};
 use crate::learn::pair::site_key;
@@ -153,29 +153,14 @@ impl<'a, 't: 'a> Hits<'a, 't> {
         let mut suggestion =
             self.page.suggestion(template, hit.template, site_key(self.page.path, first), finding);
         let used_on = hit.failing_use.map(|used| *self.page.lines.of(&used.range()).start());
-        match used_on.filter(|line| !(suggestion.start_line..=suggestion.end_line).contains(line)) {
-            _ if suggestion.splice.is_some() => {
-                suggestion.import_edit = self.import_edit(&suggestion.imports)
-            }
-            Some(line) => suggestion.message += &format!(" Here the result is used on line {line}."),
-            None => {}
+        let lines = suggestion.start_line..=suggestion.end_line;
+        if let Some(line) = used_on.filter(|line| suggestion.splice.is_none() && !lines.contains(line)) {
+            suggestion.message += &format!(" Here the result is used on line {line}.");
         }
         Some(suggestion)
     }
 
     pub fn text(&self) -> &'t str {
         self.unit.tree.text()
-    }
-
-    /// All the imports together, before the line where the first belongs.
-    fn import_edit(&self, imports: &[String]) -> Option<ImportEdit> {
-        let insertions = rewrite::import_insertions(self.unit.tree, imports);
-        let at = insertions.first()?.range.clone();
-        let line = self.page.lines.of(&at);
-        let splices =
-            insertions.into_iter().map(|insertion| Splice { range: at.clone(), ..insertion }).collect();
-        self.page
-            .can_offer(&at)
-            .then(|| ImportEdit { line: *line.start(), replacement: self.page.rewritten(&line, splices) })
     }
 }

@@ -7,19 +7,21 @@ mod file;
 mod follow_up;
 mod lines;
 mod novelty;
+mod offers;
 mod page;
 mod readers;
+mod repeats;
 mod restraint;
 mod siblings;
 mod suggestion;
 
-use std::collections::BTreeSet;
-use std::sync::Arc;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 
 pub(crate) use suggestion::apply_to_text;
-pub use suggestion::{ImportEdit, Suggestion, apply};
+pub use suggestion::{Suggestion, apply, apply_and_tidy};
 
 use crate::detect::{Detector, detectors};
 use crate::java::pattern::matcher::{Index, Side};
@@ -29,6 +31,8 @@ use crate::model::{CommitId, Error, PatchType, SkipReason, Template, TemplateSet
 use crate::repo::{FileId, Repository, Snapshot, is_own_java};
 use change::Comparison;
 use file::Hits;
+use page::Page;
+use repeats::SilentRules;
 use suggestion::Tier;
 
 /// Each thread lists the project once for this many files.
@@ -64,6 +68,8 @@ pub struct Reviewer {
     /// Likewise of the detectors' templates.
     detecting: Arc<[(&'static Detector, usize)]>,
     index: Arc<Index>,
+    /// Indexed once a detector has found something.
+    silent: Arc<OnceLock<SilentRules>>,
     /// The keys of the public repositories, if it is confined.
     public: Option<Arc<BTreeSet<String>>>,
     siblings: Arc<Siblings>,
@@ -90,19 +96,21 @@ impl Reviewer {
             watching: watching.into(),
             detecting,
             index: index.into(),
+            silent: Arc::default(),
             public: None,
             siblings: Arc::default(),
         }
     }
 
     fn sharing_index(&self, public: Option<Arc<BTreeSet<String>>>) -> Self {
-        let Self { set, speaking, watching, detecting, index, siblings, .. } = self;
+        let Self { set, speaking, watching, detecting, index, silent, siblings, .. } = self;
         Self {
             set: set.clone(),
             speaking: speaking.clone(),
             watching: watching.clone(),
             detecting: detecting.clone(),
             index: index.clone(),
+            silent: silent.clone(),
             public,
             siblings: siblings.clone(),
         }
@@ -194,9 +202,38 @@ impl Reviewer {
             let warning = "there is no Java file to check; ignored and vendored ones are left out";
             return Review::of_warning(warning.to_owned());
         }
-        let check =
-            |files: &[_]| head.with_project(|project| self.check_files(key, files, project, &|_| true));
+        let check = |files: &[(String, FileId)]| {
+            head.with_project(|project| {
+                let review = self.check_files(key, files, project, &|_| true);
+                self.finish(key, review, project, files.iter().map(|(path, id)| (path.as_str(), *id)))
+            })
+        };
         files.par_chunks(FILES_PER_TASK).map(check).reduce(Review::default, Review::join).ranked()
+    }
+
+    /// Makes the findings fit to be shown: one for a line, with no repeat, and with only the patches
+    /// that compile together. `files` include those that have a finding.
+    fn finish<'f>(
+        &self,
+        key: &str,
+        review: Review,
+        project: &Project<'_>,
+        files: impl Iterator<Item = (&'f str, FileId)>,
+    ) -> Review {
+        let mut review = review.ranked();
+        let mut by_file = by_file(std::mem::take(&mut review.suggestions));
+        for (path, id) in files {
+            let Some(mut own) = by_file.remove(path) else { continue };
+            let Some(text) = review.readable(path, source_text(project.read(path, id))) else { continue };
+            let page = Page::new(path, &text, None);
+            self.drop_repeats(key, &page, project, &mut own);
+            offers::verify(&page, project, &mut own);
+            review.suggestions.append(&mut own);
+        }
+        // An alarm can be about a file that the change deletes.
+        review.suggestions.extend(by_file.into_values().flatten());
+        review.is_incomplete |= project.is_incomplete();
+        review.ranked()
     }
 
     /// `at` admits findings by their site.
@@ -229,8 +266,42 @@ impl Reviewer {
 
     /// The suggestions for a file that the project does not hold.
     pub(crate) fn check_text(&self, path: &str, text: String, project: &Project<'_>) -> Vec<Suggestion> {
-        Hits::new(self, "", path, &java::parse(text), project, None).suggestions(|_| true, None)
+        let tree = java::parse(text);
+        let mut suggestions = Hits::new(self, "", path, &tree, project, None).suggestions(|_| true, None);
+        offers::verify(&Page::new(path, tree.text(), None), project, &mut suggestions);
+        suggestions
     }
+}
+
+fn by_file(suggestions: Vec<Suggestion>) -> BTreeMap<String, Vec<Suggestion>> {
+    let mut files = BTreeMap::<_, Vec<_>>::new();
+    suggestions.into_iter().for_each(|each| files.entry(each.path.clone()).or_default().push(each));
+    files
+}
+
+/// Of one file's suggestions, the one with the best claim to each line.
+fn one_for_each_line(all: Vec<Suggestion>) -> Vec<Suggestion> {
+    // A mined fix for a bug knows more about its place than a detector does. A rule that makes the
+    // detector's point comes first too: it may have been posted there, or have been voted down.
+    let claim = |each: &Suggestion| match each.tier {
+        Tier::Advisory => 0,
+        Tier::Rule if each.patch_type == PatchType::Bug => 1,
+        Tier::Rule if all.iter().any(|other| each.makes_point_of(other)) => 1,
+        Tier::Detector => 2,
+        Tier::Rule => 3,
+    };
+    let claims = Vec::from_iter(all.iter().map(claim));
+    let mut claims = Vec::from_iter(claims.into_iter().zip(all));
+    claims.sort_by_key(|(claim, each)| (*claim, each.rank));
+    let mut kept = Vec::<Suggestion>::new();
+    for (_, each) in claims {
+        match kept.iter_mut().find(|old| old.start_line <= each.end_line && each.start_line <= old.end_line) {
+            Some(old) if old.makes_point_of(&each) => old.same_points.push(each.fingerprint),
+            Some(_) => {}
+            None => kept.push(each),
+        }
+    }
+    kept
 }
 
 impl Review {
@@ -260,21 +331,7 @@ impl Review {
 
     /// Puts the suggestions in order, and leaves one for each line.
     fn ranked(mut self) -> Self {
-        // A mined fix for a bug knows more about its place than a detector does.
-        let claim = |each: &Suggestion| match each.tier {
-            Tier::Advisory => 0,
-            Tier::Rule if each.patch_type == PatchType::Bug => 1,
-            Tier::Detector => 2,
-            Tier::Rule => 3,
-        };
-        self.suggestions.sort_by_key(|each| (claim(each), each.rank));
-        let mut taken = BTreeSet::new();
-        self.suggestions.retain(|each| {
-            let lines = || (each.start_line..=each.end_line).map(|line| (each.path.clone(), line));
-            let is_free = lines().all(|line| !taken.contains(&line));
-            taken.extend(lines().filter(|_| is_free));
-            is_free
-        });
+        self.suggestions = by_file(self.suggestions).into_values().flat_map(one_for_each_line).collect();
         let order = |each: &Suggestion| {
             (each.tier, each.rank, each.template.clone(), each.path.clone(), each.start_line)
         };

@@ -26,6 +26,13 @@ impl<'a> Page<'a> {
 
     /// `rank` orders the templates of one tier. `site` stands for the place across commits.
     pub fn suggestion(&self, template: &Template, rank: usize, site: u64, finding: Finding) -> Suggestion {
+        let obstacle = match &finding.remedy {
+            Some(Remedy::Patch { splice, .. }) if !self.can_offer(&splice.range) => {
+                Some("its fix changes lines outside the diff")
+            }
+            Some(Remedy::Advice { note: Some(_), .. }) => Some("its fix needs a further change by hand"),
+            _ => None,
+        };
         let (splice, example, imports, note) = match finding.remedy {
             Some(Remedy::Patch { splice, imports }) if self.can_offer(&splice.range) => {
                 (Some(splice), None, imports, None)
@@ -49,7 +56,6 @@ impl<'a> Page<'a> {
             original: self.rewritten(&lines, Vec::new()),
             replacement: splice.as_ref().map(|splice| self.rewritten(&lines, vec![splice.clone()])),
             example,
-            import_edit: None,
             imports,
             title: finding.title.unwrap_or_else(|| template.title.clone()),
             message: Vec::from_iter(sentences.into_iter().flatten()).join(" "),
@@ -59,6 +65,9 @@ impl<'a> Page<'a> {
             confidence: template.confidence,
             fingerprint: format!("{site:016x}"),
             is_confidential: false,
+            same_points: Vec::new(),
+            qualified: None,
+            obstacle,
             tier: Tier::of(template),
             rank,
             site,
@@ -76,7 +85,7 @@ impl<'a> Page<'a> {
     }
 
     /// Replacing whole lines needs them in one hunk.
-    pub fn can_offer(&self, range: &Range<usize>) -> bool {
+    fn can_offer(&self, range: &Range<usize>) -> bool {
         self.added.is_none_or(|added| added.shows(self.lines.of(range)))
     }
 

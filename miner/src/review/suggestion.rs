@@ -31,9 +31,6 @@ pub struct Suggestion {
     pub example: Option<String>,
     /// What the file must import besides, such as `java.util.Locale` or `static a.B.c`.
     pub imports: Vec<String>,
-    /// The same imports as an edit, if its line is part of the change under review.
-    #[serde(skip)]
-    pub import_edit: Option<ImportEdit>,
     /// One line, with code between backticks.
     pub title: String,
     /// What to change and why, with code between backticks.
@@ -52,6 +49,15 @@ pub struct Suggestion {
     /// Whether it rests on the code of a private sibling, which its readers may not be able to open.
     #[serde(skip)]
     pub is_confidential: bool,
+    /// The fingerprints under which another template would make the same point at this place.
+    #[serde(skip)]
+    pub same_points: Vec<String>,
+    /// The replacement with the imported names in full.
+    #[serde(skip)]
+    pub(crate) qualified: Option<String>,
+    /// What keeps a known patch from being offered.
+    #[serde(skip)]
+    pub(crate) obstacle: Option<&'static str>,
     #[serde(skip)]
     pub(crate) tier: Tier,
     #[serde(skip)]
@@ -80,21 +86,23 @@ impl Tier {
     }
 }
 
-/// One whole line, rewritten to add imports before it.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct ImportEdit {
-    /// One-based.
-    pub line: u32,
-    /// With `\n` between its lines.
-    pub replacement: String,
-}
-
 impl Suggestion {
+    /// Lines that can take the place of the original ones with no other change to the file. Where the
+    /// replacement needs an import, they have the qualified name. `None` if there are no such lines.
+    pub fn button(&self) -> Option<&str> {
+        let replacement = self.replacement.as_deref()?;
+        if self.imports.is_empty() { Some(replacement) } else { self.qualified.as_deref() }
+    }
+
+    /// Why it has no replacement, as a clause. `None` if it has one.
+    pub fn why_advice(&self) -> Option<&'static str> {
+        self.replacement.is_none().then(|| self.obstacle.unwrap_or("no fix is known to be safe there"))
+    }
+
     /// Offers no edit, and shows the replacement as an example instead.
     pub fn make_advice(&mut self) {
         if let Some(lines) = self.replacement.take() {
-            (self.example, self.splice, self.import_edit) = (Some(lines.trim().to_owned()), None, None);
+            (self.example, self.splice) = (Some(lines.trim().to_owned()), None);
         }
     }
 
@@ -104,7 +112,7 @@ impl Suggestion {
         if self.replacement.as_ref().is_some_and(|lines| !lines.is_ascii() || !self.original.is_ascii()) {
             self.make_advice();
         }
-        self.import_edit.take_if(|edit| !edit.replacement.is_ascii());
+        self.qualified.take_if(|lines| !lines.is_ascii());
     }
 }
 
@@ -114,11 +122,21 @@ impl Suggestion {
 /// Returns `None` if the file is no longer the one that was reviewed, or if its text would not encode
 /// back to the same bytes. With no suggestions, only the second can happen.
 pub fn apply(file: &[u8], suggestions: &[&Suggestion]) -> Option<Vec<u8>> {
+    edit(file, |text| apply_to_text(text, suggestions))
+}
+
+/// As [`apply`], and then removes each import and local variable that only the replaced code used. A
+/// variable stays if its initializer may have an effect.
+pub fn apply_and_tidy(file: &[u8], suggestions: &[&Suggestion]) -> Option<Vec<u8>> {
+    edit(file, |text| Some(rewrite::leftovers::remove(text, apply_to_text(text, suggestions)?)))
+}
+
+fn edit(file: &[u8], change: impl FnOnce(&str) -> Option<String>) -> Option<Vec<u8>> {
     let (text, encoding) = (decode(file.to_vec()), encoding_of(file));
     if encode(&text, encoding) != file {
         return None;
     }
-    Some(encode(&apply_to_text(&text, suggestions)?, encoding))
+    Some(encode(&change(&text)?, encoding))
 }
 
 pub(crate) fn apply_to_text(text: &str, suggestions: &[&Suggestion]) -> Option<String> {
@@ -135,16 +153,8 @@ pub(crate) fn apply_to_text(text: &str, suggestions: &[&Suggestion]) -> Option<S
         {
             return None;
         }
-        // Two patches may want different classes of one name, and only the first can have it.
-        let clashes = |wanted: &String| {
-            imports.iter().any(|other: &String| {
-                other != wanted && java::simple_name(other) == java::simple_name(wanted)
-            })
-        };
-        if !suggestion.imports.iter().any(clashes) {
-            splices.push(splice.clone());
-            imports.extend(suggestion.imports.iter().cloned());
-        }
+        splices.push(splice.clone());
+        imports.extend(suggestion.imports.iter().cloned());
     }
     splices.extend(rewrite::import_insertions(
         &java::parse_file(text.to_owned(), |_| false),

@@ -2,7 +2,7 @@
 
 use miner::{Fix, Suggestion, Template, TemplateSet};
 
-use crate::github::{Diff, NewComment, PostedComment, Remark};
+use crate::github::{Diff, NewComment, Remark};
 use crate::jobs::marker;
 use crate::render::comment;
 
@@ -15,8 +15,6 @@ const MAX_LISTED: usize = 10;
 pub struct Point<'a> {
     pub suggestions: Vec<&'a Suggestion>,
     pub comment: NewComment,
-    /// A second comment, which offers the imports.
-    pub import: Option<NewComment>,
     pub is_built_in: bool,
 }
 
@@ -46,8 +44,6 @@ pub fn fitted(suggestion: &Suggestion, diff: &Diff) -> Suggestion {
 pub struct Planner<'a> {
     pub templates: &'a TemplateSet,
     pub diff: &'a Diff,
-    /// Our earlier comments.
-    pub posted: &'a [PostedComment],
     pub link: &'a (dyn Fn(&Fix) -> Option<String> + Sync),
     /// The address of a template's page, by its id.
     pub page: &'a (dyn Fn(&str) -> Option<String> + Sync),
@@ -67,22 +63,6 @@ impl Planner<'_> {
         let mut points: Vec<Point<'_>> = groups.into_iter().filter_map(|group| self.point(group)).collect();
         let withheld = points.len().saturating_sub(room);
         points.truncate(room);
-
-        // An import is named in its comment anyway, so it gets only the room that is left over.
-        for position in 0..points.len() {
-            let taken =
-                || points.iter().flat_map(|point| [Some(&point.comment), point.import.as_ref()]).flatten();
-            let import = self.import(points[position].suggestions[0]).filter(|import| {
-                // GitHub cannot apply two suggestions to one line.
-                taken().count() < room
-                    && taken().all(|other| (&other.path, other.line) != (&import.path, import.line))
-                    && self
-                        .posted
-                        .iter()
-                        .all(|other| (&other.path, &other.remark.body) != (&import.path, &import.body))
-            });
-            points[position].import = import;
-        }
         Plan { points, withheld, listing: None }
     }
 
@@ -134,16 +114,7 @@ impl Planner<'_> {
             Vec::from_iter(suggestions.iter().take(MAX_MARKED_PLACES).map(|each| each.fingerprint.as_str()));
         let body = self.marked(&text, &[("template", &first.template), ("finding", &places.join(","))]);
         let comment = NewComment::new(&first.path, first.start_line, first.end_line, body)?;
-        Some(Point { suggestions, comment, import: None, is_built_in: template.detector().is_some() })
-    }
-
-    fn import(&self, suggestion: &Suggestion) -> Option<NewComment> {
-        let edit = suggestion.import_edit.as_ref().filter(|_| suggestion.replacement.is_some())?;
-        self.diff
-            .text(&suggestion.path, edit.line, edit.line)
-            .filter(|line| edit.replacement.contains(line))?;
-        let body = self.marked(&comment::import_body(&suggestion.imports, edit), &[]);
-        NewComment::new(&suggestion.path, edit.line, edit.line, body)
+        Some(Point { suggestions, comment, is_built_in: template.detector().is_some() })
     }
 
     fn marked(&self, text: &str, fields: &[(&str, &str)]) -> String {

@@ -16,8 +16,7 @@ pub async fn post<'p, 's>(
     plan: &'p Plan<'s>,
     posted: &mut Vec<&'p Point<'s>>,
 ) -> anyhow::Result<usize> {
-    let imports = plan.points.iter().filter_map(|point| point.import.as_ref());
-    let comments: Vec<&NewComment> = plan.points.iter().map(|point| &point.comment).chain(imports).collect();
+    let comments: Vec<&NewComment> = plan.points.iter().map(|point| &point.comment).collect();
     let (listing, listed) =
         plan.listing.as_ref().map_or((None, 0), |listing| (Some(&listing.text), listing.count));
     let built_in = plan.points.iter().filter(|point| point.is_built_in).count();

@@ -32,8 +32,10 @@ impl ReviewContext<'_> {
                         .is_some_and(|places| places.contains(fingerprint))
                 })
         };
-        let new: Vec<&Suggestion> =
-            wanted.iter().filter(|suggestion| !is_said(&suggestion.fingerprint)).collect();
+        let is_new = |each: &&Suggestion| {
+            !is_said(&each.fingerprint) && !each.same_points.iter().any(|other| is_said(other))
+        };
+        let new: Vec<&Suggestion> = wanted.iter().filter(is_new).collect();
         // Earlier comments that still apply take up room, or every push would release five more.
         let still_open = history.records.iter().filter(|record| self.still_applies(record)).count();
         let room = self.policy.max_comments().saturating_sub(still_open);
@@ -48,12 +50,12 @@ impl ReviewContext<'_> {
         let is_confidential = self.learned.is_confidential(self.inventory, self.repository);
         let (hidden, new): (Vec<_>, Vec<_>) = new.into_iter().partition(|each| diff.hides(&each.path));
         let new = Vec::from_iter(new.into_iter().map(|each| plan::fitted(each, &diff)));
-        let (templates, posted) = (self.learned.templates(), &history.comments);
+        let templates = self.learned.templates();
         let link = |fix: &Fix| self.link(fix);
         // The dashboard is closed to most readers of a public repository. They have `/precfix explain`.
         let page =
             |id: &str| self.installation.page_of(id, self.repository.id).filter(|_| self.repository.private);
-        let planner = Planner { templates, diff: &diff, posted, link: &link, page: &page, is_confidential };
+        let planner = Planner { templates, diff: &diff, link: &link, page: &page, is_confidential };
         let mut plan = planner.plan(&Vec::from_iter(&new), room);
         if self.policy.is_shadow() {
             block_in_place(|| plan.points.iter().try_for_each(|point| self.record_in_shadow(point)))?;

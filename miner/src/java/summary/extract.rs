@@ -11,7 +11,7 @@ use crate::java::{
 };
 
 /// Knows no other file, and takes any class that is not the JDK's to be of the file's own package.
-struct Alone(smol_str::SmolStr);
+pub(in crate::java) struct Alone(pub smol_str::SmolStr);
 
 impl Classpath for Alone {
     fn has(&self, package: &str, name: &str) -> bool {

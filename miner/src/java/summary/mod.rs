@@ -9,6 +9,7 @@ mod when;
 
 use smol_str::SmolStr;
 
+pub(in crate::java) use extract::Alone;
 pub(crate) use lookup::NullSource;
 
 /// Those of all the methods and constructors of one file, sorted by class and name.

@@ -58,12 +58,12 @@ impl Index {
                     .collect();
                 let first = words(token.text()).next().unwrap_or_default();
                 by_word.entry(first.into()).or_default().push(Needs { pattern: position, side, names });
-                by_token.entry(token.hash()).or_default().push(Entry {
-                    pattern: position,
-                    side,
-                    depth,
-                    offset,
-                });
+                // Written in full, an imported name lies one level deeper.
+                let may_be_qualified = side == Side::Patch
+                    && pattern.rule.imports.iter().any(|import| java::simple_name(import) == token.text());
+                let depths = depth..=depth + usize::from(may_be_qualified);
+                let entries = depths.map(|depth| Entry { pattern: position, side, depth, offset });
+                by_token.entry(token.hash()).or_default().extend(entries);
             }
         }
         Self { patterns, by_token, by_word }

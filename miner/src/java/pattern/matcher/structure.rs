@@ -38,6 +38,8 @@ pub(crate) struct Match<'t> {
     /// The names that the pattern spells out, which must mean what they meant in the examples.
     names: Vec<Node<'t>>,
     trials: usize,
+    /// Whether a name that the pattern imports may be written in full, as a button writes it.
+    takes_qualified: bool,
 }
 
 impl<'t> Match<'t> {
@@ -74,6 +76,16 @@ impl<'t> Match<'t> {
             };
             return fits && self.bind(hole, &[site], site.range());
         }
+        if self.takes_qualified
+            && matches!(
+                (pattern.kind(), site.kind()),
+                (Kind::Name, Kind::FieldAccess) | (Kind::TypeName, Kind::QualifiedType)
+            )
+        {
+            self.spans.push(site.range());
+            self.names.push(site);
+            return site.children().last().is_some_and(|name| name.hash() == pattern.hash());
+        }
         if pattern.kind() != site.kind() || pattern.is_leaf() != site.is_leaf() {
             return false;
         }
@@ -85,6 +97,15 @@ impl<'t> Match<'t> {
             return pattern.hash() == site.hash();
         }
         let (mut patterns, mut sites) = (significant(pattern), significant(site));
+        if self.takes_qualified
+            && site.kind() == Kind::Call
+            && pattern.child(Role::Object).is_none()
+            && site.child(Role::Object).is_some()
+        {
+            // Past the class of a static method, and its dot.
+            sites.nth(1);
+            self.names.push(site);
+        }
         loop {
             match (patterns.next(), sites.next()) {
                 (Some(list), Some(first)) if hole_of(list).is_some_and(is_list_hole) => {
@@ -141,12 +162,16 @@ pub(crate) fn match_at<'t>(
     first: Node<'t>,
 ) -> Option<Match<'t>> {
     let fragment = side.of(pattern)?;
-    let mut found = Match::default();
+    let blank = || Match {
+        takes_qualified: side == Side::Patch && !pattern.rule.imports.is_empty(),
+        ..Match::default()
+    };
+    let mut found = blank();
     if fragment.is_single() {
         found.node(fragment.first(), first).then(|| found.nodes.push(first))?;
     } else {
         // Most attempts end at the first statement, so the rest are listed only after it.
-        Match::default().node(fragment.first(), first).then_some(())?;
+        blank().node(fragment.first(), first).then_some(())?;
         let mut sites: Vec<Node<'t>> =
             std::iter::successors(Some(first), |node| node.next_sibling()).take(MAX_STATEMENTS).collect();
         let taken = found.sequence(&fragment.roots(), &sites, false)?;
@@ -165,6 +190,10 @@ pub(crate) fn match_at<'t>(
 }
 
 fn means<'t>(unit: &Unit<'t>, meanings: &[String], name: Node<'t>) -> bool {
+    if !name.is_leaf() {
+        let dotted: String = name.leaves().map(Node::text).take_while(|word| *word != "(").collect();
+        return meanings.iter().any(|meaning| meaning.trim_start_matches("static ") == dotted);
+    }
     let is_selected =
         name.role() == Role::Name && name.parent().is_some_and(|parent| parent.child(Role::Object).is_some());
     let Some(meaning) = meanings.iter().find(|meaning| !is_selected && simple_name(meaning) == name.text())

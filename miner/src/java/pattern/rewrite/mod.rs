@@ -3,6 +3,7 @@
 pub(crate) mod fill;
 pub(crate) mod imports;
 pub(crate) mod layout;
+pub(crate) mod leftovers;
 
 use std::ops::Range;
 
