@@ -297,3 +297,14 @@ fn a_leak_whose_wrap_would_hide_a_local_class_becomes_advice() {
         "InputStream in = new FileInputStream(dir);\nrecord Pair(int left) {}\nin.read();\nsb.append(new Pair(1));",
     );
 }
+
+#[test]
+fn a_result_may_be_tested_through_a_copy() {
+    let shop = Shop::with_rule("defect = '$1.list()'\nresult_must_be = 'not-null'");
+    let counting = |between: &str| {
+        format!("String[] all = dir.list();\n{between}\nif (copy == null) return;\nsb.append(all.length);")
+    };
+    shop.check_silent(&counting("String[] copy = all;"));
+    shop.check_silent(&counting("String[] first = all;\nObject copy;\ncopy = first;"));
+    shop.advice(&counting("String[] copy = all;\ncopy = text.split(other);"));
+}

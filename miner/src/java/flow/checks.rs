@@ -72,7 +72,9 @@ fn first_use<'t>(unit: &Unit<'t>, origin: Node<'t>, obligation: Obligation) -> O
         let variable = holder(unit, origin)?;
         let store = carrier(origin).parent()?;
         let uses = unit.uses(&variable);
-        let is_use = |step| matches!(step, Step::Done(node) if uses.contains(&node));
+        let mut checks = uses_of_copies(unit, &uses, origin);
+        checks.retain(|place| is_check(carrier(*place), obligation));
+        let is_use = |step| matches!(step, Step::Done(node) if uses.contains(&node) || checks.contains(&node));
         let is_overwritten = |step| {
             matches!(step, Step::Done(node) if node.kind() == Kind::Assignment && node.child(Role::Left).is_some_and(|left| uses.contains(&left)))
         };
@@ -89,6 +91,23 @@ fn first_use<'t>(unit: &Unit<'t>, origin: Node<'t>, obligation: Obligation) -> O
         let assignment = Some(store).filter(|store| store.kind() == Kind::Assignment);
         assignment.into_iter().chain(first).chain(second).find_map(classify)
     })
+}
+
+/// The uses of the locals that hold nothing but a copy of a variable, made after `origin` was stored in it.
+fn uses_of_copies<'t>(unit: &Unit<'t>, uses: &[Node<'t>], origin: Node<'t>) -> Vec<Node<'t>> {
+    let (mut pending, mut found) = (uses.to_vec(), Vec::new());
+    while let Some(place) = pending.pop() {
+        let Some(copy) = holder(unit, place).filter(|_| place.index() > origin.index()) else { continue };
+        let own = unit.uses(&copy);
+        let stores =
+            own.iter().filter(|each| each.is_written()).count() + usize::from(copy.initializer().is_some());
+        // Only later uses are followed, so two variables that are assigned to each other end the search.
+        let later =
+            Vec::from_iter(own.into_iter().filter(|each| stores == 1 && each.index() > place.index()));
+        pending.extend(&later);
+        found.extend(later);
+    }
+    found
 }
 
 fn neglected<'t>(origin: Node<'t>, at: Node<'t>, obligation: Obligation) -> Status<'t> {
