@@ -48,13 +48,44 @@ fn an_if_never_captures_a_dangling_else() {
 }
 
 #[test]
-fn an_effect_is_neither_repeated_nor_dropped() {
-    let shop = Shop::rewriting("$1.trim()", "$1 == null ? null : $1.trim()");
+fn an_if_that_loses_its_else_is_braced_before_another() {
+    let shop = Shop::rewriting("if ($1) { $$2; } else { }", "if ($1) { $$2; }");
     shop.check_fix(
-        "other = dir.getParent().trim();",
-        "other = dir.getParent() == null ? null : dir.getParent().trim();",
+        "if (text == null) if (dir.exists()) { map.clear(); } else { } else return;",
+        "if (text == null) { if (dir.exists()) { map.clear(); } } else return;",
     );
-    shop.check_silent("other = names.iterator().next().trim();");
+    shop.check_fix("if (dir.exists()) { map.clear(); } else { }", "if (dir.exists()) { map.clear(); }");
+}
+
+#[test]
+fn a_sign_does_not_join_what_stands_before_it() {
+    let shop = Shop::rewriting("Math.negateExact($1)", "-$1");
+    shop.check_fix("Object low = (Integer) Math.negateExact(7);", "Object low = (Integer) (-7);");
+    shop.check_fix("Object low = (long) Math.negateExact(7);", "Object low = (long) -7;");
+    shop.check_fix("int high = 1-Math.negateExact(7);", "int high = 1- -7;");
+}
+
+#[test]
+fn a_text_block_moves_only_if_all_its_lines_can() {
+    let shop = Shop::rewriting("synchronized (this) {\n    $1.append($2);\n}", "$1.append($2);");
+    let file = |statement: &str| class("Site", "BODY").replace("BODY", statement);
+    let locked = |lines: &str| {
+        file(&format!("synchronized (this) {{\n            sb.append(\"\"\"\n{lines}\"\"\");\n        }}"))
+    };
+    let free = |lines: &str| file(&format!("sb.append(\"\"\"\n{lines}\"\"\");"));
+    let at_margin = "menu\n    soup\n";
+    assert_eq!(shop.fixed_file(SITE, &locked(at_margin)), free(at_margin));
+    assert_eq!(
+        shop.fixed_file(SITE, &locked("        menu\n          soup\n        ")),
+        free("    menu\n      soup\n    ")
+    );
+}
+
+#[test]
+fn what_follows_a_comment_starts_a_new_line() {
+    let shop = Shop::rewriting("synchronized (map) { $$1; }", "synchronized (this) { $$1; notifyAll(); }");
+    let fixed = shop.fixed_file(SITE, &class("Site", "synchronized (map) {\n    map.clear(); // all\n}"));
+    assert!(fixed.lines().any(|line| line.trim_start().starts_with("notifyAll();")), "{fixed}");
 }
 
 #[test]

@@ -5,6 +5,7 @@
 use super::edit::{Edit, count};
 use super::wording::Words;
 use super::{Effect, RewriteKind, bug};
+use crate::detect::fit::wrap::{has_open_end, wraps_nothing};
 use crate::detect::remedy::Remedy;
 use crate::java::pattern::Pattern;
 use crate::java::pattern::matcher::Match;
@@ -56,6 +57,10 @@ impl RewriteKind for ReleaseInFinally {
         found: &Match<'t>,
         _: Option<Node<'t>>,
     ) -> Option<Remedy> {
+        // Here the match has no release to move, or no code that could throw before it.
+        if has_open_end(pattern) || wraps_nothing(pattern, found) {
+            return Remedy::of_patch(place, pattern, found);
+        }
         // The defect stands even where moving the statements is not enough, so give advice there.
         let patch = if releases_early(found) { None } else { Remedy::of_patch(place, pattern, found) };
         patch.or_else(|| Some(Remedy::advice(release_example(found))))

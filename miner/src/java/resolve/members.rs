@@ -29,7 +29,7 @@ pub(crate) struct Callee {
     pub throws: Vec<Type>,
     /// Deprecation and release include those of the class.
     pub marks: Marks,
-    varargs: bool,
+    pub(super) varargs: bool,
 }
 
 impl Callee {
@@ -226,7 +226,7 @@ impl<'t> Unit<'t> {
 
     /// The overloads that could take a call's arguments, those that surely do first.
     pub(super) fn overloads(&self, call: Node<'t>, receiver: &Type) -> Vec<(Callee, bool)> {
-        let is_new = call.kind() == Kind::New;
+        let is_new = call.kind() != Kind::Call;
         let name = if is_new { CONSTRUCTOR } else { call.name() };
         let arguments: Vec<Type> =
             call.arguments().map(|node| self.type_of(node).unwrap_or_else(Type::unknown)).collect();
@@ -261,6 +261,7 @@ impl<'t> Unit<'t> {
                 .zip(&arguments)
                 .filter(|(a, b)| (&a.name, a.dimensions) == (&b.name, b.dimensions));
             (
+                callee.phase(&arguments),
                 callee.varargs,
                 arguments.len() - exact.count(),
                 callee.parameters.iter().filter(|p| p.is(OBJECT)).count(),

@@ -5,6 +5,8 @@ pub(super) mod common;
 pub(super) mod declarations;
 pub(super) mod jdk;
 pub(super) mod members;
+pub(super) mod misplaced;
+mod overloads;
 pub(super) mod problems;
 pub(super) mod project;
 mod references;

@@ -1,8 +1,9 @@
 //! The compile errors that can be told without a build.
 //!
-//! Only what is certain is reported. A patch fits its place when the member has no problem
-//! afterwards that it did not have before, so this module's own blind spots cancel out.
+//! What is not certain is `Unproven`, or is not reported. A patch fits its place when the member has
+//! no problem afterwards that it did not have before, so this module's own blind spots cancel out.
 
+use super::misplaced;
 use super::scope::declared_by;
 use super::types::Type;
 use super::unit::{Meaning, Unit};
@@ -24,15 +25,31 @@ pub(crate) enum Problem {
     NotFinal(String),
     UnhandledException(String),
     NeverThrown(String),
+    /// Code that the language does not allow there, with a word that tells the cases apart.
+    Misplaced(&'static str),
+    Unreachable,
+    Unassigned(String),
+    /// It may be harmless. The sentence says what a person must look at.
+    Unproven(String),
 }
 
 impl Problem {
+    /// The class that would have to declare a member inherits from one that is out of sight.
+    pub(super) fn unseen(member: &str) -> Self {
+        Self::Unproven(format!("Make sure that `{member}` exists here."))
+    }
+
     /// What a person must do besides, where the patch itself is right.
     pub fn follow_up(&self) -> Option<String> {
         match self {
             Self::NeverThrown(caught) => {
                 Some(format!("The `catch` of `{}` must then go.", crate::java::simple_name(caught)))
             }
+            Self::Unreachable => {
+                Some("As it stands here, a statement could not be reached, so mind the order.".to_owned())
+            }
+            Self::Unassigned(name) => Some(format!("`{name}` then needs a value on every path.")),
+            Self::Unproven(note) => Some(note.clone()),
             _ => None,
         }
     }
@@ -54,8 +71,10 @@ pub(crate) fn problems<'t>(unit: &Unit<'t>, member: Node<'t>, level: u8) -> Vec<
             }
             Kind::Call | Kind::New | Kind::FieldAccess => found.extend(member_problem(unit, node, level)),
             Kind::Catch => found.extend(never_thrown(unit, node)),
+            Kind::ForEach => found.extend(element_problem(unit, node)),
             _ => {}
         }
+        found.extend(misplaced::problem(unit, node));
         found.extend(type_problem(unit, node));
         let unhandled =
             thrown_by(unit, node).into_iter().flatten().filter(|thrown| !is_handled(unit, thrown, node));
@@ -155,7 +174,14 @@ fn member_problem<'t>(unit: &Unit<'t>, node: Node<'t>, level: u8) -> Option<Prob
             // An impossible name has a definite answer only where every member is known.
             _ => unit.has_member(&receiver, "").is_some(),
         };
-        return missing.then(|| Problem::NoSuchMember(name.to_owned()));
+        // The compiler gives every enum these two.
+        let is_unseen = node.kind() == Kind::Call
+            && !matches!(name, "values" | "valueOf")
+            && unit.class(&receiver.name).is_some();
+        return match missing {
+            true => Some(Problem::NoSuchMember(name.to_owned())),
+            false => is_unseen.then(|| Problem::unseen(name)),
+        };
     };
     if through_class.is_some() && !callee.marks.is_static {
         return Some(Problem::NoSuchMember(name.to_owned()));
@@ -164,17 +190,35 @@ fn member_problem<'t>(unit: &Unit<'t>, node: Node<'t>, level: u8) -> Option<Prob
 }
 
 fn type_problem<'t>(unit: &Unit<'t>, node: Node<'t>) -> Option<Problem> {
-    // Arguments are judged with their call, and integer constants narrow by themselves.
-    if !node.is_expression() || node.parent_kind() == Kind::Arguments || node.kind() == Kind::Integer {
+    // Arguments are judged with their call.
+    if !node.is_expression() || node.parent_kind() == Kind::Arguments {
         return None;
     }
     let expected = unit.expected_type(node)?;
-    let actual = unit.type_of(node)?;
+    // Integer constants narrow by themselves.
+    if node.kind() == Kind::Integer
+        && ["byte", "short", "char"].iter().any(|name| expected.unboxed().is(name))
+    {
+        return None;
+    }
+    mismatch(unit, &unit.type_of(node)?, &expected)
+}
+
+/// A for-each loop must get elements that its variable can hold.
+fn element_problem<'t>(unit: &Unit<'t>, repeat: Node<'t>) -> Option<Problem> {
+    let iterated = unit.type_of(repeat.child(Role::Value)?)?;
+    match unit.element_of(&iterated) {
+        Some(element) => mismatch(unit, &element, &unit.type_of(repeat.child(Role::Name)?)?),
+        None => mismatch(unit, &iterated, &Type::named("java.lang.Iterable")),
+    }
+}
+
+fn mismatch(unit: &Unit<'_>, actual: &Type, expected: &Type) -> Option<Problem> {
     // A wildcard reads as its bound here. That error would be there before the patch too.
-    let arguments = unit.as_supertype(&actual, &expected.name).map(|seen| seen.arguments).unwrap_or_default();
+    let arguments = unit.as_supertype(actual, &expected.name).map(|seen| seen.arguments).unwrap_or_default();
     let differs =
         arguments.iter().zip(&expected.arguments).any(|(a, b)| a.name != b.name && !a.is("?") && !b.is("?"));
-    (differs || unit.is_assignable(&actual, &expected) == Some(false))
+    (differs || unit.is_assignable(actual, expected) == Some(false))
         .then(|| Problem::WrongType(expected.to_string()))
 }
 

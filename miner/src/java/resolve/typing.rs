@@ -113,10 +113,14 @@ impl<'t> Unit<'t> {
         if declaration.kind() != Kind::ForEach {
             return self.type_of(variable.initializer()?);
         }
-        let iterated = self.type_of(declaration.child(Role::Value)?)?;
+        self.element_of(&self.type_of(declaration.child(Role::Value)?)?)
+    }
+
+    /// What a for-each loop gets from an array or an `Iterable`.
+    pub fn element_of(&self, iterated: &Type) -> Option<Type> {
         iterated
             .element()
-            .or_else(|| self.as_supertype(&iterated, "java.lang.Iterable")?.arguments.pop()?.known())
+            .or_else(|| self.as_supertype(iterated, "java.lang.Iterable")?.arguments.pop()?.known())
     }
 
     /// How a value is used, in a word that can be compared between places.

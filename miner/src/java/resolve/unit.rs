@@ -54,6 +54,8 @@ pub(crate) struct Unit<'t> {
     /// By the index of their bodies.
     pub(in crate::java) functions: RefCell<FxHashMap<u32, Option<Rc<Function<'t>>>>>,
     pub(in crate::java) summaries: OnceCell<Arc<Summaries>>,
+    /// Those of the whole text, of which the tree may be a part.
+    pub(in crate::java) reread_summaries: OnceCell<Arc<Summaries>>,
     pub(super) mentions: OnceCell<FxHashMap<&'t str, Vec<Node<'t>>>>,
     pub(super) line_ends: OnceCell<Vec<usize>>,
     scopes: OnceCell<Scopes<'t>>,
@@ -75,6 +77,7 @@ impl<'t> Unit<'t> {
             classpath,
             functions: RefCell::default(),
             summaries: OnceCell::new(),
+            reread_summaries: OnceCell::new(),
             mentions: OnceCell::new(),
             line_ends: OnceCell::new(),
             scopes: OnceCell::new(),

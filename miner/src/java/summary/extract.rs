@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::purity;
 use super::when::when;
 use super::{Forward, NullReturn, Parameter, Summaries, Summary, When};
 use crate::java::flow::{Step, Value, bare, body_around, defaults_to_null};
@@ -42,7 +43,7 @@ impl Summaries {
         let methods = unit.tree.root().descendants().filter(is_member);
         let mut all = Vec::from_iter(methods.filter_map(|method| summarize(unit, method).map(Arc::new)));
         all.sort_by(|a, b| (&a.class, &a.name).cmp(&(&b.class, &b.name)));
-        Self(all)
+        Self { methods: all, constants: purity::constants(unit) }
     }
 }
 
@@ -62,6 +63,7 @@ fn summarize<'t>(unit: &Unit<'t>, method: Node<'t>) -> Option<Summary> {
         has_body: body.is_some(),
         is_declared_nullable: method.annotation("Nullable").or(method.annotation("CheckForNull")).is_some(),
         never_returns: function.is_some_and(|function| !function.can_return()),
+        only_reads: body.is_some_and(|body| purity::only_reads(unit, body)),
         ..Summary::default()
     };
     let exits = body

@@ -42,8 +42,10 @@ impl<'t> Unit<'t> {
     /// The one method of a class that has this name and these parameters. An unknown type fits any.
     fn method_of(&self, class: &str, name: &str, parameters: &[Type]) -> Option<Arc<Summary>> {
         let all = self.summaries_of(class)?;
-        let first = all.0.partition_point(|each| (each.class.as_str(), each.name.as_str()) < (class, name));
-        let namesakes = all.0[first..].iter().take_while(|each| each.class == class && each.name == name);
+        let first =
+            all.methods.partition_point(|each| (each.class.as_str(), each.name.as_str()) < (class, name));
+        let namesakes =
+            all.methods[first..].iter().take_while(|each| each.class == class && each.name == name);
         let mut found = Vec::from_iter(namesakes.filter(|each| each.parameters.len() == parameters.len()));
         if found.len() > 1 {
             found.retain(|each| {

@@ -5,16 +5,23 @@
 
 mod extract;
 mod lookup;
+mod purity;
 mod when;
 
 use smol_str::SmolStr;
 
 pub(in crate::java) use extract::Alone;
 pub(crate) use lookup::NullSource;
+pub(crate) use purity::Impact;
 
-/// Those of all the methods and constructors of one file, sorted by class and name.
+/// What one file says of its members.
 #[derive(Default)]
-pub(crate) struct Summaries(Vec<std::sync::Arc<Summary>>);
+pub(crate) struct Summaries {
+    /// With the constructors, sorted by class and name.
+    methods: Vec<std::sync::Arc<Summary>>,
+    /// The class and name of each field that never changes and is not null.
+    constants: Vec<(SmolStr, SmolStr)>,
+}
 
 #[derive(Default)]
 pub(crate) struct Summary {
@@ -33,6 +40,8 @@ pub(crate) struct Summary {
     pub never_returns: bool,
     /// The field that it returns, if that is all it does.
     pub getter_of: Option<SmolStr>,
+    /// Calling it changes nothing.
+    only_reads: bool,
 }
 
 pub(crate) struct Parameter {

@@ -1,6 +1,7 @@
 //! Java as text and as syntax trees. Nothing here knows what a name refers to.
 
 pub(super) mod angles;
+mod completion;
 pub(super) mod file;
 pub(super) mod idioms;
 pub(super) mod lex;

@@ -36,6 +36,13 @@ pub(crate) fn needs_parentheses(expression: Node<'_>, place: Node<'_>) -> bool {
         | (Kind::MethodReference | Kind::Update, _) => PRIMARY,
         // `-` before `-x` would read as a decrement.
         (Kind::Unary, _) if parent.operator() != "!" => UNARY + 2,
+        // `(Integer) -n` would read as a subtraction.
+        (Kind::Cast, _)
+            if expression.text().starts_with(['+', '-'])
+                && parent.child(Role::Type).is_some_and(|target| target.kind() != Kind::Primitive) =>
+        {
+            PRIMARY
+        }
         (Kind::Unary | Kind::Cast, _) => UNARY,
         (Kind::Binary, Role::Right) if !matches!(parent.operator(), "&&" | "||") => strength(parent) + 1,
         (Kind::Binary | Kind::InstanceOf, _) => strength(parent),

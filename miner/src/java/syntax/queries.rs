@@ -47,6 +47,11 @@ impl<'t> Node<'t> {
             || self.parent_kind() == Kind::Update
     }
 
+    /// Whether it is an expression that may stand as a statement.
+    pub fn is_statement_expression(self) -> bool {
+        matches!(self.kind(), Kind::Call | Kind::New | Kind::Assignment | Kind::Update)
+    }
+
     /// Whether a null here throws: it is a receiver or an array, or is iterated over or locked.
     pub fn is_dereferenced(self) -> bool {
         match self.parent_kind() {

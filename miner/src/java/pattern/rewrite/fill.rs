@@ -6,11 +6,11 @@
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 use super::Splice;
-use super::layout::{indent_step, indentation, line_ending, shift};
+use super::layout::{ends_in_comment, indent_step, indentation, line_ending, set_apart, shift};
 use crate::java::pattern::matcher::Match;
 use crate::java::pattern::{Pattern, atoms, hole_of};
-use crate::java::{Kind, Node, Role, Unit, has_comment, needs_parentheses};
-use crate::model::Form;
+use crate::java::{Kind, Node, Role, Unit, has_comment, needs_parentheses, words};
+use crate::model::{Form, is_list_hole};
 
 /// Patterns are printed with four spaces a level.
 const PATTERN_STEP: usize = 4;
@@ -24,15 +24,13 @@ fn level(atom: Node<'_>) -> isize {
     (indentation(atom.source(), atom.range().start).len() / PATTERN_STEP) as isize
 }
 
-/// `None` if a hole cannot be filled, or if filling it would change what gets evaluated.
+/// `None` if a hole cannot be filled, or if the place has no room for the patch's statements.
 pub(crate) fn fill<'t>(unit: &Unit<'t>, pattern: &Pattern, found: &Match<'t>) -> Option<Filled> {
     let patch = pattern.patch.as_ref()?;
     let (old, new) = (atoms(&pattern.defect), atoms(patch));
     let first = found.nodes[0];
     let needs_block = !(first.is_expression() || patch.is_single() && patch.first().kind() == first.kind());
-    if changes_evaluation(found, &old, &new)
-        || needs_block && !matches!(first.parent_kind(), Kind::Block | Kind::SwitchGroup)
-    {
+    if needs_block && !matches!(first.parent_kind(), Kind::Block | Kind::SwitchGroup) {
         return None;
     }
     let (text, range) = (unit.tree.text(), found.range());
@@ -63,14 +61,17 @@ pub(crate) fn fill<'t>(unit: &Unit<'t>, pattern: &Pattern, found: &Match<'t>) ->
         }
         if position > 0 && !content.is_empty() {
             let printed = &atom.source()[new[position - 1].range().end..atom.range().start];
+            // A list of statements takes in the comment after its last.
+            let is_cut_off = hole_of(new[position - 1]).is_some_and(is_list_hole) && ends_in_comment(&out);
+            let needs_line = printed.contains('\n') || is_cut_off;
             let own = own_gap((kept[position - 1], kept[position]), (new[position - 1].text(), atom.text()))
                 .filter(|&(gap, is_same_place)| {
-                    gap_before(gap).contains('\n') || is_same_place && !printed.contains('\n')
+                    gap_before(gap).contains('\n') || is_same_place && !needs_line
                 });
             reused.extend(own.map(|(gap, _)| gap));
             out.push_str(&match own {
                 Some((gap, _)) => shift(gap_before(gap), step, deeper),
-                None if printed.contains('\n') => {
+                None if needs_line => {
                     format!(
                         "{}{}{}",
                         line_ending(text, range.start),
@@ -86,6 +87,10 @@ pub(crate) fn fill<'t>(unit: &Unit<'t>, pattern: &Pattern, found: &Match<'t>) ->
     if first.is_expression() && needs_parentheses(patch.first(), first) {
         out = format!("({out})");
     }
+    if patch.first().would_take_else() && words(&text[range.end..]).next() == Some("else") {
+        out = format!("{{ {out} }}");
+    }
+    let out = set_apart(&text[..range.start], out);
 
     let is_dropped = |atom: usize| {
         hole_of(old[atom]).is_some() && new.iter().all(|other| other.text() != old[atom].text())
@@ -141,23 +146,4 @@ fn unbound<'t>(unit: &Unit<'t>, pattern: &Pattern, hole: &str, at: Node<'t>) -> 
             && at.member().into_iter().flat_map(Node::leaves).all(|word| word.text() != name)
     };
     std::iter::once(wanted.to_owned()).chain((2..10).map(|number| format!("{wanted}{number}"))).find(is_free)
-}
-
-/// The patch repeats or drops an expression that may have an effect.
-fn changes_evaluation(found: &Match<'_>, old: &[Node<'_>], new: &[Node<'_>]) -> bool {
-    let is_query = |call: Node<'_>| {
-        ["get", "is", "has", "size", "length", "name"].iter().any(|verb| call.name().starts_with(verb))
-            && !call.name().starts_with("getAnd")
-    };
-    let has_effect = |node: Node<'_>| {
-        matches!(node.kind(), Kind::Assignment | Kind::Update | Kind::New)
-            || node.kind() == Kind::Call && !is_query(node)
-    };
-    let count =
-        |atoms: &[Node<'_>], hole: &str| atoms.iter().filter(|atom| hole_of(**atom) == Some(hole)).count();
-    old.iter().filter_map(|atom| hole_of(*atom)).any(|hole| {
-        let (was, now) = (count(old, hole), count(new, hole));
-        (now > was || now == 0)
-            && found.binding(hole).into_iter().flatten().flat_map(|bound| bound.descendants()).any(has_effect)
-    })
 }

@@ -1,10 +1,63 @@
-//! Tries a patch out on a copy of the file, without the methods that have no bearing on it.
+//! Whether a patch is safe at its place. It is tried out on a copy of the file, without the methods
+//! that have no bearing on it.
+
+mod calls;
+pub(super) mod evaluation;
+mod surroundings;
+pub(super) mod wrap;
+
+use std::ops::Range;
 
 use super::{Judgement, judge};
 use crate::java::pattern::Pattern;
 use crate::java::pattern::matcher::{Side, match_at};
 use crate::java::pattern::rewrite::{Place, Splice, apply, import_insertions};
 use crate::java::{self, Kind, Node, Problem, Role, Unit};
+
+/// One node, before and after the patch.
+type Pair<'a, 'b> = (Node<'a>, Node<'b>);
+
+/// A file before and after a patch.
+struct Trial<'u, 'a, 'b> {
+    old: &'u Unit<'a>,
+    new: &'u Unit<'b>,
+    pattern: &'u Pattern,
+}
+
+impl<'a, 'b> Trial<'_, 'a, 'b> {
+    /// What may go wrong in a member that still compiles, given the bytes that the patch replaces and
+    /// those that it takes up. `None` if the code around it no longer parses as it did.
+    fn changes(&self, members: Pair<'a, 'b>, bytes: [&Range<usize>; 2]) -> Option<Vec<Problem>> {
+        let ((replaced, around), (written, still_around)) =
+            (split(members.0, bytes[0]), split(members.1, bytes[1]));
+        if !around.iter().map(|node| node.kind()).eq(still_around.iter().map(|node| node.kind())) {
+            return None;
+        }
+        let mut problems = Vec::new();
+        if let Some(patch) = replaced.first().copied().zip(written.first().copied()) {
+            problems.extend(self.lambda_problem(patch));
+            problems.extend(self.use_problem(patch, true));
+        }
+        problems
+            .extend(around.into_iter().zip(still_around).filter_map(|pair| self.use_problem(pair, false)));
+        let is_new =
+            |node: &&Node<'b>| node.is_leaf() && replaced.iter().all(|old| old.hash() != node.hash());
+        problems.extend(
+            written.iter().filter(is_new).filter_map(|name| java::class_name_problem(self.new, *name)),
+        );
+        // A rule that only asks for something to be closed has had the extent of its `try` worked out.
+        for &node in written.iter().filter(|_| self.pattern.patch.is_some()) {
+            problems.extend(self.call_problem(&replaced, node));
+            problems.extend(wrap::problem(self.new, &replaced, node));
+        }
+        Some(problems)
+    }
+}
+
+/// The nodes of a member that lie within some bytes, and the others.
+fn split<'t>(member: Node<'t>, bytes: &Range<usize>) -> (Vec<Node<'t>>, Vec<Node<'t>>) {
+    member.descendants().partition(|node| bytes.start <= node.range().start && node.range().end <= bytes.end)
+}
 
 /// The problems that the patch would bring. `None` if it would fire on its own result, or if its
 /// effect on the rest of the method cannot be told.
@@ -45,6 +98,7 @@ pub(super) fn new_problems(
             problems.remove(position);
         }
     }
+    problems.extend(Trial { old, new: &new, pattern }.changes((before, after), [&splice.range, &written])?);
     Some(problems)
 }
 
