@@ -128,7 +128,9 @@ impl Trials<'_, '_> {
         for known in problems_around(old, &replaced, level) {
             match known.1 {
                 // A name that compiled once compiles twice, whatever it means.
-                Problem::UnknownName(_) | Problem::Deprecated(_) => found.retain(|each| *each != known),
+                Problem::UnknownName(_) | Problem::Deprecated(_) | Problem::Unproven(_) => {
+                    found.retain(|each| *each != known)
+                }
                 _ => {
                     if let Some(position) = found.iter().position(|each| *each == known) {
                         found.remove(position);

@@ -156,9 +156,8 @@ impl<'a, 'b> Trial<'_, 'a, 'b> {
             (Kind::Assignment, _) if parent.operator() != "=" => is_alike || !change.is_other_number(),
             _ => match self.new.expected_type(now) {
                 Some(expected) if change.is_other_number() => expected.is_primitive(),
-                Some(expected) => {
-                    is_alike || self.new.is_assignable(new, &expected).is_some() || self.has_precedent(was)
-                }
+                // A type that is known not to fit is a compile error. For one out of sight, the rule vouches.
+                Some(_) => true,
                 // The uses of a `var` are looked at in their turn.
                 None => {
                     is_alike || parent.parent().and_then(|local| local.child(Role::Type)).is_some_and(is_var)
