@@ -111,23 +111,15 @@ fn can_fail<'t>(unit: &Unit<'t>, node: Node<'t>) -> bool {
         || starts_with_word(node.name(), &CHECKS)
         || node.kind().is_invocation()
             && unit.callee(node).is_some_and(|callee| callee.throws.iter().any(is_real))
-        || node.kind() == Kind::Call && (runs_own_throw(node) || runs_unknown_code(unit, node))
+        || node.kind() == Kind::Call && runs_fallible_code(unit, node)
 }
 
-/// Whether a call is to a method of the same class that has a `throw`.
-fn runs_own_throw(call: Node<'_>) -> bool {
-    let is_own = call.child(Role::Object).is_none_or(|object| object.kind() == Kind::This);
-    let members = call.enclosing(&[Kind::ClassBody]).filter(|_| is_own).into_iter().flat_map(Node::parts);
-    members
-        .filter(|member| member.kind() == Kind::Method && member.name() == call.name())
-        .any(|method| method.descendants().any(|node| node.kind() == Kind::Throw))
-}
-
-/// Whether a call asks an interface of the organization's to do something, such as to save an order.
-fn runs_unknown_code<'t>(unit: &Unit<'t>, call: Node<'t>) -> bool {
-    !starts_with_word(call.name(), &["get", "is", "has", "set", "size"])
-        && !is_logging(call)
-        && unit.summary(call).is_some_and(|method| !method.has_body)
+/// Whether a call runs a method of the organization's that has a `throw`, or asks one of its interfaces
+/// to do something, such as to save an order.
+fn runs_fallible_code<'t>(unit: &Unit<'t>, call: Node<'t>) -> bool {
+    let is_command =
+        || !starts_with_word(call.name(), &["get", "is", "has", "set", "size"]) && !is_logging(call);
+    unit.summary(call).is_some_and(|method| method.has_throw || !method.has_body && is_command())
 }
 
 /// Whether a release is only there for a failure, so that success is meant to keep what was taken.

@@ -126,6 +126,12 @@ fn only_borrows<'t>(unit: &Unit<'t>, call: Node<'t>) -> bool {
         {
             &[]
         }
+        // A library's static `load` mostly reads a whole stream, and closes it.
+        None if call.name() == "load"
+            && call.child(Role::Object).is_some_and(|owner| unit.class_of_qualifier(owner).is_some()) =>
+        {
+            &[]
+        }
         None if !is_helper => &BORROWING_VERBS[..OPEN_IN_LIBRARIES],
         _ => &BORROWING_VERBS[..],
     };

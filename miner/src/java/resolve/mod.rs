@@ -4,6 +4,7 @@ pub(super) mod build_file;
 pub(super) mod common;
 pub(super) mod declarations;
 pub(super) mod jdk;
+mod lambdas;
 pub(super) mod members;
 pub(super) mod misplaced;
 mod overloads;

@@ -98,6 +98,7 @@ impl<'t> Unit<'t> {
     pub fn variable_type(&self, variable: &Variable<'t>) -> Option<Type> {
         let declaration = variable.declaration;
         let written = match declaration.kind() {
+            Kind::Lambda | Kind::Parameters => return self.lambda_parameter_type(variable),
             Kind::InstanceOf => Type::written(declaration.child(Role::Right)?),
             Kind::TypePattern => Type::written(declaration.parts().find(|part| part.kind().is_type())?),
             Kind::CatchParameter => {

@@ -61,6 +61,7 @@ fn summarize<'t>(unit: &Unit<'t>, method: Node<'t>) -> Option<Summary> {
             .map(|(parameter, name)| self::parameter(unit, *parameter, *name, body, true))
             .collect(),
         has_body: body.is_some(),
+        has_throw: body.into_iter().flat_map(Node::descendants).any(|node| node.kind() == Kind::Throw),
         is_declared_nullable: method.annotation("Nullable").or(method.annotation("CheckForNull")).is_some(),
         never_returns: function.is_some_and(|function| !function.can_return()),
         only_reads: body.is_some_and(|body| purity::only_reads(unit, body)),

@@ -38,6 +38,8 @@ pub(crate) struct Summary {
     pub forwards: Vec<Forward>,
     /// No path returns: each throws, or runs for ever.
     pub never_returns: bool,
+    /// It has a `throw` of its own.
+    pub has_throw: bool,
     /// The field that it returns, if that is all it does.
     pub getter_of: Option<SmolStr>,
     /// Calling it changes nothing.

@@ -62,11 +62,8 @@ fn complains(case: Node<'_>) -> bool {
 /// Whether a case looks like an alternative to the one that it runs into, and not like a first step.
 fn is_alternative<'t>(case: Node<'t>, target: Node<'t>) -> bool {
     let (own, other) = (work(case), work(target));
-    let Some(last) = own
-        .last()
-        .copied()
-        .filter(|last| !is_incidental(*last) || other.iter().all(|each| is_incidental(*each)))
-    else {
+    let only_logs = || own.last().filter(|_| other.iter().all(|each| is_incidental(*each)));
+    let Some(&last) = own.iter().rfind(|each| !is_incidental(**each)).or_else(only_logs) else {
         return false;
     };
     let command = |statement: Node<'t>| {

@@ -66,6 +66,8 @@ pub(super) fn overwriting<'t>(unit: &Unit<'t>, statement: Node<'t>) -> Option<No
                 .descendants()
                 .any(|part| part.kind() == Kind::Call && part.child(Role::Object).is_none())
             || !following(statement).all(is_incidental)
+            // A branch that calls other code is there for more than the setting.
+            || statement.parent().is_some_and(|block| block.kind() == Kind::Block && block.parts().any(|other| other != statement && !is_incidental(other) && expression_of(other).is_some_and(|call| call.kind() == Kind::Call && call.child(Role::Object).is_none())))
             || branching.child_of_kind(Kind::Finally).is_some()
     };
     // A field is cleared in case its replacement fails, and a branch may spell out one of the values.

@@ -62,6 +62,13 @@ fn find<'t>(unit: &Unit<'t>, division: Node<'t>) -> Option<Finding> {
         }
         _ => false,
     };
+    // `round(height / grid) * grid` cuts down to a multiple, with the rounding or without.
+    let multiple = rounding.filter(|call| call.name() == "round").and_then(Node::parent);
+    if multiple.is_some_and(|product| {
+        product.operator() == "*" && product.parts().any(|factor| factor.hash() == right.hash())
+    }) {
+        return None;
+    }
     let evidence = match rounding {
         Some(call) => {
             format!("Both operands are whole numbers, so `Math.{}` has nothing left to round.", call.name())

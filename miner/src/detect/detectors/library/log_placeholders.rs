@@ -97,7 +97,7 @@ fn known_text<'t>(unit: &Unit<'t>, message: Node<'t>) -> Option<String> {
             && !part.is_constant()
             && !part.text().contains("{}")
             && !is_named(part, &["msg", "format", "template", "pattern", "prefix"])
-            && !(part.kind() == Kind::Name && is_named(part, &["message"]))
+            && (part.kind() != Kind::Name || !is_named(part, &["message"]))
     };
     parts
         .iter()

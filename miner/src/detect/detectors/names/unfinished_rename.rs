@@ -141,10 +141,7 @@ fn kept_name<'t>(
     if to.is_empty() || changed.iter().any(|pair| replacement(*pair) != (from.clone(), to.clone())) {
         return None;
     }
-    // The two ends of a range are often computed from one of them.
-    if changed.len() < 3 && [&from, &to].iter().all(|words| ENDS.contains(&words.concat().as_str())) {
-        return None;
-    }
+
     // A comment may give the reason for a line that differs in one name.
     let above = copy.source()[..copy.range().start].rsplit('\n').nth(1).unwrap_or_default();
     if changed.len() < 2 && above.trim_start().starts_with("//") {
@@ -161,6 +158,11 @@ fn kept_name<'t>(
         .filter_map(|(_, new)| Some((*new, renamed(new.text(), &from, &to)?)))
         .partition(|(name, meant)| exists(unit, *name, meant));
     let (name, meant) = kept.first()?.clone();
+    // The two ends of a range are often computed from one of them, though not stored in one.
+    let are_ends = [&from, &to].iter().all(|words| ENDS.contains(&words.concat().as_str()));
+    if changed.len() < 3 && are_ends && !name.text().starts_with("set") {
+        return None;
+    }
     // The word has another sense where it is a whole verb, or where a name beside it has no counterpart.
     let is_verb =
         name.role() == Role::Name && name.parent_kind() == Kind::Call && all_words(name.text()) == from;

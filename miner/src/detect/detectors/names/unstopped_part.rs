@@ -63,6 +63,10 @@ fn find<'t>(unit: &Unit<'t>, method: Node<'t>) -> Option<Finding> {
         let own = unit
             .type_of(made)
             .filter(|own| !own.name.starts_with("java.") && !unit.is_a(made, "java.lang.Thread"))?;
+        // What has a `start` that nobody calls has nothing to stop.
+        if start.is_none() && unit.has_member(&own, "start") == Some(true) {
+            return None;
+        }
         let offered = STOPPING.iter().find(|name| unit.has_member(&own, name) == Some(true))?;
         Some((field, start.unwrap_or(made), if start.is_some() { "starts" } else { "creates" }, offered))
     })?;

@@ -51,7 +51,7 @@ fn find<'t>(unit: &Unit<'t>, choice: Node<'t>) -> Option<Finding> {
     let explains = |node: Node<'t>| {
         node.hash() == key.hash()
             && node.index() > key.index()
-            && !node.passed_to().is_some_and(|call| call.hash() == test.hash())
+            && node.passed_to().is_none_or(|call| call.hash() != test.hash())
             || node.hash() == used.hash()
                 && node.passed_to().is_some_and(|call| TESTING.contains(&call.name()))
                 && node.enclosing(&[Kind::If]).is_some_and(|outer| outer.contains(choice))

@@ -70,7 +70,9 @@ fn find<'t>(unit: &Unit<'t>, call: Node<'t>) -> Option<Finding> {
     // A number that is read for a caller's key needs no other evidence: `int` has no way to say "none".
     let is_count = matches!(used.demand, Demand::Unboxed)
         && call.arguments().all(|key| key.kind() == Kind::Name && is_from_parameter(unit, key));
-    if fills(call) || !is_count && tested.len() < (if shrinks { 1 } else { 2 }) + 2 * bare {
+    // A count that is read and then put back is read before it is there.
+    let is_filled = fills(call) && !is_count;
+    if is_filled || !is_count && tested.len() < (if shrinks { 1 } else { 2 }) + 2 * bare {
         return None;
     }
     let lines = Vec::from_iter(tested.iter().take(3).map(|other| unit.line(**other).to_string()));
