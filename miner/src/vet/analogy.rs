@@ -12,5 +12,8 @@ pub(super) fn weigh(record: &Record<'_, '_>, effect: Effect) -> Option<(String, 
         "like calls were fixed, and this one is treated right in {right} places and not in {careless}"
     );
     let confidence = 0.5 + 0.2 * share * right as f64 / (right as f64 + 1.0);
-    (effect.kind().holds_by_analogy(&support) && !support.facts.patch_is_gone).then_some((reason, confidence))
+    let is_worthwhile =
+        !effect.kind().is_tidying(&record.candidate.pattern) || support.tally.is_nearly_done();
+    (effect.kind().holds_by_analogy(&support) && is_worthwhile && !support.facts.patch_is_gone)
+        .then_some((reason, confidence))
 }

@@ -26,8 +26,8 @@ const STYLE_METHODS: usize = 250;
 /// A detector that is trusted less than this finds what is a slip in one team's code and a habit in
 /// another's. Fewer of its findings then show the habit, however large the repository is.
 const TRUSTED: f64 = 0.75;
-const HABIT_FINDINGS: usize = 5;
-const HABIT_FILES: usize = 3;
+const HABIT_FINDINGS: usize = 3;
+const HABIT_FILES: usize = 2;
 
 /// With more mature findings than this for each that was fixed, they are hardly ever fixed.
 const LEFT_PER_FIXED: usize = 10;
@@ -205,7 +205,7 @@ mod tests {
             weigh(&detector, &[], &[("shop", &Findings { mature_methods: 100_000, by_detector })]).state
         };
         assert_eq!(
-            [state(0.7, 4), state(0.7, 5), state(0.75, 5)],
+            [state(0.7, 2), state(0.7, 3), state(0.75, 3)],
             [State::Active, State::Shadow, State::Active]
         );
     }

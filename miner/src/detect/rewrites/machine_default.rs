@@ -6,7 +6,10 @@ use super::default_effect::can_change_result;
 use super::edit::Edit;
 use super::support::{Support, Verdict};
 use super::{Effect, RewriteKind, bug};
+use crate::detect::Remedy;
 use crate::java::pattern::Pattern;
+use crate::java::pattern::matcher::Match;
+use crate::java::pattern::rewrite::Place;
 use crate::java::{Kind, Node, Role, Unit};
 use crate::model::{BugPattern, Consequence, Evidence, Labels, PatchType};
 
@@ -17,6 +20,9 @@ const NEUTRAL: [(&str, &str); 4] = [
     ("java.util.Locale", "ENGLISH"),
     ("java.util.Locale", "US"),
 ];
+
+/// The Java release from which the default charset is UTF-8 on every machine (JEP 400).
+const UTF_8_BY_DEFAULT: u8 = 18;
 
 /// What the JDK takes from the machine unless the call states it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -61,6 +67,25 @@ impl RewriteKind for Setting {
         // The charset matters only for text outside ASCII, which that patch would destroy.
         let is_ascii = pattern.rule.patch.contains("US_ASCII");
         !is_ascii && can_change_result(unit, site)
+    }
+
+    // Lowering depends on the locale only for a capital I, which names and keys seldom have.
+    fn is_tidying(&self, pattern: &Pattern) -> bool {
+        pattern.defect.first().name() == "toLowerCase"
+    }
+
+    fn remedy<'t>(
+        &self,
+        place: &Place<'_, 't>,
+        pattern: &Pattern,
+        found: &Match<'t>,
+        _: Option<Node<'t>>,
+    ) -> Option<Remedy> {
+        let is_default = *self == Self::Charset
+            && pattern.rule.patch.contains("UTF_8")
+            && !pattern.rule.always
+            && place.project.declared_java_level(place.path).is_some_and(|level| level >= UTF_8_BY_DEFAULT);
+        Remedy::of_patch(place, pattern, found).filter(|_| !is_default)
     }
 
     fn least_confidence(&self) -> f64 {

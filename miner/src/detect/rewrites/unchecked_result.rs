@@ -107,7 +107,7 @@ impl RewriteKind for UncheckedResult {
             Self::Null if support.is_about_jdk => {
                 checked >= 0.8 && (facts.nullable && tally.decisions >= 2 || tally.bug_fixers >= 2)
             }
-            Self::Null => checked >= 0.9 && tally.bug_fixers >= 2,
+            Self::Null => false,
             Self::TooShort | Self::NotFound | Self::Empty => {
                 checked >= 0.9 && !facts.generic && tally.people >= 2 && tally.bug_fixes >= 1
             }

@@ -1,6 +1,6 @@
 //! `name.trim();`: a call that changes nothing, and whose result is thrown away.
 
-use super::statements::{expression_of, following, is_plain, local_named, mentions};
+use super::statements::{expression_of, following, local_named, mentions};
 use crate::detect::{Detector, Finding, quote};
 use crate::java::{Kind, Node, Role, Unit};
 use crate::model::{BugPattern, Consequence};
@@ -83,16 +83,7 @@ fn find<'t>(unit: &Unit<'t>, statement: Node<'t>) -> Option<Finding> {
         && PURE_HELPERS.iter().any(|start| name.starts_with(start));
     let title = format!("The result of {} is discarded", quote(&format!("{name}()")));
     if !is_listed && !is_helper {
-        let is_getter =
-            call.arguments().next().is_none() && (name.starts_with("get") || name.starts_with("is"));
-        // After a command it is only needless.
-        if object.kind() == Kind::Call && !is_plain(object) {
-            return None;
-        }
-        // A static getter is called to have its class initialized.
-        let field =
-            (is_getter && unit.type_of(object).is_some()).then(|| unit.summary(call))??.getter_of.clone()?;
-        return Some(Finding::new(call, title, format!("It only returns the field {}.", quote(&field))));
+        return None;
     }
     let evidence = match unit.type_of(object) {
         Some(_) => format!("It returns its result, and leaves {} as it was.", quote(object.text())),

@@ -17,7 +17,7 @@ pub(super) const DETECTOR: Detector = Detector {
     ],
     pattern: BugPattern::Semantic,
     consequence: Consequence::Wrong,
-    confidence: 0.88,
+    confidence: 0.72,
     suppressed_by: &["UnusedVariable", "UnusedFormalParameter", "unused"],
     looks_at: &[Kind::Method, Kind::Constructor],
     find,

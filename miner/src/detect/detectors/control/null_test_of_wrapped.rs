@@ -15,7 +15,7 @@ pub(super) const DETECTOR: Detector = Detector {
     ],
     pattern: BugPattern::Semantic,
     consequence: Consequence::Wrong,
-    confidence: 0.85,
+    confidence: 0.6,
     suppressed_by: &["ConstantConditions", "ConstantValue"],
     looks_at: &[Kind::Binary, Kind::Call],
     find,

@@ -16,7 +16,7 @@ pub(super) const DETECTOR: Detector = Detector {
     ],
     pattern: BugPattern::Semantic,
     consequence: Consequence::Wrong,
-    confidence: 0.7,
+    confidence: 0.6,
     suppressed_by: &[],
     looks_at: &[Kind::ExpressionStatement, Kind::Call],
     find,
@@ -33,6 +33,10 @@ fn find<'t>(unit: &Unit<'t>, node: Node<'t>) -> Option<Finding> {
         _ if matches!(node.parent_kind(), Kind::Block | Kind::SwitchGroup) => (node, in_row(unit, node)?),
         _ => return None,
     };
+    // Each `new` makes another object.
+    if node.descendants().any(|part| part.kind() == Kind::New) {
+        return None;
+    }
     let title = match call_of(node).filter(|call| CHECKING.contains(&call.name())) {
         Some(check) => format!("{} is checked twice", quote(check.arguments().next()?.text())),
         None if node.kind() == Kind::Call => format!("`{}` is called twice with the same value", node.name()),

@@ -52,7 +52,11 @@ fn find<'t>(unit: &Unit<'t>, assignment: Node<'t>) -> Option<Finding> {
     let hides_field =
         unit.variable(left).is_some_and(|variable| variable.declaration.kind() == Kind::Parameter)
             && left.member().is_some_and(|member| !member.has_modifier("static"))
-            && unit.visible_variables(left.text(), left).any(|other| other.is_field());
+            && unit.visible_variables(left.text(), left).any(|other| {
+                other.is_field()
+                    && (!other.declaration.has_modifier("final")
+                        || left.member().is_some_and(|own| own.kind() == Kind::Constructor))
+            });
     Some(match hides_field {
         true => Finding::new(
             assignment,

@@ -147,6 +147,12 @@ fn kept_name<'t>(
     if changed.len() < 2 && above.trim_start().starts_with("//") {
         return None;
     }
+    // So does a copy that has both in one name, as `from1To2` has.
+    let has_both =
+        |name: &str| [&from, &to].iter().all(|words| position_of(words, &all_words(name)).is_some());
+    if !is_insertion && changed.iter().any(|(_, new)| has_both(new.text())) {
+        return None;
+    }
     // An original that has both words relates the two things to each other.
     if pairs.iter().any(|(old, _)| position_of(&to, &all_words(old.text())).is_some())
         || changed.len() < 2 && is_derived_name(&to.join("_"))

@@ -15,7 +15,7 @@ pub(super) const DETECTOR: Detector = Detector {
     ],
     pattern: BugPattern::Semantic,
     consequence: Consequence::Wrong,
-    confidence: 0.72,
+    confidence: 0.8,
     suppressed_by: &[],
     looks_at: &[Kind::ClassLiteral],
     find,

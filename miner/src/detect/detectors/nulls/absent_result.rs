@@ -2,9 +2,9 @@
 //! missing.
 
 use super::demand::may_be_demanded;
-use super::result_use::bare_use;
+use super::result_use::{bare_use, is_assured};
 use crate::detect::{Detector, Finding, quote};
-use crate::java::flow::{defaults_to_null, is_from_outside};
+use crate::java::flow::{defaults_to_null, has_open_key, is_from_outside};
 use crate::java::{Kind, Node, Role, Unit};
 use crate::model::{BugPattern, Consequence};
 
@@ -86,6 +86,13 @@ fn fact(class: &str, method: &str) -> Option<&'static str> {
 fn find<'t>(unit: &Unit<'t>, call: Node<'t>) -> Option<Finding> {
     let name = call.name();
     if defaults_to_null(call) && may_be_demanded(call) {
+        // As with `get`, a value is in doubt only if it was looked up by a key that can miss.
+        let source = call
+            .child(Role::Object)
+            .filter(|source| source.kind() == Kind::Call && source.arguments().next().is_some());
+        if source.is_some_and(|source| !has_open_key(unit, source) || is_assured(source, call)) {
+            return None;
+        }
         return Some(
             bare_use(unit, call)?
                 .finding(unit, &format!("{} is told to give null when there is no value.", quote(name))),

@@ -16,7 +16,7 @@ pub(super) const DETECTOR: Detector = Detector {
     ],
     pattern: BugPattern::ErrorHandling,
     consequence: Consequence::Error,
-    confidence: 0.72,
+    confidence: 0.85,
     suppressed_by: &[],
     looks_at: &[Kind::Call],
     find,

@@ -20,7 +20,7 @@ pub(super) const DETECTOR: Detector = Detector {
     ],
     pattern: BugPattern::ErrorHandling,
     consequence: Consequence::Error,
-    confidence: 0.72,
+    confidence: 0.85,
     suppressed_by: &["UnusedException"],
     looks_at: &[Kind::Catch, Kind::Lambda],
     find,

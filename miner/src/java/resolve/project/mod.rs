@@ -55,7 +55,7 @@ pub(crate) struct Project<'a> {
     packages: RefCell<FxHashMap<SmolStr, Vec<usize>>>,
     asked: RefCell<FxHashSet<u32>>,
     /// By a file's folder.
-    levels: RefCell<FxHashMap<String, u8>>,
+    levels: RefCell<FxHashMap<String, Option<u8>>>,
     copyright_holders: OnceCell<Vec<String>>,
     mentioned: RefCell<FxHashMap<Mention, bool>>,
     lacks_blob: Cell<bool>,
@@ -221,9 +221,12 @@ impl<'a> Project<'a> {
     }
 
     pub fn java_level(&self, path: &str) -> u8 {
+        self.declared_java_level(path).unwrap_or(java::CURRENT_LEVEL)
+    }
+
+    pub fn declared_java_level(&self, path: &str) -> Option<u8> {
         let folder = folders_above(path).next().unwrap_or_default().to_owned();
-        let level = || java::java_level(&self.build_files(path)).unwrap_or(java::CURRENT_LEVEL);
-        *self.levels.borrow_mut().entry(folder).or_insert_with(level)
+        *self.levels.borrow_mut().entry(folder).or_insert_with(|| java::java_level(&self.build_files(path)))
     }
 
     /// Whether the file at `path` could import a class. What its module imports already tells
