@@ -12,6 +12,8 @@ class Desk {
     String label() { return label; }
     String issueTicket() { return \"T\" + served++; }
     String getNext() { served++; return label; }
+    String stamp(String... marks) { return \"S\" + served++; }
+    String hook() { return \"\"; }
 }";
 
 fn with_desk(shop: Shop) -> Shop {
@@ -28,7 +30,7 @@ fn a_call_is_repeated_only_if_its_source_or_the_jdk_shows_that_it_reads() {
         let guarded = format!("{declarations}other = {query} == null ? null : {query}.trim();");
         shop.check_fix(&trimming(query), &guarded);
     }
-    for unproven in ["desk.issueTicket()", "desk.getNext()", "far.getName()"] {
+    for unproven in ["desk.issueTicket()", "desk.getNext()", "desk.stamp()", "desk.hook()", "far.getName()"] {
         assert!(shop.advice(&trimming(unproven)).message.contains("more often"));
     }
     for action in ["names.iterator().next()", "names.get(bytes.getInt())", "names.get(desk.served++)"] {

@@ -10,7 +10,7 @@ use crate::shop::{class, path_of};
 
 const FIXES: [[&str; 2]; 5] = [
     ["text.getBytes();", "text.getBytes(java.nio.charset.StandardCharsets.UTF_8);"],
-    ["other = text.toLowerCase();", "other = text.toLowerCase(Locale.ROOT);"],
+    ["other = text.toUpperCase();", "other = text.toUpperCase(Locale.ROOT);"],
     ["names.add(Codec.read(text).trim());", "names.add(Codec.read(text).strip());"],
     ["other = Codec.pack(text);", "other = Codec.write(text);"],
     [

@@ -197,6 +197,19 @@ fn a_rename_that_a_merge_left_out_is_not_followed() {
 }
 
 #[test]
+fn a_file_with_an_empty_package_does_not_stop_mining() {
+    let mut repo = shop();
+    for method in ["brew", "pour"] {
+        repo.write(
+            "Café.java",
+            format!("package ;\nclass Café {{ int {method}(int cups) {{ return cups * 2; }} }}"),
+        );
+        repo.commit("eli", "Name the method");
+    }
+    assert_eq!(support(&repo.mine().templates), [("Stock.find($$1)", 3)]);
+}
+
+#[test]
 fn a_copy_an_unlike_class_and_a_choice_of_two_are_no_renames() {
     let unlike = "package shop; class Depot { static String find(int row) { return Rows.nameOf(row); } }";
     let (depot, shelf) = (STOCK.replace("Stock", "Depot"), STOCK.replace("Stock", "Shelf"));

@@ -46,4 +46,6 @@ pub(crate) struct Belief {
     pub grounds: Grounds,
     /// Where the call in question is, which must not count as a witness.
     pub offset: usize,
+    /// A sentence on the callers that test the result, once they have been asked.
+    pub support: Option<String>,
 }

@@ -33,7 +33,8 @@ pub(super) fn verify(page: &Page<'_>, project: &Project<'_>, suggestions: &mut [
 
     // A mined patch was tried alone when it was written.
     for patch in patches.iter_mut().filter(|each| each.tier == Tier::Detector) {
-        match trials.new_problems(&[&**patch]) {
+        // Half of the work is kept for trying them together, or none could be offered.
+        match (trials.bytes <= MAX_TRIAL_BYTES / 2).then(|| trials.new_problems(&[&**patch])).flatten() {
             Some(problems) if problems.is_empty() => {}
             Some(problems) => {
                 withhold(patch, BREAKS_ALONE, &problems);

@@ -46,7 +46,12 @@ impl<'a> Page<'a> {
         let lines = splice
             .as_ref()
             .map_or_else(|| self.advice_lines(&finding.range), |splice| self.lines.of(&splice.range));
-        let sentences = [finding.evidence, Some(template.message.clone()), note];
+        let sentences = [
+            finding.evidence,
+            finding.belief.and_then(|belief| belief.support),
+            Some(template.message.clone()),
+            note,
+        ];
         Suggestion {
             template: template.id.clone(),
             family: template.family().to_owned(),

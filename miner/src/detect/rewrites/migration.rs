@@ -18,6 +18,7 @@ pub(super) fn recognize(edit: &Edit<'_>) -> Option<Effect> {
         || edit.changes_values()
         || edit.old.operator() == "+"
         || drops_flag(edit)
+        || changes_exception(edit)
     {
         return None;
     }
@@ -185,6 +186,12 @@ fn steps(side: &Fragment) -> usize {
 fn drops_flag(edit: &Edit<'_>) -> bool {
     let flags = |side| count(side, |node| node.kind() == Kind::Boolean && node.passed_to().is_some());
     flags(edit.patch) < flags(&edit.pattern.defect)
+}
+
+/// Which exception is right depends on what failed, and callers may catch the old one.
+fn changes_exception(edit: &Edit<'_>) -> bool {
+    edit.old.kind() == Kind::New
+        && ["Exception", "Error"].iter().any(|end| edit.old.callee_name().ends_with(end))
 }
 
 /// Both forms in one statement are there on purpose.

@@ -45,7 +45,7 @@ pub(crate) fn java_level(files: &[String]) -> Option<u8> {
         .zip(&poms)
         .find_map(|(text, pom)| pom.as_ref().map_or_else(|| gradle_level(text), from_plugin));
     stated.or_else(|| {
-        ["maven.compiler.release", "maven.compiler.source", "java.version"]
+        ["maven.compiler.release", "maven.compiler.source", "maven.compile.source", "java.version"]
             .into_iter()
             .find_map(|name| level(property(name)?))
     })

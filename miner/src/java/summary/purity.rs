@@ -104,7 +104,9 @@ fn is_jdk_query(owner: &str, name: &str) -> bool {
 pub(super) fn only_reads<'t>(unit: &Unit<'t>, body: Node<'t>) -> bool {
     let mut statements = body.parts();
     let only = statements.next().filter(|only| only.kind() == Kind::Return && statements.next().is_none());
-    only.is_some_and(|only| {
+    // A method that returns a literal is there to be overridden, by one that may do anything.
+    let is_stub = |only: &Node<'t>| only.parts().any(|result| result.kind().is_literal());
+    only.filter(|only| !is_stub(only)).is_some_and(|only| {
         only.descendants().all(|node| match node.kind() {
             Kind::Assignment | Kind::Update | Kind::New => false,
             Kind::Call => unit.callee(node).is_some_and(|callee| is_jdk_query(&callee.owner, node.name())),
@@ -158,8 +160,8 @@ impl<'t> Unit<'t> {
 
     fn impact_of_call(&self, call: Node<'t>) -> Impact {
         let Some(callee) = self.callee(call) else { return Impact::Unknown };
-        let runs_code =
-            call.arguments().any(|each| matches!(each.kind(), Kind::Lambda | Kind::MethodReference));
+        let runs_code = callee.parameters.iter().any(|each| each.name.starts_with("java.util.function."))
+            || call.arguments().any(|each| matches!(each.kind(), Kind::Lambda | Kind::MethodReference));
         let (name, arity) = (call.name(), call.arguments().count());
         if callee.owner.starts_with("java.") {
             return match is_jdk_query(&callee.owner, name) && !callee.result.is("void") {
@@ -170,10 +172,13 @@ impl<'t> Unit<'t> {
         }
         let Some(all) = self.whole_summaries(&callee.owner) else { return Impact::Unknown };
         let namesakes = all.methods.iter().filter(|each| each.class == callee.owner && each.name == name);
-        let written = Vec::from_iter(namesakes.filter(|each| each.parameters.len() == arity));
+        let written = Vec::from_iter(namesakes.clone().filter(|each| each.parameters.len() == arity));
         // What has no source is the accessor of a record, or one that Lombok makes.
-        let only_reads =
-            if written.is_empty() { arity == 0 } else { written.iter().all(|each| each.only_reads) };
+        let only_reads = if written.is_empty() {
+            arity == 0 && namesakes.count() == 0
+        } else {
+            written.iter().all(|each| each.only_reads)
+        };
         if only_reads { Impact::Query } else { Impact::Unknown }
     }
 

@@ -134,7 +134,7 @@ fn class_of(path: &str, text: &str) -> Option<String> {
     words.next().filter(|first| *first == "package")?;
     let package = String::from_iter(words.take_while(|word| *word != ";"));
     let name = file_name(path).strip_suffix(".java").filter(|name| name.starts_with(char::is_uppercase))?;
-    Some(format!("{package}.{name}"))
+    package.starts_with(char::is_alphabetic).then(|| format!("{package}.{name}"))
 }
 
 /// A class whose file went or came.

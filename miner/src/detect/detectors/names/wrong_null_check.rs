@@ -80,7 +80,9 @@ fn find<'t>(unit: &Unit<'t>, branch: Node<'t>) -> Option<Finding> {
         let is_of_same_class =
             || unit.type_of(tested).zip(unit.type_of(node)).is_some_and(|(a, b)| a.name == b.name);
         let is_for_fresh =
-            node.is_dereferenced() && (is_copied || !if_null) && is_fresh(node) && is_of_same_class();
+            node.is_dereferenced() && (is_copied || !if_null) && is_fresh(node) && is_of_same_class()
+                // `node.parent() != null` is a question about `node` itself.
+                && !tested.has_code(node);
         is_for_fresh
             || is_exposed
                 && !is_used_later

@@ -43,19 +43,20 @@ impl Callers {
     }
 }
 
-/// Whether a finding in the file at `path` holds up. If so, its evidence gains what the callers do.
+/// Whether a finding in the file at `path` holds up. If so, its belief gains what the callers do.
 pub(crate) fn is_borne_out(project: &Project<'_>, path: &str, finding: &mut Finding) -> bool {
-    let Some(belief) = &finding.belief else { return true };
-    let callers = callers(project, path, belief);
-    let sentences = finding.evidence.take().into_iter().chain(callers.describe());
-    finding.evidence = Some(Vec::from_iter(sentences).join(" "));
+    let Some(belief) = &mut finding.belief else { return true };
+    let Some(callers) = callers(project, path, belief) else { return false };
+    belief.support = callers.describe();
     callers.agree(belief)
 }
 
-fn callers(project: &Project<'_>, path: &str, belief: &Belief) -> Callers {
+/// `None` once the review has read its share.
+fn callers(project: &Project<'_>, path: &str, belief: &Belief) -> Option<Callers> {
     let (name, mut callers) = (belief.subject.method.as_str(), Callers::default());
-    for (other, id) in project.files_calling(name, path).take(MAX_FILES) {
+    for (other, id) in project.files_calling(name, path)?.take(MAX_FILES) {
         let Ok(text) = source_text(project.read(&other, id)) else { continue };
+        project.charge_search(text.len())?;
         let tree = java::parse_file(text, |member| {
             !(other == path && member.range().contains(&belief.offset))
                 && member.words().any(|word| word == name)
@@ -86,7 +87,7 @@ fn callers(project: &Project<'_>, path: &str, belief: &Belief) -> Callers {
             break;
         }
     }
-    callers
+    Some(callers)
 }
 
 fn is_relied_on<'t>(unit: &Unit<'t>, call: Node<'t>) -> bool {

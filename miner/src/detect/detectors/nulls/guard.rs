@@ -13,7 +13,8 @@ pub(super) fn guard<'t>(unit: &Unit<'t>, call: Node<'t>, used: Node<'t>) -> Opti
     let is_conditional = |outer: Node<'t>| {
         matches!(outer.kind(), Kind::Ternary | Kind::Lambda) || matches!(outer.operator(), "&&" | "||")
     };
-    if used.ancestors().find(|outer| outer.kind().is_statement()) != Some(next)
+    if next.kind().is_loop() && used.role() != Role::Value
+        || used.ancestors().find(|outer| outer.kind().is_statement()) != Some(next)
         || used.ancestors().take_while(|outer| *outer != next).any(is_conditional)
     {
         return None;

@@ -45,8 +45,12 @@ impl<'t> BareUse<'t> {
 
     /// A finding that the other callers must bear out.
     pub fn belief(&self, unit: &Unit<'t>, reason: &str, grounds: Grounds) -> Option<Finding> {
-        let belief =
-            Belief { subject: Subject::of(unit, self.call)?, grounds, offset: self.call.range().start };
+        let belief = Belief {
+            subject: Subject::of(unit, self.call)?,
+            grounds,
+            offset: self.call.range().start,
+            support: None,
+        };
         Some(Finding { belief: Some(belief), ..self.finding(unit, reason) })
     }
 }

@@ -11,6 +11,9 @@ use crate::repo::{FileId, is_own_java};
 /// In a larger project, only the files nearest to the one in question are searched.
 const MAX_SEARCHED_FILES: usize = 10_000;
 
+/// What one review may read in all its searches. A path that is listed counts as its length.
+const MAX_SEARCHED_BYTES: usize = 64 << 20;
+
 fn hash(name: &[u8]) -> u32 {
     xxh3_64(name) as u32
 }
@@ -29,20 +32,28 @@ fn called_names(file: &[u8]) -> Arc<[u32]> {
 }
 
 impl Project<'_> {
+    /// `None` once the searches of this view of the project have had their share.
+    pub fn charge_search(&self, bytes: usize) -> Option<()> {
+        self.searched_bytes.set(self.searched_bytes.get().saturating_add(bytes));
+        (self.searched_bytes.get() <= MAX_SEARCHED_BYTES).then_some(())
+    }
+
     /// The shipped files that call or declare a method of this name, those nearest to `path` first.
-    pub fn files_calling(&self, method: &str, path: &str) -> impl Iterator<Item = (String, FileId)> {
+    pub fn files_calling(&self, method: &str, path: &str) -> Option<impl Iterator<Item = (String, FileId)>> {
+        self.charge_search(0)?;
         let mut files = self.java_files("");
+        self.charge_search(files.iter().map(|(other, _)| other.len()).sum())?;
         files.sort_by_cached_key(|(other, _)| {
             Reverse(other.bytes().zip(path.bytes()).take_while(|(a, b)| a == b).count())
         });
         let wanted = hash(method.as_bytes());
         let shipped = files.into_iter().filter(|(other, _)| is_own_java(other) && !is_test_path(other));
-        shipped.take(MAX_SEARCHED_FILES).filter(move |(other, id)| {
+        Some(shipped.take(MAX_SEARCHED_FILES).filter(move |(other, id)| {
             let read = || self.contents.read(other, *id).map(|file| called_names(&file));
             self.memo
                 .called_names
                 .try_get_or(*id, read)
                 .is_ok_and(|names| names.binary_search(&wanted).is_ok())
-        })
+        }))
     }
 }

@@ -59,6 +59,7 @@ pub(crate) struct Project<'a> {
     copyright_holders: OnceCell<Vec<String>>,
     mentioned: RefCell<FxHashMap<Mention, bool>>,
     lacks_blob: Cell<bool>,
+    searched_bytes: Cell<usize>,
 }
 
 /// Stands for every file that could declare a top-level class of this name.
@@ -86,6 +87,7 @@ impl<'a> Project<'a> {
             copyright_holders,
             mentioned,
             lacks_blob,
+            searched_bytes: Cell::new(0),
         }
     }
 
