@@ -158,3 +158,26 @@ fn a_fixture_fails_for_an_unmarked_finding_an_idle_mark_or_a_syntax_error() {
         assert!(matches!(&problems(folder.path())[..], [only] if only.contains(problem)), "{statement}");
     }
 }
+
+#[test]
+fn a_fix_of_several_lines_keeps_the_line_ends_of_its_file() {
+    let lines = [
+        "class Shop {",
+        "int price(int size) {",
+        "int price;",
+        "switch (size) {",
+        "case 1:",
+        "price = 3;",
+        "default:",
+        "price = 5;",
+        "}",
+        "return price;",
+        "}",
+        "}",
+        "",
+    ];
+    let text = lines.join("\r\n");
+    let found = review_text(&text).unwrap();
+    let fixed = miner::apply(text.as_bytes(), &Vec::from_iter(&found)).unwrap();
+    assert_eq!(String::from_utf8(fixed).unwrap(), text.replace("default:", "break;\r\ndefault:"));
+}

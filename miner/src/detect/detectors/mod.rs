@@ -6,7 +6,8 @@ mod suppression;
 use rustc_hash::FxHashSet;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Detector, Finding, Grounds};
+use super::{Detector, Finding, Grounds, Remedy};
+use crate::java::pattern::rewrite::layout::line_ending;
 use crate::java::{Node, Unit};
 use crate::model::TemplateSet;
 
@@ -94,7 +95,14 @@ pub(crate) fn detect<'t>(
             continue;
         }
         for &detector in &by_kind[node.kind() as usize] {
-            let Some(finding) = (detector.find)(unit, node).filter(|_| !node.is_broken()) else { continue };
+            let Some(mut finding) = (detector.find)(unit, node).filter(|_| !node.is_broken()) else {
+                continue;
+            };
+            if let Some(Remedy::Patch { splice, .. }) = &mut finding.remedy {
+                // Detectors write `\n`, whatever the file has.
+                let ending = line_ending(unit.tree.text(), splice.range.start);
+                splice.text = splice.text.replace("\r\n", "\n").replace('\n', ending);
+            }
             if causes.insert((detector.id, finding.cause.unwrap_or(finding.range.start))) {
                 let at = unit.tree.node_at(finding.range.start);
                 let is_suppressed = suppression::is_suppressed(detector, at);
