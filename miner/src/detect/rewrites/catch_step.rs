@@ -74,7 +74,11 @@ fn should_tell_caller(clause: Node<'_>) -> bool {
     // An exception named for the interrupt tells the caller, and often sets the flag itself.
     let is_told = clause.descendants().any(|node| match node.kind() {
         Kind::Throw => node.parts().any(|thrown| thrown.callee_name().contains("Interrupt")),
-        Kind::Call => node.name().contains("Interrupt") || matches!(node.name(), "exit" | "halt"),
+        Kind::Call => {
+            node.name().contains("Interrupt")
+                || node.name().contains("hrow")
+                || matches!(node.name(), "exit" | "halt")
+        }
         _ => false,
     });
     !is_task && !retries && !is_meant && !is_told

@@ -23,6 +23,9 @@ const SELF_EXPLAINING: [&str; 8] = [
     "UnsupportedEncodingException",
 ];
 
+/// These have many causes, which only their own message and trace tell apart.
+const BROAD: [&str; 4] = ["ExecutionException", "GeneralSecurityException", "IOException", "SQLException"];
+
 pub(super) fn recognize(edit: &Edit<'_>) -> Option<Effect> {
     let added = edit.added_argument()?;
     (edit.old.kind() == Kind::New && edit.is_form(added, Form::Caught)).then_some(Effect::KeepsCause)
@@ -72,7 +75,10 @@ fn rejects_input<'t>(unit: &Unit<'t>, clause: Node<'t>, thrown: Node<'t>) -> boo
         (unit.type_of(name).unwrap_or_else(Type::unknown), Type::named("java.lang.RuntimeException"));
     let is_catch_all = unit.is_assignable(&unchecked, &caught) == Some(true);
     let is_quoted = unit.variable(name).is_some_and(|variable| !unit.uses(variable).is_empty());
+    // A particular exception that is put into other words has nothing more to tell.
+    let is_broad = is_catch_all || BROAD.contains(&simple_name(&caught.name));
     name.text().starts_with("ignore")
+        || !is_broad && !is_quoted
         || simple_name(&caught.name).starts_with("NoSuch")
         || SELF_EXPLAINING.contains(&simple_name(&caught.name))
         || thrown.callee_name() == "IllegalArgumentException" && (is_catch_all || is_quoted)

@@ -158,10 +158,13 @@ fn is_in_doubt<'t>(unit: &Unit<'t>, call: Node<'t>) -> bool {
         || unit.receiver_type(call).is_some_and(|owner| unit.as_supertype(&owner, "java.util.Map").is_some());
     let is_container =
         || call.name() == "get" || is_map() || unit.callee(call).is_some_and(|callee| callee.is_generic);
+    // A fixed key of a schema or a configuration is there, but a client or a machine may lack it.
+    let asks_the_outside =
+        ["Parameter", "Header", "Attribute", "Property", "env"].iter().any(|word| call.name().contains(word));
     let is_fixed = |argument: Node<'t>| {
         argument.kind() == Kind::Integer
             || argument.descendants().any(|node| node.kind() == Kind::ClassLiteral)
-            || argument.is_constant() && is_container()
+            || argument.is_constant() && (is_container() || !asks_the_outside)
     };
     let created = call
         .child(Role::Object)

@@ -65,7 +65,12 @@ pub(super) fn skipping_exit_given<'t>(
 
 /// The `catch` that takes all that a call declares.
 fn catching_clause<'t>(unit: &Unit<'t>, call: Node<'t>) -> Option<Node<'t>> {
-    let parts = surroundings(call).filter(|outer| outer.kind() == Kind::Try).flat_map(|attempt| {
+    // A `finally` runs before any `catch` further out, so the graph must lead the way from there.
+    let mut is_past_finally = false;
+    let attempts = surroundings(call).filter(|outer| outer.kind() == Kind::Try).take_while(|attempt| {
+        !std::mem::replace(&mut is_past_finally, attempt.child_of_kind(Kind::Finally).is_some())
+    });
+    let parts = attempts.flat_map(|attempt| {
         let is_inside = attempt.child_of_kind(Kind::Catch).is_some_and(|first| call.index() < first.index());
         attempt.parts().filter(move |part| is_inside && part.kind() == Kind::Catch)
     });

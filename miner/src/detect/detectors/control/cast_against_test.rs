@@ -38,7 +38,9 @@ fn alternatives<'t>(test: Node<'t>, value: Node<'t>) -> Option<Vec<Node<'t>>> {
 
 fn find<'t>(unit: &Unit<'t>, cast: Node<'t>) -> Option<Finding> {
     let (written, value) = (cast.child(Role::Type)?, cast.child(Role::Value)?.without_parentheses());
-    if written.kind() == Kind::Primitive || !is_plain(value) {
+    // A comment beside it says that the exception is wanted.
+    let rest_of_line = cast.source()[cast.range().end..].lines().next().unwrap_or_default().to_lowercase();
+    if written.kind() == Kind::Primitive || !is_plain(value) || rest_of_line.contains("throw") {
         return None;
     }
     // A test that has failed since may have ruled out some of the alternatives.

@@ -24,46 +24,7 @@ pub(super) const DETECTOR: Detector = Detector {
 };
 
 fn find<'t>(unit: &Unit<'t>, method: Node<'t>) -> Option<Finding> {
-    in_forwarder(unit, method).or_else(|| replaced(unit, method)).or_else(|| left_out(unit, method))
-}
-
-/// A parameter that nothing reads, where some call is given a constant or a blank object in its stead.
-fn replaced<'t>(unit: &Unit<'t>, method: Node<'t>) -> Option<Finding> {
-    let body = method.child(Role::Body)?;
-    let mut ignored =
-        method.parameters().filter(|each| !each.name().is_empty() && !mentions(body, each.name()));
-    ignored.find_map(|parameter| {
-        let own = unit.variable_type(unit.variable(parameter.declared_name()?)?)?;
-        let stands_in = |call: Node<'t>, position: usize, passed: Node<'t>| match passed.kind() {
-            Kind::New => {
-                passed.arguments().next().is_none()
-                    && passed.child_of_kind(Kind::ClassBody).is_none()
-                    && !own.name.starts_with("java.")
-                    && unit.type_of(passed).as_ref() == Some(&own)
-            }
-            // An override often fixes a setting that its kind has no use for.
-            kind => {
-                kind.is_literal()
-                    && method.annotation("Override").is_none()
-                    && unit.summary(call).is_some_and(|callee| {
-                        callee.parameters.get(position).is_some_and(|slot| slot.name == parameter.name())
-                    })
-                    && unit.expected_type(passed).as_ref() == Some(&own)
-            }
-        };
-        let mut calls = body.descendants().filter(|call| call.kind().is_invocation());
-        let passed = calls
-            .find_map(|call| {
-                call.arguments().enumerate().find(|(position, passed)| stands_in(call, *position, *passed))
-            })?
-            .1;
-        let name = quote(parameter.name());
-        let evidence = format!(
-            "The call passes {} in its place, and nothing else reads the parameter.",
-            quote(passed.text())
-        );
-        Some(Finding::new(passed, format!("{name} is not passed on"), evidence))
-    })
+    in_forwarder(unit, method).or_else(|| left_out(unit, method))
 }
 
 /// A wrapper that hands a call to its delegate's shorter overload, without its own last parameter.
@@ -113,7 +74,13 @@ fn in_forwarder<'t>(unit: &Unit<'t>, method: Node<'t>) -> Option<Finding> {
     let arguments = Vec::from_iter(call.arguments());
     let position = match call.child(Role::Object).filter(|object| object.kind() != Kind::This) {
         // Another implementation may be given other arguments on purpose.
-        Some(object) if object.kind() == Kind::Super || object.is_constant() => return None,
+        Some(object)
+            if object.kind() == Kind::Super
+                || object.is_constant()
+                || unit.class_of_qualifier(object).is_some() =>
+        {
+            return None;
+        }
         Some(_) => unit.summary(call)?.parameters.iter().position(|each| each.name == ignored.name())?,
         None => {
             let is_overload = |other: &Node<'t>| {

@@ -131,7 +131,9 @@ fn find<'t>(unit: &Unit<'t>, case: Node<'t>) -> Option<Finding> {
             other.next_sibling().is_some_and(|after| after.kind() == Kind::SwitchGroup && !complains(after))
         })
         .any(|other| runs_on(unit, other))
-        || own_label.child_of_kind(Kind::Integer).is_some() && !case.parent()?.descendants().any(is_jump);
+        || own_label.child_of_kind(Kind::Integer).is_some() && !case.parent()?.descendants().any(is_jump)
+        // An upgrade from an old version takes every later step too.
+        || subject.text().to_lowercase().contains("version");
     let title = format!("{} falls through into {}", quote(own_label.text()), quote(label.text()));
     let Some(variable) = overwritten else {
         let evidence = format!(

@@ -15,7 +15,7 @@ pub(super) const DETECTOR: Detector = Detector {
     ],
     pattern: BugPattern::Semantic,
     consequence: Consequence::Wrong,
-    confidence: 0.7,
+    confidence: 0.6,
     suppressed_by: &[],
     looks_at: &[Kind::Field],
     find,

@@ -98,7 +98,9 @@ fn misnamed<'t>(unit: &Unit<'t>, node: Node<'t>) -> Option<Finding> {
 fn expectation<'t>(unit: &Unit<'t>, call: Node<'t>) -> Option<(Node<'t>, &'static str)> {
     let stated = |node: Node<'t>| unit_named(node.text().strip_prefix("TimeUnit.")?);
     let mut pairs = call.arguments().zip(call.arguments().skip(1));
-    if let Some(found) = pairs.find_map(|(value, next)| Some((value, stated(next)?))) {
+    if let Some(found) =
+        pairs.find_map(|(value, next)| Some((value, stated(next)?)).filter(|_| stated(value).is_none()))
+    {
         return Some(found);
     }
     // The organization's own methods name the unit in their parameters.

@@ -34,7 +34,7 @@ fn find<'t>(unit: &Unit<'t>, source: Node<'t>) -> Option<Finding> {
         return None;
     }
     // `id` and `orderId` are two names for one thing.
-    if key_of(read) == "id" && wanted.ends_with("id") {
+    if key_of(read) == "id" && wanted.ends_with("id") || key_of(read).ends_with(&wanted) {
         return None;
     }
     let tested = tested_before(source).filter(|tested| key_of(tested.name()) == wanted);

@@ -65,7 +65,11 @@ fn find<'t>(unit: &Unit<'t>, body: Node<'t>) -> Option<Finding> {
                     |(a, b): (i64, i64)| a.count_ones() == 1 && (a == b || a.checked_mul(2) == Some(b));
                 mine.first() == theirs.first() && number(a.2).zip(number(b.2)).is_some_and(is_next_flag)
             }
-            false => mine.first() == theirs.first() && rises(Some(a.2), Some(b.2), 1),
+            // The names of one list differ only in their last words.
+            false => {
+                let shared = mine.iter().zip(&theirs).take_while(|(a, b)| a == b).count();
+                shared > 0 && shared + 2 >= mine.len().min(theirs.len()) && rises(Some(a.2), Some(b.2), 1)
+            }
         }
     };
     let (first, second) =

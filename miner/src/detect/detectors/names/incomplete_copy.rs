@@ -120,13 +120,25 @@ fn copied_value(node: Node<'_>) -> Option<Node<'_>> {
 /// `super.clone()` copies every field, and so may a method that is given the whole object.
 fn copies_elsewhere(body: Node<'_>, source: Option<Node<'_>>) -> bool {
     body.descendants().any(|node| match node.kind() {
-        Kind::Super => node.receiver_of().is_some(),
+        Kind::Super => {
+            node.receiver_of().is_some()
+                || node.parent().zip(source).is_some_and(|(call, source)| {
+                    call.kind() == Kind::ConstructorCall
+                        && call.arguments().any(|each| each.hash() == source.hash())
+                        && call.enclosing(&[Kind::ClassBody]).is_some_and(has_overriding_setter)
+                })
+        }
         Kind::This if node.parent_kind() == Kind::ConstructorCall => true,
         _ => {
             source.map_or(node.kind() == Kind::This, |source| source.hash() == node.hash())
                 && node.passed_to().is_some_and(|call| call.kind().is_invocation())
         }
     })
+}
+
+/// A superclass that is given the original may copy this class's fields through such a method.
+fn has_overriding_setter(class: Node<'_>) -> bool {
+    class.parts().any(|member| member.name().starts_with("set") && member.annotation("Override").is_some())
 }
 
 /// A field that other methods than its setter assign is computed from the rest, or is working state.
@@ -141,7 +153,14 @@ fn is_derived<'t>(unit: &Unit<'t>, field: &Variable<'t>) -> bool {
 
 fn is_data(field: &Variable<'_>) -> bool {
     let name = field.name.text();
+    // A table that each object starts with is a cache, which it fills for itself.
+    let is_table = field.initializer().is_some_and(|made| {
+        made.kind() == Kind::NewArray
+            || made.text().starts_with('{')
+            || made.callee_name().starts_with("Concurrent")
+    });
     name != "id"
+        && !is_table
         && !["static", "final", "transient", "volatile"]
             .iter()
             .any(|word| field.declaration.has_modifier(word))

@@ -35,6 +35,10 @@ fn find<'t>(unit: &Unit<'t>, choice: Node<'t>) -> Option<Finding> {
         return stored_or_removed(unit, choice, branch);
     }
     let (map, key) = (test.child(Role::Object)?, constant_key(test)?);
+    // A branch that refuses the entry has tested the key to learn its kind.
+    if branch.descendants().any(|node| node.kind() == Kind::Throw) {
+        return None;
+    }
     // Code that is handed the map may read the key.
     let [only] = Vec::from_iter(branch.descendants().filter(|node| node.hash() == map.hash()))[..] else {
         return None;

@@ -96,7 +96,7 @@ fn find<'t>(unit: &Unit<'t>, branch: Node<'t>) -> Option<Finding> {
         null_test(node).is_some_and(|other| other.subject.hash() == used.hash())
             || !is_copied && node.is_written() && node.hash() == used.hash()
     };
-    if around().any(is_handled) {
+    if around().any(is_handled) || unit.variable(used).is_some_and(|own| branch.contains(own.name)) {
         return None;
     }
     // The same test that guarded the same value before is a rule of this method.

@@ -90,7 +90,12 @@ fn find<'t>(unit: &Unit<'t>, call: Node<'t>) -> Option<Finding> {
         let source = call
             .child(Role::Object)
             .filter(|source| source.kind() == Kind::Call && source.arguments().next().is_some());
-        if source.is_some_and(|source| !has_open_key(unit, source) || is_assured(source, call)) {
+        // A lambda is handed what an earlier step has made sure of.
+        let is_handed = call
+            .child(Role::Object)
+            .and_then(|own| unit.variable(own))
+            .is_some_and(|own| own.declaration.kind() == Kind::Lambda);
+        if is_handed || source.is_some_and(|source| !has_open_key(unit, source) || is_assured(source, call)) {
             return None;
         }
         return Some(
@@ -162,7 +167,7 @@ fn is_sure<'t>(unit: &Unit<'t>, call: Node<'t>) -> bool {
         // A prompt is answered by a person, who does not close the input.
         "readLine" => mentions(".ready()") || mentions("System.in"),
         // A resource that the program names itself is packed with it.
-        name if name.contains("Resource") => !key.is_some_and(|key| is_from_outside(unit, key)),
+        name if name.contains("Resource") => !has_open_key(unit, call),
         _ => false,
     }
 }

@@ -28,7 +28,7 @@ const REJECT_NULL: [(&str, &[&str]); 26] = [
     ("UUID", &["fromString"]),
     ("Path", &["of", "resolve"]),
     ("Pattern", &["matcher", "compile"]),
-    ("URI", &["URI", "create"]),
+    ("URI", &["create"]),
     ("LocalDate", &["parse"]),
     ("Instant", &["parse"]),
     ("ConcurrentHashMap", &["get", "put", "containsKey", "remove"]),

@@ -2,7 +2,7 @@
 
 use super::result_use::{is_assured, is_caught};
 use crate::detect::{Detector, Finding, quote};
-use crate::java::flow::{Step, bare, has_open_key};
+use crate::java::flow::{Step, bare, has_open_key, is_from_outside};
 use crate::java::{Kind, Node, Role, Unit};
 use crate::model::{BugPattern, Consequence};
 
@@ -12,8 +12,8 @@ pub(super) const DETECTOR: Detector = Detector {
     title: "An `Optional` that can be empty is opened with `get`",
     why: "`get` then throws a `NoSuchElementException` that does not say what was missing. Use `orElse`, or `orElseThrow` with a message.",
     example: [
-        "String first(List<String> names) {\n    return names.stream().filter(name -> name.startsWith(\"a\")).findFirst().get();\n}",
-        "String first(List<String> names) {\n    return names.stream().filter(name -> name.startsWith(\"a\")).findFirst().orElse(\"\");\n}",
+        "String first(List<String> names, String prefix) {\n    return names.stream().filter(name -> name.startsWith(prefix)).findFirst().get();\n}",
+        "String first(List<String> names, String prefix) {\n    return names.stream().filter(name -> name.startsWith(prefix)).findFirst().orElse(\"\");\n}",
     ],
     pattern: BugPattern::Memory,
     consequence: Consequence::Crash,
@@ -64,7 +64,14 @@ fn find<'t>(unit: &Unit<'t>, call: Node<'t>) -> Option<Finding> {
     // A stream with no filter is mostly known not to be empty, and a getter to have been filled.
     let chain = || std::iter::successors(Some(source), |link| link.child(Role::Object));
     let is_search = match source.name() {
-        "findFirst" | "findAny" => chain().any(|link| link.name() == "filter"),
+        "findFirst" | "findAny" => chain().any(|link| {
+            // A search for something fixed finds it.
+            link.name() == "filter"
+                && link
+                    .arguments()
+                    .flat_map(Node::leaves)
+                    .any(|name| name.is_expression() && is_from_outside(unit, name))
+        }),
         "ofNullable" | "findById" => true,
         _ => has_open_key(unit, source) && unit.summary(source).is_some() && !is_assured(source, at),
     };

@@ -65,7 +65,8 @@ const PROBES: [&str; 12] = [
 ];
 
 /// Parts of the names of exceptions that report an ordinary outcome rather than a failure.
-const ANSWERS: [&str; 19] = [
+const ANSWERS: [&str; 20] = [
+    "arithmetic",
     "cannot",
     "interrupted",
     "format",
