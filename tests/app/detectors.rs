@@ -134,6 +134,19 @@ fn check_without_history_uses_the_detectors_alone() {
 }
 
 #[test]
+fn check_reads_a_file_of_a_commit_that_the_working_tree_no_longer_has() {
+    let (desk, (path, text)) = (Desk::new(), setter("Basket", "limit"));
+    desk.write((path.clone(), text));
+    desk.git("shop", "add -A");
+    desk.git("shop", "commit -q -m Add");
+    desk.git("shop", &format!("rm -q {path}"));
+
+    let checked = desk.run("shop", &format!("check --no-history --head HEAD --format json {path}"));
+    assert_eq!(checked.classes(), ["Basket"]);
+    assert!(desk.run("shop", "check --no-history --head HEAD Missing.java").err.contains("does not exist"));
+}
+
+#[test]
 fn check_falls_back_on_the_detectors_with_no_commits_or_no_git() {
     let desk = Desk::new();
     desk.git("", "init -q empty");

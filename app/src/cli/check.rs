@@ -52,9 +52,10 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
-    let tree =
-        Worktree::around(args.repo.as_ref().or(args.paths.first()).map_or(Path::new("."), PathBuf::as_path))?;
-    let paths = args.paths.iter().map(|path| tree.relative(path)).collect::<anyhow::Result<Vec<String>>>()?;
+    let first = args.paths.first().filter(|path| args.head.is_none() || path.exists());
+    let tree = Worktree::around(args.repo.as_ref().or(first).map_or(Path::new("."), PathBuf::as_path))?;
+    let paths =
+        args.paths.iter().map(|path| relative(args, &tree, path)).collect::<anyhow::Result<Vec<_>>>()?;
     if args.fix && tree.is_bare() {
         return Err(Problem::new("a bare repository has no files to fix", "run --fix in a checkout").into());
     }
@@ -127,6 +128,16 @@ fn print(
             Ok(std::io::stdout().write_all(&patch::of_suggestions(suggestions, &|path| files.read(path)))?)
         }
     }
+}
+
+/// A file of the commit in `--head` need not be in the working tree any more.
+fn relative(args: &Args, tree: &Worktree, path: &Path) -> anyhow::Result<String> {
+    tree.relative(path).or_else(|error| {
+        let written = path.to_string_lossy().into_owned();
+        let is_in_head =
+            args.head.is_some() && matches!(tree.read(args.head.as_deref(), &written), Ok(Some(_)));
+        if is_in_head { Ok(written) } else { Err(error) }
+    })
 }
 
 /// A shallow clone with no origin is known only to the templates that it has itself just yielded.

@@ -164,7 +164,8 @@ fn is_in_doubt<'t>(unit: &Unit<'t>, call: Node<'t>) -> bool {
     let is_fixed = |argument: Node<'t>| {
         argument.kind() == Kind::Integer
             || argument.descendants().any(|node| node.kind() == Kind::ClassLiteral)
-            || argument.is_constant() && (is_container() || !asks_the_outside)
+            || argument.is_constant()
+                && (is_container() || !asks_the_outside && argument.kind() != Kind::Boolean)
     };
     let created = call
         .child(Role::Object)
