@@ -78,11 +78,21 @@ fn rejects_input<'t>(unit: &Unit<'t>, clause: Node<'t>, thrown: Node<'t>) -> boo
     // A particular exception that is put into other words has nothing more to tell.
     let is_broad = is_catch_all || BROAD.contains(&simple_name(&caught.name));
     name.text().starts_with("ignore")
+        || only_parses(clause)
         || !is_broad && !is_quoted
         || simple_name(&caught.name).starts_with("NoSuch")
         || SELF_EXPLAINING.contains(&simple_name(&caught.name))
         || thrown.callee_name() == "IllegalArgumentException" && (is_catch_all || is_quoted)
         || !is_catch_all && unit.is_assignable(&caught, &unchecked) == Some(true)
+}
+
+/// The `try` is one statement that turns a text into a constant or a number.
+fn only_parses(clause: Node<'_>) -> bool {
+    let attempt = clause.parent().and_then(|attempt| attempt.child(Role::Body));
+    attempt.is_some_and(|body| {
+        body.parts().count() == 1
+            && body.leaves().any(|word| matches!(word.text(), "valueOf" | "parseInt" | "parseLong"))
+    })
 }
 
 /// The `catch` gives the exception or its cause to a logger, a handler or `addSuppressed`, so its

@@ -74,8 +74,8 @@ pub(super) fn status<'t>(unit: &Unit<'t>, origin: Node<'t>) -> Status<'t> {
     // A connection's stream, a file's channel or a statement's rows are closed with their owner.
     let is_part = (origin.name().starts_with("get") || origin.name() == "executeQuery")
         && origin.child(Role::Object).is_some_and(|owner| is_closeable(unit, owner));
-    let is_resource =
-        is_closeable(unit, origin) || unit.type_of(origin).is_none() && carrier(origin).passed_to().is_none();
+    let is_resource = is_closeable(unit, origin)
+        || unit.type_of(origin).is_none() && carrier(origin).passed_to().is_none() && !is_getter(origin);
     let is_stored = || unit.callee(origin).is_some_and(|callee| callee.is_generic);
     if wraps
         || is_part
@@ -109,6 +109,13 @@ pub(crate) fn is_closeable<'t>(unit: &Unit<'t>, value: Node<'t>) -> bool {
 /// The `new` that takes a resource over, as a `BufferedReader` does.
 fn wrapper<'t>(unit: &Unit<'t>, value: Node<'t>) -> Option<Node<'t>> {
     carrier(value).passed_to().filter(|outer| outer.kind() == Kind::New && is_closeable(unit, *outer))
+}
+
+/// What a library's getter returns stays its owner's, if it can be closed at all.
+fn is_getter(call: Node<'_>) -> bool {
+    call.name().starts_with("get")
+        && call.arguments().next().is_none()
+        && !["Stream", "Connection", "Resource"].iter().any(|end| call.name().ends_with(end))
 }
 
 /// The resource that `origin` ends up inside, or `origin` itself.

@@ -260,8 +260,15 @@ impl<'t> Unit<'t> {
                 .iter()
                 .zip(&arguments)
                 .filter(|(a, b)| (&a.name, a.dimensions) == (&b.name, b.dimensions));
+            // An array fits `of(T...)` more closely than `of(T)`.
+            let takes_array = callee.parameters.last().zip(arguments.last()).is_some_and(|(own, given)| {
+                own.dimensions > 0
+                    && own.dimensions == given.dimensions
+                    && !given.element().is_some_and(|each| each.is_primitive())
+            });
             (
                 callee.phase(&arguments),
+                !(callee.varargs && takes_array && name == "of"),
                 callee.varargs,
                 arguments.len() - exact.count(),
                 callee.parameters.iter().filter(|p| p.is(OBJECT)).count(),

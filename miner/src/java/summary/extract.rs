@@ -116,9 +116,9 @@ fn summarize<'t>(unit: &Unit<'t>, method: Node<'t>) -> Option<Summary> {
     Some(summary)
 }
 
-/// A method that asks a map for a key first does not hand on the map's null.
+/// A method that asks a map for a key first, or has the map fill it in, does not hand on a null.
 fn is_key_tested(method: Node<'_>) -> bool {
-    method.leaves().any(|word| word.text() == "containsKey")
+    method.leaves().any(|word| matches!(word.text(), "containsKey" | "computeIfAbsent" | "compute" | "merge"))
 }
 
 /// An expression, or the branches of a conditional one.

@@ -53,7 +53,10 @@ fn find<'t>(unit: &Unit<'t>, call: Node<'t>) -> Option<Finding> {
                 RESIZING.contains(&change.name())
                     && change.child(Role::Object).is_some_and(|target| is_same(unit, target, *collection))
             };
-            changes(call) || own_method(call).is_some_and(|method| method.descendants().any(changes))
+            // Each call of a method has its own locals.
+            let is_shared = unit.variable_of(*collection).is_none_or(|own| own.is_field());
+            changes(call)
+                || is_shared && own_method(call).is_some_and(|method| method.descendants().any(changes))
         })?;
     let leaves = |node: Node<'t>| match node.kind() {
         Kind::Return => each.kind() == Kind::ForEach,

@@ -176,8 +176,13 @@ fn is_deliberate<'t>(unit: &Unit<'t>, call: Node<'t>) -> bool {
         && member.name() == call.name()
         && call.child(Role::Object).is_none()
         && member.parameters().count() == call.arguments().count();
+    // An override that hands its parameters on in their own order has only named them badly.
+    let is_handed_on = member.annotation("Override").is_some()
+        && member.name() == call.name()
+        && call.arguments().map(Node::text).eq(member.parameters().map(Node::name));
     // The order of the arguments of a comparison or a relation is its direction.
     is_recursive
+        || is_handed_on
         || call.name().to_ascii_lowercase().contains("compar")
         || call.name().starts_with("is") && call.name().ends_with("Of")
         || reverses(member.name())

@@ -176,11 +176,13 @@ fn kept_name<'t>(
     if is_verb || fixed.iter().any(|(other, _)| statement.contains(*other)) {
         return None;
     }
-    // One changed name says little about a plain alias, a numbered name, or the start of a chain of calls.
+    // One changed name says little about a plain alias, a numbered name, or a method, whose words may mean something else.
     let call = name.parent().filter(|_| name.role() == Role::Name);
     let is_weak = name.parent_kind() == Kind::Declarator
         || to.iter().all(|word| word.starts_with(char::is_numeric))
-        || call.is_some_and(|call| call.receiver_of().is_some())
+        || call.is_some_and(|call| {
+            call.receiver_of().is_some() || call.kind() == Kind::Call && changed.len() == 1
+        })
         || is_insertion && call.is_none();
     if changed.len() < 2 && is_weak {
         return None;

@@ -44,6 +44,11 @@ fn find<'t>(unit: &Unit<'t>, value: Node<'t>) -> Option<Finding> {
     if test.is_some_and(|test| !test.is_exact) || joint(null.origin, value).is_some() || is_caught(value) {
         return None;
     }
+    // A test in `finally` is there for the paths that throw, which do not come this way.
+    if test.is_some() && null.origin.enclosing(&[Kind::Finally]).is_some_and(|clause| !clause.contains(value))
+    {
+        return None;
+    }
     // A field may be set again by any call or by another thread.
     if !is_local && (!null.calls.is_empty() || test.is_none() && !null.is_certain) {
         return None;

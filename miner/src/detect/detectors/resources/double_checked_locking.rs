@@ -16,7 +16,7 @@ pub(super) const DETECTOR: Detector = Detector {
     ],
     pattern: BugPattern::Concurrency,
     consequence: Consequence::Wrong,
-    confidence: 0.7,
+    confidence: 0.6,
     suppressed_by: &["DoubleCheckedLocking"],
     looks_at: &[Kind::Assignment],
     find,

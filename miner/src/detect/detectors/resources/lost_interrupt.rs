@@ -19,7 +19,7 @@ pub(super) const DETECTOR: Detector = Detector {
     ],
     pattern: BugPattern::ErrorHandling,
     consequence: Consequence::Hang,
-    confidence: 0.7,
+    confidence: 0.6,
     suppressed_by: &["InterruptedExceptionSwallowed"],
     looks_at: &[Kind::Catch],
     find,
