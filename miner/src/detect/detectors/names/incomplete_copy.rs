@@ -120,25 +120,13 @@ fn copied_value(node: Node<'_>) -> Option<Node<'_>> {
 /// `super.clone()` copies every field, and so may a method that is given the whole object.
 fn copies_elsewhere(body: Node<'_>, source: Option<Node<'_>>) -> bool {
     body.descendants().any(|node| match node.kind() {
-        Kind::Super => {
-            node.receiver_of().is_some()
-                || node.parent().zip(source).is_some_and(|(call, source)| {
-                    call.kind() == Kind::ConstructorCall
-                        && call.arguments().any(|each| each.hash() == source.hash())
-                        && call.enclosing(&[Kind::ClassBody]).is_some_and(has_overriding_setter)
-                })
-        }
+        Kind::Super => node.receiver_of().is_some(),
         Kind::This if node.parent_kind() == Kind::ConstructorCall => true,
         _ => {
             source.map_or(node.kind() == Kind::This, |source| source.hash() == node.hash())
                 && node.passed_to().is_some_and(|call| call.kind().is_invocation())
         }
     })
-}
-
-/// A superclass that is given the original may copy this class's fields through such a method.
-fn has_overriding_setter(class: Node<'_>) -> bool {
-    class.parts().any(|member| member.name().starts_with("set") && member.annotation("Override").is_some())
 }
 
 /// A field that other methods than its setter assign is computed from the rest, or is working state.

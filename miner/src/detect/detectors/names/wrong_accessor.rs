@@ -36,9 +36,7 @@ fn find<'t>(unit: &Unit<'t>, method: Node<'t>) -> Option<Finding> {
         _ => return None,
     };
     let wanted = key_of(name);
-    // A supertype may ask for one thing under the name of another.
-    if key_of(accessed_name(used)?) == wanted || used.is_constant() || method.annotation("Override").is_some()
-    {
+    if key_of(accessed_name(used)?) == wanted || used.is_constant() {
         return None;
     }
     let (actual, body) =
