@@ -94,3 +94,13 @@ fn a_small_saving_speaks_only_where_the_team_enforces_it() {
     };
     assert_eq!([state(3, 0), state(2, 0), state(3, 2)], [State::Active, State::Shadow, State::Shadow]);
 }
+
+#[test]
+fn one_exception_is_not_swapped_for_another_however_often_that_was_done() {
+    let shop = Shop::learning_thrice(
+        "throw new RuntimeException(text);",
+        "throw new IllegalArgumentException(text);",
+    );
+    assert_eq!(shop.only_template().state(), State::Shadow);
+    assert!(shop.only_template().reason().contains("depends on what failed"));
+}

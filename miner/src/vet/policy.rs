@@ -129,6 +129,8 @@ impl Vetting<'_> {
             Some("what the patch calls is gone or deprecated")
         } else if self.facts.defect_is_gone {
             Some("the old form no longer compiles")
+        } else if candidate.pattern.swaps_exception() && !self.facts.deprecated {
+            Some("which exception is right depends on what failed")
         } else if self.is_extinct() {
             Some("neither form is in the code any more")
         } else if self.record.changed_back * 3 > generalize::decisions(&candidate.examples) {

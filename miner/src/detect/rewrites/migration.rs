@@ -18,7 +18,6 @@ pub(super) fn recognize(edit: &Edit<'_>) -> Option<Effect> {
         || edit.changes_values()
         || edit.old.operator() == "+"
         || drops_flag(edit)
-        || changes_exception(edit)
     {
         return None;
     }
@@ -153,6 +152,14 @@ fn suits_place<'t>(unit: &Unit<'t>, pattern: &Pattern, site: Node<'t>) -> bool {
 }
 
 impl Pattern {
+    /// The defect makes one exception, and the patch another.
+    pub fn swaps_exception(&self) -> bool {
+        let old = self.defect.first();
+        old.kind() == Kind::New
+            && ["Exception", "Error"].iter().any(|end| old.callee_name().ends_with(end))
+            && self.patch.as_ref().is_some_and(|patch| patch.first().callee_name() != old.callee_name())
+    }
+
     /// The defect spells out a test for null or emptiness with the JDK alone, and the patch calls
     /// a helper whose name says the same.
     pub fn replaces_an_idiom(&self) -> bool {
@@ -186,12 +193,6 @@ fn steps(side: &Fragment) -> usize {
 fn drops_flag(edit: &Edit<'_>) -> bool {
     let flags = |side| count(side, |node| node.kind() == Kind::Boolean && node.passed_to().is_some());
     flags(edit.patch) < flags(&edit.pattern.defect)
-}
-
-/// Which exception is right depends on what failed, and callers may catch the old one.
-fn changes_exception(edit: &Edit<'_>) -> bool {
-    edit.old.kind() == Kind::New
-        && ["Exception", "Error"].iter().any(|end| edit.old.callee_name().ends_with(end))
 }
 
 /// Both forms in one statement are there on purpose.

@@ -18,7 +18,7 @@ fn repairs_are_told_by_their_structure() {
     check(Effect::Saves(Saving::Object), "$1.append($2 + $3)", "$1.append($2).append($3)", "");
     check(Effect::Swaps, "Json.write($1)", "Codec.encode($1)", "");
     check(Effect::Swaps, "Json.write($1)", "Codec.write($1)", "");
-    check(Effect::ChangesLogic, "new RuntimeException($1)", "new IllegalArgumentException($1)", "");
+
     check(Effect::Adopts, "$1 == null || $1.isEmpty()", "Lists.isEmpty($1)", "imports = ['shop.Lists']");
 }
 
