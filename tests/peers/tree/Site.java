@@ -48,4 +48,6 @@ class Site {
         use(gate);
         gate.unlock();
     }
+
+    void stop() {}
 }
