@@ -24,8 +24,8 @@ class Site {
         a = twice(a + b); // 24
         a = twice(b); // 25
         a = 9 / twice(b); // 26
-        use(Json.write(a)); // 27
-        use(Xml.write(tree.root())); // 28
+        Json.write(a); // 27
+        Xml.write(tree.root()); // 28
         use(Xml.write(tree.root().leaf())); // 29
         List<String> all = new LinkedList<>(); // 30
     }
