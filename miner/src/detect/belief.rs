@@ -10,8 +10,8 @@ pub(crate) struct Subject {
     owner: SmolStr,
     pub method: SmolStr,
     arity: usize,
-    /// The hash of its fixed keys. One header or setting may be optional, and another not.
-    keys: u64,
+    /// The hash of its only argument, if that is fixed. One setting may be optional, and another not.
+    key: Option<u64>,
 }
 
 impl Subject {
@@ -23,12 +23,8 @@ impl Subject {
                 || argument.is_constant() && !argument.kind().is_literal()
         };
         let arity = call.arguments().count();
-        let keys = call
-            .arguments()
-            .filter(|argument| arity == 1 && is_key(argument))
-            .map(Node::hash)
-            .fold(0, u64::wrapping_add);
-        Some(Self { owner, method: call.name().into(), arity, keys })
+        let key = call.arguments().next().filter(|argument| arity == 1 && is_key(argument)).map(Node::hash);
+        Some(Self { owner, method: call.name().into(), arity, key })
     }
 }
 

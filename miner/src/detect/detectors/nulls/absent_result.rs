@@ -86,22 +86,7 @@ fn fact(class: &str, method: &str) -> Option<&'static str> {
 fn find<'t>(unit: &Unit<'t>, call: Node<'t>) -> Option<Finding> {
     let name = call.name();
     if defaults_to_null(call) && may_be_demanded(call) {
-        // As with `get`, a value is in doubt only if it was looked up by a key that can miss.
-        let source = call
-            .child(Role::Object)
-            .filter(|source| source.kind() == Kind::Call && source.arguments().next().is_some());
-        // A lambda is handed what an earlier step has made sure of.
-        let is_handed = call
-            .child(Role::Object)
-            .and_then(|own| unit.variable(own))
-            .is_some_and(|own| own.declaration.kind() == Kind::Lambda);
-        if is_handed || source.is_some_and(|source| !has_open_key(unit, source) || is_assured(source, call)) {
-            return None;
-        }
-        return Some(
-            bare_use(unit, call)?
-                .finding(unit, &format!("{} is told to give null when there is no value.", quote(name))),
-        );
+        return null_default(unit, call);
     }
     if !FACTS.iter().any(|(_, methods, _)| methods.contains(&name)) || !may_be_demanded(call) {
         return None;
@@ -115,6 +100,21 @@ fn find<'t>(unit: &Unit<'t>, call: Node<'t>) -> Option<Finding> {
         return None;
     }
     Some(bare_use(unit, call)?.finding(unit, &format!("{} returns null when {when}.", quote(name))))
+}
+
+/// `found.orElse(null).name()`.
+fn null_default<'t>(unit: &Unit<'t>, call: Node<'t>) -> Option<Finding> {
+    let object = call.child(Role::Object);
+    // As with `get`, a value is in doubt only if it was looked up by a key that can miss.
+    let source = object.filter(|source| source.kind() == Kind::Call && source.arguments().next().is_some());
+    // A lambda is handed what an earlier step has made sure of.
+    let is_handed =
+        object.and_then(|own| unit.variable(own)).is_some_and(|own| own.declaration.kind() == Kind::Lambda);
+    if is_handed || source.is_some_and(|source| !has_open_key(unit, source) || is_assured(source, call)) {
+        return None;
+    }
+    let reason = format!("{} is told to give null when there is no value.", quote(call.name()));
+    Some(bare_use(unit, call)?.finding(unit, &reason))
 }
 
 /// Whether this call is one of those that cannot give null.
@@ -137,7 +137,7 @@ fn is_sure<'t>(unit: &Unit<'t>, call: Node<'t>) -> bool {
         // A second argument is a default, and a key that cannot be read here may be a standard one.
         "getProperty" | "getenv" => {
             call.arguments().count() != 1
-                || text.is_none() && call.child(Role::Object).is_some_and(|owner| owner.text() == "System")
+                || text.is_none() && owner.is_some_and(|owner| owner.text() == "System")
                 || text.is_some_and(|text| STANDARD_KEYS.iter().any(|start| text.starts_with(start)))
                 || text.is_some_and(|text| STANDARD_VARIABLES.contains(&text))
                 || mentions("ropertyNames")
@@ -145,7 +145,7 @@ fn is_sure<'t>(unit: &Unit<'t>, call: Node<'t>) -> bool {
         // Only a class that the caller chose may be at the top of its hierarchy, and a loop that
         // climbs has its own end.
         "getSuperclass" => {
-            let class = call.child(Role::Object).and_then(|class| unit.variable(class));
+            let class = owner.and_then(|class| unit.variable(class));
             class.is_none_or(|class| class.declaration.kind() != Kind::Parameter)
                 || mentions("Object.class")
                 || call.parent_kind() == Kind::Assignment

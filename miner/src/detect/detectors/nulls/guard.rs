@@ -1,7 +1,7 @@
 //! Writes a missing test for null, where the method already shows what it does when something is missing.
 
 use crate::java::pattern::rewrite::Splice;
-use crate::java::pattern::rewrite::layout::{indent_step, indentation, line_ending};
+use crate::java::pattern::rewrite::layout::{indent_step, indentation};
 use crate::java::{Kind, Node, Role, Unit, null_test};
 
 /// A guard to follow the declaration that holds a call's result, up to the statement that uses it.
@@ -22,10 +22,10 @@ pub(super) fn guard<'t>(unit: &Unit<'t>, call: Node<'t>, used: Node<'t>) -> Opti
     let earlier = block.parts().take_while(|statement| *statement != declaration);
     let exits = Vec::from_iter(earlier.filter_map(exit_for_null));
     let exit = exits.first().filter(|first| exits.iter().all(|other| other.hash() == first.hash()))?;
-    let (text, start) = (unit.tree.text(), next.range().start);
-    let (line, step) =
-        (format!("{}{}", line_ending(text, start), indentation(text, start)), indent_step(next));
-    let guard = format!("if ({} == null) {{{line}{step}{}{line}}}{line}", used.text(), exit.text());
+    let start = next.range().start;
+    let (margin, step) = (indentation(unit.tree.text(), start), indent_step(next));
+    let guard =
+        format!("if ({} == null) {{\n{margin}{step}{}\n{margin}}}\n{margin}", used.text(), exit.text());
     Some(Splice { range: start..start, text: guard })
 }
 

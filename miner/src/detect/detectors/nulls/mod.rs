@@ -19,7 +19,6 @@ detectors! {
     null_test_joined,
     nullable_variable,
     optional_get,
-
     unchecked_lookup,
     unguarded_field,
 }
