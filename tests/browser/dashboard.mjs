@@ -1,73 +1,9 @@
 // A maintainer's visit. tests/app/dashboard/browser.rs starts it, and opens its pull requests.
 
 import assert from "node:assert/strict";
-import { createInterface } from "node:readline";
-import axe from "axe-core";
-import { chromium } from "playwright-core";
+import { control, expectPage, given, leave, page, press, review, server, type } from "./person.mjs";
 
-/** @typedef {import("playwright-core").Locator} Locator */
-
-const [server, markup] = process.argv.slice(2);
-const input = createInterface({ input: process.stdin });
-const answers = input[Symbol.asyncIterator]();
-
-/** The App's comments on a new pull request with this line. @param {string} java @returns {Promise<string[]>} */
-async function review(java) {
-  console.log(java);
-  return JSON.parse((await answers.next()).value);
-}
-
-const browser = await chromium.launch({ executablePath: process.env.CHROMIUM, args: ["--disable-quic", "--no-proxy-server"] });
-const page = await browser.newPage();
-
-/** @type {string[]} */
-const complaints = [];
-page.on("dialog", (dialog) => complaints.push(`a script ran: ${dialog.message()}`) && dialog.dismiss());
-page.on("pageerror", (error) => complaints.push(error.message));
-page.on("console", (message) => /Content Security Policy/.test(message.text()) && complaints.push(message.text()));
-page.on("request", (request) => request.url().startsWith("http://127.0.0.1:") || complaints.push(`it asked for ${request.url()}`));
-
-/** Reaches a control with the Tab key alone. @param {Locator} control */
-async function tabTo(control) {
-  await control.waitFor();
-  for (let presses = 0; presses < 200; presses++) {
-    if (await control.evaluate((element) => element === document.activeElement)) return;
-    await page.keyboard.press("Tab");
-  }
-  assert.fail(`the keyboard cannot reach ${control}`);
-}
-
-/** @param {Locator} control @param {string=} text typed before Enter is pressed */
-async function press(control, text = "") {
-  await tabTo(control);
-  await page.keyboard.type(text);
-  await page.keyboard.press("Enter");
-}
-
-/** @param {string} label @param {string} text */
-async function type(label, text) {
-  await tabTo(page.getByLabel(label).first());
-  await page.keyboard.press("ControlOrMeta+A");
-  await page.keyboard.type(text);
-}
-
-/** @param {"link" | "button"} role @param {string | RegExp} name */
-const control = (role, name) => page.getByRole(role, { name, exact: true }).first();
-
-/** Waits for a text, and then checks the page in both themes and at both widths. @param {string | RegExp} text */
-async function expectPage(text) {
-  await page.getByText(text).first().waitFor();
-  await page.waitForLoadState("networkidle");
-  await page.evaluate(axe.source);
-  for (const [colorScheme, width] of /** @type {const} */ ([["dark", 360], ["light", 1280]])) {
-    await page.emulateMedia({ colorScheme });
-    await page.setViewportSize({ width, height: 800 });
-    const { violations } = await page.evaluate("axe.run()");
-    for (const { id, nodes } of violations) complaints.push(`${page.url()} ${colorScheme}: ${id} at ${nodes[0].html} ${nodes[0].failureSummary}`);
-    if (await page.evaluate("document.documentElement.scrollWidth > innerWidth")) complaints.push(`${page.url()} overflows at ${width}`);
-  }
-  if (await page.locator("main img").count()) complaints.push(`${page.url()} made an element of text`);
-}
+const [markup] = given;
 
 const unsafe = 'return name.equals("admin");';
 const [comment] = await review(unsafe);
@@ -150,6 +86,4 @@ await expectPage(`// </pre>${markup}`);
 await press(control("button", "Sign out"));
 await expectPage("Sign in with GitHub");
 
-await browser.close();
-input.close();
-assert.ok(complaints.length === 0, complaints.join("\n"));
+await leave();

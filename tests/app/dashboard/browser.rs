@@ -1,17 +1,40 @@
 //! The dashboard in Chromium. `tests/browser/run` installs what this needs, and runs it.
 
 use std::io::{BufRead, BufReader, Write};
+use std::path::Path;
 use std::process::{Command, Stdio};
 
 use serde_json::{Value, json};
 
 use super::access::{MARKUP, marked_up};
 use crate::harness::sample::{DEFAULT_CHARSET, NULL_UNSAFE_EQUALS};
-use crate::harness::world::{ACME, Visibility};
+use crate::harness::world::{ACME, Repo, Visibility, World};
 use crate::scenario::world;
 
-/// The script plays the person. For each line of Java that it prints, a pull request adds that
-/// line, and the script is told the App's comments.
+/// Runs a script of tests/browser, which plays a person. It is given the server's address and
+/// `arguments`, and `answer` serves its calls of `ask`. A test that uses this has `in_chromium` in
+/// its name.
+pub fn play(world: &World, script: &str, arguments: &[&str], mut answer: impl FnMut(&str) -> Value) {
+    let scripts = std::env::var("BROWSER_SCRIPTS").expect("tests/browser/run sets it");
+    let mut node = Command::new("node");
+    node.arg(Path::new(&scripts).join(script)).arg(&world.server.url).args(arguments);
+    let mut node = node.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let mut answers = node.stdin.take().unwrap();
+    for request in BufReader::new(node.stdout.take().unwrap()).lines() {
+        writeln!(answers, "{}", answer(&request.unwrap())).unwrap();
+    }
+    assert!(node.wait().unwrap().success(), "{script} failed");
+}
+
+/// The App's comments on a new pull request that adds a method with this body.
+pub fn review(world: &World, repo: &Repo, java: &str) -> Value {
+    let code = format!(
+        "package com.acme;\n\nclass Late {{\n    public Object f(String name) {{\n        {java}\n    }}\n}}\n"
+    );
+    let pull = world.open_pull(repo, &[("src/main/java/com/acme/Late.java".to_owned(), code)]);
+    world.new_comments(&pull).iter().map(|comment| json!(comment.body)).collect()
+}
+
 #[test]
 #[ignore = "needs Node and Chromium"]
 fn a_maintainer_steers_and_teaches_in_chromium() {
@@ -26,20 +49,5 @@ fn a_maintainer_steers_and_teaches_in_chromium() {
     world.server.finish("mine");
     world.server.finish("back-test");
 
-    let mut node = Command::new("node");
-    node.arg(std::env::var("BROWSER_SCRIPT").expect("tests/browser/run sets it"))
-        .args([&world.server.url, MARKUP]);
-    let mut node = node.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-    let (mut answers, mut pulls) = (node.stdin.take().unwrap(), 0);
-    for line in BufReader::new(node.stdout.take().unwrap()).lines() {
-        let code = format!(
-            "package com.acme;\n\nclass Late {{\n    public Object f(String name) {{\n        {}\n    }}\n}}\n",
-            line.unwrap()
-        );
-        let pull = world.open_pull(&shop, &[("src/main/java/com/acme/Late.java".to_owned(), code)]);
-        let comments: Value = world.new_comments(&pull).iter().map(|comment| json!(comment.body)).collect();
-        writeln!(answers, "{comments}").unwrap();
-        pulls += 1;
-    }
-    assert!(node.wait().unwrap().success() && pulls >= 5, "the script failed after {pulls} pull requests");
+    play(&world, "dashboard.mjs", &[MARKUP], |java| review(&world, &shop, java));
 }
