@@ -35,6 +35,7 @@ static PAGES: LazyLock<Environment<'static>> = LazyLock::new(|| {
         "fix.html",
         "places.html",
         "teach.html",
+        "taught.html",
         "editor.html",
         "audit.html",
         "study.html",
