@@ -37,6 +37,9 @@ pub struct Place {
     pub path: String,
     /// How many places in that file had the fix already, if that is known.
     pub fixed_before: Option<usize>,
+    /// The latest commit in which the mistake was found, if that is known.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub seen_at: Option<String>,
     pub outcome: Outcome,
 }
 

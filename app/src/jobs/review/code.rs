@@ -12,9 +12,9 @@ use crate::model::{Place, PullId, RepositoryId};
 
 pub struct Code {
     pub reviewer: Reviewer,
-    repository: miner::Repository,
-    key: String,
-    head: CommitId,
+    pub repository: miner::Repository,
+    pub key: String,
+    pub head: CommitId,
     lacks_sibling: bool,
     /// For the lines that the pull request adds, whether or not they are wanted. None once it is closed.
     pub suggestions: Vec<Suggestion>,
@@ -84,6 +84,7 @@ impl Code {
             fingerprints: vec![suggestion.fingerprint.clone()],
             path: suggestion.path.clone(),
             fixed_before: Some(self.count_fixed(&suggestion.path, &suggestion.template)),
+            seen_at: Some(self.head.to_string()),
             outcome: Outcome::Open,
         }
     }

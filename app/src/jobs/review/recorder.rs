@@ -35,6 +35,7 @@ impl Recorder<'_> {
                     fingerprints: vec![fingerprint.to_owned()],
                     path: comment.path.clone(),
                     fixed_before: None,
+                    seen_at: None,
                     outcome: Outcome::Open,
                 };
                 let template = marker::field(&comment.remark.body, "template").unwrap_or_default();
