@@ -45,17 +45,24 @@ pub async fn page(visit: Visit) -> Answer {
         .search(|view, fields| {
             let within = view.chosen(fields.get("repository"))?;
             let chosen = view.repositories.iter().filter(|each| within.is_none_or(|only| only.id == each.id));
-            let studies = Vec::from_iter(chosen.filter_map(|each| Some((each, study(view, each)?))));
+            let (mut studies, mut unmined, mut unread) = (Vec::new(), Vec::new(), Vec::new());
+            for repository in chosen {
+                match study(view, repository) {
+                    Some(study) => studies.push((repository, study)),
+                    None if repository.mined.is_none() => unmined.push(&repository.name),
+                    None => unread.extend(repository.is_source().then_some(&repository.name)),
+                }
+            }
             let report = Report::new(
                 studies
                     .iter()
                     .map(|(repository, study)| (repository.name.as_str(), repository.web.clone(), &**study)),
             );
-            view.page(
-                "study",
-                "Patch study",
-                json!({ "study": report, "within": within.map(|each| each.id.to_string()) }),
-            )
+            let values = json!({
+                "study": report, "within": within.map(|each| each.id.to_string()),
+                "unmined": unmined, "unread": unread, "is_busy": view.host.is_busy(),
+            });
+            view.page("study", "Patch study", values)
         })
         .await
 }

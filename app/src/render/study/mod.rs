@@ -47,6 +47,8 @@ pub struct Report {
     failure_paths: Share,
     failure_paths_by_pattern: Vec<Share>,
     components: Vec<Component>,
+    /// A sentence for each repository in which no component has enough fixes to be judged.
+    too_few: Vec<String>,
     refixed: Share,
     chains: Vec<Chain>,
     repositories: Vec<RepositoryRow>,
@@ -166,14 +168,23 @@ fn recent<'p>(patches: &[&'p Patch]) -> Vec<&'p Patch> {
     patches.iter().copied().filter(|patch| latest.duration_since(patch.date) <= RECENT).collect()
 }
 
-fn components(repository: &str, study: &Study) -> Vec<Component> {
+/// The components that stand out, or else a sentence that says why none can.
+fn components(repository: &str, study: &Study) -> Result<Vec<Component>, String> {
     let mut fixes: BTreeMap<&String, Vec<&Patch>> = BTreeMap::new();
-    let mut bugs = recent(&with_java(study));
-    bugs.retain(|patch| !patch.components.is_empty());
+    let patches = recent(&with_java(study));
+    let bugs = of_type(&patches, PatchType::Bug);
     bugs.iter()
         .for_each(|bug| bug.components.iter().for_each(|name| fixes.entry(name).or_default().push(bug)));
-    // A fix to two components counts for each, in the whole too.
-    let (lines, all) = (study.components.values().sum(), fixes.values().map(Vec::len).sum());
+    fixes.retain(|_, own| own.len() >= MIN_FIXES);
+    if let Some(last) = patches.iter().map(|patch| patch.date).max().filter(|_| fixes.is_empty()) {
+        return Err(format!(
+            "Too few to tell in {repository}: it has {} in the two years to {}, and it takes {MIN_FIXES} in one component.",
+            super::count(bugs.len(), "bug fix", "bug fixes"),
+            last.strftime("%F"),
+        ));
+    }
+    // A fix to two components counts for each, so the shares can add up to more than the whole.
+    let (lines, all) = (study.components.values().sum(), bugs.len());
     let component = |(name, own): (&String, Vec<&Patch>)| {
         let (code, fixes) = (share("code", study.components[name], lines), share("fixes", own.len(), all));
         let ratio = (10.0 * (fixes.count * lines) as f64 / (code.count * all).max(1) as f64).round() / 10.0;
@@ -183,11 +194,7 @@ fn components(repository: &str, study: &Study) -> Vec<Component> {
             .find(|each| !["semantic", "unknown"].contains(&each.name.as_str()) && each.count >= 3);
         Component { repository: repository.to_owned(), name: name.clone(), code, fixes, ratio, pattern }
     };
-    fixes
-        .into_iter()
-        .map(component)
-        .filter(|each| each.fixes.count >= MIN_FIXES && each.ratio >= 1.3)
-        .collect()
+    Ok(fixes.into_iter().map(component).filter(|each| each.ratio >= 1.3).collect())
 }
 
 fn chains(repository: &str, address: Option<&str>, patches: &[&Patch]) -> Vec<Chain> {
@@ -216,11 +223,14 @@ fn chains(repository: &str, address: Option<&str>, patches: &[&Patch]) -> Vec<Ch
 impl Report {
     /// Takes each repository's name, web address and study. Only commits that change Java count.
     pub fn new<'a>(studies: impl Iterator<Item = (&'a str, Option<String>, &'a Study)>) -> Self {
-        let (mut all, mut hot, mut followed, mut repositories) =
-            (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        let (mut all, mut hot, mut too_few, mut followed, mut repositories) =
+            (Vec::new(), Vec::new(), Vec::new(), Vec::new(), Vec::new());
         for (name, address, study) in studies {
             let patches = with_java(study);
-            hot.extend(components(name, study));
+            match components(name, study) {
+                Ok(found) => hot.extend(found),
+                Err(sentence) => too_few.push(sentence),
+            }
             followed.extend(chains(name, address.as_deref(), &patches));
             repositories.extend((!patches.is_empty()).then(|| RepositoryRow {
                 name: name.to_owned(),
@@ -276,6 +286,7 @@ impl Report {
                 .map(|pattern| on_failure_paths(&pattern.to_string(), &in_pattern(pattern)))
                 .into(),
             components: hot,
+            too_few,
             refixed: refixed(&all),
             chains: followed,
             repositories,

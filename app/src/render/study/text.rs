@@ -70,7 +70,10 @@ impl Report {
                 "Bugs on failure paths",
                 &[std::slice::from_ref(&self.failure_paths), &self.failure_paths_by_pattern].concat(),
             ),
-            section("Components with more than their share of the last two years' fixes", components),
+            section(
+                "Components with more than their share of the last two years' fixes",
+                components.chain(self.too_few.iter().cloned()),
+            ),
             section(&format!("Fixes that needed fixing again: {:.1}%", self.refixed.percent), chains),
             shares("Performance techniques", &self.performance),
             shares("Reliability techniques", &self.reliability),
