@@ -15,7 +15,7 @@ use super::refusal::Answer;
 use super::view::{View, paged};
 use crate::render::chart::Chart;
 use crate::render::code;
-use crate::store::Said;
+use crate::store::{BackTest, Said};
 
 const PAGE: usize = 25;
 
@@ -24,29 +24,28 @@ const MAX_COLUMNS: usize = 36;
 
 struct Results<'v> {
     since: Timestamp,
-    commits: usize,
+    /// Each repository that is to be tested, with its test if that is done. `said` has their suggestions.
+    tests: Vec<(&'v Repo, Option<BackTest>)>,
     /// What was later fixed first, and then the newest.
     said: Vec<(&'v Repo, Said)>,
+    is_busy: bool,
 }
 
 fn results<'v>(view: &'v View, set: &TemplateSet) -> Option<Results<'v>> {
-    let read = |repository: &'v Repo| {
-        Some((
-            repository,
-            view.folder.back_test(repository.id, &repository.mined.as_ref()?.provenance.sources)?,
-        ))
-    };
-    let tests = Vec::from_iter(view.repositories.iter().filter_map(read));
-    let (since, commits) =
-        (tests.iter().map(|(_, test)| test.since).min()?, tests.iter().map(|(_, test)| test.commits).sum());
-    let mut said = Vec::from_iter(
-        tests
-            .into_iter()
-            .flat_map(|(repository, test)| test.said.into_iter().map(move |said| (repository, said))),
-    );
+    let (mut tests, mut said) = (Vec::new(), Vec::new());
+    for repository in &view.repositories {
+        let sources = repository.mined.as_ref().map(|mined| &mined.provenance.sources);
+        let mut test = sources.and_then(|sources| view.folder.back_test(repository.id, sources));
+        said.extend(test.iter_mut().flat_map(|test| test.said.drain(..)).map(|each| (repository, each)));
+        // A fork, or a repository with no Java, is never tested.
+        if test.is_some() || sources.is_none() || repository.is_source() {
+            tests.push((repository, test));
+        }
+    }
+    let since = tests.iter().filter_map(|(_, test)| Some(test.as_ref()?.since)).min()?;
     said.retain(|(_, said)| view.sees_all || set.get(&said.template).is_some());
     said.sort_by_key(|(_, said)| (said.adopted_in.is_none(), Reverse(said.at)));
-    Some(Results { since, commits, said })
+    Some(Results { since, tests, said, is_busy: view.host.is_busy() })
 }
 
 fn day(at: Timestamp) -> Date {
@@ -54,11 +53,30 @@ fn day(at: Timestamp) -> Date {
 }
 
 impl Results<'_> {
+    fn done(&self) -> impl Iterator<Item = &BackTest> {
+        self.tests.iter().filter_map(|(_, test)| test.as_ref())
+    }
+
+    fn until(&self) -> Timestamp {
+        let ends = self.done().filter_map(|test| test.until).chain(self.said.iter().map(|(_, said)| said.at));
+        // A commit's date is whatever its author's clock said.
+        ends.max().unwrap_or(self.since).min(Timestamp::now()).max(self.since)
+    }
+
+    fn row(&self, (repository, test): &(&Repo, Option<BackTest>)) -> Value {
+        let own = self.said.iter().filter(|(home, _)| home.id == repository.id);
+        let figures = test.as_ref().map(|test| {
+            json!({
+                "since": day(test.since), "commits": test.commits, "suggestions": own.clone().count(),
+                "adopted": own.filter(|(_, said)| said.adopted_in.is_some()).count(),
+                "incomplete": test.incomplete, "too_large": test.too_large, "has_failed": test.has_failed,
+            })
+        });
+        json!({ "name": repository.name, "test": figures })
+    }
+
     fn chart(&self) -> Chart {
-        let (first, last) = (
-            day(self.since),
-            self.said.iter().map(|(_, said)| day(said.at)).max().unwrap_or(day(self.since)),
-        );
+        let (first, last) = (day(self.since), day(self.until()));
         let starts = |months: i8| {
             let start = first.first_of_month().saturating_sub(((first.month() - 1) % months).months());
             Vec::from_iter(start.series(months.months()).take_while(|start| *start <= last))
@@ -89,7 +107,11 @@ impl Results<'_> {
             })
         };
         json!({
-            "since": day(self.since), "commits": self.commits, "suggestions": self.said.len(), "chart": self.chart(),
+            "since": day(self.since), "commits": self.done().map(|test| test.commits).sum::<usize>(),
+            "suggestions": self.said.len(), "chart": self.chart(), "is_busy": self.is_busy,
+            "repositories": Vec::from_iter(self.tests.iter().map(|each| self.row(each))),
+            "untested": self.tests.len() - self.done().filter(|test| !test.has_failed).count(),
+            "unread": self.done().map(|test| test.incomplete + test.too_large).sum::<usize>(),
             "commented": BTreeSet::from_iter(self.said.iter().map(|(_, said)| &said.commit)).len(),
             "adopted": self.said.iter().filter(|(_, said)| said.adopted_in.is_some()).count(),
             "said": Vec::from_iter(shown.iter().map(describe)),

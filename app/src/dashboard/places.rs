@@ -10,10 +10,13 @@ use sha2::{Digest, Sha256};
 use super::access::Visit;
 use super::host::Repo;
 use super::refusal::{Answer, Refusal};
-use super::view::{View, attachment};
+use super::view::{View, attachment, paged};
 use crate::render::{code, patch};
 
 const SHOWN_PER_REPOSITORY: usize = 10;
+/// A draft has no page of its own, so its preview holds more, folded away.
+const FOLDED_PER_REPOSITORY: usize = 190;
+const PAGE: usize = 50;
 const MAX_BRANCHES: usize = 1000;
 
 /// The suggestions that the cache may hold, with each search counting as one.
@@ -23,36 +26,58 @@ const CACHED: usize = 20_000;
 #[derive(Default)]
 pub struct SearchCache(Mutex<HashMap<[u8; 32], Arc<Vec<Suggestion>>>>);
 
+#[derive(Default)]
+struct Found {
+    places: Vec<Suggestion>,
+    /// Whether all the code, and the settings, could be read.
+    is_whole: bool,
+}
+
 /// What `check` would say with this template alone, whatever its state.
-fn search(view: &View, repository: &Repo, source: &Source, template: &Template) -> Vec<Suggestion> {
+fn search(view: &View, repository: &Repo, source: &Source, template: &Template) -> Found {
+    let Ok(policy) = view.host.policy(repository) else { return Found::default() };
     let set = TemplateSet::of_one(template.clone());
     let key: [u8; 32] =
         Sha256::digest(format!("{} {} {}", repository.key, source.head(), set.to_toml())).into();
     let cache = || view.dashboard.places.0.lock().unwrap_or_else(PoisonError::into_inner);
-    let known = cache().get(&key).cloned();
+    let (known, mut is_whole) = (cache().get(&key).cloned(), true);
     let found = known.unwrap_or_else(|| {
         let review =
             source.snapshot().map(|files| Reviewer::new(set).check(&repository.key, None, &files, &|_| true));
+        is_whole = review.as_ref().is_ok_and(|review| !review.is_incomplete);
         let (found, mut cache) = (Arc::new(review.unwrap_or_default().suggestions), cache());
         if cache.values().map(|each| each.len() + 1).sum::<usize>() > CACHED {
             cache.clear();
         }
-        cache.insert(key, Arc::clone(&found));
+        cache.extend(is_whole.then(|| (key, Arc::clone(&found))));
         found
     });
-    let Ok(policy) = view.host.policy(repository) else { return Vec::new() };
-    found
-        .iter()
-        .filter(|suggestion| policy.covers(&suggestion.path, &|path| source.read(path)))
-        .cloned()
-        .collect()
+    let covered = found.iter().filter(|each| policy.covers(&each.path, &|path| source.read(path)));
+    Found { places: covered.cloned().collect(), is_whole }
 }
 
-/// For each of the repositories that has any.
+/// For the preview of a draft.
 pub fn values<'v>(view: &View, template: &Template, repositories: impl Iterator<Item = &'v Repo>) -> Value {
-    let (mut groups, mut total, mut searched) = (Vec::new(), 0, 0);
-    for (repository, source) in repositories.filter_map(|each| Some((each, view.host.source(each)?))) {
-        let found = search(view, repository, &source, template);
+    groups(view, template, repositories, |places| {
+        let (shown, rest) = places.split_at(places.len().min(SHOWN_PER_REPOSITORY));
+        [shown, &rest[..rest.len().min(FOLDED_PER_REPOSITORY)]]
+    })
+}
+
+/// For each of the repositories that has any. `choose` gives the places to show, and those to fold away.
+fn groups<'v>(
+    view: &View,
+    template: &Template,
+    repositories: impl Iterator<Item = &'v Repo>,
+    mut choose: impl FnMut(&[Suggestion]) -> [&[Suggestion]; 2],
+) -> Value {
+    let (mut groups, mut unread, mut total, mut searched) = (Vec::new(), Vec::new(), 0, 0);
+    for repository in repositories {
+        let Some(source) = view.host.source(repository) else {
+            unread.extend(repository.is_source().then_some(&repository.name));
+            continue;
+        };
+        let Found { places, is_whole } = search(view, repository, &source, template);
         let describe = |place: &Suggestion| {
             json!({
                 "path": place.path, "line": place.start_line, "title": template.detector().map(|_| &place.title),
@@ -60,16 +85,17 @@ pub fn values<'v>(view: &View, template: &Template, repositories: impl Iterator<
                 "lines": code::excerpt(&place.original, place.replacement.as_deref(), place.start_line as usize),
             })
         };
-        (total, searched) = (total + found.len(), searched + 1);
-        groups.extend((!found.is_empty()).then(|| {
+        unread.extend((!is_whole).then_some(&repository.name));
+        (total, searched) = (total + places.len(), searched + usize::from(is_whole));
+        groups.extend((!places.is_empty()).then(|| {
+            let [shown, folded] = choose(&places).map(|part| Vec::from_iter(part.iter().map(describe)));
             json!({
-                "id": repository.id, "name": repository.name, "count": found.len(),
-                "patchable": found.iter().filter(|place| place.replacement.is_some()).count(),
-                "places": Vec::from_iter(found.iter().take(SHOWN_PER_REPOSITORY).map(describe)),
+                "id": repository.id, "name": repository.name, "count": places.len(), "places": shown, "folded": folded,
+                "patchable": places.iter().filter(|place| place.replacement.is_some()).count(),
             })
         }));
     }
-    json!({ "total": total, "searched": searched, "groups": groups })
+    json!({ "total": total, "searched": searched, "unread": unread, "groups": groups })
 }
 
 /// For a security template: the other branches of the repository that fixed it which lack the fix.
@@ -99,12 +125,25 @@ fn branches(view: &View, template: &Template) -> Option<Vec<Value>> {
     Some(unpatched.collect())
 }
 
+/// The first places in each repository, or page by page all those in the one that `of` names.
 pub async fn page(visit: Visit) -> Answer {
     visit.search(|view, fields| {
-        let shown = view.template(fields)?;
-        let (template, is_chosen) = (&shown.template, |each: &Repo| shown.within.is_none_or(|chosen| chosen.id == each.id));
+        let (shown, of) = (view.template(fields)?, view.chosen(fields.get("of"))?);
+        let (template, is_chosen) = (&shown.template, |each: &Repo| of.or(shown.within).is_none_or(|chosen| chosen.id == each.id));
         let reached = view.repositories.iter().filter(|each| is_chosen(each) && template.reaches(&each.key));
-        let values = json!({ "id": template.id(), "heading": template.title(), "query": shown.query(), "places": values(view, template, reached), "branches": branches(view, template) });
+        let mut pages = Value::Null;
+        let places = groups(view, template, reached, |places| {
+            if of.is_none() {
+                return [&places[..places.len().min(SHOWN_PER_REPOSITORY)], &[]];
+            }
+            let (page, links) = paged(places, PAGE, fields, &["repository", "of"]);
+            pages = links;
+            [page, &[]]
+        });
+        let values = json!({
+            "id": template.id(), "heading": template.title(), "query": shown.query(), "places": places, "pages": pages,
+            "branches": of.is_none().then(|| branches(view, template)),
+        });
         view.page("places", "Where it still stands", values)
     })
     .await
@@ -120,7 +159,7 @@ pub async fn download(visit: Visit) -> Answer {
             let found = search(view, repository, &source, &shown.template);
             attachment(
                 &format!("precfix-{}.patch", shown.template.id()),
-                patch::of_suggestions(&found, &|path| source.read(path)),
+                patch::of_suggestions(&found.places, &|path| source.read(path)),
             )
         })
         .await

@@ -45,10 +45,9 @@ pub fn run(
     let sources = BTreeSet::from_iter(participants.iter().map(|each| each.id));
     for Participant { id, source, policy } in participants {
         let Some(policy) = policy else { continue };
-        let replay = miner::replay(&reviewer, source, since, &options, &|_| {}).unwrap_or_else(|error| {
-            tracing::warn!("cannot back-test {}: {error}", source.name());
-            Default::default()
-        });
+        let replay = miner::replay(&reviewer, source, since, &options, &|_| {})
+            .inspect_err(|error| tracing::warn!("cannot back-test {}: {error}", source.name()));
+        let (has_failed, replay) = (replay.is_err(), replay.unwrap_or_default());
         let wanted = replay
             .suggestions
             .into_iter()
@@ -70,7 +69,15 @@ pub fn run(
                 sources: sources.clone(),
                 detectors: detectors::DIGEST.clone(),
                 since,
+                until: source
+                    .repository()
+                    .times(source.head())
+                    .ok()
+                    .and_then(|times| times.into_iter().max()),
                 commits: replay.commits,
+                incomplete: replay.incomplete,
+                too_large: replay.too_large,
+                has_failed,
                 said: said.collect(),
             },
         )?;

@@ -17,7 +17,19 @@ pub struct BackTest {
     #[serde(default)]
     pub detectors: String,
     pub since: Timestamp,
+    /// When its last commit was made. Release 0.1.0 stored neither this nor what could not be read.
+    #[serde(default)]
+    pub until: Option<Timestamp>,
     pub commits: usize,
+    /// How many of the commits lack some of their files.
+    #[serde(default)]
+    pub incomplete: usize,
+    /// How many of them are past the limits.
+    #[serde(default)]
+    pub too_large: usize,
+    /// Whether its history could not be read at all.
+    #[serde(default)]
+    pub has_failed: bool,
     /// Oldest first.
     pub said: Vec<Said>,
 }
