@@ -12,6 +12,10 @@ const MAX_WRAPPING: usize = 6;
 
 const IGNORE: &str = "precfix:ignore";
 
+const WAIVED: &str = "a `precfix:ignore` or `NOSONAR` comment waives it";
+const POINTLESS: &str = "its fix would achieve nothing here, and the rule does not have `always`";
+const FIXED_FORM: &str = "this is the form that it asks for";
+
 /// Annotations and suppressed warnings by which an author says "I know".
 const EXEMPTING: [&str; 9] = [
     "SuppressFBWarnings",
@@ -31,38 +35,41 @@ pub(crate) enum Judgement<'t> {
     Defect(Option<Node<'t>>),
     /// It has the fix already.
     Fixed,
-    /// The rule is not about this place.
-    Irrelevant,
+    /// The rule is not about this place, for a reason that `check --explain` prints.
+    Irrelevant(&'static str),
 }
 
 pub(crate) fn judge<'t>(unit: &Unit<'t>, pattern: &Pattern, found: &Match<'t>) -> Judgement<'t> {
     let first = found.nodes[0];
-    if is_exempt(unit, pattern, first) {
-        return Judgement::Irrelevant;
+    if let Some(reason) = exemption(unit, pattern, first) {
+        return Judgement::Irrelevant(reason);
     }
     if let Some(obligation) = pattern.rule.result_must_be {
         return match flow::status(unit, first, obligation) {
             Status::Taken => Judgement::Fixed,
-            Status::Neglected { at, .. } if is_waived(at) || !has_point(unit, pattern, first) => {
-                Judgement::Irrelevant
-            }
+            Status::Neglected { at, .. } if is_waived(at) => Judgement::Irrelevant(WAIVED),
+            Status::Neglected { .. } if !has_point(unit, pattern, first) => Judgement::Irrelevant(POINTLESS),
             Status::Neglected { at, asked }
                 if asked.iter().all(|call| pattern.rule.despite.contains(*call)) =>
             {
                 Judgement::Defect(Some(at))
             }
-            Status::Neglected { .. } | Status::Unneeded => Judgement::Irrelevant,
+            Status::Neglected { .. } => {
+                Judgement::Irrelevant("an earlier call may have made sure of the result")
+            }
+            Status::Unneeded => Judgement::Irrelevant("nothing here depends on the result being checked"),
         };
     }
     if has_fix(unit, pattern, found) {
         Judgement::Fixed
-    } else if suits_context(unit, pattern, first)
-        && can_be_written(unit, pattern, first)
-        && has_point(unit, pattern, first)
-    {
-        Judgement::Defect(None)
+    } else if !suits_context(unit, pattern, first) {
+        Judgement::Irrelevant("its fix does not suit the way in which the result is used")
+    } else if !can_be_written(unit, pattern, first) {
+        Judgement::Irrelevant("its fix cannot be written here")
+    } else if !has_point(unit, pattern, first) {
+        Judgement::Irrelevant(POINTLESS)
     } else {
-        Judgement::Irrelevant
+        Judgement::Defect(None)
     }
 }
 
@@ -78,7 +85,7 @@ pub(crate) fn judge_existing<'t>(
         Side::Patch if pattern.spans_statements() => Judgement::Fixed,
         // A patch around its defect is seen from the defect, in whatever words it has.
         Side::Patch if pattern.keeps_defect() || found.nodes[0].kind() == Kind::Catch => {
-            Judgement::Irrelevant
+            Judgement::Irrelevant(FIXED_FORM)
         }
         Side::Patch => Judgement::Fixed,
         Side::Defect => judge(unit, pattern, found),
@@ -86,7 +93,7 @@ pub(crate) fn judge_existing<'t>(
 }
 
 /// Deprecated code is kept as it is, and the remedy's own definition needs what it replaces.
-fn is_exempt<'t>(unit: &Unit<'t>, pattern: &Pattern, site: Node<'t>) -> bool {
+fn exemption<'t>(unit: &Unit<'t>, pattern: &Pattern, site: Node<'t>) -> Option<&'static str> {
     let owners = || {
         site.ancestors().filter(|outer| {
             matches!(outer.kind(), Kind::Method | Kind::Constructor | Kind::Class | Kind::Interface)
@@ -116,15 +123,24 @@ fn is_exempt<'t>(unit: &Unit<'t>, pattern: &Pattern, site: Node<'t>) -> bool {
         })
     };
     // What an assertion expects is its author's business.
-    let is_asserted = site.ancestors().any(is_assertion);
-    is_asserted
-        || is_waived(site)
+    if site.ancestors().any(is_assertion) {
+        Some("it is inside an assertion")
+    } else if is_waived(site)
         || site
             .ancestors()
             .find(|outer| outer.kind().is_statement())
             .is_some_and(|statement| statement.kind() != Kind::Block && is_waived(statement))
-        || owners().any(|owner| is_deprecated(owner) || defines_a_call(owner))
+    {
+        Some(WAIVED)
+    } else if owners().any(is_deprecated) {
+        Some("an annotation such as `@Deprecated` or `@SuppressWarnings` waives it")
+    } else if owners().any(defines_a_call)
         || owners().any(declares_remedy) && unit.enclosing_types(site).iter().any(is_remedy)
+    {
+        Some("this code defines a method or class that the rule names")
+    } else {
+        None
+    }
 }
 
 /// A comment on the node's first line, or alone on the line above, says that it is as meant.

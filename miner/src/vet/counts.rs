@@ -159,7 +159,7 @@ impl RuleCounter {
             .filter_map(|(rule, side, found)| {
                 let pattern: &Pattern = &self.patterns[rule];
                 let verdict = Some(judge_existing(&unit, pattern, side, &found))
-                    .filter(|verdict| *verdict != Judgement::Irrelevant)?;
+                    .filter(|verdict| !matches!(verdict, Judgement::Irrelevant(_)))?;
                 let member = members
                     .get(members.partition_point(|(end, _)| *end <= found.range().start))
                     .map(|(_, hash)| *hash);
