@@ -70,5 +70,5 @@ pub use pipeline::replay::{Replay, Replayed, replay};
 pub use pipeline::retrace::FixedFile;
 pub use pipeline::{export, shard};
 pub use repo::{Repository, Snapshot, Source, decode};
-pub use review::{Review, Reviewer, Suggestion, apply, apply_and_tidy};
+pub use review::{Explanation, Part, Review, Reviewer, Suggestion, Verdict, apply, apply_and_tidy};
 pub use vet::feedback;

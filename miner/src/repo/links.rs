@@ -27,6 +27,14 @@ impl Repository {
         file.map(|(_, id)| reader.content(id, path)).transpose()
     }
 
+    /// As [`Self::read_followed`], for a file that may have up to 128 MiB.
+    pub fn read_large(&self, commit: CommitId, path: &str) -> Result<Option<Vec<u8>>, Error> {
+        let reader = self.reader();
+        let file = reader.follow(commit, path)?.filter(|(mode, _)| mode.is_blob());
+        let read = |id| reader.git.find_blob(id).map_err(|cause| reader.error(path, cause));
+        file.map(|(_, id)| Ok(read(id)?.take_data())).transpose()
+    }
+
     /// The paths of the regular files in one folder of a commit, in order. The folder is found as
     /// [`Self::read_followed`] finds a file, with the same errors.
     pub fn try_list(&self, commit: CommitId, folder: &str) -> Result<Vec<String>, Error> {

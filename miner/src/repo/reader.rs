@@ -14,6 +14,9 @@ use super::{Contents, FileId, Folder, Memo, Repository, is_relevant};
 use crate::model::limits::{Excess, MAX_FILE_BYTES};
 use crate::model::{CommitId, Error, SkipReason};
 
+/// It bounds a recursion. Deeper folders are read from their trees.
+const MAX_REMEMBERED_DEPTH: usize = 50;
+
 pub(crate) struct Commit {
     pub id: CommitId,
     /// Those that this clone has: a shallow clone's oldest commits have none.
@@ -145,7 +148,22 @@ impl<'r> Reader<'r> {
                 folder.add_file(&path, FileId::new(entry.id.as_bytes()));
             }
         }
+        index.tree().into_iter().for_each(|tree| self.remember_subtrees(tree, &folder, 0));
         Ok(folder)
+    }
+
+    /// The index knows the tree of each folder in which nothing is staged. So listing `HEAD` afterwards
+    /// reads only the trees above the staged files.
+    fn remember_subtrees(&self, tree: &gix::index::extension::Tree, folder: &Folder, depth: usize) {
+        for (name, inner) in folder.folders().filter(|_| depth < MAX_REMEMBERED_DEPTH) {
+            match tree.children.iter().find(|child| child.name.as_slice() == name.as_bytes()) {
+                Some(child) if child.num_entries.is_some() => {
+                    self.memo().folders.get_or(FileId::new(child.id.as_bytes()), || Arc::clone(inner));
+                }
+                Some(child) => self.remember_subtrees(child, inner, depth + 1),
+                None => {}
+            }
+        }
     }
 
     pub fn root_folder(&self, commit: &Commit) -> Result<Arc<Folder>, Excess> {

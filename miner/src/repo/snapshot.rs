@@ -39,12 +39,18 @@ impl Contents for Root {
 impl Snapshot {
     /// The files of a commit. Fails with [`Error::TooLarge`] if there are too many, or too much Java.
     pub fn of_commit(repository: &Repository, commit: CommitId) -> Result<Self, Error> {
-        let reader = repository.reader();
-        let folder = reader.root_folder(&reader.commit(commit)?)?;
-        let files = java_files(&folder);
+        let (snapshot, reader) = (Self::of_base(repository, commit)?, repository.reader());
+        let files = snapshot.java_files();
         if limits::bytes_to_read(files.iter().map(|(_, id)| reader.size(*id))) > MAX_PROJECT_BYTES {
             return Err(Excess::ProjectBytes.into());
         }
+        Ok(snapshot)
+    }
+
+    /// The files of a commit to compare with. Few of them will be read, so they are not measured.
+    pub fn of_base(repository: &Repository, commit: CommitId) -> Result<Self, Error> {
+        let reader = repository.reader();
+        let folder = reader.root_folder(&reader.commit(commit)?)?;
         Ok(Self { folder, store: Store::Git(Box::new(repository.clone())) })
     }
 

@@ -74,7 +74,12 @@ impl Reviewer {
             let revision = revision.get_or_insert_with(|| Revision::new(path, old, new));
             let is_free = |alarm: &Alarm<'_>| found.iter().all(|other| other.start_line != alarm.line);
             let alarm = security.alarm(revision, tally.unwrap_or(&own)).filter(is_free);
-            found.extend(alarm.map(|alarm| suggestion(template, security, revision, &alarm)));
+            let Some(mut own) = alarm.map(|alarm| suggestion(template, security, revision, &alarm)) else {
+                continue;
+            };
+            self.mark(template, &mut own);
+            self.note(own.is_traced, &template.id, None);
+            found.push(own);
         }
         found
     }

@@ -4,15 +4,18 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
+use super::choice::Location;
 use super::lines::Touched;
+use super::near::HANDLED;
 use super::page::Page;
 use super::readers::Readers;
+use super::trace::COPIED_IN;
 use super::{Reviewer, Suggestion};
 use crate::detect::{Finding, Judgement, judge, remedy};
 use crate::java::pattern::matcher::Match;
 use crate::java::pattern::rewrite::Place;
 use crate::java::pattern::{atoms, hole_of};
-use crate::java::{self, Node, Project, Tree, Unit};
+use crate::java::{Node, Project, Tree, Unit};
 use crate::learn::pair::site_key;
 use crate::model::is_list_hole;
 
@@ -26,6 +29,7 @@ pub(super) struct Hit<'t> {
     pub template: usize,
     pub found: Match<'t>,
     failing_use: Option<Node<'t>>,
+    is_traced: bool,
 }
 
 pub(super) struct Hits<'a, 't> {
@@ -48,13 +52,15 @@ impl<'a, 't: 'a> Hits<'a, 't> {
         added: Option<&'a Touched>,
     ) -> Self {
         let (unit, page) = (Unit::new(tree, project), Page::new(path, tree.text(), added));
-        let is_test = java::is_test_path(path);
+        let location = Location::new(key, path, project);
         let (mut all, mut is_cut_short, mut trial_bytes) = (Vec::new(), false, 0);
         let (readers, mut shown) = (Readers::new(reviewer, key, project, tree.text()), FxHashMap::default());
-        for (position, _, found) in
-            reviewer.index.matches(&unit, |position, side| reviewer.looks_for(position, side, is_test))
+        for (position, _, found) in reviewer
+            .index
+            .matches(&unit, |position, side| reviewer.looks_for(position, side, location.is_test))
         {
             if all.len() == MAX_HITS || trial_bytes > MAX_TRIAL_BYTES {
+                reviewer.note_file(path, "the file is past the cap on the findings of rules");
                 is_cut_short = true;
                 break;
             }
@@ -64,14 +70,30 @@ impl<'a, 't: 'a> Hits<'a, 't> {
             let mut own = atoms.filter(|(atom, _)| !hole_of(*atom).is_some_and(is_list_hole));
             let is_touched =
                 added.is_none_or(|added| own.any(|(_, span)| added.first_in(page.lines.of(span)).is_some()));
-            if is_touched
-                && template.scope.covers(key, project.module_of(path))
-                && let Judgement::Defect(failing_use) = judge(&unit, pattern, &found)
+            if !is_touched || !reviewer.applies(template, &location) {
+                continue;
+            }
+            let traces = |range| reviewer.traces(path, &page.lines.of(&range));
+            let failing_use = match judge(&unit, pattern, &found) {
+                Judgement::Defect(failing_use) => failing_use,
+                Judgement::Fixed => {
+                    reviewer.note(traces(found.range()), &template.id, Some(HANDLED));
+                    continue;
+                }
+                Judgement::Irrelevant(reason) => {
+                    reviewer.note(traces(found.range()), &template.id, Some(reason));
+                    continue;
+                }
+            };
+            let is_traced = traces(found.range()) || failing_use.is_some_and(|used| traces(used.range()));
+            reviewer.note(is_traced, &template.id, None);
+            // A survey must not spend the cap on other lines.
+            if (is_traced || !reviewer.is_surveying())
                 && *shown.entry(position).or_insert_with(|| readers.may_see(template))
             {
                 trial_bytes +=
                     found.nodes[0].member().map_or(0, |member| member.text().len()) + tree.text().len() / 50;
-                all.push(Hit { template: position, found, failing_use });
+                all.push(Hit { template: position, found, failing_use, is_traced });
             }
         }
         all.sort_by_key(|hit| hit.template);
@@ -100,9 +122,14 @@ impl<'a, 't: 'a> Hits<'a, 't> {
     ) -> Vec<Suggestion> {
         let (mut taken, mut reserved) = (Vec::<Suggestion>::new(), BTreeSet::<u32>::new());
         if !self.all.is_empty() && self.project.is_copied_in(self.text()) {
+            self.reviewer.note_file(self.page.path, COPIED_IN);
             return taken;
         }
-        for hit in self.all.iter().filter(|hit| is_new(hit) && !self.lacks_grounds(hit)) {
+        for hit in self.all.iter().filter(|hit| is_new(hit)) {
+            if self.lacks_grounds(hit) {
+                self.note(hit, "what it was learned from does not show that this call can return null");
+                continue;
+            }
             let lines = self.page.lines.of(&hit.found.range());
             let is_earlier = |old: &Suggestion| {
                 old.rank == hit.template && (old.path != self.page.path || !lines.contains(&old.end_line))
@@ -113,11 +140,12 @@ impl<'a, 't: 'a> Hits<'a, 't> {
                 reserved.extend(lines);
                 continue;
             }
-            let Some(mut suggestion) = self.suggestion(hit) else { continue };
-            if let Some(neighbour) = taken
-                .iter_mut()
-                .find(|old| old.start_line <= suggestion.end_line && suggestion.start_line <= old.end_line)
-            {
+            let Some(mut suggestion) = self.suggestion(hit) else {
+                self.note(hit, "its fix would not compile here, or would change what the code does");
+                continue;
+            };
+            if let Some(neighbour) = taken.iter_mut().find(|old| old.keeps_out(&suggestion)) {
+                self.reviewer.note_outranked(&suggestion, neighbour);
                 self.absorb(neighbour, &suggestion);
                 continue;
             }
@@ -126,6 +154,11 @@ impl<'a, 't: 'a> Hits<'a, 't> {
             taken.push(suggestion);
         }
         taken
+    }
+
+    /// Notes what silences a hit.
+    pub fn note(&self, hit: &Hit<'_>, reason: &str) {
+        self.reviewer.note(hit.is_traced, &self.reviewer.template(hit.template).id, Some(reason));
     }
 
     /// One template's patches on the same lines become one suggestion, which leaves none half done.
@@ -152,6 +185,8 @@ impl<'a, 't: 'a> Hits<'a, 't> {
         let finding = Finding { remedy: Some(remedy), ..Finding::plain(hit.found.range(), first.hash()) };
         let mut suggestion =
             self.page.suggestion(template, hit.template, site_key(self.page.path, first), finding);
+        suggestion.is_traced = hit.is_traced;
+        self.reviewer.mark(template, &mut suggestion);
         let used_on = hit.failing_use.map(|used| *self.page.lines.of(&used.range()).start());
         let lines = suggestion.start_line..=suggestion.end_line;
         if let Some(line) = used_on.filter(|line| suggestion.splice.is_none() && !lines.contains(line)) {

@@ -2,10 +2,14 @@
 
 mod alarms;
 mod change;
+mod choice;
 mod detections;
+mod explain;
 mod file;
+mod finish;
 mod follow_up;
 mod lines;
+mod near;
 mod novelty;
 mod offers;
 mod page;
@@ -14,12 +18,15 @@ mod repeats;
 mod restraint;
 mod siblings;
 mod suggestion;
+mod trace;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 
+pub use choice::Part;
+pub use explain::{Explanation, Verdict};
 pub(crate) use suggestion::apply_to_text;
 pub use suggestion::{Suggestion, apply, apply_and_tidy};
 
@@ -27,13 +34,14 @@ use crate::detect::{Detector, detectors};
 use crate::java::pattern::matcher::{Index, Side};
 use crate::java::{self, Project, Siblings, source_text};
 use crate::learn::pair::site_key;
-use crate::model::{CommitId, Error, PatchType, SkipReason, Template, TemplateSet};
+use crate::model::{CommitId, Error, SkipReason, Template, TemplateSet};
 use crate::repo::{FileId, Repository, Snapshot, is_own_java};
 use change::Comparison;
+use choice::Objection;
 use file::Hits;
 use page::Page;
 use repeats::SilentRules;
-use suggestion::Tier;
+use trace::Trace;
 
 /// Each thread lists the project once for this many files.
 const FILES_PER_TASK: usize = 64;
@@ -52,6 +60,8 @@ pub(crate) enum Places {
 pub struct Review {
     /// Best first, and at most one for any line.
     pub suggestions: Vec<Suggestion>,
+    /// Those that [`Reviewer::heeding`] keeps out. Their patches were not tried, so all are advice.
+    pub unwanted: Vec<Suggestion>,
     /// The files that could not be reviewed, and why.
     pub warnings: Vec<String>,
     /// Whether a file or folder that it needed could not be read. A mere limit does not count.
@@ -59,6 +69,7 @@ pub struct Review {
 }
 
 /// Matches the templates that speak. Build it once and share it between threads.
+#[derive(Clone)]
 pub struct Reviewer {
     set: Arc<TemplateSet>,
     /// The position in the set of each pattern in the index, best first.
@@ -73,14 +84,23 @@ pub struct Reviewer {
     /// The keys of the public repositories, if it is confined.
     public: Option<Arc<BTreeSet<String>>>,
     siblings: Arc<Siblings>,
+    /// Has the index of the templates that are [`Part::Added`].
+    added: Option<Arc<Self>>,
+    /// Whether the index above is that one.
+    is_of_added: bool,
+    objection: Option<Arc<Objection>>,
+    trace: Option<Arc<Trace>>,
 }
 
 impl Reviewer {
     /// Indexes the templates that speak.
     pub fn new(templates: TemplateSet) -> Self {
-        let all = templates.templates();
-        let mut speaking: Vec<usize> =
-            (0..all.len()).filter(|&position| all[position].state.speaks()).collect();
+        Self::with_parts(templates, |_| Part::Full)
+    }
+
+    fn among(set: &Arc<TemplateSet>, speaks: impl Fn(&Template) -> bool) -> Self {
+        let all = set.templates();
+        let mut speaking: Vec<usize> = (0..all.len()).filter(|&position| speaks(&all[position])).collect();
         speaking.sort_by(|&a, &b| all[a].cmp_rank(&all[b]));
         // A file from a later release may name a detector that this one lacks.
         let detector_at = |position: usize| Some((detectors::by_id(all[position].detector()?)?, position));
@@ -91,7 +111,7 @@ impl Reviewer {
         let patterns = speaking.iter().filter_map(|&position| all[position].pattern().cloned());
         let index = Index::new(patterns.collect(), &[Side::Defect, Side::Patch]);
         Self {
-            set: templates.into(),
+            set: set.clone(),
             speaking: speaking.into(),
             watching: watching.into(),
             detecting,
@@ -99,20 +119,10 @@ impl Reviewer {
             silent: Arc::default(),
             public: None,
             siblings: Arc::default(),
-        }
-    }
-
-    fn sharing_index(&self, public: Option<Arc<BTreeSet<String>>>) -> Self {
-        let Self { set, speaking, watching, detecting, index, silent, siblings, .. } = self;
-        Self {
-            set: set.clone(),
-            speaking: speaking.clone(),
-            watching: watching.clone(),
-            detecting: detecting.clone(),
-            index: index.clone(),
-            silent: silent.clone(),
-            public,
-            siblings: siblings.clone(),
+            added: None,
+            is_of_added: false,
+            objection: None,
+            trace: None,
         }
     }
 
@@ -126,7 +136,7 @@ impl Reviewer {
     }
 
     fn looks_for(&self, indexed: usize, side: Side, in_test: bool) -> bool {
-        side == Side::Defect && self.index.pattern(indexed).rule.for_tests == in_test
+        side == Side::Defect && (self.index.pattern(indexed).rule.for_tests == in_test || self.is_surveying())
     }
 
     /// Reviews the code that is new from `base` to `head`. For a pull request, `base` is the
@@ -199,41 +209,17 @@ impl Reviewer {
         let mut files = head.java_files();
         files.retain(|(path, _)| is_own_java(path) && only(path));
         if files.is_empty() {
-            let warning = "there is no Java file to check; ignored and vendored ones are left out";
-            return Review::of_warning(warning.to_owned());
+            return Review::of_warning(Review::NO_FILES.to_owned());
         }
         let check = |files: &[(String, FileId)]| {
             head.with_project(|project| {
-                let review = self.check_files(key, files, project, &|_| true);
+                let reviews = self.turns().map(|turn| turn.check_files(key, files, project, &|_| true));
+                let review = reviews.fold(Review::default(), Review::join);
                 self.finish(key, review, project, files.iter().map(|(path, id)| (path.as_str(), *id)))
             })
         };
-        files.par_chunks(FILES_PER_TASK).map(check).reduce(Review::default, Review::join).ranked()
-    }
-
-    /// Makes the findings fit to be shown: one for a line, with no repeat, and with only the patches
-    /// that compile together. `files` include those that have a finding.
-    fn finish<'f>(
-        &self,
-        key: &str,
-        review: Review,
-        project: &Project<'_>,
-        files: impl Iterator<Item = (&'f str, FileId)>,
-    ) -> Review {
-        let mut review = review.ranked();
-        let mut by_file = by_file(std::mem::take(&mut review.suggestions));
-        for (path, id) in files {
-            let Some(mut own) = by_file.remove(path) else { continue };
-            let Some(text) = review.readable(path, source_text(project.read(path, id))) else { continue };
-            let page = Page::new(path, &text, None);
-            self.drop_repeats(key, &page, project, &mut own);
-            offers::verify(&page, project, &mut own);
-            review.suggestions.append(&mut own);
-        }
-        // An alarm can be about a file that the change deletes.
-        review.suggestions.extend(by_file.into_values().flatten());
-        review.is_incomplete |= project.is_incomplete();
-        review.ranked()
+        let chunks = files.par_chunks(FILES_PER_TASK).with_max_len(1);
+        chunks.map(check).reduce(Review::default, Review::join).ranked()
     }
 
     /// `at` admits findings by their site.
@@ -247,21 +233,33 @@ impl Reviewer {
         let mut review = Review::default();
         for (path, id) in files {
             let Some(text) = review.readable(path, source_text(project.read(path, *id))) else { continue };
-            review.suggestions.extend(self.alarms(key, (path, "", &text), None));
-            self.detect_in_file(key, path, &text, project, &mut review);
-            let is_test = java::is_test_path(path);
-            if let Some(tree) =
-                self.index.parse(text, |position, side| self.looks_for(position, side, is_test))
-            {
-                let hits = Hits::new(self, key, path, &tree, project, None);
-                review
-                    .suggestions
-                    .extend(hits.suggestions(|hit| at(site_key(path, hit.found.nodes[0])), None));
-                review.warnings.extend(hits.warnings());
-            }
+            self.check_source(key, path, text, project, at, &mut review);
         }
         review.is_incomplete = project.is_incomplete();
         review
+    }
+
+    fn check_source(
+        &self,
+        key: &str,
+        path: &str,
+        text: String,
+        project: &Project<'_>,
+        at: &dyn Fn(u64) -> bool,
+        review: &mut Review,
+    ) {
+        review.suggestions.extend(self.alarms(key, (path, "", &text), None));
+        self.detect_in_file(key, path, &text, project, review);
+        let is_test = java::is_test_path(path);
+        let looks_for = |position, side| self.looks_for(position, side, is_test);
+        // Even finding that there is nothing to parse takes an outline of the file.
+        if (0..self.speaking.len()).any(|position| looks_for(position, Side::Defect))
+            && let Some(tree) = self.index.parse(text, looks_for)
+        {
+            let hits = Hits::new(self, key, path, &tree, project, None);
+            review.suggestions.extend(hits.suggestions(|hit| at(site_key(path, hit.found.nodes[0])), None));
+            review.warnings.extend(hits.warnings());
+        }
     }
 
     /// The suggestions for a file that the project does not hold.
@@ -273,38 +271,10 @@ impl Reviewer {
     }
 }
 
-fn by_file(suggestions: Vec<Suggestion>) -> BTreeMap<String, Vec<Suggestion>> {
-    let mut files = BTreeMap::<_, Vec<_>>::new();
-    suggestions.into_iter().for_each(|each| files.entry(each.path.clone()).or_default().push(each));
-    files
-}
-
-/// Of one file's suggestions, the one with the best claim to each line.
-fn one_for_each_line(all: Vec<Suggestion>) -> Vec<Suggestion> {
-    // A mined fix for a bug knows more about its place than a detector does. A rule that makes the
-    // detector's point comes first too: it may have been posted there, or have been voted down.
-    let claim = |each: &Suggestion| match each.tier {
-        Tier::Advisory => 0,
-        Tier::Rule if each.patch_type == PatchType::Bug => 1,
-        Tier::Rule if all.iter().any(|other| each.makes_point_of(other)) => 1,
-        Tier::Detector => 2,
-        Tier::Rule => 3,
-    };
-    let claims = Vec::from_iter(all.iter().map(claim));
-    let mut claims = Vec::from_iter(claims.into_iter().zip(all));
-    claims.sort_by_key(|(claim, each)| (*claim, each.rank));
-    let mut kept = Vec::<Suggestion>::new();
-    for (_, each) in claims {
-        match kept.iter_mut().find(|old| old.start_line <= each.end_line && each.start_line <= old.end_line) {
-            Some(old) if old.makes_point_of(&each) => old.same_points.push(each.fingerprint),
-            Some(_) => {}
-            None => kept.push(each),
-        }
-    }
-    kept
-}
-
 impl Review {
+    /// The warning of a check of whole files that has none to read.
+    pub const NO_FILES: &str = "there is no Java file to check; ignored and vendored ones are left out";
+
     fn of_warning(warning: String) -> Self {
         Self { warnings: vec![warning], ..Self::default() }
     }
@@ -324,18 +294,16 @@ impl Review {
 
     fn join(mut self, mut other: Self) -> Self {
         self.suggestions.append(&mut other.suggestions);
+        self.unwanted.append(&mut other.unwanted);
         self.warnings.append(&mut other.warnings);
         self.is_incomplete |= other.is_incomplete;
         self
     }
 
-    /// Puts the suggestions in order, and leaves one for each line.
+    /// Puts the suggestions in order.
     fn ranked(mut self) -> Self {
-        self.suggestions = by_file(self.suggestions).into_values().flat_map(one_for_each_line).collect();
-        let order = |each: &Suggestion| {
-            (each.tier, each.rank, each.template.clone(), each.path.clone(), each.start_line)
-        };
-        self.suggestions.sort_by_cached_key(order);
+        self.suggestions.sort_by(Suggestion::cmp_rank);
+        self.unwanted.sort_by(Suggestion::cmp_rank);
         let mut warned = BTreeSet::new();
         self.warnings.retain(|warning| warned.insert(warning.clone()));
         self

@@ -77,6 +77,9 @@ impl<'a> Page<'a> {
             rank,
             site,
             splice,
+            is_unwanted: false,
+            is_added: false,
+            is_traced: false,
         }
     }
 

@@ -20,7 +20,7 @@ impl Reviewer {
     /// name and literal in them: from the JDK, from a public repository, or from that repository's
     /// own history, code and imports. `public` are the keys of the public repositories.
     pub fn confined(&self, public: BTreeSet<String>) -> Self {
-        self.sharing_index(Some(Arc::new(public)))
+        Self { public: Some(Arc::new(public)), ..self.clone() }
     }
 
     /// Whether this reviewer would let the readers of a repository, as it is at a commit, see a template.

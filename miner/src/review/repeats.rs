@@ -95,7 +95,12 @@ impl Reviewer {
                     && matches!(judge(&unit, silent.index.pattern(position), &found), Judgement::Defect(_));
                 each.same_points
                     .extend(is_repeat.then(|| format!("{:016x}", site_key(page.path, found.nodes[0]))));
-                !(is_repeat && rule.state == State::Retired)
+                let is_dropped = is_repeat && rule.state == State::Retired;
+                if is_dropped {
+                    let reason = format!("it makes the same point as {}, which is retired", rule.id);
+                    self.note(each.is_traced, &each.template, Some(&reason));
+                }
+                !is_dropped
             });
         }
     }

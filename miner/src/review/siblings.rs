@@ -12,7 +12,7 @@ use super::Reviewer;
 use super::readers::Readers;
 use crate::detect::detectors::{self, Detection};
 use crate::detect::{Detector, Finding, Remedy};
-use crate::java::{self, Access, Project, Sibling, Siblings, Tree, WithSiblings};
+use crate::java::{self, Access, Node, Project, Sibling, Siblings, Tree, WithSiblings};
 
 const SOURCE_WITHHELD: &str = "This rests on code in another private repository.";
 
@@ -24,7 +24,7 @@ impl Reviewer {
     /// A private one sees all, but gets no place in another private one, and no name from there
     /// that its readers do not know.
     pub fn beside(&self, siblings: impl IntoIterator<Item = Sibling>) -> Self {
-        Self { siblings: Arc::new(Siblings::new(siblings)), ..self.sharing_index(self.public.clone()) }
+        Self { siblings: Arc::new(Siblings::new(siblings)), ..self.clone() }
     }
 
     /// The keys of the siblings in which a review could not read something. It went on without that.
@@ -33,7 +33,7 @@ impl Reviewer {
     }
 
     pub(crate) fn with_siblings_before(&self, time: jiff::Timestamp) -> Self {
-        Self { siblings: self.siblings.before(time), ..self.sharing_index(self.public.clone()) }
+        Self { siblings: self.siblings.before(time), ..self.clone() }
     }
 
     fn access(&self, reviewed: &str, sibling: &str) -> Access {
@@ -45,7 +45,7 @@ impl Reviewer {
         }
     }
 
-    /// Runs detectors on a file. `then` gets what they find, and the sites of the findings that would
+    /// Runs detectors on the `wanted` members of a file. `then` gets what they find, and the sites of the findings that would
     /// be missing or worded otherwise without the private siblings.
     pub(super) fn run_detectors<T>(
         &self,
@@ -53,11 +53,12 @@ impl Reviewer {
         tree: &Tree,
         project: &Project<'_>,
         detectors: &[&'static Detector],
+        wanted: &dyn Fn(Node<'_>) -> bool,
         then: impl FnOnce(Vec<Detection<'_>>, &[u64]) -> T,
     ) -> T {
         let access = |sibling: &str| self.access(key, sibling);
         let classpath = WithSiblings::new(project, &self.siblings, &access);
-        let found = detectors::detect(&classpath.unit(tree), detectors, &|_| true);
+        let found = detectors::detect(&classpath.unit(tree), detectors, wanted);
         if found.is_empty() || !classpath.has_read_confidential() {
             return then(found, &[]);
         }
@@ -69,7 +70,7 @@ impl Reviewer {
         let classpath = WithSiblings::new(project, &self.siblings, &access);
         let mut speaking = detectors.to_vec();
         speaking.retain(|detector| found.iter().any(|each| each.detector.id == detector.id));
-        let open = detectors::detect(&classpath.unit(tree), &speaking, &|_| true);
+        let open = detectors::detect(&classpath.unit(tree), &speaking, wanted);
         let is_open = |each: &Detection<'_>| {
             let mut twins = open.iter().filter(|other| other.finding.range == each.finding.range);
             twins.any(|other| other.detector.id == each.detector.id && says(other) == says(each))

@@ -1,9 +1,11 @@
 //! What a template says at one place.
 
+use std::cmp::Ordering;
 use std::collections::BTreeSet;
 
 use serde::Serialize;
 
+use super::lines::Span;
 use crate::java;
 use crate::java::pattern::rewrite::{self, Splice};
 use crate::model::{Consequence, PatchType};
@@ -66,6 +68,15 @@ pub struct Suggestion {
     pub(crate) site: u64,
     #[serde(skip)]
     pub(crate) splice: Option<Splice>,
+    /// Whether the reviewer's objection holds against it.
+    #[serde(skip)]
+    pub(crate) is_unwanted: bool,
+    /// Whether the change under review brought its template.
+    #[serde(skip)]
+    pub(crate) is_added: bool,
+    /// Whether it comes of the line that is being explained.
+    #[serde(skip)]
+    pub(crate) is_traced: bool,
 }
 
 /// Which suggestions come first in a review.
@@ -87,6 +98,27 @@ impl Tier {
 }
 
 impl Suggestion {
+    pub(super) fn lines(&self) -> Span {
+        self.start_line..=self.end_line
+    }
+
+    /// Best first.
+    pub(super) fn cmp_rank(&self, other: &Self) -> Ordering {
+        let [ours, theirs] = [self, other]
+            .map(|each| (each.is_added, each.tier, each.rank, &each.template, &each.path, each.start_line));
+        ours.cmp(&theirs)
+    }
+
+    /// Whether it takes a line from a suggestion with a worse claim. An unwanted one takes it only from
+    /// one that would say much the same.
+    pub(super) fn keeps_out(&self, other: &Self) -> bool {
+        let is_alike =
+            || self.family == other.family || self.site == other.site || self.makes_point_of(other);
+        self.start_line <= other.end_line
+            && other.start_line <= self.end_line
+            && (!self.is_unwanted || is_alike())
+    }
+
     /// Lines that can take the place of the original ones with no other change to the file. Where the
     /// replacement needs an import, they have the qualified name. `None` if there are no such lines.
     pub fn button(&self) -> Option<&str> {
