@@ -123,6 +123,16 @@ fn set_up_explains_what_github_would_refuse_and_keeps_text_as_text() {
         page(&[("public_url", "http://localhost:8080")])
             .contains("GitHub cannot reach an address on this machine")
     );
+    for (address, problem) in [
+        ("https://precfix.example.com/setup/", "leave out &#x2f;setup"),
+        ("https://example.com/precfix/auth/callback", "leave out &#x2f;auth&#x2f;callback"),
+        ("http://0.0.0.0:8080", "where the server listens"),
+        ("http://[::]:8080", "where the server listens"),
+    ] {
+        let refused = page(&[("public_url", address)]);
+        assert!(refused.contains(problem) && !refused.contains("name=\"manifest\""), "{refused}");
+    }
+    assert!(page(&[("public_url", "https://example.com/my-setup")]).contains("name=\"manifest\""));
     let odd = page(&[("public_url", "https://precfix.example.com"), ("organization", "\"><b>acme")]);
     assert!(
         odd.contains("as it stands in its address")

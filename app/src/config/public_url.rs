@@ -22,6 +22,25 @@ impl PublicUrl {
     pub fn is_loopback(&self) -> bool {
         is_loopback(&self.0)
     }
+
+    /// Whether it is `0.0.0.0` or `[::]`, on which a server listens, but which lead nowhere.
+    pub fn is_unspecified(&self) -> bool {
+        match self.0.host() {
+            Some(Host::Ipv4(address)) => address.is_unspecified(),
+            Some(Host::Ipv6(address)) => address.is_unspecified(),
+            _ => false,
+        }
+    }
+
+    /// As a browser sends it in the header `Origin`.
+    pub fn origin(&self) -> String {
+        self.0.origin().ascii_serialization()
+    }
+
+    /// Whether the value of a `Host` header names it.
+    pub fn has_host(&self, host: &str) -> bool {
+        Url::parse(&format!("{}://{host}", self.0.scheme())).is_ok_and(|url| url.origin() == self.0.origin())
+    }
 }
 
 impl FromStr for PublicUrl {

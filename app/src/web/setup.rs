@@ -16,6 +16,9 @@ use crate::store::{DataFolder, SavedCredentials};
 
 const PAGE: &str = include_str!("setup.html");
 
+/// Addresses that are easily pasted for the server's own. A final `/webhook` is simply dropped.
+const ROUTES: [&str; 6] = ["/setup", "/setup/done", "/auth/callback", "/healthz", "/readyz", "/metrics"];
+
 /// The address holds the token, so it must be neither passed on nor kept.
 const HEADERS: [(&str, &str); 3] = [
     ("content-security-policy", "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'"),
@@ -89,10 +92,13 @@ pub struct Choices {
     token: String,
     public_url: Option<String>,
     github_url: Option<String>,
-    #[serde(default)]
-    organization: String,
+    organization: Option<String>,
+    /// The person has come back to change their choices.
+    change: Option<String>,
 }
 
+/// The first step asks, and the second sends GitHub what was answered. They are apart because a
+/// browser cannot put what is typed into the manifest.
 pub async fn form(State(server): Shared, Query(choices): Query<Choices>) -> Response {
     let Some(setup) = &server.setup else { return closed() };
     let mut stage = setup.stage.lock().await;
@@ -104,13 +110,17 @@ pub async fn form(State(server): Shared, Query(choices): Query<Choices>) -> Resp
         );
     }
 
+    let has_answers = [&choices.organization, &choices.public_url, &choices.github_url];
+    let has_answers = has_answers.iter().any(|answer| answer.is_some()) && choices.change.is_none();
     let public_url = choices.public_url.or(setup.public_url.as_ref().map(ToString::to_string));
-    let (github_url, organization) =
-        (choices.github_url.unwrap_or(setup.site.to_string()), choices.organization.trim());
+    let (github_url, organization) = (
+        choices.github_url.unwrap_or(setup.site.to_string()),
+        choices.organization.as_deref().unwrap_or_default().trim(),
+    );
     let owner = Some(organization).filter(|name| !name.is_empty());
     let (mut problem, mut action, mut manifest) = (None, None, None);
     match public_url.as_deref().map(|public_url| check(public_url, &github_url, organization)) {
-        Some(Ok((site, public_url))) => {
+        Some(Ok((site, public_url))) if has_answers => {
             // A reload, or a browser that looks ahead, must not spoil the form that is on the screen.
             let state = offer.take().map_or_else(random, |earlier| earlier.state);
             action = Some(format!("{}?state={state}", site.new_app_url(owner)));
@@ -118,7 +128,7 @@ pub async fn form(State(server): Shared, Query(choices): Query<Choices>) -> Resp
             *offer = Some(Offer { state, site, public_url });
         }
         Some(Err(cause)) => problem = Some(cause),
-        None => {}
+        _ => {}
     }
     let status = if problem.is_some() { StatusCode::BAD_REQUEST } else { StatusCode::OK };
     let (token, public_url) = (setup.token.as_str(), public_url.unwrap_or_default());
@@ -132,6 +142,12 @@ fn check(public_url: &str, github_url: &str, organization: &str) -> Result<(Site
     let site: Site = github_url.trim().parse().map_err(|cause| format!("GitHub's address: {cause}"))?;
     let public_url: PublicUrl =
         public_url.parse().map_err(|cause| format!("This server's address: {cause}"))?;
+    if let Some(route) = ROUTES.iter().find(|route| public_url.prefix().ends_with(*route)) {
+        return Err(format!("This server's address: leave out {route}, which is only one of its pages."));
+    }
+    if public_url.is_unspecified() {
+        return Err("That is where the server listens, and leads nowhere. Give the address by which GitHub reaches it.".to_owned());
+    }
     if public_url.is_loopback() && !site.is_loopback() {
         return Err(
             "GitHub cannot reach an address on this machine, and refuses it. Use a tunnel.".to_owned()
