@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use anyhow::Context;
 use miner::Source;
 
 use super::Dashboard;
@@ -10,6 +11,7 @@ use super::refusal::{Answer, Refusal};
 use super::session::{Access, Session};
 use super::view::View;
 use crate::config::policy::Policy;
+use crate::github::PAGE_PATIENCE;
 use crate::jobs::{Installation, Inventory};
 use crate::model::{Activity, CommentRecord, Job, Repository, Task};
 use crate::store::Parked;
@@ -19,13 +21,22 @@ struct Installed {
     inventory: Arc<Inventory>,
 }
 
+/// The reading goes on when the page stops waiting for it, so a long list is there at the next try.
+async fn inventory(installation: &Arc<Installation>) -> anyhow::Result<Arc<Inventory>> {
+    let installation = Arc::clone(installation);
+    let reading = tokio::spawn(async move { installation.inventory().await });
+    tokio::time::timeout(PAGE_PATIENCE, reading)
+        .await
+        .context("GitHub has not listed its repositories yet")??
+}
+
 pub async fn view(
     dashboard: &Arc<Dashboard>,
     installation: Arc<Installation>,
     session: &Session,
     access: &Access,
 ) -> Answer<View> {
-    let inventory = installation.inventory().await.map_err(|error| {
+    let inventory = inventory(&installation).await.map_err(|error| {
         tracing::warn!("cannot show installation {}: {error:#}", installation.id);
         Refusal::Unavailable("GitHub did not list this installation's repositories. It may be suspended; otherwise try again in a minute.")
     })?;

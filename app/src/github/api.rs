@@ -99,15 +99,23 @@ pub(super) struct Api {
     pub octocrab: Octocrab,
     limit: Limit,
     next_write: tokio::sync::Mutex<Instant>,
+    /// How long one read may take, with all its attempts.
+    patience: Duration,
 }
 
 impl Api {
     pub fn new(octocrab: Octocrab) -> Self {
-        Self { octocrab, limit: Limit::default(), next_write: Instant::now().into() }
+        Self { octocrab, limit: Limit::default(), next_write: Instant::now().into(), patience: Duration::MAX }
+    }
+
+    pub fn with_patience(self, patience: Duration) -> Self {
+        Self { patience, ..self }
     }
 
     pub async fn read(&self, path: &str) -> Result<RawResponse, Error> {
-        patiently(|| self.limit.send(&self.octocrab, Method::GET, path, None)).await
+        let attempts = patiently(|| self.limit.send(&self.octocrab, Method::GET, path, None));
+        let late = |_| Error::Unreachable(format!("it took over {} s", self.patience.as_secs()));
+        tokio::time::timeout(self.patience, attempts).await.map_err(late)?
     }
 
     pub async fn get<T: DeserializeOwned>(&self, path: &str) -> Result<T, Error> {

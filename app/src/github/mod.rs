@@ -33,7 +33,7 @@ pub use reactions::{NODES_PER_QUERY, Thumbs};
 pub use registration::register;
 pub use site::Site;
 pub use thread::Thread;
-pub use visitor::{Account, OAuth, Permit, Visitor};
+pub use visitor::{Account, OAuth, PAGE_PATIENCE, Permit, Visitor};
 
 use crate::model::Problem;
 

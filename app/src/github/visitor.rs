@@ -1,5 +1,7 @@
 //! Signing a person in, and requests on their behalf.
 
+use std::time::Duration;
+
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use octocrab::Octocrab;
 use secrecy::{ExposeSecret, SecretString};
@@ -11,6 +13,9 @@ use super::api::Api;
 use super::error::IfFound;
 use super::{Error, Site, connect, http_client};
 use crate::model::{InstallationId, RepositoryId};
+
+/// How long a page waits for one answer. GitHub itself gives up on a request after this long.
+pub const PAGE_PATIENCE: Duration = Duration::from_secs(10);
 
 /// The App as an OAuth client.
 pub struct OAuth {
@@ -64,13 +69,14 @@ impl OAuth {
             .extend_pairs([("code", code), ("code_verifier", verifier), ("redirect_uri", &self.redirect_uri)])
             .finish();
         let request = (self.http.post(format!("{}/login/oauth/access_token", self.site)))
+            .timeout(PAGE_PATIENCE)
             .header("accept", "application/json")
             .header("content-type", "application/x-www-form-urlencoded");
         let answer = async { request.body(form).send().await?.error_for_status()?.text().await };
         let grant: Grant =
             serde_json::from_str(&answer.await.map_err(|error| Error::Unreachable(error.to_string()))?)?;
         let token = grant.access_token.ok_or(Error::Unexpected(grant.error))?;
-        let api = Api::new(self.rest.user_access_token(token)?);
+        let api = Api::new(self.rest.user_access_token(token)?).with_patience(PAGE_PATIENCE);
         Ok(Visitor { account: api.get("/user").await?, api })
     }
 }
