@@ -11,8 +11,9 @@ use http::request::Parts;
 use serde::Deserialize;
 
 use super::refusal::{Answer, Refusal};
+use super::trail::Trail;
 use super::view::View;
-use super::{Dashboard, Gate, github, local};
+use super::{Dashboard, Gate, drafts, github, local};
 use crate::model::{InstallationId, secret};
 use crate::service::blocking;
 
@@ -31,10 +32,21 @@ impl Fields {
         self.0.contains_key(name)
     }
 
+    /// As a query, without the session's token.
+    pub fn encoded(&self) -> String {
+        let fields = self.0.iter().filter(|(name, _)| *name != "csrf");
+        url::form_urlencoded::Serializer::new(String::new()).extend_pairs(fields).finish()
+    }
+
+    pub fn decoded(query: &str) -> Self {
+        Self(url::form_urlencoded::parse(query.as_bytes()).into_owned().collect())
+    }
+
     pub fn check_csrf(&self, token: &str) -> Answer<()> {
         let stale = || {
             Refusal::Forbidden(
-                "That form is not from this sign-in. Go back, reload the page, and try again.".into(),
+                "That form is not from this sign-in, so nothing was changed. Open its page again, and retry."
+                    .into(),
             )
         };
         secret::is_same(self.get("csrf"), token).then_some(()).ok_or_else(stale)
@@ -49,11 +61,25 @@ pub struct Visit {
 /// A form with the session's token, from someone whose access GitHub has only just confirmed.
 pub struct Change(pub Visit);
 
+/// A [`Change`] whose form is kept among the [`drafts`], even if it is refused. Its fields hold the key.
+pub struct Drafted(pub Visit);
+
+async fn path_of(parts: &mut Parts) -> Answer<(InstallationId, Fields)> {
+    let Path(path) = Path::<Fields>::from_request_parts(parts, &()).await.map_err(|_| Refusal::NotFound)?;
+    Ok((InstallationId(path.get("installation").parse().map_err(|_| Refusal::NotFound)?), path))
+}
+
+async fn form_of(request: Request) -> Answer<(Parts, Fields)> {
+    let (parts, body) = request.into_parts();
+    match Form::from_request(Request::from_parts(parts.clone(), body), &()).await {
+        Ok(Form(form)) => Ok((parts, form)),
+        Err(_) => Err(Refusal::Invalid("That is not a form, or it is over 1 MiB.".into())),
+    }
+}
+
 impl Visit {
     async fn admit(parts: &mut Parts, dashboard: &Arc<Dashboard>, form: Option<Fields>) -> Answer<Self> {
-        let Path(path) =
-            Path::<Fields>::from_request_parts(parts, dashboard).await.map_err(|_| Refusal::NotFound)?;
-        let installation = InstallationId(path.get("installation").parse().map_err(|_| Refusal::NotFound)?);
+        let (installation, path) = path_of(parts).await?;
         let view = match &dashboard.gate {
             Gate::GitHub { worker, sessions, .. } => {
                 let session = sessions.find(&parts.headers).ok_or(Refusal::SignedOut)?;
@@ -68,10 +94,15 @@ impl Visit {
             }
             Gate::Local { .. } => return Err(Refusal::NotFound),
         };
+        Trail::of(parts).admitted.get_or_init(|| (view.base.clone(), view.account.clone()));
         let mut fields = form
             .unwrap_or_else(|| Query::try_from_uri(&parts.uri).map(|Query(query)| query).unwrap_or_default());
         fields.0.extend(path.0);
         Ok(Self { view, fields })
+    }
+
+    pub fn has(&self, field: &str) -> bool {
+        self.fields.has(field)
     }
 
     /// Runs a handler off the threads that answer webhooks.
@@ -113,10 +144,22 @@ impl FromRequest<Arc<Dashboard>> for Change {
     type Rejection = Refusal;
 
     async fn from_request(request: Request, dashboard: &Arc<Dashboard>) -> Answer<Self> {
-        let (mut parts, body) = request.into_parts();
-        let form = Form::from_request(Request::from_parts(parts.clone(), body), dashboard).await;
-        let Form(form) =
-            form.map_err(|_| Refusal::Invalid("That is not a form, or it is over 1 MiB.".into()))?;
+        let (mut parts, form) = form_of(request).await?;
+        Visit::admit(&mut parts, dashboard, Some(form)).await.map(Self)
+    }
+}
+
+impl FromRequest<Arc<Dashboard>> for Drafted {
+    type Rejection = Refusal;
+
+    async fn from_request(request: Request, dashboard: &Arc<Dashboard>) -> Answer<Self> {
+        let (mut parts, mut form) = form_of(request).await?;
+        let (installation, _) = path_of(&mut parts).await?;
+        let sender = dashboard.session(&parts.headers).map(|session| session.visitor.account.id);
+        form.0.insert(drafts::SENT_TO.to_owned(), parts.uri.path().to_owned());
+        let key = dashboard.drafts.keep(sender, &form);
+        Trail::of(&parts).draft.get_or_init(|| format!("/i/{installation}{}", drafts::path(&key)));
+        form.0.insert(drafts::KEY.to_owned(), key);
         Visit::admit(&mut parts, dashboard, Some(form)).await.map(Self)
     }
 }

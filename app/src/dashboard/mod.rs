@@ -5,6 +5,7 @@
 mod access;
 mod audit;
 mod back_test;
+mod drafts;
 mod editor;
 mod fix;
 mod github;
@@ -15,6 +16,7 @@ mod overview;
 mod pass;
 mod places;
 mod refusal;
+mod saved;
 mod session;
 mod sign_in;
 mod status;
@@ -22,6 +24,7 @@ mod steer;
 mod study;
 mod teach;
 mod template;
+mod trail;
 mod view;
 
 use std::sync::Arc;
@@ -73,6 +76,9 @@ struct Dashboard {
     pass: Option<Pass>,
     /// What every link starts with.
     prefix: String,
+    /// Where sign-in works. None for `precfix browse`.
+    url: Option<PublicUrl>,
+    drafts: drafts::Drafts,
     searches: Semaphore,
     places: places::SearchCache,
     studies: study::StudyCache,
@@ -103,18 +109,20 @@ pub fn for_app(
 ) -> Router {
     let sessions = Sessions::new(url.is_none_or(PublicUrl::is_https), poll_interval / ACCESS_CHECKS_PER_POLL);
     let gate = Gate::GitHub { worker, oauth: oauth.map(Box::new), sessions };
-    router(gate, None, url.map_or("", PublicUrl::prefix))
+    router(gate, None, url)
 }
 
 pub fn for_browsing(local: Arc<Local>, pass: Pass) -> Router {
-    router(Gate::Local { local, csrf: crate::model::secret::random() }, Some(pass), "")
+    router(Gate::Local { local, csrf: crate::model::secret::random() }, Some(pass), None)
 }
 
-fn router(gate: Gate, pass: Option<Pass>, prefix: &str) -> Router {
+fn router(gate: Gate, pass: Option<Pass>, url: Option<&PublicUrl>) -> Router {
     let dashboard = Arc::new(Dashboard {
         gate,
         pass,
-        prefix: prefix.to_owned(),
+        prefix: url.map_or("", PublicUrl::prefix).to_owned(),
+        url: url.cloned(),
+        drafts: drafts::Drafts::default(),
         searches: Semaphore::new(SEARCHES),
         places: places::SearchCache::default(),
         studies: study::StudyCache::default(),
@@ -153,16 +161,14 @@ fn router(gate: Gate, pass: Option<Pass>, prefix: &str) -> Router {
 }
 
 /// Gives every answer its headers, and every refusal its page.
-async fn frame(State(dashboard): Shared, request: Request, next: Next) -> Response {
-    // After signing in, a person is brought back to the page that they asked for.
-    let asked =
-        request.uri().path_and_query().filter(|_| request.method().is_safe()).map(ToString::to_string);
+async fn frame(State(dashboard): Shared, mut request: Request, next: Next) -> Response {
+    let trail = trail::Trail::begin(&mut request);
     let mut response = match dashboard.pass.as_ref().and_then(|pass| pass.intercept(&request)) {
         Some(response) => response,
         None => next.run(request).await,
     };
     if let Some(refusal) = response.extensions_mut().remove::<Refusal>() {
-        response = refusal.page(&dashboard.prefix, asked.as_deref().unwrap_or_default());
+        response = refusal.page(&dashboard, &trail);
     }
     (HEADERS, response).into_response()
 }

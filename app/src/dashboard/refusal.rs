@@ -4,12 +4,16 @@ use axum::response::{Html, IntoResponse, Response};
 use http::StatusCode;
 use serde_json::json;
 
+use super::Dashboard;
+use super::trail::Trail;
 use crate::github;
 use crate::render::html;
 
 #[derive(Clone)]
 pub enum Refusal {
     SignedOut,
+    /// GitHub sent back a browser that does not have the cookie of that sign-in.
+    StraySignIn,
     /// Also for what exists and is hidden, so that asking tells nothing.
     NotFound,
     Forbidden(String),
@@ -48,12 +52,19 @@ impl IntoResponse for Refusal {
 }
 
 impl Refusal {
-    /// `asked` is the path that was asked for, or nothing for a form.
-    pub fn page(&self, root: &str, asked: &str) -> Response {
-        let damage;
+    pub(super) fn page(&self, dashboard: &Dashboard, trail: &Trail) -> Response {
+        let (asked, url) = (trail.asked.as_deref().unwrap_or_default(), dashboard.url.as_ref());
+        let (damage, stray);
         let (status, title, text) = match self {
             Self::SignedOut => {
                 (if asked == "/" { StatusCode::OK } else { StatusCode::UNAUTHORIZED }, "Sign in", "")
+            }
+            Self::StraySignIn => {
+                stray = format!(
+                    "This browser did not begin that sign-in at {}, or took over ten minutes. Sign-in works only at that address, even if the server has other names.",
+                    url.map(ToString::to_string).unwrap_or_default()
+                );
+                (StatusCode::FORBIDDEN, "Not signed in", stray.as_str())
             }
             Self::NotFound => (
                 StatusCode::NOT_FOUND,
@@ -74,9 +85,21 @@ impl Refusal {
                 (StatusCode::INTERNAL_SERVER_ERROR, "Something went wrong", "The server's log has the cause.")
             }
         };
-        let page = if matches!(self, Self::SignedOut) { "sign_in.html" } else { "notice.html" };
-        let next = String::from_iter(url::form_urlencoded::byte_serialize(asked.as_bytes()));
-        let values = json!({ "root": root, "title": title, "text": text, "next": next });
+        let is_signed_out = matches!(self, Self::SignedOut);
+        let page = if is_signed_out { "sign_in.html" } else { "notice.html" };
+        let session = dashboard.session(&trail.headers).filter(|_| !is_signed_out);
+        let (base, account) = trail.admitted.get().cloned().unzip();
+        // After signing in, a person is brought back to their draft, or to the page that they asked for.
+        let next = trail.draft.get().map_or(asked, String::as_str);
+        let elsewhere = url.filter(|url| trail.host().is_some_and(|host| !url.has_host(host)));
+        let values = json!({
+            "root": dashboard.prefix, "title": title, "text": text, "base": base, "account": account,
+            "login": session.as_ref().map(|session| &session.visitor.account.login),
+            "csrf": session.as_ref().map(|session| &session.csrf),
+            "next": String::from_iter(url::form_urlencoded::byte_serialize(next.as_bytes())),
+            "draft": trail.draft.get(), "was_a_form": trail.asked.is_none(), "path": next,
+            "is_stray": matches!(self, Self::StraySignIn), "elsewhere": elsewhere.map(ToString::to_string),
+        });
         (status, Html(html::render(page, &values).unwrap_or_else(|_| title.to_owned()))).into_response()
     }
 }

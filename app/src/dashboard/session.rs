@@ -24,7 +24,7 @@ pub struct Session {
     /// Every form carries it, and no other site can read it.
     pub csrf: String,
     began: Instant,
-    access: tokio::sync::Mutex<HashMap<InstallationId, Arc<Access>>>,
+    access: Mutex<HashMap<InstallationId, Arc<Access>>>,
 }
 
 /// What GitHub lets a person do in one installation.
@@ -42,10 +42,15 @@ impl Session {
         installation: InstallationId,
         age: Duration,
     ) -> Result<Option<Arc<Access>>, Error> {
-        let mut known = self.access.lock().await;
-        known.retain(|_, access| access.read_at.elapsed() < age);
-        if let Some(access) = known.get(&installation) {
-            return Ok(Some(Arc::clone(access)));
+        // It is not held while GitHub is asked, or each page would wait for all the earlier ones.
+        let known = || {
+            let mut known = self.access.lock().unwrap_or_else(PoisonError::into_inner);
+            known.retain(|_, access| access.read_at.elapsed() < age);
+            known
+        };
+        let recent = known().get(&installation).cloned();
+        if recent.is_some() {
+            return Ok(recent);
         }
         let listed = self.visitor.installations().await?.into_iter().find(|(id, _)| *id == installation);
         let Some((_, account)) = listed else { return Ok(None) };
@@ -54,7 +59,7 @@ impl Session {
             read_at: Instant::now(),
             permits: self.visitor.permits(installation).await?,
         });
-        known.insert(installation, Arc::clone(&access));
+        known().insert(installation, Arc::clone(&access));
         Ok(Some(access))
     }
 }
@@ -84,16 +89,20 @@ impl Sessions {
         self.live().get(&self.cookie(headers, SESSION)?).cloned()
     }
 
-    pub fn begin(&self, visitor: Visitor) -> SetCookie {
+    /// A browser has one session, so this ends the one in `headers`.
+    pub fn begin(&self, visitor: Visitor, headers: &HeaderMap) -> SetCookie {
         let (mut all, key) = (self.live(), secret::random());
+        let earlier = all.remove(&self.cookie(headers, SESSION).unwrap_or_default());
+        // The forms in the same person's other tabs go on working.
+        let earlier = earlier.filter(|earlier| earlier.visitor.account.id == visitor.account.id);
+        let csrf = earlier.map_or_else(secret::random, |earlier| earlier.csrf.clone());
         let own = || all.iter().filter(|(_, other)| other.visitor.account.id == visitor.account.id);
         let oldest =
             own().min_by_key(|(_, other)| other.began).filter(|_| own().count() >= SESSIONS_PER_PERSON);
         if let Some(oldest) = oldest.map(|(key, _)| key.clone()) {
             all.remove(&oldest);
         }
-        let session =
-            Session { visitor, csrf: secret::random(), began: Instant::now(), access: Default::default() };
+        let session = Session { visitor, csrf, began: Instant::now(), access: Default::default() };
         all.insert(key.clone(), Arc::new(session));
         self.set_cookie(SESSION, &key, LIFE)
     }

@@ -1,5 +1,6 @@
 //! The front page, and signing in and out.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Form;
@@ -10,17 +11,28 @@ use serde_json::json;
 
 use super::access::Fields;
 use super::refusal::{Answer, Refusal};
-use super::session::Sessions;
+use super::session::{Session, Sessions};
 use super::{Dashboard, Gate, Shared, local};
 use crate::github::OAuth;
 use crate::model::secret;
 use crate::render::html;
 
-/// Holds the state, the verifier and where to go on, while the browser is at GitHub.
-const PENDING: &str = "precfix-sign-in";
 const PENDING_LIFE: Duration = Duration::from_secs(600);
 
+/// The cookie that holds the state, the verifier and where to go on, while the browser is at GitHub.
+/// Each sign-in has its own, since several tabs may be there at once.
+fn pending_name(state: &str) -> String {
+    format!("precfix-sign-in-{}", state.get(..8).unwrap_or_default())
+}
+
 impl Dashboard {
+    pub(super) fn session(&self, headers: &HeaderMap) -> Option<Arc<Session>> {
+        match &self.gate {
+            Gate::GitHub { sessions, .. } => sessions.find(headers),
+            Gate::Local { .. } => None,
+        }
+    }
+
     fn door(&self) -> Answer<(&OAuth, &Sessions)> {
         match &self.gate {
             Gate::GitHub { oauth: Some(oauth), sessions, .. } => Ok((oauth, sessions)),
@@ -53,20 +65,17 @@ pub async fn begin(State(dashboard): Shared, Query(query): Query<Fields>) -> Ans
     let (oauth, sessions) = dashboard.door()?;
     let (state, verifier) = (secret::random(), secret::random());
     let pending = format!("{state}.{verifier}.{}", hex::encode(query.get("next")));
-    let cookie = sessions.set_cookie(PENDING, &pending, PENDING_LIFE);
+    let cookie = sessions.set_cookie(&pending_name(&state), &pending, PENDING_LIFE);
     Ok(([cookie], Redirect::to(&oauth.authorize_url(&state, &verifier))).into_response())
 }
 
 pub async fn finish(State(dashboard): Shared, headers: HeaderMap, Query(query): Query<Fields>) -> Answer {
     let (oauth, sessions) = dashboard.door()?;
-    let pending = sessions.cookie(&headers, PENDING).unwrap_or_default();
+    let name = pending_name(query.get("state"));
+    let pending = sessions.cookie(&headers, &name).unwrap_or_default();
     let (verifier, next) = match pending.split('.').collect::<Vec<_>>()[..] {
         [state, verifier, next] if secret::is_same(query.get("state"), state) => (verifier, next),
-        _ => {
-            return Err(Refusal::Forbidden(
-                "This browser did not begin that sign-in, or took over ten minutes. Sign in again.".into(),
-            ));
-        }
+        _ => return Err(Refusal::StraySignIn),
     };
     if query.get("code").is_empty() {
         return Err(Refusal::Forbidden("GitHub says that the sign-in was declined.".into()));
@@ -80,13 +89,20 @@ pub async fn finish(State(dashboard): Shared, headers: HeaderMap, Query(query): 
     // Anyone can write a link that asks to go on elsewhere.
     let is_own = |path: &String| path.starts_with("/i/") && path.bytes().all(|byte| byte.is_ascii_graphic());
     let next = hex::decode(next).ok().and_then(|bytes| String::from_utf8(bytes).ok()).filter(is_own);
-    let cookies = AppendHeaders([sessions.set_cookie(PENDING, "", Duration::ZERO), sessions.begin(visitor)]);
+    let cookies =
+        AppendHeaders([sessions.set_cookie(&name, "", Duration::ZERO), sessions.begin(visitor, &headers)]);
     Ok((cookies, Redirect::to(&format!("{}{}", dashboard.prefix, next.as_deref().unwrap_or("/"))))
         .into_response())
 }
 
 pub async fn end(State(dashboard): Shared, headers: HeaderMap, Form(form): Form<Fields>) -> Answer {
     let (_, sessions) = dashboard.door()?;
-    form.check_csrf(&sessions.find(&headers).ok_or(Refusal::SignedOut)?.csrf)?;
-    Ok(([sessions.end(&headers)], Redirect::to(&format!("{}/", dashboard.prefix))).into_response())
+    let front = Redirect::to(&format!("{}/", dashboard.prefix));
+    let Some(session) = sessions.find(&headers) else { return Ok(front.into_response()) };
+    // A tab may still hold an earlier session's token. No other site can make a browser send this origin.
+    let origin = headers.get(http::header::ORIGIN);
+    if dashboard.url.as_ref().zip(origin).is_none_or(|(url, origin)| url.origin() != *origin) {
+        form.check_csrf(&session.csrf)?;
+    }
+    Ok(([sessions.end(&headers)], front).into_response())
 }

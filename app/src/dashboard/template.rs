@@ -81,6 +81,7 @@ fn whole(view: &View, shown: &Shown<'_>, fields: &Fields) -> Answer {
         },
         "fixes": Vec::from_iter(fixes.iter().filter_map(|each| fix(view, template, each, &teachings))), "pages": pages,
         "taught": Vec::from_iter(taught.iter().filter_map(|each| teaching(view, each))),
+        "saved": if fields.get("done") == "saved" { super::saved::values(view, template.id())? } else { None },
         "can_edit": template.rule().is_some() && view.writable().next().is_some() && taught.iter().all(|each| matches!(each.origin, Origin::Person { .. })),
     });
     view.page("template", &template.title().replace('`', ""), values)

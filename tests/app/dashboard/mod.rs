@@ -3,6 +3,8 @@
 mod access;
 mod browser;
 mod detectors;
+mod editor;
+mod editor_browser;
 mod pages;
 mod sign_in;
 pub mod visitor;

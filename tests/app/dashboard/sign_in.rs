@@ -1,6 +1,7 @@
 //! Signing in and out.
 
 use super::visitor::Visitor;
+use crate::harness::github::Fault;
 use crate::harness::sample::NULL_UNSAFE_EQUALS;
 use crate::scenario::{files_under, shop_that_fixed};
 
@@ -62,4 +63,70 @@ fn cookies_are_for_this_host_and_https_alone_and_a_missing_setting_is_named() {
     world.launch.settings = vec![("PRECFIX_CLIENT_SECRET", None)];
     world.restart(|_| {});
     Visitor::new(&world.server.url).get("/auth/login").assert_says("PRECFIX_CLIENT_SECRET");
+}
+
+#[test]
+fn a_second_sign_in_ends_the_browsers_first_session_and_its_tab_can_still_sign_out() {
+    let (world, _) = shop_that_fixed(&[&NULL_UNSAFE_EQUALS]);
+    let ana = world.sign_in("ana");
+    let (first, token) = (ana.cookies.borrow().clone(), ana.get("/").field("csrf").unwrap());
+    let ana = ana.sign_in("ana");
+    let second = ana.cookies.borrow().clone();
+
+    for _ in 0..2 {
+        assert_eq!(
+            ana.post("/auth/logout", &[("csrf", &token)]).assert_says("Sign in with GitHub").status,
+            200
+        );
+    }
+
+    for cookies in [first, second] {
+        ana.cookies.replace(cookies);
+        assert_eq!(ana.get("/i/1").status, 401);
+    }
+}
+
+#[test]
+fn only_the_servers_own_pages_sign_out_without_the_token() {
+    let (world, _) = shop_that_fixed(&[&NULL_UNSAFE_EQUALS]);
+    let ana = world.sign_in("ana");
+    let sign_out_from = |origin: &str| {
+        let request = ana.request(http::Method::POST, "/auth/logout").header("origin", origin);
+        ana.send(request.header("content-type", "application/x-www-form-urlencoded").body("csrf=old")).status
+    };
+
+    assert_eq!(["https://elsewhere.example", "null", &world.server.url].map(sign_out_from), [403, 403, 303]);
+    assert_eq!(ana.get("/i/1").status, 401);
+}
+
+#[test]
+fn a_sign_in_under_another_name_of_the_server_is_told_the_right_one() {
+    let (world, _) = shop_that_fixed(&[&NULL_UNSAFE_EQUALS]);
+    let (visitor, url) = (Visitor::new(&world.server.url), &world.server.url);
+    let under_alias =
+        |path| visitor.send(visitor.request(http::Method::GET, path).header("host", "alias.example"));
+
+    assert!(!visitor.get("/i/1/teach").text().contains("works only at"));
+    let front = under_alias("/i/1/teach");
+    assert_eq!(front.assert_says(&format!("works only at {url}")).links(url), [format!("{url}/i/1/teach")]);
+
+    // The browser keeps the cookie for the other name.
+    let at_github = under_alias("/auth/login").location();
+    let refused = Visitor::new(url).get(&format!("{at_github}&login=ana"));
+    refused.assert_says(&format!("did not begin that sign-in at {url}")).assert_says("Sign in again");
+}
+
+#[test]
+fn a_github_that_hangs_gets_a_page_on_which_one_can_sign_out() {
+    let (mut world, _) = shop_that_fixed(&[&NULL_UNSAFE_EQUALS]);
+    world.restart(|world| world.inject("/installation/repositories", Fault::Stall));
+    let ana = world.sign_in("ana");
+    ana.get("/nowhere").assert_says("ana Sign out");
+
+    ana.get("/i/1").assert_says("GitHub did not list").assert_says("ana Sign out");
+    world.inject("/user/installations", Fault::Stall);
+    let page = ana.get("/");
+
+    assert_eq!(page.assert_says("GitHub did not say what you may see").status, 503);
+    ana.post("/auth/logout", &[("csrf", &page.field("csrf").unwrap())]).assert_says("Sign in with GitHub");
 }

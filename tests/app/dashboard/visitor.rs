@@ -116,6 +116,29 @@ impl Page {
         Some(unescaped(self.body.split_once(&format!(r#"name="{name}" value=""#))?.1.split('"').next()?))
     }
 
+    /// What a browser would send of its last form.
+    pub fn form(&self) -> BTreeMap<String, String> {
+        let attribute = |tag: &str, name: &str| {
+            Some(unescaped(tag.split_once(&format!(" {name}=\""))?.1.split('"').next()?))
+        };
+        let (mut fields, mut list) = (BTreeMap::new(), String::new());
+        let tags = self.body.rsplit("<form").next().unwrap().split('<');
+        for (tag, text) in tags.filter_map(|piece| piece.split_once('>')) {
+            let [name, value] = ["name", "value"].map(|name| attribute(tag, name).unwrap_or_default());
+            match tag.split(' ').next().unwrap() {
+                "input" if tag.contains("checkbox") && !tag.contains(" checked") => {}
+                "input" => fields.extend([(name, value)]),
+                "textarea" => fields.extend([(name, unescaped(text))]),
+                "select" => list = name,
+                "option" if tag.contains(" selected") || !fields.contains_key(&list) => {
+                    fields.extend([(list.clone(), value)]);
+                }
+                _ => {}
+            }
+        }
+        fields
+    }
+
     /// The addresses of its links that hold `part`.
     pub fn links(&self, part: &str) -> Vec<String> {
         let all = self.body.split(r#"href=""#).skip(1).map(|rest| unescaped(rest.split('"').next().unwrap()));

@@ -36,6 +36,7 @@ static PAGES: LazyLock<Environment<'static>> = LazyLock::new(|| {
         "places.html",
         "teach.html",
         "taught.html",
+        "saved.html",
         "editor.html",
         "audit.html",
         "study.html",
