@@ -38,6 +38,9 @@ pub struct Evidence {
     /// Whether a person wrote or edited the template.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub taught: bool,
+    /// Whether a person restored or promoted it. Neither its counts nor its confidence then silence it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub promoted: bool,
     /// The commits that made the fix, newest first.
     pub fixes: Vec<Fix>,
     /// Those that people have voted out of its support, likewise.

@@ -72,7 +72,8 @@ pub(crate) fn read_versioned<T: DeserializeOwned>(text: &str, version: fn(&T) ->
 
 impl TemplateSet {
     /// One template by itself and at work, whatever its state, to see what it would say.
-    pub fn of_one(template: Template) -> Self {
+    pub fn of_one(mut template: Template) -> Self {
+        template.evidence.promoted |= !template.state.speaks();
         Self { repositories: Vec::new(), templates: vec![Template { state: State::Active, ..template }] }
     }
 

@@ -30,9 +30,10 @@ impl<'t> Hits<'_, 't> {
         };
         // No fix says that this lookup misses, and whoever spells its key out knows the schema.
         let is_by_known_key = call.arguments().next().is_some() && call.arguments().all(Node::is_constant);
+        let is_tolerated = template.evidence.left_alone >= TOLERATED && !template.overrules_counts();
         template.evidence.nullable && !callee.marks.nullable
             || template.evidence.by_analogy && is_by_known_key
-            || callee.is_generic && template.evidence.left_alone >= TOLERATED && only_grows()
+            || callee.is_generic && is_tolerated && only_grows()
     }
 
     fn removes_from(&self, container: &str) -> bool {
@@ -55,7 +56,7 @@ impl<'t> Hits<'_, 't> {
             let in_change = self.all.iter().filter(|other| other.template == hit.template).count();
             return earlier.contains(&call) && self.text().matches(&call).count() > in_change;
         }
-        if !template.is_preference() {
+        if !template.is_preference() || template.overrules_counts() {
             return false;
         }
         // Where much of the code does without a helper, it is not worth an import.

@@ -5,6 +5,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+pub use super::family_votes::FamilyTally;
 use crate::model::State;
 
 /// What mining found weighs as much as this many votes.
@@ -16,6 +17,16 @@ const IGNORED_TO_HALVE: f64 = 20.0;
 
 /// With this many votes for it, a template goes on speaking even if mining loses faith in it.
 const ENDORSEMENTS: usize = 3;
+
+/// A rejection no longer counts once the template has made this many further suggestions.
+const REJECTION_LIFE: usize = 150;
+
+/// An applied suggestion does not answer a rejection that comes this many suggestions later.
+const APPLIED_LIFE: usize = 40;
+
+/// A 👍 weighs this much against rejections that nobody has seconded. Even a poor template has some
+/// of its suggestions applied, so a 👍 says more. The simulation in the tests chose these three.
+const THUMB_WEIGHT: usize = 3;
 
 /// One person's response to one suggestion.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -87,95 +98,163 @@ impl Default for Thresholds {
     }
 }
 
+impl Thresholds {
+    /// The rejections that retire a template, when they come from so many people.
+    pub(super) fn needed(&self, rejecters: usize) -> usize {
+        if rejecters > 1 { self.rejections } else { self.lone_rejections }
+    }
+}
+
+/// Some responses, added up.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct Sum {
+    pub approvals: usize,
+    /// Those of the approvals that are a 👍.
+    pub thumbs: usize,
+    pub rejections: usize,
+    pub rejecters: usize,
+    pub rejecting_repositories: usize,
+    /// Whether several people rejected the same suggestion.
+    pub is_seconded: bool,
+}
+
+/// What one suggestion got from those who count.
+struct Ballot {
+    repository: u64,
+    thumbs: usize,
+    rejecters: Vec<u64>,
+    outcome: Outcome,
+}
+
+impl Ballot {
+    fn of(Response { repository, votes, outcome }: Response<'_>) -> Self {
+        let mut rejects = BTreeMap::<u64, bool>::new();
+        for vote in votes.iter().filter(|vote| vote.can_write) {
+            *rejects.entry(vote.voter).or_default() |= vote.stance == Stance::Against;
+        }
+        let rejecters =
+            Vec::from_iter(rejects.iter().filter(|(_, rejects)| **rejects).map(|(voter, _)| *voter));
+        Self { repository, thumbs: rejects.len() - rejecters.len(), rejecters, outcome }
+    }
+
+    fn is_ignored(&self) -> bool {
+        self.outcome == Outcome::Ignored && self.thumbs == 0 && self.rejecters.is_empty()
+    }
+}
+
+impl Sum {
+    /// Rejections count from one position on, and applied suggestions from another.
+    fn of(ballots: &[Ballot], rejections_from: usize, applied_from: usize) -> Self {
+        let rejected = || ballots[rejections_from..].iter().filter(|each| !each.rejecters.is_empty());
+        let applied = ballots[applied_from..].iter().filter(|each| each.outcome == Outcome::Applied).count();
+        let thumbs = ballots.iter().map(|each| each.thumbs).sum();
+        Self {
+            approvals: thumbs + applied,
+            thumbs,
+            rejections: rejected().map(|each| each.rejecters.len()).sum(),
+            rejecters: BTreeSet::from_iter(rejected().flat_map(|each| &each.rejecters)).len(),
+            rejecting_repositories: BTreeSet::from_iter(rejected().map(|each| each.repository)).len(),
+            is_seconded: rejected().any(|each| each.rejecters.len() > 1),
+        }
+    }
+
+    fn is_disputed(&self, share: f64) -> bool {
+        let outweighs = |votes: usize| self.rejections as f64 > (votes + self.rejections) as f64 * share;
+        outweighs(self.approvals) && (self.is_seconded || outweighs(THUMB_WEIGHT * self.thumbs))
+    }
+
+    fn verdict(&self, thresholds: &Thresholds) -> Option<State> {
+        match self.is_disputed(thresholds.share) {
+            true if self.rejections >= thresholds.needed(self.rejecters) => Some(State::Retired),
+            true if self.rejections >= 2 => Some(State::Probation),
+            true => None,
+            false => (self.approvals >= ENDORSEMENTS).then_some(State::Active),
+        }
+    }
+}
+
 /// The responses that count for one template.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Tally {
-    approvals: usize,
-    rejections: usize,
-    rejecters: usize,
-    rejecting_repositories: usize,
+    pub(super) all: Sum,
+    /// Without what has faded. It decides the state.
+    pub(super) recent: Sum,
     ignored: usize,
 }
 
 impl Tally {
     /// Only people with write access count, and each once per suggestion; one who voted both ways
-    /// counts as against. An applied suggestion is one more vote for it.
+    /// counts as against. An applied suggestion is one more vote for it. For a verdict, `responses`
+    /// must come oldest first.
     pub fn of<'a>(responses: impl IntoIterator<Item = Response<'a>>) -> Self {
-        let mut tally = Self::default();
-        let (mut rejecters, mut repositories) = (BTreeSet::new(), BTreeSet::new());
-        for Response { repository, votes, outcome } in responses {
-            let mut rejects = BTreeMap::<u64, bool>::new();
-            for vote in votes.iter().filter(|vote| vote.can_write) {
-                *rejects.entry(vote.voter).or_default() |= vote.stance == Stance::Against;
-            }
-            tally.approvals += usize::from(outcome == Outcome::Applied);
-            tally.ignored += usize::from(outcome == Outcome::Ignored && rejects.is_empty());
-            for (voter, rejects) in rejects {
-                *if rejects { &mut tally.rejections } else { &mut tally.approvals } += 1;
-                rejecters.extend(rejects.then_some(voter));
-                repositories.extend(rejects.then_some(repository));
-            }
+        let ballots = Vec::from_iter(responses.into_iter().map(Ballot::of));
+        let rejections_from = ballots.len().saturating_sub(REJECTION_LIFE);
+        // Counted back from the last rejection, so that no template is retired by time alone.
+        let last = ballots.iter().rposition(|each| !each.rejecters.is_empty());
+        let applied_from = last
+            .filter(|last| *last >= rejections_from)
+            .map_or(0, |last| (last + 1).saturating_sub(APPLIED_LIFE));
+        Self {
+            all: Sum::of(&ballots, 0, 0),
+            recent: Sum::of(&ballots, rejections_from, applied_from),
+            ignored: ballots.iter().filter(|each| each.is_ignored()).count(),
         }
-        Self { rejecters: rejecters.len(), rejecting_repositories: repositories.len(), ..tally }
     }
 
     /// How many votes are for it, applied suggestions among them.
     pub fn approvals(&self) -> usize {
-        self.approvals
+        self.all.approvals
     }
 
     /// How many votes are against it.
     pub fn rejections(&self) -> usize {
-        self.rejections
+        self.all.rejections
+    }
+
+    /// Whether more votes are for it than against it. Its family's rejections then leave it alone.
+    pub fn is_voted_for(&self) -> bool {
+        self.recent.approvals > self.recent.rejections
     }
 
     /// The state that one repository's responses call for there, if any. `all` is the tally of every
     /// repository: a few votes from elsewhere keep an unlucky start from ending a good template,
     /// and no number of them overrules a repository that goes on rejecting it.
     pub fn local_verdict(&self, all: &Self, thresholds: &Thresholds) -> Option<State> {
-        let borrowed = all.approvals.saturating_sub(self.approvals).min(self.rejections).min(ENDORSEMENTS);
-        Self { approvals: self.approvals + borrowed, ..*self }.verdict(thresholds)
-    }
-
-    fn verdict(&self, thresholds: &Thresholds) -> Option<State> {
-        let needed = if self.rejecters > 1 { thresholds.rejections } else { thresholds.lone_rejections };
-        let is_disputed =
-            self.rejections as f64 > (self.approvals + self.rejections) as f64 * thresholds.share;
-        match is_disputed {
-            true if self.rejections >= needed => Some(State::Retired),
-            true if self.rejections >= 2 => Some(State::Probation),
-            true => None,
-            false => (self.approvals >= ENDORSEMENTS).then_some(State::Active),
-        }
+        let own = self.recent;
+        let borrowed = all.approvals().saturating_sub(self.approvals()).min(own.rejections).min(ENDORSEMENTS);
+        Sum { approvals: own.approvals + borrowed, ..own }.verdict(thresholds)
     }
 
     /// The state that all repositories' responses call for everywhere. Rejections from one
     /// repository alone are that repository's business.
     pub fn shared_verdict(&self, thresholds: &Thresholds) -> Option<State> {
-        self.verdict(thresholds).filter(|state| *state == State::Active || self.rejecting_repositories > 1)
+        let is_widespread = self.recent.rejecting_repositories > 1;
+        self.recent.verdict(thresholds).filter(|state| *state == State::Active || is_widespread)
     }
 
     /// The confidence that mining gave, moved by the votes.
     pub fn confidence(&self, mined: f64) -> f64 {
-        (mined * MINED_WEIGHT + self.approvals as f64)
-            / (MINED_WEIGHT + (self.approvals + self.rejections) as f64)
+        (mined * MINED_WEIGHT + self.approvals() as f64)
+            / (MINED_WEIGHT + (self.approvals() + self.rejections()) as f64)
     }
 
     /// What to order suggestions by, highest first. Being ignored lowers this and nothing else.
     pub fn rank(&self, mined: f64) -> f64 {
-        let heeded = IGNORED_TO_HALVE + self.approvals as f64;
+        let heeded = IGNORED_TO_HALVE + self.approvals() as f64;
         self.confidence(mined) * heeded / (heeded + self.ignored as f64)
     }
 }
 
 impl fmt::Display for Tally {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (rejections, votes) = (self.rejections, self.approvals + self.rejections);
-        match self.rejecters {
-            _ if votes == 0 => f.write_str("no votes"),
-            0 => write!(f, "{votes} of {votes} votes for"),
-            1 => write!(f, "{rejections} of {votes} votes against, from 1 person"),
-            people => write!(f, "{rejections} of {votes} votes against, from {people} people"),
+        let Sum { approvals, rejections, rejecters, .. } = self.recent;
+        let (all, age) = (approvals + rejections, if self.recent == self.all { "" } else { "recent " });
+        let votes = format!("{all} {age}{}", if all == 1 { "vote" } else { "votes" });
+        match rejecters {
+            _ if all == 0 => write!(f, "no {age}votes"),
+            0 => write!(f, "{votes} for, and none against"),
+            1 => write!(f, "{rejections} of {votes} against, from 1 person"),
+            people => write!(f, "{rejections} of {votes} against, from {people} people"),
         }
     }
 }
@@ -206,7 +285,7 @@ mod tests {
     }
 
     fn verdict(suggestions: &[&str]) -> Option<State> {
-        tally(suggestions).verdict(&Thresholds::default())
+        tally(suggestions).recent.verdict(&Thresholds::default())
     }
 
     fn retires(suggestions: &[&str]) -> bool {
@@ -233,6 +312,32 @@ mod tests {
         assert!(retires(&["-A -B -C", "+D +E +F", "+D +E +F", "+D +E"]));
         assert!(!retires(&["-A -B -C", "+D +E +F", "+D +E +F", "+D +E +F"]));
         assert!(!retires(&["-A -B -C", "+D +E +F", "+D +E +F", "+D +E applied"]));
+    }
+
+    #[test]
+    fn old_rejections_fade_and_three_new_ones_still_retire() {
+        let after =
+            |pause: usize, last: &'static str| [vec!["-A -B"], vec!["ignored"; pause], vec![last]].concat();
+
+        assert!(retires(&after(148, "-C")));
+        assert_eq!(verdict(&after(149, "-C")), None);
+        assert!(retires(&after(500, "-A -B -C")));
+        assert_eq!(tally(&after(149, "-C")).to_string(), "1 of 1 recent vote against, from 1 person");
+    }
+
+    #[test]
+    fn a_thumb_up_answers_a_rejection_that_nobody_seconded() {
+        assert!(retires(&["-A", "-B", "+D +E", "-C"]));
+        assert!(!retires(&["-A", "-B", "+D +E +F", "-C"]));
+        assert!(retires(&["-A -B", "+D +E +F", "-C"]));
+    }
+
+    #[test]
+    fn suggestions_that_were_applied_long_before_do_not_answer_rejections() {
+        let (applied, pause, rejected) = (["applied"; 9], ["ignored"; 40], ["-A -B -C"]);
+
+        assert!(retires(&[&applied[..], &pause, &rejected].concat()));
+        assert!(!retires(&[&applied[..], &rejected, &pause].concat()));
     }
 
     #[test]

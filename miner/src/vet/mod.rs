@@ -4,9 +4,11 @@
 mod analogy;
 mod calibration;
 mod counts;
+mod family_votes;
 pub mod feedback;
 mod policy;
 mod probe;
+mod promotion;
 mod tally;
 
 use std::collections::BTreeSet;
@@ -54,10 +56,16 @@ pub(crate) fn unvetted(candidate: &Candidate<'_>) -> Template {
 pub(crate) fn vet(record: &Record<'_, '_>) -> Template {
     let Candidate { id, pattern, .. } = record.candidate;
     let effect = pattern.effect_given(record.facts().deprecated);
-    let policy::Ruling { state, reason, confidence, scope } = policy::rule_on(record, effect);
+    let policy::Ruling { mut state, mut reason, confidence, scope } = policy::rule_on(record, effect);
     // What is said of "this code base" must not count other people's.
     let counted = if scope.level == ScopeLevel::Organization { record.home } else { &scope };
-    let Tally { left_alone, written_again, patched, .. } = record.within(counted);
+    let mut tally = record.within(counted);
+    if record.undoes_itself() {
+        // Each place would be counted both as left alone and as patched.
+        (tally.left_alone, tally.written_again, tally.patched) = (0, 0, 0);
+        (state, reason) = (State::Shadow, promotion::UNDOES_ITSELF.to_owned());
+    }
+    let Tally { left_alone, written_again, patched, .. } = tally;
     let evidence = Evidence {
         left_alone,
         written_again,

@@ -64,6 +64,11 @@ impl Tally {
         self.people >= 3 && self.is_nearly_done()
     }
 
+    /// The places that have the patch now, as in "8 of 12 places".
+    pub fn usage(&self) -> String {
+        format!("{} of {}", self.patched, places(self.patched + self.left_alone))
+    }
+
     /// The fixed places, as a share of them and those left alone.
     pub fn fixed_share(&self) -> f64 {
         share(self.fixed, self.left_alone)
@@ -78,6 +83,10 @@ impl Tally {
     pub fn patched_share(&self) -> f64 {
         share(self.patched.max(self.fixed), self.left_alone)
     }
+}
+
+fn places(count: usize) -> String {
+    format!("{count} {}", if count == 1 { "place" } else { "places" })
 }
 
 fn share(part: usize, rest: usize) -> f64 {
@@ -116,13 +125,13 @@ pub(crate) enum Verdict {
 impl Verdict {
     /// Gives the number of places as the reason, after `doubt` if the template stays in shadow.
     pub fn by_places(speaks: bool, tally: &Tally, doubt: &str) -> Self {
-        let counts = format!("fixed in {} places and left alone in {}", tally.fixed, tally.left_alone);
+        let counts = format!("fixed in {} and left alone in {}", places(tally.fixed), tally.left_alone);
         if speaks { Self::Speak(counts) } else { Self::Shadow(format!("{doubt}: {counts}")) }
     }
 
     /// Gives the number of callers that meet an obligation as the reason.
     pub fn by_callers(speaks: bool, tally: &Tally) -> Self {
-        let counts = format!("{} callers take this care and {} do not", tally.patched, tally.left_alone);
+        let counts = format!("the code already does this in {}", tally.usage());
         if speaks { Self::Speak(counts) } else { Self::Shadow(format!("too little to go on: {counts}")) }
     }
 }

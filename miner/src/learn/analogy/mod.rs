@@ -86,10 +86,10 @@ pub(crate) fn analogies<'h>(surveys: &[(&Usages, &Past)], learned: &[Candidate<'
 }
 
 /// Adds the templates by analogy whose calls history does not speak for already: with two for one
-/// place, the second would take over once the first was retired.
+/// place, the second would take over once the first was retired, or had its fixes voted out.
 pub(crate) fn join(templates: &mut Vec<Template>, mut carried: Vec<Template>) {
-    let speaking = templates.iter().filter(|template| template.state.speaks());
-    let taken: BTreeSet<String> = speaking.filter_map(Template::rule).map(Rule::subject).collect();
+    let judged = templates.iter().filter(|each| each.state.speaks() || !each.evidence.voted_out.is_empty());
+    let taken: BTreeSet<String> = judged.filter_map(Template::rule).map(Rule::subject).collect();
     carried.retain(|template| template.rule().is_none_or(|rule| !taken.contains(&rule.subject())));
     templates.retain(|template| carried.iter().all(|other| other.id != template.id));
     templates.append(&mut carried);

@@ -60,7 +60,10 @@ impl TemplateFile {
 
     /// Puts a template in a state, which lasts even if mining had chosen the same.
     pub fn set_state(&mut self, id: &str, state: State, reason: &str) {
-        self.set.set_state(id, state, reason);
+        match state {
+            State::Active => self.set.promote(id, reason),
+            _ => self.set.set_state(id, state, reason),
+        }
         if let Some(record) = self.as_mined.as_mut().and_then(|records| records.get_mut(id)) {
             record.mark(record::Field::State);
         }

@@ -59,7 +59,10 @@ impl Field {
         match self {
             Self::Title => to.title.clone_from(&from.title),
             Self::Message => to.message.clone_from(&from.message),
-            Self::State => (to.state, to.reason) = (from.state, from.reason.clone()),
+            Self::State => {
+                (to.state, to.reason) = (from.state, from.reason.clone());
+                to.evidence.promoted = from.state.speaks();
+            }
             Self::PatchType => to.patch_type = from.patch_type,
             Self::Confidence => to.confidence = from.confidence,
             Self::Labels => to.labels.clone_from(&from.labels),

@@ -6,14 +6,16 @@ use super::record::{Field, Record};
 use crate::detect::{explain, title};
 use crate::model::{State, Template, TemplateSet};
 
-/// How each reason begins that release 0.1.0 gave for putting a template to work.
-const REASONS_TO_SPEAK: [&str; 8] = [
+/// How each reason begins that mining gives, or gave in release 0.1.0, for putting a template to work.
+const REASONS_TO_SPEAK: [&str; 10] = [
     "made in several bug fixes",
     "the old form is deprecated",
     "fixed in ",
     "in one repository, ",
     "in one module, ",
     "like calls were fixed",
+    "similar calls were fixed",
+    "the code already does this",
     "its commit was traced",
     "not vetted",
 ];
