@@ -12,6 +12,7 @@ mod desk;
 mod detectors;
 mod detectors_page;
 mod ecosystem;
+mod families;
 mod faults;
 mod formats;
 #[path = "../harness/mod.rs"]
@@ -38,6 +39,7 @@ mod strictness;
 mod study;
 mod teaching;
 mod template_files;
+mod template_states;
 mod tracing_online;
 mod uninstall;
 mod unreadable_settings;

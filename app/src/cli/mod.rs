@@ -8,6 +8,7 @@ mod defaults;
 mod doctor;
 mod fix;
 mod import;
+mod in_force;
 mod jobs;
 mod learning;
 mod mine;

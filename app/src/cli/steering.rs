@@ -1,23 +1,33 @@
-//! `precfix templates retire` and `restore`: an operator's word on a template.
+//! `precfix templates retire` and `restore`: an operator's word on a template or a family.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use miner::{State, TemplateSet};
+use miner::{State, Template, TemplateSet};
 
+use super::in_force::InForce;
 use super::settings::Location;
-use super::templates::find;
+use super::templates::{check_family, find};
+use super::worktree::Worktree;
 use super::{learning, output};
 use crate::model::{InstallationId, Problem, RepositoryId};
+use crate::render::count;
 use crate::render::terminal::plain;
-use crate::service::state::state_in_force;
-use crate::store::{DataFolder, Decision, Folder};
+use crate::service::state::StateInForce;
+use crate::service::verdicts::family_title;
+use crate::store::{DataFolder, Decision, Folder, Step, family_lineage};
+
+/// Starts the reason of a template in a file that was retired with its family, and comes back with it.
+const WITH_FAMILY: &str = "its family was retired: ";
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Its id, or the start of it
-    #[arg(value_parser = clap::builder::NonEmptyStringValueParser::new())]
-    id: String,
+    /// A template's id or the start of it, or the name of a family
+    #[arg(value_parser = clap::builder::NonEmptyStringValueParser::new(), required_unless_present = "family")]
+    id: Option<String>,
+    /// A family, even if a detector has the same name
+    #[arg(long, value_name = "NAME", conflicts_with = "id")]
+    family: Option<String>,
     /// Why, for the record
     #[arg(long, value_name = "TEXT", default_value = "the operator said so")]
     reason: String,
@@ -34,74 +44,126 @@ pub struct Args {
     location: Location,
 }
 
-pub fn run(args: &Args, state: State) -> anyhow::Result<()> {
-    let title = match &args.templates {
-        Some(path) => {
-            let mut file = learning::read_template_file(path)?;
-            let template = find(file.templates(), &args.id)?.clone();
-            file.set_state(template.id(), state, &args.reason);
-            output::write_file(path, file.to_toml())?;
-            template.title().to_owned()
-        }
-        None => on_server(args, state)?,
-    };
-    let scope = args.repo.as_ref().map(|name| format!(" in {name}")).unwrap_or_default();
-    output::note(&plain(&format!("Now {state}{scope}: {title}")));
-    Ok(())
+enum Subject {
+    Template(Box<Template>),
+    Family(String),
 }
 
-/// Returns the template's title.
-fn on_server(args: &Args, state: State) -> anyhow::Result<String> {
-    let folder = choose(&args.location.existing_folder()?, args.installation.flatten())?;
-    let sets = mined(&folder)?;
-    let template = sets[1..]
-        .iter()
-        .fold(find(&sets[0], &args.id), |found, set| found.or_else(|_| find(set, &args.id)))?;
-    let repository = args.repo.as_ref().map(|name| {
-        let key = sets.iter().find_map(|set| set.repository_key(name)).unwrap_or(name);
-        key.parse().map(RepositoryId).map_err(|_| {
-            Problem::new(
-                format!("no mined repository is called {name}"),
-                "write it as owner/name, or give its numeric id",
-            )
+impl Subject {
+    fn named(args: &Args, set: &TemplateSet) -> Result<Self, Problem> {
+        if let Some(family) = &args.family {
+            return check_family(set, family).map(|()| Self::Family(family.clone()));
+        }
+        let name = args.id.as_deref().unwrap_or_default();
+        match (set.get(name), check_family(set, name).is_ok()) {
+            (None, true) => Ok(Self::Family(name.to_owned())),
+            (Some(template), true) => {
+                output::note(&format!(
+                    "This is about one template. For its whole family, give --family {name}."
+                ));
+                Ok(Self::Template(template.clone().into()))
+            }
+            _ => Ok(Self::Template(find(set, name)?.clone().into())),
+        }
+    }
+
+    fn check_restorable(&self) -> Result<(), Problem> {
+        let Self::Template(template) = self else { return Ok(()) };
+        template.why_mute().map_or(Ok(()), |reason| {
+            let cause = format!("template {} cannot speak: {reason}", template.id());
+            Err(Problem::new(cause, "teach a narrower one with `precfix templates teach`"))
         })
-    });
-    let decision = Decision::by_person(
-        template.lineage(),
-        template.title(),
-        state,
-        repository.transpose()?,
-        args.reason.clone(),
-    );
-    folder.obey(
-        decision,
-        "the operator",
-        if state.speaks() { "restored" } else { "retired" },
-        &args.reason,
-    )?;
-    Ok(template.title().to_owned())
-}
+    }
 
-/// An installation's widest set of templates, in the states that hold for all its repositories.
-/// It notes where a repository differs.
-pub fn installed_templates(location: &Location, installation: Option<u64>) -> anyhow::Result<TemplateSet> {
-    let folder = choose(&location.existing_folder()?, installation)?;
-    let (mined, decisions) = (mined(&folder)?.swap_remove(0), folder.decisions()?);
-    let mut set = mined.clone();
-    for template in mined.templates() {
-        let (state, decision) = state_in_force(template, None, &decisions);
-        if let Some(decision) = decision {
-            set.set_state(template.id(), state, &decision.reason);
-        }
-        for id in decisions.repositories_with(&template.lineage()) {
-            let (there, key) = (state_in_force(template, Some(id), &decisions).0, id.to_string());
-            if there != state {
-                let name = mined.repository_name(&key).unwrap_or(&key);
-                output::note(&plain(&format!("In {name}, {} is {there}.", template.id())));
+    /// Says what is in force now, which need not be what was asked for.
+    fn report(&self, now: &InForce, within: Option<RepositoryId>, scope: &str) {
+        let status = |template| now.rulings.of(template, within);
+        match self {
+            Self::Template(changed) => {
+                let status = status(now.set.get(changed.id()).unwrap_or(changed));
+                let scope = status.extent().map_or(scope.to_owned(), |extent| format!(" {extent}"));
+                output::note(&plain(&format!("Now {}{scope}: {}", status.state(), changed.title())));
+                if !status.state().speaks() && status.state() != StateInForce::Retired {
+                    output::warning(&plain(&format!("it does not speak: {}", status.ruling.reason(true))));
+                }
+            }
+            Self::Family(family) => {
+                let members =
+                    Vec::from_iter(now.set.templates().iter().filter(|each| each.family() == family));
+                let speaking = members.iter().filter(|each| status(each).state().speaks()).count();
+                let all = count(members.len(), "template", "templates");
+                output::note(&plain(&format!(
+                    "The family {family} now has {speaking} of its {all} at work{scope}."
+                )));
             }
         }
     }
-    Ok(set)
+}
+
+/// `state` is retired or active.
+pub fn run(args: &Args, state: State) -> anyhow::Result<()> {
+    match &args.templates {
+        Some(path) => in_file(args, path, state),
+        None => on_server(args, state),
+    }
+}
+
+fn in_file(args: &Args, path: &Path, state: State) -> anyhow::Result<()> {
+    let mut file = learning::read_template_file(path)?;
+    let subject = Subject::named(args, file.templates())?;
+    if state.speaks() {
+        subject.check_restorable()?;
+    }
+    match &subject {
+        Subject::Template(template) => file.set_state(template.id(), state, &args.reason),
+        Subject::Family(family) => {
+            // Those in shadow stay there, so that restoring the family does not put them to work.
+            let is_affected = |template: &&Template| match state {
+                State::Retired => template.state().speaks(),
+                _ => template.state() == State::Retired && template.reason().starts_with(WITH_FAMILY),
+            };
+            let members = file.templates().templates().iter().filter(|each| each.family() == family);
+            let reason = format!("{}{}", if state.speaks() { "" } else { WITH_FAMILY }, args.reason);
+            for id in Vec::from_iter(members.filter(is_affected).map(|each| each.id().to_owned())) {
+                file.set_state(&id, state, &reason);
+            }
+            if !state.speaks() {
+                output::note("To silence those that are mined later too, list it under `disabled_families`.");
+            }
+        }
+    }
+    output::write_file(path, file.to_toml())?;
+    let mut now = InForce::local(file.templates().clone(), &Worktree::around(Path::new("."))?);
+    // The file is for all its repositories, whichever this command runs in.
+    now.rulings.members.iter_mut().for_each(|member| member.key = None);
+    subject.report(&now, None, "");
+    Ok(())
+}
+
+fn on_server(args: &Args, state: State) -> anyhow::Result<()> {
+    let folder = choose(&args.location.existing_folder()?, args.installation.flatten())?;
+    let mut now = InForce::installed(&folder)?;
+    let (subject, within) = (Subject::named(args, &now.set)?, now.repository(args.repo.as_deref())?);
+    let scope = args.repo.as_ref().map(|name| format!(" in {name}")).unwrap_or_default();
+    if state.speaks() {
+        subject.check_restorable()?;
+    }
+    let (lineage, title, restore) = match &subject {
+        Subject::Family(family) => (family_lineage(family), family_title(family), Step::Restore),
+        Subject::Template(template)
+            if within.is_some() && now.rulings.of(template, within).each.is_empty() =>
+        {
+            let cause = format!("template {} does not apply{scope}", template.id());
+            return Err(Problem::new(cause, "`precfix templates show` gives its scope").into());
+        }
+        Subject::Template(template) => (template.lineage(), template.title().to_owned(), Step::Promote),
+    };
+    let (step, did) = if state.speaks() { (restore, "restored") } else { (Step::Retire, "retired") };
+    let decision = Decision::by_person(lineage, &title, step, within, args.reason.clone());
+    folder.obey(decision, "the operator", did, &args.reason)?;
+    now.rulings.ledger.decisions = folder.decisions()?;
+    subject.report(&now, within, &scope);
+    Ok(())
 }
 
 pub fn choose(data: &DataFolder, wanted: Option<u64>) -> anyhow::Result<Folder> {
@@ -121,20 +183,4 @@ pub fn choose(data: &DataFolder, wanted: Option<u64>) -> anyhow::Result<Folder> 
     Ok(data
         .of(chosen
             .context(Problem::new(cause, "name one with --installation, or a file with --templates"))?))
-}
-
-/// At least one set, the widest first, which has everything that was taught too.
-fn mined(folder: &Folder) -> anyhow::Result<Vec<TemplateSet>> {
-    let sets = folder.audiences()?.into_iter().filter_map(|audience| folder.templates(audience).transpose());
-    let mut sets: Vec<_> = sets.map(|read| read.map(|(_, set)| set)).collect::<anyhow::Result<_>>()?;
-    anyhow::ensure!(
-        !sets.is_empty(),
-        Problem::new("the installation has no templates yet", "wait until its first mining has ended")
-    );
-    for teaching in folder.taught()? {
-        if teaching.is_shared || sets[0].successor(&teaching.template).is_none() {
-            teaching.join(&mut sets[0], &teaching.home.to_string());
-        }
-    }
-    Ok(sets)
 }

@@ -1,22 +1,35 @@
 //! `precfix templates`
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use miner::{State, Template, TemplateSet, export};
 use serde_json::{Value, json};
 
+use super::in_force::InForce;
 use super::learning::Supply;
 use super::output::{self, Format};
 use super::settings::Location;
 use super::worktree::Worktree;
 use super::{import, obeying, steering, teach, test};
-use crate::model::Problem;
+use crate::model::{Problem, RepositoryId};
 use crate::render::{count, terminal};
+use crate::service::rulings::Status;
+use crate::service::state::{Cause, StateInForce};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// List the templates, best first
-    List(Args),
+    /// List the templates, best first, each in the state that is in force
+    List {
+        /// Only those in this state; may be repeated
+        #[arg(long, value_enum)]
+        state: Vec<StateInForce>,
+        /// Only those of this family; may be repeated
+        #[arg(long, value_name = "NAME")]
+        family: Vec<String>,
+        #[command(flatten)]
+        args: Args,
+    },
     /// Show one template with its evidence
     Show {
         /// Its id, or the start of it
@@ -29,9 +42,9 @@ pub enum Command {
     Teach(teach::Args),
     /// Check the repository's own templates against their examples
     Test(test::Args),
-    /// Stop a template's suggestions, on the server or in a file
+    /// Stop the suggestions of a template or a family, on the server or in a file
     Retire(steering::Args),
-    /// Put a retired or shadow template to work, and count its votes afresh
+    /// Put a retired or shadow template to work, or take a family's retirement back, and count its votes afresh
     Restore(steering::Args),
     /// Print the templates that speak as rules for another tool, and say what is lost
     Export {
@@ -65,6 +78,9 @@ pub struct Origin {
     /// The server's templates for an installation, which needs no number if it is the only one
     #[arg(long, value_name = "NUMBER", conflicts_with_all = ["templates", "no_history"])]
     installation: Option<Option<u64>>,
+    /// The states in this repository of the installation, by its name or id
+    #[arg(long, value_name = "OWNER/NAME", requires = "installation")]
+    repo: Option<String>,
     #[command(flatten)]
     location: Location,
     #[command(flatten)]
@@ -72,43 +88,99 @@ pub struct Origin {
 }
 
 impl Origin {
-    fn load(&self) -> anyhow::Result<TemplateSet> {
-        match self.installation {
-            Some(installation) => steering::installed_templates(&self.location, installation),
+    /// With the repository that is asked about, if it is not all.
+    fn load(&self) -> anyhow::Result<(InForce, Option<RepositoryId>)> {
+        let now = match self.installation {
+            Some(installation) => {
+                InForce::installed(&steering::choose(&self.location.existing_folder()?, installation)?)?
+            }
             None => {
                 let tree = Worktree::around(Path::new("."))?;
                 let mut set = self.supply.load(tree.git())?;
                 obeying::add_taught(&mut set, &tree, None);
-                Ok(set)
+                InForce::local(set, &tree)
             }
+        };
+        let within = now.repository(self.repo.as_deref())?;
+        Ok((now, within))
+    }
+}
+
+fn list(states: &[StateInForce], families: &[String], args: &Args) -> anyhow::Result<()> {
+    let (now, within) = args.origin.load()?;
+    families.iter().try_for_each(|family| check_family(&now.set, family))?;
+    let templates = now.set.templates().iter();
+    let templates =
+        templates.filter(|each| families.is_empty() || families.iter().any(|name| name == each.family()));
+    let mut rows = Vec::from_iter(templates.map(|template| (template, now.rulings.of(template, within))));
+    rows.retain(|(_, status)| states.is_empty() || states.iter().any(|state| status.has(*state)));
+    rows.sort_by_key(|(_, status)| status.state());
+
+    now.warn_of_unknown_names(within);
+    for (template, status) in rows.iter().filter(|_| within.is_none()) {
+        for (member, ruling) in &status.each {
+            if matches!(&ruling.cause, Cause::Decided(decision) if decision.repository.is_some()) {
+                output::note(&terminal::plain(&format!(
+                    "In {}, {} is {}.",
+                    member.name,
+                    template.id(),
+                    ruling.state
+                )));
+            }
+        }
+    }
+    match args.format {
+        Format::Text => {
+            let rows = rows
+                .iter()
+                .map(|(template, status)| (*template, status.state().to_string(), status.extent()));
+            Ok(output::print(&terminal::template_table(&Vec::from_iter(rows)))?)
+        }
+        Format::Json => {
+            rows.iter().try_for_each(|(template, status)| output::print_json(&to_json(template, status)))
         }
     }
 }
 
+fn show(id: &str, args: &Args) -> anyhow::Result<()> {
+    let (now, within) = args.origin.load()?;
+    let template = find(&now.set, id)?;
+    let status = now.rulings.of(template, within);
+    let extent = status.extent().map(|extent| format!(" {extent}")).unwrap_or_default();
+    let mut states = vec![format!("{}{extent}: {}", status.state(), status.ruling.reason(true))];
+    states.extend(
+        status
+            .exceptions()
+            .map(|(member, there)| format!("{} in {}: {}", there.state, member.name, there.reason(true))),
+    );
+    match args.format {
+        Format::Text => Ok(output::print(&terminal::template(template, &now.set, &states))?),
+        Format::Json => output::print_json(&to_json(template, &status)),
+    }
+}
+
+/// The templates that are wanted somewhere. The other tool is not told their scope.
+fn exportable(origin: &Origin) -> anyhow::Result<TemplateSet> {
+    let (mut now, within) = origin.load()?;
+    now.rulings.members.iter_mut().filter(|_| within.is_none()).for_each(|member| member.key = None);
+    let mut set = now.set.clone();
+    set.retain(|template| now.rulings.of(template, within).state().is_wanted());
+    for promoted in now.set.templates().iter().filter(|template| !template.state().speaks()) {
+        set.set_state(promoted.id(), State::Active, "people decided so");
+    }
+    Ok(set)
+}
+
 pub fn run(command: &Command) -> anyhow::Result<()> {
     match command {
-        Command::List(args) => {
-            let set = args.origin.load()?;
-            match args.format {
-                Format::Text => Ok(output::print(&terminal::template_table(set.templates()))?),
-                Format::Json => {
-                    set.templates().iter().try_for_each(|template| output::print_json(&to_json(template)))
-                }
-            }
-        }
-        Command::Show { id, args } => {
-            let set = args.origin.load()?;
-            match args.format {
-                Format::Text => Ok(output::print(&terminal::template(find(&set, id)?, &set))?),
-                Format::Json => output::print_json(&to_json(find(&set, id)?)),
-            }
-        }
+        Command::List { state, family, args } => list(state, family, args),
+        Command::Show { id, args } => show(id, args),
         Command::Export { to, origin } => {
             let tool = match to {
                 Tool::AstGrep => export::Tool::AstGrep,
                 Tool::Semgrep => export::Tool::Semgrep,
             };
-            let mut set = origin.load()?;
+            let mut set = exportable(origin)?;
             // A note for each would bury those about the rules.
             if set.templates().iter().any(|template| template.detector().is_some()) {
                 output::warning(
@@ -144,7 +216,21 @@ pub fn find<'a>(set: &'a TemplateSet, id: &str) -> Result<&'a Template, Problem>
     }
 }
 
-fn to_json(template: &Template) -> Value {
+pub fn check_family(set: &TemplateSet, name: &str) -> Result<(), Problem> {
+    let families = BTreeSet::from_iter(set.templates().iter().map(Template::family));
+    match families.contains(name) {
+        true => Ok(()),
+        false => {
+            let known = Vec::from_iter(families).join(", ");
+            Err(Problem::new(
+                format!("no template is of the family `{name}`; there are {known}"),
+                "give one of those",
+            ))
+        }
+    }
+}
+
+fn to_json(template: &Template, status: &Status<'_>) -> Value {
     let (evidence, labels) = (template.evidence(), template.labels());
     json!({
         "id": template.id(),
@@ -165,8 +251,9 @@ fn to_json(template: &Template) -> Value {
         "confidence": template.confidence(),
         "scope": template.scope(),
         "for_tests": template.is_for_tests(),
-        "state": template.state(),
-        "reason": template.reason(),
+        "state": status.state(),
+        "reason": status.ruling.reason(true),
+        "other_states": BTreeMap::from_iter(status.exceptions().map(|(member, there)| (&member.name, there.state))),
         "people": evidence.people,
         "places": evidence.places,
         "left_alone": evidence.left_alone,

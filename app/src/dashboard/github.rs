@@ -10,7 +10,7 @@ use super::host::{Host, Repo};
 use super::refusal::{Answer, Refusal};
 use super::session::{Access, Session};
 use super::view::View;
-use crate::config::policy::Policy;
+use crate::config::policy::{Mistake, Policy};
 use crate::github::PAGE_PATIENCE;
 use crate::jobs::{Installation, Inventory};
 use crate::model::{Activity, CommentRecord, Job, Repository, Task};
@@ -106,6 +106,17 @@ impl Host for Installed {
 
     fn mine_again(&self) -> anyhow::Result<()> {
         self.installation.request(Task::Mine)
+    }
+
+    fn mistake(&self, repository: Option<&Repo>) -> Option<Mistake> {
+        match repository {
+            Some(repository) => Some(self.installation.own_settings(repository.id).ok()?.1?.mistake),
+            None => Some(self.inventory.flaw.as_ref()?.mistake.clone()),
+        }
+    }
+
+    fn is_unsettled(&self) -> bool {
+        self.inventory.is_unsettled
     }
 
     fn comment_records(&self) -> anyhow::Result<Vec<CommentRecord>> {

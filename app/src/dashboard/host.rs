@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use miner::Source;
 
-use crate::config::policy::Policy;
+use crate::config::policy::{Mistake, Policy};
 use crate::model::{Activity, CommentRecord, Job, RepositoryId};
 use crate::service::Learned;
 use crate::store::Parked;
@@ -50,6 +50,16 @@ pub trait Host: Send + Sync {
     fn is_busy(&self) -> bool;
     fn mining_options(&self) -> miner::Options;
     fn mine_again(&self) -> anyhow::Result<()>;
+
+    /// In the settings of a repository or, for None, of the organization.
+    fn mistake(&self, _repository: Option<&Repo>) -> Option<Mistake> {
+        None
+    }
+
+    /// Whether no sound version of the organization's settings is known, so that nothing is mined or reviewed.
+    fn is_unsettled(&self) -> bool {
+        false
+    }
 
     fn comment_records(&self) -> anyhow::Result<Vec<CommentRecord>> {
         Ok(Vec::new())

@@ -13,6 +13,7 @@ mod host;
 mod list;
 mod local;
 mod overview;
+mod panel;
 mod pass;
 mod places;
 mod refusal;
@@ -139,6 +140,7 @@ fn router(gate: Gate, pass: Option<Pass>, url: Option<&PublicUrl>) -> Router {
         .route("/i/{installation}", get(overview::page))
         .route("/i/{installation}/audit", get(audit::page))
         .route("/i/{installation}/back-test", get(back_test::page))
+        .route("/i/{installation}/families/{family}/state", post(steer::decide_on_family))
         .route("/i/{installation}/jobs/retry", post(steer::retry))
         .route("/i/{installation}/study", get(study::page))
         .route("/i/{installation}/teach", get(teach::page).post(teach::infer))

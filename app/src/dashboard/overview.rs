@@ -12,12 +12,15 @@ use super::access::Visit;
 use super::back_test;
 use super::host::Repo;
 use super::refusal::Answer;
-use super::status::{Feedback, Status, row};
+use super::status::{Feedback, row};
 use super::view::View;
+use crate::config::policy::{DEFAULTS_REPOSITORY, Mistake};
 use crate::model::{Activity, CommentRecord, CommentState};
 use crate::render::chart::Chart;
 use crate::render::stage;
-use crate::store::{Decisions, Parked};
+use crate::service::rulings::Status;
+use crate::service::state::StateInForce;
+use crate::store::Parked;
 
 /// A record that nobody responded to is forgotten after 90 days.
 const WEEKS: i32 = 12;
@@ -26,23 +29,28 @@ const WEEK: SignedDuration = SignedDuration::from_hours(7 * 24);
 const RANKED: usize = 5;
 const HIGHLIGHTS: usize = 3;
 
+type Rated<'a> = (&'a Template, Status<'a>);
+
 pub async fn page(visit: Visit) -> Answer {
     visit.answer(|view, _| {
-        let (set, decisions, records) = (view.templates(None)?, view.folder.decisions()?, view.comment_records()?);
+        let (set, rulings, records) = (view.templates(None)?, view.rulings(None)?, view.comment_records()?);
         let now = Timestamp::now();
         let recent = Vec::from_iter(records.iter().filter(|record| record.posted_at > now - WEEK * WEEKS));
-        let statuses = Vec::from_iter(set.templates().iter().map(|each| (each, view.status(each, None, &decisions))));
-        let speaking = Vec::from_iter(statuses.iter().filter(|(_, status)| status.state.speaks()).map(|(each, _)| *each));
+        let statuses = Vec::from_iter(set.templates().iter().map(|each| (each, rulings.of(each, None))));
+        let in_state = |is_wanted: fn(StateInForce) -> bool| statuses.iter().filter(|(_, status)| is_wanted(status.state())).count();
+        let (withheld, posted): (Vec<_>, Vec<_>) = recent.iter().copied().partition(|each| each.comment == CommentState::Withheld);
+        let applied = |records: &[&CommentRecord]| records.iter().filter(|each| each.outcome == Outcome::Applied).count();
         let mut values = json!({
-            "is_busy": view.host.is_busy(), "templates": set.templates().len(), "speaking": speaking.len(),
+            "is_busy": view.host.is_busy(), "templates": set.templates().len(), "speaking": in_state(StateInForce::speaks),
+            "recording": in_state(|state| state == StateInForce::ShadowMode), "mistakes": mistakes(view), "is_unsettled": view.host.is_unsettled(),
             "is_mined": view.repositories.iter().any(|repository| repository.mined.is_some()),
-            "suggestions": recent.len(), "outcomes": outcomes(&recent, now), "votes": votes(&recent, now),
-            "applied": recent.iter().filter(|record| record.outcome == Outcome::Applied).count(),
+            "suggestions": posted.len(), "outcomes": outcomes(&recent, now), "votes": votes(&posted, now),
+            "applied": applied(&posted), "withheld": withheld.len(), "fixed_anyway": applied(&withheld),
             "progress": progress(view, &set, &statuses), "parked": parked(view)?, "refused": refused(view),
             "damaged": view.folder.damage(), "has_held_settings": view.folder.held_defaults()?.is_some(),
             "back_test": back_test::summary(view, &set, HIGHLIGHTS),
         });
-        values["ranking"] = ranking(view, &set, &speaking, &decisions, &Feedback::new(records, &set));
+        values["ranking"] = ranking(&set, &statuses, &Feedback::new(records, &set));
         view.page("overview", "Overview", values)
     })
     .await
@@ -71,12 +79,14 @@ fn outcomes(records: &[&CommentRecord], now: Timestamp) -> Chart {
         ("Merged as it was", "bad"),
         ("Code removed", "muted"),
         ("In shadow mode", "faint"),
+        ("Closed", "pale"),
     ];
     let kind = |record: &CommentRecord| match record.outcome {
         _ if record.comment == CommentState::Withheld => 4,
         Outcome::Applied => 0,
         Outcome::Ignored => 2,
         Outcome::Gone => 3,
+        _ if record.closed_at.is_some() => 5,
         _ => 1,
     };
     let count = |week: &[&CommentRecord]| {
@@ -94,37 +104,29 @@ fn votes(records: &[&CommentRecord], now: Timestamp) -> Chart {
 }
 
 /// By what people said; until they have, by confidence.
-fn ranking(
-    view: &View,
-    set: &TemplateSet,
-    speaking: &[&Template],
-    decisions: &Decisions,
-    feedback: &Feedback,
-) -> Value {
-    let margin = |template: &Template| {
+fn ranking(set: &TemplateSet, statuses: &[Rated<'_>], feedback: &Feedback) -> Value {
+    let margin = |(template, _): &Rated<'_>| {
         let tally = feedback.tally(template);
         tally.approvals() as i64 - tally.rejections() as i64
     };
-    let mut best = Vec::from_iter(speaking.iter().copied().filter(|template| margin(template) >= 0));
-    best.sort_by(|a, b| margin(b).cmp(&margin(a)).then(b.confidence().total_cmp(&a.confidence())));
-    let mut worst = Vec::from_iter(set.templates().iter().filter(|template| margin(template) < 0));
-    worst.sort_by_key(|template| (margin(template), Reverse(feedback.of(template).len())));
+    let mut best =
+        Vec::from_iter(statuses.iter().filter(|each| each.1.state().is_wanted() && margin(each) >= 0));
+    best.sort_by(|a, b| margin(b).cmp(&margin(a)).then(b.0.confidence().total_cmp(&a.0.confidence())));
+    let mut worst = Vec::from_iter(statuses.iter().filter(|each| margin(each) < 0));
+    worst.sort_by_key(|each| (margin(each), Reverse(feedback.of(each.0).len())));
     let has_rejections = !worst.is_empty();
     if !has_rejections {
         worst.extend(best.iter().skip(RANKED).rev());
     }
-    let rows = |templates: &[&Template]| {
+    let rows = |rated: &[&Rated<'_>]| {
         Vec::from_iter(
-            templates
-                .iter()
-                .take(RANKED)
-                .map(|each| row(each, &view.status(each, None, decisions), feedback)),
+            rated.iter().take(RANKED).map(|(template, status)| row(template, set, status, feedback)),
         )
     };
     json!({ "best": rows(&best), "worst": rows(&worst), "has_rejections": has_rejections })
 }
 
-fn progress(view: &View, set: &TemplateSet, statuses: &[(&Template, Status<'_>)]) -> Vec<Value> {
+fn progress(view: &View, set: &TemplateSet, statuses: &[Rated<'_>]) -> Vec<Value> {
     let mut fixes: HashMap<&str, std::collections::HashSet<&str>> = HashMap::new();
     for fix in set.templates().iter().flat_map(|template| &template.evidence().fixes) {
         fixes.entry(&fix.repository).or_default().insert(&fix.commit);
@@ -142,12 +144,14 @@ fn progress(view: &View, set: &TemplateSet, statuses: &[(&Template, Status<'_>)]
             (Some(Activity::Behind), _) => ("Could not be fetched; trying again", None),
             (None, Some(true)) => ("Mined", None),
             (None, Some(false)) => ("Not mined: a fork, or no Java", None),
+            (None, None) if view.host.is_unsettled() => ("Waiting for the organization's settings", None),
             (None, None) => (if is_busy { "Waiting" } else { "Not mined yet" }, None),
         };
         json!({
             "id": repository.id, "name": repository.name, "is_private": repository.is_private, "status": status, "meter": meter,
             "is_ready": repository.mined.is_some(), "fixes": fixes.get(repository.key.as_str()).map_or(0, |commits| commits.len()),
-            "templates": statuses.iter().filter(|(template, status)| template.reaches(&repository.key) && status.state_in(repository).speaks()).count(),
+            "templates": statuses.iter().filter(|(_, status)| status.state_in(repository.id).speaks()).count(),
+            "recording": statuses.iter().filter(|(_, status)| status.state_in(repository.id) == StateInForce::ShadowMode).count(),
         })
     };
     view.repositories.iter().map(describe).collect()
@@ -166,6 +170,20 @@ fn parked(view: &View) -> anyhow::Result<Vec<Value>> {
         }))
     };
     Ok(view.host.parked()?.iter().filter_map(describe).collect())
+}
+
+/// In the settings of the organization, and then of each repository. A cause may quote its file.
+fn mistakes(view: &View) -> Vec<Value> {
+    let is_home = |repository: &&Repo| repository.name.rsplit('/').next() == Some(DEFAULTS_REPOSITORY);
+    let describe = |repository: Option<&Repo>| {
+        let Mistake { line, cause } = view.host.mistake(repository)?;
+        let may_read = repository.or(view.repositories.iter().find(is_home)).is_some();
+        Some(
+            json!({ "repository": repository.map(|each| &each.name), "line": line, "cause": may_read.then_some(cause) }),
+        )
+    };
+    let own = view.repositories.iter().filter(|repository| !is_home(repository));
+    [None].into_iter().chain(own.map(Some)).filter_map(describe).collect()
 }
 
 fn refused(view: &View) -> Vec<Value> {

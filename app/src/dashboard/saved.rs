@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 
 use super::host::Repo;
 use super::view::View;
+use crate::service::rulings::Rulings;
 use crate::store::{Origin, Teaching};
 
 #[derive(PartialEq)]
@@ -47,9 +48,9 @@ fn version(teaching: Option<&Teaching>) -> String {
 }
 
 /// What people or settings have said against a template in a repository that gets it.
-fn silence(view: &View, template: &Template, repository: &Repo) -> anyhow::Result<Option<String>> {
-    let status = view.status(template, Some(repository), &view.folder.decisions()?);
-    Ok((!status.state.speaks()).then_some(status.reason))
+fn silence(view: &View, rulings: &Rulings, template: &Template, repository: &Repo) -> Option<String> {
+    let status = rulings.of(template, Some(repository.id));
+    (!status.state().speaks()).then(|| status.ruling.reason(view.sees_all))
 }
 
 /// For the version of a template that the reader saved last. None if they have saved none.
@@ -62,6 +63,7 @@ pub fn values(view: &View, id: &str) -> anyhow::Result<Option<Value>> {
     let Some((_, saved)) = own.max_by_key(|(at, _)| *at) else { return Ok(None) };
     let Some(home) = view.repository(saved.home) else { return Ok(None) };
 
+    let rulings = view.rulings(None)?;
     let (mut groups, mut versions) = (Vec::<(Outcome, Vec<&str>)>::new(), HashMap::new());
     for repository in &view.repositories {
         let provenance = repository.mined.as_ref().map(|mined| &mined.provenance);
@@ -80,7 +82,9 @@ pub fn values(view: &View, id: &str) -> anyhow::Result<Option<Value>> {
                 Outcome::Silent("that is outside the template's scope".to_owned())
             }
             Some(_) if in_force != Some(saved) => Outcome::Other(version(in_force)),
-            Some(template) => silence(view, template, repository)?.map_or(Outcome::Speaks, Outcome::Silent),
+            Some(template) => {
+                silence(view, &rulings, template, repository).map_or(Outcome::Speaks, Outcome::Silent)
+            }
         };
         match groups.iter_mut().find(|(known, _)| *known == outcome) {
             Some((_, names)) => names.push(&repository.name),

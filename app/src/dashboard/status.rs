@@ -1,70 +1,60 @@
-//! A template's status for one reader: its state in their repositories, and the feedback there.
+//! The states in force in a reader's repositories, and the feedback there.
 
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::sync::Arc;
 
 use miner::feedback::Tally;
-use miner::{Lineage, State, Template, TemplateSet};
+use miner::{Lineage, Template, TemplateSet};
 use serde_json::{Value, json};
 
 use super::host::Repo;
 use super::view::View;
-use crate::model::CommentRecord;
-use crate::service::state::state_in_force;
-use crate::store::{Decider, Decision, Decisions};
-
-pub struct Status<'v> {
-    pub state: State,
-    pub reason: String,
-    /// The repositories in which it has another state.
-    pub exceptions: Vec<(&'v Repo, State)>,
-}
-
-impl Status<'_> {
-    pub fn state_in(&self, repository: &Repo) -> State {
-        self.exceptions
-            .iter()
-            .find(|(each, _)| each.id == repository.id)
-            .map_or(self.state, |(_, state)| *state)
-    }
-}
+use crate::model::{CommentRecord, CommentState};
+use crate::service::rulings::{Member, Offer, Rulings, Status};
+use crate::service::state::Ledger;
 
 impl View {
-    pub fn status(&self, template: &Template, within: Option<&Repo>, decisions: &Decisions) -> Status<'_> {
-        let mut reached = self.repositories.iter().filter(|repository| template.reaches(&repository.key));
-        let within = within.or(reached.next().filter(|_| reached.next().is_none()));
-        let (state, decision) = state_in_force(template, within.map(|repository| repository.id), decisions);
-        let decided = if within.is_none() {
-            decisions.repositories_with(&template.lineage())
-        } else {
-            Default::default()
-        };
-        let states = decided
-            .into_iter()
-            .filter_map(|id| Some((self.repository(id)?, state_in_force(template, Some(id), decisions).0)));
-        Status {
-            state,
-            reason: decision.map_or(template.reason(), |decision| self.reason(decision)).to_owned(),
-            exceptions: states.filter(|(_, there)| *there != state).collect(),
+    /// What decides the states in one repository, or in all the reader's. It reads the settings of each.
+    pub fn rulings(&self, within: Option<&Repo>) -> anyhow::Result<Rulings> {
+        let (teachings, mut offers, mut members) = (self.teachings(None)?, HashMap::new(), Vec::new());
+        for repository in self.repositories.iter().filter(|each| within.is_none_or(|only| only.id == each.id))
+        {
+            // Most repositories get the same templates, and finding them copies them all.
+            let origin = repository.mined.as_ref().map(|mined| {
+                let applies =
+                    teachings.iter().map(|each| each.applies_to(repository.id, &mined.provenance.sources));
+                (Arc::as_ptr(mined), Vec::from_iter(applies))
+            });
+            let offer = match offers.entry(origin) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(new) => new.insert(Offer::new(self.templates(Some(repository))?)),
+            };
+            members.push(Member {
+                id: repository.id,
+                name: repository.name.clone(),
+                key: Some(repository.key.clone()),
+                policy: self.host.policy(repository).ok().filter(|_| !self.host.is_unsettled()),
+                offer: Arc::clone(offer),
+            });
         }
+        // Votes in repositories that the reader cannot see move a template's confidence too.
+        Ok(Rulings { ledger: Ledger::read(&self.folder, self.host.comment_records()?)?, members })
     }
 
-    /// A reason for the whole installation may speak of any of its repositories.
-    pub fn reason<'d>(&self, decision: &'d Decision) -> &'d str {
-        match decision.by {
-            _ if self.sees_all || decision.repository.is_some() => &decision.reason,
-            Decider::Person => "it was decided for the whole organization",
-            Decider::Responses { .. } => "the votes of the whole organization decided it",
-        }
+    /// The templates that speak in a repository, or that would but for shadow mode.
+    pub fn speaking_in(&self, repository: &Repo) -> anyhow::Result<TemplateSet> {
+        Ok(self.rulings(Some(repository))?.wanted_in(repository.id))
     }
 }
 
-/// The records of each template, by the id that it has now.
+/// The suggestions that each template has posted, by the id that it has now.
 pub struct Feedback(HashMap<String, Vec<CommentRecord>>);
 
 impl Feedback {
     pub fn new(records: Vec<CommentRecord>, set: &TemplateSet) -> Self {
         let (mut by_id, mut successors) = (HashMap::<String, Vec<CommentRecord>>::new(), HashMap::new());
-        for record in records {
+        for record in records.into_iter().filter(|record| record.comment != CommentState::Withheld) {
             let successor = |lineage: &Lineage| set.successor(lineage).map(|template| template.id());
             if let Some(id) = *successors
                 .entry(record.template.id().to_owned())
@@ -85,11 +75,18 @@ impl Feedback {
     }
 }
 
-/// A template as a line of a list.
-pub fn row(template: &Template, status: &Status<'_>, feedback: &Feedback) -> Value {
+/// A template of `set` as a line of a list.
+pub fn row(template: &Template, set: &TemplateSet, status: &Status<'_>, feedback: &Feedback) -> Value {
     let (evidence, tally) = (template.evidence(), feedback.tally(template));
+    let is_twin = |other: &Template| other.title() == template.title() && other.id() != template.id();
+    let distinction = set
+        .templates()
+        .iter()
+        .any(is_twin)
+        .then(|| json!({ "defect": template.defect().lines().next(), "holes": template.holes() }));
     json!({
-        "id": template.id(), "title": template.title(), "state": status.state, "exceptions": status.exceptions.len(),
+        "id": template.id(), "title": template.title(), "state": status.state(), "extent": status.extent(),
+        "family": template.family(), "distinction": distinction,
         "patch_type": template.patch_type(), "confidence": (template.confidence() * 100.0).round() as u8,
         "fixes": evidence.fixes.len(), "left_alone": evidence.left_alone, "is_taught": evidence.taught,
         "is_built_in": template.detector().is_some(), "by_analogy": evidence.by_analogy, "for_tests": template.is_for_tests(),

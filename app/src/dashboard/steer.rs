@@ -1,49 +1,91 @@
-//! The small changes: a template's state, a vote on a fix, deleting what was taught, and retrying a job.
+//! The small changes: the state of a template or a family, a vote on a fix, deleting what was taught,
+//! and retrying a job.
 
-use miner::State;
+use miner::Lineage;
 use miner::feedback::Stance;
 
-use super::access::Change;
+use super::access::{Change, Fields};
 use super::refusal::{Answer, Refusal};
+use super::view::{View, kept, query};
 use super::{fix, template};
-use crate::store::{Act, Decision, Origin};
+use crate::service::verdicts::family_title;
+use crate::store::{Act, Decision, Origin, Step, family_lineage};
 
 const MAX_REASON_CHARS: usize = 300;
+
+/// With the audit log's word for it.
+fn step(fields: &Fields) -> Answer<(Step, &'static str)> {
+    Ok(match fields.get("action") {
+        "retire" => (Step::Retire, "retired"),
+        "restore" => (Step::Restore, "restored"),
+        "promote" => (Step::Promote, "promoted"),
+        "demote" => (Step::Demote, "took back the promotion of"),
+        _ => return Err(Refusal::Invalid("A template can be retired, restored or promoted.".into())),
+    })
+}
+
+/// Makes the decision in the repository that `where` names, or in all, and goes back to `page`.
+fn obey(view: &View, fields: &Fields, subject: Lineage, title: &str, page: &str) -> Answer {
+    let (repository, (step, did)) = (view.chosen(fields.get("where"))?.map(|each| each.id), step(fields)?);
+    let login = &view.person.login;
+    let why =
+        String::from_iter(fields.get("reason").chars().take(MAX_REASON_CHARS)).replace(char::is_control, " ");
+    let act = if step == Step::Demote { "took the promotion back".to_owned() } else { format!("{did} it") };
+    let reason = if why.is_empty() { format!("{login} {act}") } else { format!("{login} {act}: {why}") };
+    view.folder.obey(Decision::by_person(subject, title, step, repository, reason), login, did, &why)?;
+    let back = [kept(fields), vec![("where", fields.get("where")), ("done", "decided")]].concat();
+    view.go_to(&format!("{page}?{}", query(&back)))
+}
 
 /// `where` is a repository's id, or empty for all.
 pub async fn decide(Change(visit): Change) -> Answer {
     visit
         .answer(|view, fields| {
-            let (lineage, title) = match view.template(fields) {
-                Err(Refusal::NotFound) => {
-                    template::known_from_comment(view, fields).map(|record| (record.template, record.title))
+            let there = view.chosen(fields.get("where"))?;
+            let (lineage, title, template) = match view.template(fields) {
+                Ok(shown) => {
+                    (shown.template.lineage(), shown.template.title().to_owned(), Some(shown.template))
                 }
-                shown => shown.map(|shown| (shown.template.lineage(), shown.template.title().to_owned())),
-            }?;
-            let repository = view.chosen(fields.get("where"))?;
-            view.check_may_change(repository)?;
-            let (state, did) = match fields.get("action") {
-                "retire" => (State::Retired, "retired"),
-                "restore" => (State::Active, "restored"),
-                "promote" => (State::Active, "promoted"),
-                _ => return Err(Refusal::Invalid("A template can be retired, restored or promoted.".into())),
+                Err(refusal @ (Refusal::NotFound | Refusal::Unavailable(_))) => {
+                    let record = template::known_from_comment(view, fields).map_err(|_| refusal)?;
+                    (record.template, record.title, None)
+                }
+                Err(refusal) => return Err(refusal),
             };
-            let (login, why) =
-                (&view.person.login, String::from_iter(fields.get("reason").chars().take(MAX_REASON_CHARS)));
-            let why = why.replace(char::is_control, " ");
-            let repository = repository.map(|repository| repository.id);
-            let within =
-                view.chosen(fields.get("repository"))?.map(|each| each.id.to_string()).unwrap_or_default();
-            let back = format!("/templates/{}?repository={within}&done={did}", lineage.id());
-            let reason =
-                if why.is_empty() { format!("{login} {did} it") } else { format!("{login} {did} it: {why}") };
-            view.folder.obey(
-                Decision::by_person(lineage, &title, state, repository, reason),
-                login,
-                did,
-                &why,
-            )?;
-            view.go_to(&back)
+            view.check_may_change(there)?;
+            if let Some(template) = template {
+                let step = step(fields)?.0;
+                if let Some(reason) = template.why_mute().filter(|_| step == Step::Promote) {
+                    return Err(Refusal::Invalid(format!("It cannot speak, because {reason}.")));
+                }
+                if let Some(there) = there
+                    && view.rulings(Some(there))?.of(&template, Some(there.id)).each.is_empty()
+                {
+                    let name = &there.name;
+                    return Err(Refusal::Invalid(format!(
+                        "It does not apply in {name}, so nothing was changed."
+                    )));
+                }
+            }
+            let page = format!("/templates/{}", lineage.id());
+            obey(view, fields, lineage, &title, &page)
+        })
+        .await
+}
+
+/// The same for a family, whose page is the list of its templates.
+pub async fn decide_on_family(Change(visit): Change) -> Answer {
+    visit
+        .answer(|view, fields| {
+            let (family, there) = (fields.get("family"), view.chosen(fields.get("where"))?);
+            if view.templates(None)?.templates().iter().all(|template| template.family() != family) {
+                return Err(Refusal::NotFound);
+            }
+            view.check_may_change(there)?;
+            if !matches!(step(fields)?.0, Step::Retire | Step::Restore) {
+                return Err(Refusal::Invalid("A family can be retired or restored.".into()));
+            }
+            obey(view, fields, family_lineage(family), &family_title(family), "/templates")
         })
         .await
 }

@@ -38,13 +38,30 @@ pub struct View {
 pub struct Shown<'v> {
     pub template: Template,
     pub within: Option<&'v Repo>,
+    query: String,
 }
 
 impl Shown<'_> {
-    /// What keeps a link within the same repository.
-    pub fn query(&self) -> String {
-        format!("repository={}", self.within.map(|repository| repository.id.to_string()).unwrap_or_default())
+    /// What keeps a link within the same repository, and leads back to the same list.
+    pub fn query(&self) -> &str {
+        &self.query
     }
+}
+
+/// What narrows and orders the list of templates. A template's pages hand these on, for the way back.
+pub const FILTERS: [&str; 6] = ["repository", "q", "state", "type", "family", "sort"];
+
+/// The number of the list's page, on the pages that have lists of their own.
+pub const LIST_PAGE: &str = "list_page";
+
+/// The fields of a request that are handed on. The repository always is, so that there is a query to add to.
+pub fn kept(fields: &Fields) -> Vec<(&'static str, &str)> {
+    let all = FILTERS.into_iter().chain([LIST_PAGE]).map(|name| (name, fields.get(name)));
+    all.filter(|(name, value)| *name == "repository" || !value.is_empty()).collect()
+}
+
+pub fn query(fields: &[(&str, &str)]) -> String {
+    url::form_urlencoded::Serializer::new(String::new()).extend_pairs(fields).finish()
 }
 
 impl View {
@@ -144,7 +161,16 @@ impl View {
                 &self.comment_records().ok()?.into_iter().find(|each| each.template.id() == id)?.template,
             )
         };
-        Ok(Shown { template: set.get(id).or_else(reshaped).ok_or(Refusal::NotFound)?.clone(), within })
+        let is_awaited = |each: &Repo| within.is_none_or(|only| only.id == each.id) && each.mined.is_none();
+        match set.get(id).or_else(reshaped) {
+            Some(template) => Ok(Shown { template: template.clone(), within, query: query(&kept(fields)) }),
+            None if self.repositories.iter().any(is_awaited) && self.host.is_busy() => {
+                Err(Refusal::Unavailable(
+                    "Mining is under way, and templates are shown once it has ended. The Overview follows it.",
+                ))
+            }
+            None => Err(Refusal::NotFound),
+        }
     }
 
     pub fn comment_records(&self) -> anyhow::Result<Vec<CommentRecord>> {
@@ -190,8 +216,19 @@ pub fn attachment(name: &str, content: Vec<u8>) -> Answer {
 
 /// One page of a long list, and the values for the links to the others.
 pub fn paged<'a, T>(all: &'a [T], size: usize, fields: &Fields, kept: &[&str]) -> (&'a [T], Value) {
+    paged_at(all, size, fields.get("page"), fields, kept)
+}
+
+/// The same, for the page with this number.
+pub fn paged_at<'a, T>(
+    all: &'a [T],
+    size: usize,
+    page: &str,
+    fields: &Fields,
+    kept: &[&str],
+) -> (&'a [T], Value) {
     let pages = all.len().div_ceil(size).max(1);
-    let number = fields.get("page").parse().unwrap_or(1).clamp(1, pages);
+    let number = page.parse().unwrap_or(1).clamp(1, pages);
     let mut query = url::form_urlencoded::Serializer::new(String::new());
     query.extend_pairs(
         kept.iter().map(|name| (name, fields.get(name))).filter(|(_, value)| !value.is_empty()),

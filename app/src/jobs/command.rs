@@ -3,7 +3,6 @@
 use std::sync::{Arc, OnceLock};
 
 use anyhow::Context;
-use miner::State;
 use tokio::task::block_in_place;
 
 use super::inventory::Inventory;
@@ -11,34 +10,40 @@ use super::{Installation, learn, marker, review, withdraw};
 use crate::github::{PostedComment, Remark};
 use crate::model::{CommentRecord, PullId, Repository, Task};
 use crate::render::answer::{self, Detail, ReviewResult};
-use crate::service::state;
-use crate::store::Decision;
+use crate::service::verdicts::family_title;
+use crate::store::{Decision, Step, family_lineage};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Command {
     Review,
     Explain,
-    Retire,
-    Restore,
+    Retire(Reach),
+    Restore(Reach),
     Learn,
     Unknown,
+}
+
+/// What `retire` or `restore` is about.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Reach {
+    Template,
+    Family,
 }
 
 /// Only at the start of a comment, so that a quotation or a mention of it does nothing.
 fn parse(body: &str) -> Option<Command> {
     let mut words = body.trim_start().lines().next()?.split_whitespace();
     words.next().filter(|word| word.eq_ignore_ascii_case("/precfix"))?;
-    Some(
-        match words.next().unwrap_or_default().trim_end_matches(['.', ',', ':', '!']).to_lowercase().as_str()
-        {
-            "review" => Command::Review,
-            "explain" => Command::Explain,
-            "retire" => Command::Retire,
-            "restore" => Command::Restore,
-            "learn" => Command::Learn,
-            _ => Command::Unknown,
-        },
-    )
+    let mut next = || words.next().unwrap_or_default().trim_end_matches(['.', ',', ':', '!']).to_lowercase();
+    let (verb, reach) = (next(), if next() == "family" { Reach::Family } else { Reach::Template });
+    Some(match verb.as_str() {
+        "review" => Command::Review,
+        "explain" => Command::Explain,
+        "retire" => Command::Retire(reach),
+        "restore" => Command::Restore(reach),
+        "learn" => Command::Learn,
+        _ => Command::Unknown,
+    })
 }
 
 pub fn is_command(body: &str) -> bool {
@@ -123,8 +128,10 @@ pub async fn run(
             text
         }
         _ if !can_write => answer::NEEDS_WRITE_ACCESS.to_owned(),
-        (Command::Retire, Some(record)) => subject.decide(&record, State::Retired, &asker.login)?,
-        (Command::Restore, Some(record)) => subject.decide(&record, State::Active, &asker.login)?,
+        (Command::Retire(reach), Some(record)) => subject.decide(&record, reach, true, &asker.login).await?,
+        (Command::Restore(reach), Some(record)) => {
+            subject.decide(&record, reach, false, &asker.login).await?
+        }
     };
     let body = marker::marked(&text, &fields);
     let answer =
@@ -152,14 +159,51 @@ impl Subject<'_> {
     }
 
     /// Write access to one repository lets a person decide for that repository only.
-    fn decide(&self, record: &CommentRecord, state: State, login: &str) -> anyhow::Result<String> {
-        let (here, place) = (Some(self.repository.id), format!("on pull request {}", self.pull.number));
-        let reason = format!("{login} said so {place}");
-        let decision = Decision::by_person(record.template.clone(), &record.title, state, here, reason);
-        let decision = Decision { command: Some(self.comment), ..decision };
-        let did = if state.speaks() { "restored" } else { "retired" };
-        block_in_place(|| self.installation.folder.obey(decision, login, did, &place))?;
-        Ok(if state.speaks() { answer::RESTORED } else { answer::RETIRED }.to_owned())
+    async fn decide(
+        &self,
+        record: &CommentRecord,
+        reach: Reach,
+        retires: bool,
+        login: &str,
+    ) -> anyhow::Result<String> {
+        let Self { installation, inventory, repository, .. } = *self;
+        let learned = installation.learned_for(inventory, repository).await?;
+        let template = learned.as_ref().and_then(|learned| learned.templates().successor(&record.template));
+        let family = template.map(|template| template.family()).or(record.family.as_deref());
+        let family = family.filter(|_| reach == Reach::Family);
+        let (subject, title, restore) = match family {
+            Some(family) => (family_lineage(family), family_title(family), Step::Restore),
+            None if reach == Reach::Family && learned.is_none() => return Ok(answer::STILL_MINING.to_owned()),
+            None if reach == Reach::Family => return Ok(answer::NO_LONGER_KNOWN.to_owned()),
+            // It has spoken here, and is to do so again even if mining has lost faith in it since.
+            None => (record.template.clone(), record.title.clone(), Step::Promote),
+        };
+        let (step, did) = if retires { (Step::Retire, "retired") } else { (restore, "restored") };
+        let place = format!("on pull request {}", self.pull.number);
+        let decision = Decision::by_person(
+            subject,
+            &title,
+            step,
+            Some(repository.id),
+            format!("{login} said so {place}"),
+        );
+        block_in_place(|| {
+            installation.folder.obey(
+                Decision { command: Some(self.comment), ..decision },
+                login,
+                did,
+                &place,
+            )?;
+            if retires {
+                return Ok(answer::retired(family));
+            }
+            let silence =
+                match template.map(|each| installation.ruling(inventory, repository, each)).transpose()? {
+                    Some(ruling) => (!ruling.state.speaks()).then(|| ruling.reason(false)),
+                    None => learned.as_ref().map(|_| "the history no longer supports it".to_owned()),
+                };
+            Ok(answer::restored(family, silence.as_deref()))
+        })
     }
 
     /// The text, and whether it draws on other private repositories.
@@ -171,18 +215,10 @@ impl Subject<'_> {
             return Ok((answer::NO_LONGER_KNOWN.to_owned(), false));
         };
         // Votes and reasons from other repositories may be private ones.
-        let (here, decisions) = (Some(self.repository.id), self.installation.folder.decisions()?);
-        let (state, decision) = state::state_in_force(template, here, &decisions);
-        let reason = decision.map_or(template.reason(), |decision| {
-            if decision.repository == here {
-                &decision.reason
-            } else {
-                "it was decided for the whole organization"
-            }
-        });
-        let records = self.installation.comment_records.all()?;
-        let own = records.iter().filter(|other| other.pull.repository == self.repository.id);
-        let tally = state::tally(&record.template, &decisions, own);
+        let ruling = block_in_place(|| self.installation.ruling(self.inventory, self.repository, template))?;
+        let (state, reason) = (ruling.state.to_string(), ruling.reason(false));
+        let ledger = block_in_place(|| self.installation.ledger())?;
+        let tally = ledger.case(template).tally_in(self.repository.id);
 
         let is_confidential = learned.is_confidential(self.inventory, self.repository);
         if is_confidential {
@@ -191,7 +227,7 @@ impl Subject<'_> {
         let (key, public) = (self.repository.id.to_string(), self.inventory.public_keys());
         let may_show = || {
             let source = self.installation.source(self.inventory, self.repository);
-            let reviewer = learned.reviewer(self.inventory.public_keys(), &decisions);
+            let reviewer = learned.reviewer(self.inventory.public_keys(), &ledger.decisions);
             source.is_ok_and(|source| reviewer.may_show(source.repository(), &key, source.head(), template))
         };
         // What its holes accept is pooled from all repositories, and mining may have reshaped the rest.
@@ -205,7 +241,7 @@ impl Subject<'_> {
         } else {
             Detail::None
         };
-        Ok((answer::explanation(template, detail, state, reason, &tally), is_confidential))
+        Ok((answer::explanation(template, detail, &state, &reason, &tally), is_confidential))
     }
 }
 
@@ -215,7 +251,8 @@ mod tests {
 
     #[test]
     fn a_command_starts_its_comment() {
-        assert_eq!(parse(" /Precfix  Retire.\r\nIt is wrong here."), Some(Command::Retire));
+        assert_eq!(parse(" /Precfix  Retire.\r\nIt is wrong here."), Some(Command::Retire(Reach::Template)));
+        assert_eq!(parse("/precfix restore Family!"), Some(Command::Restore(Reach::Family)));
         assert_eq!(parse("/precfix"), Some(Command::Unknown));
         for remark in
             ["> /precfix retire", "Try `/precfix retire`", "/precfixes retire", "Hm\n/precfix retire", ""]

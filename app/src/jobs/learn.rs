@@ -10,7 +10,6 @@ use super::{Installation, Inventory};
 use crate::github::PostedComment;
 use crate::model::{PullId, Repository};
 use crate::render::answer;
-use crate::service::state::state_in_force;
 use crate::store::{Act, Origin, Teaching};
 
 /// A reason of a few sentences. Anything longer was written for that one place.
@@ -92,12 +91,12 @@ pub async fn run(
         };
         save(installation, request, &template, draft)?;
 
-        let is_retired =
-            !state_in_force(&template, Some(repository.id), &installation.folder.decisions()?).0.speaks();
+        let ruling = installation.ruling(inventory, repository, &template)?;
+        let silence = (!ruling.state.speaks()).then(|| ruling.reason(false));
         let page = installation.page_of(template.id(), repository.id);
         tracing::info!("{asker} taught the template {}", template.id());
         Ok((
-            answer::learned(&template, is_retired, page.as_deref()),
+            answer::learned(&template, silence.as_deref(), page.as_deref()),
             Some(covered(&git, commit, opening, lines, template)?),
         ))
     })

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use miner::Reviewer;
+use miner::{Reviewer, Template};
 
 use super::Installation;
 use super::inventory::Inventory;
 use crate::model::Repository;
+use crate::service::state::{Ledger, Ruling, Venue};
 use crate::service::{Learned, blocking};
 use crate::store::{Audience, Provenance};
 
@@ -20,6 +21,26 @@ impl Learned {
 }
 
 impl Installation {
+    /// It blocks.
+    pub fn ledger(&self) -> anyhow::Result<Ledger> {
+        Ledger::read(&self.folder, self.comment_records.all()?)
+    }
+
+    /// The state in force of a template that a repository gets. It blocks.
+    pub fn ruling(
+        &self,
+        inventory: &Inventory,
+        repository: &Repository,
+        template: &Template,
+    ) -> anyhow::Result<Ruling> {
+        let (id, key) = (repository.id, repository.id.to_string());
+        let policy = self.policy(inventory, id).ok().filter(|_| !inventory.is_unsettled);
+        Ok(self
+            .ledger()?
+            .case(template)
+            .ruling(template, Venue { id, key: Some(&key), policy: policy.as_ref() }))
+    }
+
     /// What [`Self::mined_for`] gives, with the taught templates that the repository gets.
     pub async fn learned_for(
         &self,

@@ -1,6 +1,6 @@
 //! Reads the votes on recent comments, and moves templates to the states that responses call for.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -13,7 +13,7 @@ use super::review::duplicates;
 use super::{Installation, advisories, imports, languages};
 use crate::github::{Client, Error, NODES_PER_QUERY, Thumbs};
 use crate::model::{CommentRecord, CommentState, Job, Task};
-use crate::service::{blocking, state};
+use crate::service::{blocking, verdicts};
 
 /// People vote after a merge too, but not for long.
 const AFTER_CLOSING: SignedDuration = SignedDuration::from_hours(14 * 24);
@@ -36,9 +36,10 @@ pub async fn run(installation: &Arc<Installation>) -> anyhow::Result<()> {
     }
     let read = read_votes(installation).await.and(duplicates::watch(installation).await);
     // The votes that were read before a failure count too.
-    let records = installation.comment_records.all()?;
+    let mut records = installation.comment_records.all()?;
     if records.iter().any(|record| record.is_journaled) {
         let (inventory, installation) = (installation.inventory().await?, Arc::clone(installation));
+        note_families(&installation, &inventory, &mut records).await?;
         blocking(move || {
             let mut known = HashMap::new();
             let thresholds = |scope: Option<_>| {
@@ -48,11 +49,34 @@ pub async fn run(installation: &Arc<Installation>) -> anyhow::Result<()> {
                     Some(inventory.policy(own.unwrap_or_default().0).thresholds())
                 })
             };
-            installation.folder.decide(|decisions| state::reconsider(decisions, &records, thresholds))
+            installation.folder.decide(|decisions| verdicts::reconsider(decisions, &records, thresholds))
         })
         .await?;
     }
     read
+}
+
+/// Gives a record its family, if it was made by an earlier release or before mining had ended.
+async fn note_families(
+    installation: &Installation,
+    inventory: &Inventory,
+    records: &mut [CommentRecord],
+) -> anyhow::Result<()> {
+    let lacks_family = |record: &CommentRecord| record.is_journaled && record.family.is_none();
+    let ids = BTreeSet::from_iter(
+        records.iter().filter(|each| lacks_family(each)).map(|each| each.pull.repository),
+    );
+    for repository in ids.into_iter().filter_map(|id| inventory.get(id)) {
+        let Some(learned) = installation.learned_for(inventory, repository).await? else { continue };
+        for record in
+            records.iter_mut().filter(|each| lacks_family(each) && each.pull.repository == repository.id)
+        {
+            let template = learned.templates().successor(&record.template);
+            record.family = template.map(|template| template.family().to_owned());
+            installation.comment_records.update(record, |stored| stored.family.clone_from(&record.family))?;
+        }
+    }
+    Ok(())
 }
 
 async fn read_votes(installation: &Installation) -> anyhow::Result<()> {

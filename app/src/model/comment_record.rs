@@ -16,6 +16,9 @@ pub struct CommentRecord {
     pub key: String,
     pub template: Lineage,
     pub title: String,
+    /// Its template's family. None in a record of release 0.1.0, until the next count of votes.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub family: Option<String>,
     pub posted_at: Timestamp,
     pub places: Vec<Place>,
     pub comment: CommentState,

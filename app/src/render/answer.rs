@@ -2,24 +2,21 @@
 
 use std::fmt;
 
+use miner::Template;
 use miner::feedback::Tally;
-use miner::{State, Template};
 
 use super::count;
 use super::markdown::{code, fenced, prose};
 use crate::config::policy::{self, Mistake};
 
 pub const HELP: &str = "Precfix knows `/precfix review`, and, in reply to one of its suggestions, \
-    `/precfix explain`, `/precfix retire` and `/precfix restore`. In reply to a suggestion of your own, \
+    `/precfix explain`, `/precfix retire` and `/precfix restore`. With `family` after them, those two \
+    are about all suggestions of its kind. In reply to a suggestion of your own, \
     `/precfix learn` has it make that suggestion from now on.";
 pub const NEEDS_A_REVIEWERS_SUGGESTION: &str = "Say that in reply to a reviewer's comment with a `suggestion` block, so that Precfix knows what to learn.";
 pub const NEEDS_A_SUGGESTION: &str =
     "Say that in reply to one of Precfix's suggestions, so that it knows which you mean.";
 pub const NEEDS_WRITE_ACCESS: &str = "Only someone with write access to this repository can do that.";
-pub const RETIRED: &str =
-    "Retired: Precfix will not suggest this in this repository again. `/precfix restore` undoes that.";
-pub const RESTORED: &str =
-    "Restored: Precfix will suggest this in this repository, and counts its votes afresh.";
 pub const STILL_MINING: &str =
     "Precfix is still mining this organization's history. Ask again when it has finished.";
 pub const NO_LONGER_KNOWN: &str =
@@ -104,14 +101,40 @@ pub fn mistake(mistake: &Mistake, is_own: bool) -> String {
     )
 }
 
+/// About one template, or else about this family.
+pub fn retired(family: Option<&str>) -> String {
+    let (what, word) = match family {
+        Some(family) => (format!("anything of the family {}", code(family)), " family"),
+        None => ("this".to_owned(), ""),
+    };
+    format!(
+        "Retired: Precfix will not suggest {what} in this repository again. `/precfix restore{word}` undoes that."
+    )
+}
+
+/// Likewise. `silence` is why the suggestion's own template still does not speak.
+pub fn restored(family: Option<&str>, silence: Option<&str>) -> String {
+    let what = family.map(|family| format!(" the family {}", code(family))).unwrap_or_default();
+    match silence {
+        None => format!(
+            "Restored{what}: Precfix will suggest this in this repository, and counts its votes afresh."
+        ),
+        Some(reason) => {
+            format!("Restored{what}, but Precfix still will not suggest this here: {}.", prose(reason))
+        }
+    }
+}
+
 pub fn not_learned(reason: &str) -> String {
     format!("Precfix cannot learn from that suggestion: {}.", prose(reason))
 }
 
-pub fn learned(template: &Template, is_retired: bool, page: Option<&str>) -> String {
-    let state = match is_retired {
-        true => "It was retired here earlier, and stays silent until it is restored.",
-        false => "It applies to this repository's pull requests from now on, and takes votes like any other.",
+/// `silence` is why it does not speak there.
+pub fn learned(template: &Template, silence: Option<&str>, page: Option<&str>) -> String {
+    let state = match silence {
+        Some(reason) => format!("It stays silent here for now: {}.", prose(reason)),
+        None => "It applies to this repository's pull requests from now on, and takes votes like any other."
+            .into(),
     };
     let page =
         page.map(|url| format!(" You can [adjust it, share it or delete it]({url}).")).unwrap_or_default();
@@ -151,7 +174,7 @@ fn rule(template: &Template, detail: Detail) -> String {
     )
 }
 
-pub fn explanation(template: &Template, detail: Detail, state: State, reason: &str, votes: &Tally) -> String {
+pub fn explanation(template: &Template, detail: Detail, state: &str, reason: &str, votes: &Tally) -> String {
     let evidence = template.evidence();
     let fixed = match evidence.by_analogy {
         true => "No fix was about this very call, but several were about others like it".to_owned(),

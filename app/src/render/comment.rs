@@ -15,7 +15,8 @@ const FIXED: &str = "✅ Fixed in ";
 /// The code may have been rewritten, removed or marked to be ignored.
 const GONE: &str = "Resolved: Precfix no longer finds this as of ";
 
-const HOW_TO_VOTE: &str = "React with 👍 if this is right, or 👎 if it is not. Precfix stops making suggestions that maintainers vote down. Reply `/precfix explain` for more";
+const HOW_TO_VOTE: &str = "React with 👍 if this is right, or 👎 if it is not. Votes from people with write access count, and Precfix stops making suggestions that they vote down.";
+const HOW_TO_SILENCE: &str = " To silence one line, end it with `// precfix:ignore`.";
 
 /// The comment for a suggestion and its repeats elsewhere. `link` gives the address of a fix that
 /// its readers may see; any other fix is only counted. `page` is the template's in the dashboard,
@@ -45,7 +46,9 @@ pub fn body(
     paragraphs.extend((!repeats.is_empty()).then(|| elsewhere(repeats)));
     paragraphs.extend(precedent(template, link));
     let page = page.map(|url| format!(", or [see its evidence]({url})")).unwrap_or_default();
-    paragraphs.push(format!("<sub>{HOW_TO_VOTE}{page}.</sub>"));
+    // No mark in the code hides that a security fix is undone.
+    let silence = if suggestion.advisories.is_empty() { HOW_TO_SILENCE } else { "" };
+    paragraphs.push(format!("<sub>{HOW_TO_VOTE}{silence} Reply `/precfix explain` for more{page}.</sub>"));
     paragraphs.join("\n\n")
 }
 

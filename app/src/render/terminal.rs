@@ -73,19 +73,23 @@ pub fn id_width<'a>(ids: impl Iterator<Item = &'a str>) -> usize {
     ids.map(str::len).fold(10, usize::max)
 }
 
-pub fn template_table(templates: &[Template]) -> String {
-    let width = id_width(templates.iter().map(Template::id));
+/// Each row has a template, its state, and where that holds if not everywhere.
+pub fn template_table(rows: &[(&Template, String, Option<String>)]) -> String {
+    let width = id_width(rows.iter().map(|(template, ..)| template.id()));
+    let states = rows.iter().map(|(_, state, _)| state.len()).fold(9, usize::max);
+    let families = rows.iter().map(|(template, ..)| template.family().len()).fold(6, usize::max);
     let mut out = format!(
-        "{BOLD}{:width$}  {:9}  {:>4}  {:>5}  {:11}  TITLE{BOLD:#}\n",
-        "ID", "STATE", "CONF", "FIXES", "TYPE"
+        "{BOLD}{:width$}  {:states$}  {:>4}  {:>5}  {:11}  {:families$}  TITLE{BOLD:#}\n",
+        "ID", "STATE", "CONF", "FIXES", "TYPE", "FAMILY"
     );
-    for template in templates {
-        let (id, state, confidence, patch_type) =
-            (plain(template.id()), template.state(), template.confidence(), template.patch_type());
+    for (template, state, extent) in rows {
+        let (id, family, confidence, patch_type) =
+            (plain(template.id()), plain(template.family()), template.confidence(), template.patch_type());
         let title = plain(template.title()) + if template.is_for_tests() { " (in tests)" } else { "" };
+        let extent = extent.as_ref().map(|extent| format!(" ({state} {extent})")).unwrap_or_default();
         let _ = writeln!(
             out,
-            "{id:width$}  {state:9}  {confidence:4.2}  {:5}  {patch_type:11}  {title}",
+            "{id:width$}  {state:states$}  {confidence:4.2}  {:5}  {patch_type:11}  {family:families$}  {title}{extent}",
             template.evidence().fixes.len()
         );
     }
@@ -105,15 +109,12 @@ pub fn rule(template: &Template) -> String {
     out
 }
 
-fn facts(template: &Template, set: &TemplateSet) -> Vec<(&'static str, String)> {
+fn facts(template: &Template, set: &TemplateSet, states: &[String]) -> Vec<(&'static str, String)> {
     let (evidence, is_built_in) = (template.evidence(), template.detector().is_some());
     let code = if template.is_for_tests() { "test code" } else { "shipped code" };
-    let mut rows = vec![
-        ("id", template.id().to_owned()),
-        ("family", template.family().to_owned()),
-        ("state", format!("{}: {}", template.state(), template.reason())),
-        ("kind", super::kind(template)),
-    ];
+    let mut rows = vec![("id", template.id().to_owned()), ("family", template.family().to_owned())];
+    rows.extend(states.iter().map(|state| ("state", state.clone())));
+    rows.push(("kind", super::kind(template)));
     rows.extend(
         (!is_built_in).then(|| ("category", format!("{}, {}", template.category(), template.shape()))),
     );
@@ -124,7 +125,8 @@ fn facts(template: &Template, set: &TemplateSet) -> Vec<(&'static str, String)> 
 
     let (places, people) =
         (count(evidence.places, "place", "places"), count(evidence.people, "person", "people"));
-    let fixed = (if evidence.by_analogy { "like calls" } else { "fixed" }, format!("{places} by {people}"));
+    let fixed =
+        (if evidence.by_analogy { "similar calls" } else { "fixed" }, format!("{places} by {people}"));
     if is_built_in {
         // A zero may only mean that no history was read.
         rows.extend((evidence.places > 0).then_some(fixed));
@@ -144,10 +146,13 @@ fn facts(template: &Template, set: &TemplateSet) -> Vec<(&'static str, String)> 
     rows
 }
 
-pub fn template(template: &Template, set: &TemplateSet) -> String {
+/// `states` has each state that it has somewhere, with the reason.
+pub fn template(template: &Template, set: &TemplateSet, states: &[String]) -> String {
     let (mut out, evidence) = (rule(template) + "\n", template.evidence());
     out.extend(
-        facts(template, set).into_iter().map(|(label, value)| format!("{label:14}{}\n", plain(&value))),
+        facts(template, set, states)
+            .into_iter()
+            .map(|(label, value)| format!("{label:14}{}\n", plain(&value))),
     );
     out.push('\n');
     for fix in &evidence.fixes {

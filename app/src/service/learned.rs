@@ -3,15 +3,18 @@
 use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use miner::{Reviewer, State, TemplateSet};
+use miner::{Lineage, Reviewer, State, TemplateSet};
 
-use crate::store::{Decisions, Provenance, Teaching};
+use crate::store::{Decider, Decisions, Provenance, Teaching};
+
+/// A template that was put to work, and whether by a person.
+type Activation = (Lineage, bool);
 
 pub struct Learned {
     pub provenance: Provenance,
     pub mined: Arc<Reviewer>,
-    /// With the templates that people have taken out of shadow, and how many decisions that covers.
-    promoted: Mutex<(usize, Arc<Reviewer>)>,
+    /// With the templates that people have taken out of shadow, and the decisions that did it.
+    promoted: Mutex<(Vec<Activation>, Arc<Reviewer>)>,
     /// With what people have taught, for the repositories that were last reviewed.
     taught: Mutex<Vec<(Vec<Teaching>, Arc<Learned>)>>,
 }
@@ -21,7 +24,12 @@ const TAUGHT_SETS: usize = 8;
 
 impl Learned {
     pub fn new(provenance: Provenance, mined: Arc<Reviewer>) -> Self {
-        Self { provenance, promoted: Mutex::new((0, Arc::clone(&mined))), mined, taught: Mutex::default() }
+        Self {
+            provenance,
+            promoted: Mutex::new((Vec::new(), Arc::clone(&mined))),
+            mined,
+            taught: Mutex::default(),
+        }
     }
 
     /// The templates, in the states that mining gave them.
@@ -34,21 +42,24 @@ impl Learned {
     /// repositories. It blocks.
     pub fn reviewer(&self, public: BTreeSet<String>, decisions: &Decisions) -> Reviewer {
         let mut promoted = self.promoted.lock().unwrap_or_else(PoisonError::into_inner);
-        let count = decisions.promotions().count();
-        if promoted.0 != count {
-            let silent = self.templates().templates().iter().filter(|template| !template.state().speaks());
+        let activations =
+            decisions.activations().map(|each| (each.template.clone(), each.by == Decider::Person));
+        let activations = Vec::from_iter(activations);
+        if promoted.0 != activations {
             let mut changed: Option<TemplateSet> = None;
-            for template in
-                silent.filter(|template| decisions.promotions().any(|each| each.continues_in(template)))
+            for template in self.templates().templates().iter().filter(|template| !template.state().speaks())
             {
-                changed.get_or_insert_with(|| self.templates().clone()).set_state(
-                    template.id(),
-                    State::Active,
-                    "",
-                );
+                let own = activations.iter().filter(|(lineage, _)| lineage.continues_in(template));
+                let Some(is_by_person) = own.map(|(_, is_by_person)| *is_by_person).max() else { continue };
+                let set = changed.get_or_insert_with(|| self.templates().clone());
+                match is_by_person {
+                    true => set.promote(template.id(), ""),
+                    false => set.set_state(template.id(), State::Active, ""),
+                }
             }
-            *promoted =
-                (count, changed.map_or_else(|| Arc::clone(&self.mined), |set| Arc::new(Reviewer::new(set))));
+            let reviewer =
+                changed.map_or_else(|| Arc::clone(&self.mined), |set| Arc::new(Reviewer::new(set)));
+            *promoted = (activations, reviewer);
         }
         promoted.1.confined(public)
     }

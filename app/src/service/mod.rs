@@ -3,8 +3,10 @@
 pub mod back_test;
 pub mod detectors;
 mod learned;
+pub mod rulings;
 pub mod state;
 pub mod teaching;
+pub mod verdicts;
 
 pub use learned::Learned;
 

@@ -1,190 +1,308 @@
-//! Works out a template's state from mining, votes and people's decisions, as pure functions.
+//! The state in force of one template in one repository: what mining, votes, people's decisions and
+//! the settings come to. Reviews, pages and the command line all take it from here.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::HashMap;
+use std::fmt;
 
-use jiff::Timestamp;
-use miner::feedback::{Tally, Thresholds};
+use miner::feedback::Tally;
 use miner::{Lineage, State, Template};
+use serde::Serialize;
 
+use super::verdicts::{counted, responses};
+use crate::config::policy::{Objection, Policy, ids_of};
 use crate::model::{CommentRecord, RepositoryId};
-use crate::store::{Decider, Decision, Decisions};
+use crate::store::{Decider, Decision, Decisions, Folder, family_lineage, family_named};
 
-/// A template's state in one repository, or in all for None. The decision that set it is returned too,
-/// unless the state comes from mining.
-pub fn state_in_force<'d>(
-    template: &Template,
-    repository: Option<RepositoryId>,
-    decisions: &'d Decisions,
-) -> (State, Option<&'d Decision>) {
-    let lineage = template.lineage();
-    let decision = decisions.in_force(&lineage, repository);
-    match decision.and_then(|decision| decision.state) {
-        // Probation must not activate a template that mining left silent.
-        Some(State::Probation)
-            if !template.state().speaks() && decisions.put_to_work_at(&lineage, repository).is_none() =>
-        {
-            (template.state(), None)
-        }
-        decided => (decided.unwrap_or(template.state()), decision),
+/// From the one that speaks most to the one that speaks least.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, clap::ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub enum StateInForce {
+    /// It makes suggestions
+    Active,
+    /// It makes suggestions, ranked last
+    Probation,
+    /// It would speak, but the App only records suggestions in this repository
+    ShadowMode,
+    /// Mining found too little for it
+    Shadow,
+    /// The settings silence it
+    Disabled,
+    /// People or their votes silenced it
+    Retired,
+    /// It does not apply to this repository
+    OutOfScope,
+}
+
+impl StateInForce {
+    pub fn speaks(self) -> bool {
+        self <= Self::Probation
+    }
+
+    /// Whether its findings are wanted, be it to post them or only to record them.
+    pub fn is_wanted(self) -> bool {
+        self <= Self::ShadowMode
     }
 }
 
-/// Counts the responses to a template's suggestions. In each repository, only comments posted since a
-/// person last activated the template count.
-pub fn tally<'f>(
-    template: &Lineage,
-    decisions: &Decisions,
-    records: impl IntoIterator<Item = &'f CommentRecord>,
-) -> Tally {
-    let mut starts = BTreeMap::new();
-    let counts = |record: &&CommentRecord| {
-        let repository = record.pull.repository;
-        let start = || decisions.put_to_work_at(template, Some(repository));
-        record.is_journaled
-            && record.template.meets(template)
-            && Some(record.posted_at) > *starts.entry(repository).or_insert_with(start)
-    };
-    Tally::of(records.into_iter().filter(counts).map(CommentRecord::response))
-}
-
-/// Every id that a template is known to have had. Settings may name it by any of them.
-pub fn ids<'a>(
-    template: &'a Lineage,
-    records: &'a [CommentRecord],
-    former: &'a [Lineage],
-) -> BTreeSet<&'a str> {
-    let earlier = records.iter().map(|each| &each.template).chain(former).filter(|each| each.meets(template));
-    earlier.chain([template]).map(Lineage::id).collect()
-}
-
-/// The latest record of each template. Two older forms that mining has merged would otherwise each
-/// count a part of the votes, and overturn the decision on the whole.
-fn latest<'f>(answered: &[&'f CommentRecord]) -> Vec<&'f CommentRecord> {
-    let mut newest_first = answered.to_vec();
-    newest_first.sort_by_key(|record| std::cmp::Reverse(record.posted_at));
-    let (mut ids, mut kept) = (BTreeSet::new(), Vec::<&CommentRecord>::new());
-    for record in newest_first.into_iter().filter(|record| ids.insert(record.template.id())) {
-        if kept.iter().all(|newer| !newer.template.meets(&record.template)) {
-            kept.push(record);
+impl From<State> for StateInForce {
+    fn from(state: State) -> Self {
+        match state {
+            State::Active => Self::Active,
+            State::Probation => Self::Probation,
+            State::Shadow => Self::Shadow,
+            State::Retired => Self::Retired,
         }
     }
-    kept
 }
 
-/// Adds a decision wherever the responses now call for another state than they did. `thresholds`
-/// gives None while a repository's settings cannot be read, and nothing is decided there meanwhile.
-pub fn reconsider(
-    decisions: &mut Decisions,
-    records: &[CommentRecord],
-    mut thresholds: impl FnMut(Option<RepositoryId>) -> Option<Thresholds>,
-) {
-    let answered: Vec<&CommentRecord> = records.iter().filter(|record| record.is_journaled).collect();
-    for CommentRecord { template, title, .. } in latest(&answered) {
-        let own: Vec<&CommentRecord> =
-            answered.iter().copied().filter(|record| record.template.meets(template)).collect();
-        let repositories: BTreeSet<_> = own.iter().map(|record| Some(record.pull.repository)).collect();
-        let all = tally(template, decisions, own.iter().copied());
-        for scope in repositories.into_iter().chain([None]) {
-            let within =
-                own.iter().copied().filter(|record| scope.is_none_or(|id| id == record.pull.repository));
-            // Overruled rejections count here too, so the number falls only when someone takes a
-            // rejection back.
-            let rejections = Tally::of(within.clone().map(CommentRecord::response)).rejections();
-            let tally = tally(template, decisions, within);
-            let thresholds = if rejections > 0 { thresholds(scope) } else { Some(Thresholds::default()) };
-            let Some(thresholds) = thresholds else { continue };
-            let state = if scope.is_some() {
-                tally.local_verdict(&all, &thresholds)
-            } else {
-                all.shared_verdict(&thresholds)
-            };
+impl fmt::Display for StateInForce {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Active => "active",
+            Self::Probation => "probation",
+            Self::ShadowMode => "shadow-mode",
+            Self::Shadow => "shadow",
+            Self::Disabled => "disabled",
+            Self::Retired => "retired",
+            Self::OutOfScope => "out-of-scope",
+        })
+    }
+}
 
-            let bearing = decisions.since_last_word(template, scope);
-            let last = bearing
-                .iter()
-                .find(|decision| decision.by != Decider::Person && decision.repository == scope);
-            let is_settled = match last.map(|last| (last.state, last.by)) {
-                Some((Some(State::Retired), Decider::Responses { rejections: then }))
-                    if rejections >= then =>
-                {
-                    true
+#[derive(Clone)]
+pub enum Cause {
+    Stated(String),
+    Setting(Objection),
+    Decided(Decision),
+}
+
+/// A state in force, with its cause.
+#[derive(Clone)]
+pub struct Ruling {
+    pub state: StateInForce,
+    pub cause: Cause,
+    /// The state before scope and settings are heeded.
+    pub decided: State,
+    /// Whether a person's promotion holds.
+    pub is_promoted: bool,
+}
+
+impl Ruling {
+    fn of_state(state: State, cause: Cause) -> Self {
+        Self { state: state.into(), cause, decided: state, is_promoted: false }
+    }
+
+    pub fn out_of_scope(reason: &str) -> Self {
+        Self {
+            state: StateInForce::OutOfScope,
+            ..Self::of_state(State::Shadow, Cause::Stated(reason.to_owned()))
+        }
+    }
+
+    /// A reason for the whole installation may speak of any of its repositories, so it is given only to
+    /// one who sees them all.
+    pub fn reason(&self, sees_all: bool) -> String {
+        match &self.cause {
+            Cause::Stated(reason) => reason.clone(),
+            Cause::Setting(objection) => objection.to_string(),
+            Cause::Decided(decision) => match family_named(decision.template.id()) {
+                None => reason_of(decision, sees_all).to_owned(),
+                Some(family) => {
+                    let state = if self.decided.speaks() { "on probation" } else { "retired" };
+                    format!("the family `{family}` is {state}: {}", reason_of(decision, sees_all))
                 }
-                earlier => earlier.and_then(|(state, _)| state) == state,
-            };
-            if !is_settled {
-                decisions.add(Decision {
-                    at: Timestamp::now(),
-                    title: title.clone(),
-                    state,
-                    repository: scope,
-                    reason: tally.to_string(),
-                    by: Decider::Responses { rejections },
-                    command: None,
-                    template: template.clone(),
-                });
-            }
+            },
         }
+    }
+
+    /// `objection` is that of the settings, which are None if they cannot be read.
+    fn under(self, policy: Option<&Policy>, objection: impl FnOnce(&Policy) -> Option<Objection>) -> Self {
+        let stated = |reason: &str| Cause::Stated(reason.to_owned());
+        let (state, cause) = match (policy.map(objection), self.decided) {
+            (_, State::Retired) | (None | Some(Some(Objection::LowConfidence { .. })), State::Shadow) => {
+                return self;
+            }
+            (None, _) => {
+                (StateInForce::Disabled, stated("nothing is reviewed until the settings can be read"))
+            }
+            (Some(Some(objection)), _) => (StateInForce::Disabled, Cause::Setting(objection)),
+            _ if self.decided.speaks() && policy.is_some_and(Policy::is_shadow) => (
+                StateInForce::ShadowMode,
+                stated("with `shadow: true`, the App records suggestions and posts none"),
+            ),
+            _ => return self,
+        };
+        Self { state, cause, ..self }
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use serde_json::json;
+pub fn reason_of(decision: &Decision, sees_all: bool) -> &str {
+    match decision.by {
+        _ if sees_all || decision.repository.is_some() => &decision.reason,
+        Decider::Person => "it was decided for the whole organization",
+        Decider::Responses { .. } => "the votes of the whole organization decided it",
+    }
+}
 
-    use super::*;
+/// The repository that a state is asked for.
+#[derive(Clone, Copy)]
+pub struct Venue<'a> {
+    pub id: RepositoryId,
+    /// What templates know it by. None to leave their scope aside.
+    pub key: Option<&'a str>,
+    /// None if its settings cannot be read.
+    pub policy: Option<&'a Policy>,
+}
 
-    /// A suggestion at some second, rejected by these people.
-    fn rejected(id: &str, pairs: &[&str], repository: u64, second: i64, voters: &[u64]) -> CommentRecord {
-        let votes = Vec::from_iter(
-            voters.iter().map(|voter| json!({ "voter": voter, "can_write": true, "stance": "against" })),
-        );
-        serde_json::from_value(json!({
-            "pull": { "repository": repository, "number": second }, "key": "", "template": { "id": id, "pairs": pairs },
-            "title": "", "posted_at": Timestamp::from_second(second).unwrap(), "places": [], "comment": "deleted",
-            "outcome": "open", "closed_at": null, "votes": votes, "is_journaled": true,
-        }))
-        .unwrap()
+/// All that an installation's people have said about its templates.
+#[derive(Default)]
+pub struct Ledger {
+    pub decisions: Decisions,
+    /// Each form that a template is known to have had, with the answered suggestions that it made.
+    forms: Vec<(Lineage, Vec<CommentRecord>)>,
+}
+
+impl Ledger {
+    pub fn read(folder: &Folder, records: Vec<CommentRecord>) -> anyhow::Result<Self> {
+        let mut by_id = HashMap::<String, Vec<(Lineage, Vec<CommentRecord>)>>::new();
+        for record in records {
+            let forms = by_id.entry(record.template.id().to_owned()).or_default();
+            let position = forms.iter().position(|(form, _)| *form == record.template).unwrap_or_else(|| {
+                forms.push((record.template.clone(), Vec::new()));
+                forms.len() - 1
+            });
+            forms[position].1.extend(record.is_journaled.then_some(record));
+        }
+        let former = folder.former_templates()?.into_iter().map(|form| (form, Vec::new()));
+        Ok(Self {
+            decisions: folder.decisions()?,
+            forms: by_id.into_values().flatten().chain(former).collect(),
+        })
     }
 
-    fn state_after(decisions: &mut Decisions, records: &[CommentRecord], repository: u64) -> Option<State> {
-        reconsider(decisions, records, |_| Some(Thresholds::default()));
-        decisions.in_force(&records.last()?.template, Some(RepositoryId(repository)))?.state
+    /// The forms that templates have had. Settings may name a template by the id of any.
+    pub fn forms(&self) -> impl Iterator<Item = &Lineage> {
+        self.forms.iter().map(|(form, _)| form)
     }
 
-    #[test]
-    fn votes_on_two_templates_that_were_merged_retire_the_result_for_good() {
-        let records = [
-            rejected("x", &["1"], 1, 1, &[1]),
-            rejected("z", &["2"], 1, 2, &[1]),
-            rejected("y", &["1", "2"], 1, 3, &[2]),
-        ];
-        let mut decisions = Decisions::default();
-
-        assert_eq!(ids(&records[2].template, &records[..1], &[]), BTreeSet::from(["x", "y"]));
-        (0..3).for_each(|_| assert_eq!(state_after(&mut decisions, &records, 1), Some(State::Retired)));
-        assert_eq!(decisions.since_last_word(&records[2].template, Some(RepositoryId(1))).len(), 1);
+    pub fn case(&self, template: &Template) -> Case<'_> {
+        let mut case = self.case_of(template.lineage(), template.family());
+        case.ids.extend(ids_of(template).map(str::to_owned));
+        case
     }
 
-    #[test]
-    fn rejections_still_count_elsewhere_once_a_person_has_retired_the_template_here() {
-        let records = [rejected("x", &[], 1, 1, &[1, 2]), rejected("x", &[], 2, 2, &[3])];
-        let mut decisions = Decisions::default();
-        let (template, here) = (records[0].template.clone(), Some(RepositoryId(1)));
-        decisions.add(Decision::by_person(template, "", State::Retired, here, String::new()));
-
-        assert_eq!(state_after(&mut decisions, &records, 3), Some(State::Retired));
+    /// For a template of which only a comment's record is known.
+    pub fn case_of_record(&self, record: &CommentRecord) -> Case<'_> {
+        self.case_of(record.template.clone(), record.family.as_deref().unwrap_or_default())
     }
 
-    #[test]
-    fn rejections_that_a_restore_overruled_count_nowhere() {
-        let mut records = vec![rejected("x", &[], 1, 1, &[1, 2, 3])];
-        let mut decisions = Decisions::default();
-        assert_eq!(state_after(&mut decisions, &records, 1), Some(State::Retired));
-        let retirement = decisions.in_force(&records[0].template, Some(RepositoryId(1))).unwrap().clone();
-        decisions.add(Decision { state: Some(State::Active), by: Decider::Person, ..retirement });
+    fn case_of(&self, lineage: Lineage, family: &str) -> Case<'_> {
+        let forms = Vec::from_iter(self.forms.iter().filter(|(form, _)| form.meets(&lineage)));
+        let own = self.decisions.about(&lineage);
+        let records = counted(&lineage, &own, forms.iter().flat_map(|(_, records)| records));
+        Case {
+            ids: forms.iter().map(|(form, _)| form.id().to_owned()).collect(),
+            tally: Tally::of(responses(&records, None)),
+            of_family: self.decisions.about(&family_lineage(family)),
+            family: family.to_owned(),
+            lineage,
+            own,
+            records,
+        }
+    }
 
-        records.push(rejected("x", &[], 2, 2, &[4]));
+    /// The state of a family as a whole. Its templates may each have a stricter one.
+    pub fn family_ruling(&self, family: &str, venue: Venue<'_>) -> Ruling {
+        let ruling = match self.decisions.in_force(&family_lineage(family), Some(venue.id)) {
+            Some(decision @ Decision { state: Some(state), .. }) => {
+                Ruling::of_state(*state, Cause::Decided(decision.clone()))
+            }
+            _ => Ruling::of_state(
+                State::Active,
+                Cause::Stated("each of its templates has its own state".into()),
+            ),
+        };
+        ruling.under(venue.policy, |policy| policy.objection_to(None, &[""; 0], family, None))
+    }
+}
 
-        assert_eq!([1, 2].map(|id| state_after(&mut decisions, &records, id)), [Some(State::Active), None]);
+/// What the ledger holds about one template.
+pub struct Case<'l> {
+    lineage: Lineage,
+    family: String,
+    ids: Vec<String>,
+    own: Decisions,
+    of_family: Decisions,
+    records: Vec<&'l CommentRecord>,
+    /// Of all repositories.
+    pub tally: Tally,
+}
+
+impl Case<'_> {
+    pub fn tally_in(&self, repository: RepositoryId) -> Tally {
+        Tally::of(responses(&self.records, Some(repository)))
+    }
+
+    /// `template` is the version that the repository gets.
+    pub fn ruling(&self, template: &Template, venue: Venue<'_>) -> Ruling {
+        if venue.key.is_some_and(|key| !template.reaches(key)) {
+            return Ruling::out_of_scope("its scope leaves this repository out");
+        }
+        // A person vouches for what they taught, and an advisory for its fix.
+        let is_vouched = template.evidence().taught || !template.advisories().is_empty();
+        let mut ruling = self.decided(template.state(), template.reason(), is_vouched, venue.id);
+        ruling.is_promoted |= template.evidence().promoted;
+        if let Some(reason) = template.why_mute().filter(|_| ruling.decided != State::Retired) {
+            return Ruling::of_state(State::Shadow, Cause::Stated(reason.to_owned()));
+        }
+        let confidence = self.judged_confidence(template, &ruling);
+        ruling.under(venue.policy, |policy| policy.objection_to(None, &self.ids, &self.family, confidence))
+    }
+
+    /// The same for a template that is known only to have spoken there.
+    pub fn ruling_of_unseen(&self, venue: Venue<'_>) -> Ruling {
+        let ruling = self.decided(State::Active, "nothing here has silenced it", false, venue.id);
+        ruling.under(venue.policy, |policy| policy.objection_to(None, &self.ids, &self.family, None))
+    }
+
+    /// Whether the settings want the findings in one file of a template with this ruling.
+    pub fn is_wanted_in(&self, path: &str, template: &Template, ruling: &Ruling, policy: &Policy) -> bool {
+        let confidence = self.judged_confidence(template, ruling);
+        ruling.state.is_wanted()
+            && policy.objection_to(Some(path), &self.ids, &self.family, confidence).is_none()
+    }
+
+    /// A person's promotion overrules the estimate that `min_confidence` goes by.
+    fn judged_confidence(&self, template: &Template, ruling: &Ruling) -> Option<f64> {
+        (!ruling.is_promoted).then(|| self.tally.confidence(template.confidence()))
+    }
+
+    /// The strictest of what was decided about the template and about its family, or else what mining said.
+    fn decided(&self, mined: State, reason: &str, is_vouched: bool, repository: RepositoryId) -> Ruling {
+        let here = Some(repository);
+        let is_promoted = self.own.promotion(&self.lineage, here).is_some();
+        let mut ruling = match self.own.in_force(&self.lineage, here) {
+            // Probation must not activate a template that mining left silent.
+            Some(decision @ Decision { state: Some(state), .. })
+                if *state != State::Probation || mined.speaks() || is_promoted =>
+            {
+                Ruling::of_state(*state, Cause::Decided(decision.clone()))
+            }
+            _ => Ruling::of_state(mined, Cause::Stated(reason.to_owned())),
+        };
+        let put_to_work_at = self.own.put_to_work_at(&self.lineage, here);
+        let binds = |decision: &&Decision| match decision.by {
+            Decider::Person => put_to_work_at < Some(decision.at),
+            Decider::Responses { .. } => {
+                let is_spared = is_promoted || put_to_work_at > Some(decision.at);
+                !is_vouched && !is_spared && !self.tally.is_voted_for()
+            }
+        };
+        if let Some(decision) = self.of_family.in_force(&family_lineage(&self.family), here).filter(binds)
+            && let Some(state) = decision.state.filter(|state| *state > ruling.decided)
+        {
+            ruling = Ruling::of_state(state, Cause::Decided(decision.clone()));
+        }
+        Ruling { is_promoted, ..ruling }
     }
 }

@@ -19,6 +19,21 @@ pub(super) fn keys_in(journal: &str) -> BTreeSet<(RepositoryId, u64, String)> {
     records.map(|record| (record.pull.repository, record.pull.number, record.key)).collect()
 }
 
+impl Folder {
+    /// The records that people have responded to, for a command that runs while the server holds the store.
+    pub fn responses(&self) -> anyhow::Result<Vec<CommentRecord>> {
+        let path = self.path(JOURNAL);
+        let journal = files::read_bytes(&path)?.unwrap_or_default();
+        let records = files::whole_lines(&journal).filter_map(|line| files::from_json(line, &path).ok());
+        let keyed = records
+            .map(|each: CommentRecord| ((each.pull.repository, each.pull.number, each.key.clone()), each));
+        // Each change to a record has a line, and the last one holds.
+        let mut latest = BTreeMap::new();
+        latest.extend(keyed);
+        Ok(latest.into_values().collect())
+    }
+}
+
 /// One installation's records, under `installation/repository/pull/key`.
 pub struct CommentRecords {
     pub(super) table: Table,

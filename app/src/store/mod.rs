@@ -28,7 +28,7 @@ use std::sync::{Arc, Mutex};
 pub use audit::Act;
 pub use back_tests::{BackTest, Said};
 pub use comment_records::CommentRecords;
-pub use decisions::{Decider, Decision, Decisions};
+pub use decisions::{Decider, Decision, Decisions, Step, family_lineage, family_named};
 pub use files::create_private_dir;
 pub use folder::{DataFolder, Folder, SavedCredentials};
 pub use notes::Notes;

@@ -7,4 +7,7 @@ mod editor;
 mod editor_browser;
 mod pages;
 mod sign_in;
+mod states;
+mod steering;
+mod steering_browser;
 pub mod visitor;

@@ -113,7 +113,10 @@ fn fixes_that_are_voted_out_silence_a_template_until_the_votes_are_taken_back() 
 fn the_list_is_searched_and_its_file_has_retirements_applied() {
     let (world, shop) = shop_that_fixed(&[&NULL_UNSAFE_EQUALS, &DEFAULT_CHARSET]);
     let (ana, id) = (world.sign_in("ana"), shop.id.to_string());
-    let found = |query: &str| ana.get(&format!("/i/1/templates?{query}")).links("/templates/");
+    let found = |query: &str| {
+        let links = ana.get(&format!("/i/1/templates?{query}")).links("/templates/");
+        Vec::from_iter(links.iter().map(|link| link.split('?').next().unwrap().to_owned()))
+    };
     let [equals] = found("q=EQUALS+constant&type=mined").try_into().unwrap();
     let checked = || {
         let file = world.launch.home.join("downloaded.toml");
@@ -129,7 +132,7 @@ fn the_list_is_searched_and_its_file_has_retirements_applied() {
     shop.git.commit("main", shop.git.tip("main").as_deref(), "dara", "Add refunds", &unsafe_equals());
     assert_eq!(checked().0, 1);
 
-    ana.post(&equals.replace("?", "/state?"), &[("action", "retire"), ("where", &id)]);
+    ana.post(&format!("{equals}/state"), &[("action", "retire"), ("where", &id)]);
 
     assert_eq!(checked(), (0, "No suggestions.\n".to_owned()));
     assert_eq!(

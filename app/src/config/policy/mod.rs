@@ -3,20 +3,19 @@
 
 mod attributes;
 mod file;
+mod objection;
 mod values;
 
 use miner::feedback::Thresholds;
 use miner::{Suggestion, TemplateSet};
 
 pub use file::{File, Mistake, PATHS};
+pub use objection::{Objection, ids_of};
 
 use values::Glob;
 
 /// Where an organization keeps its settings and templates.
 pub const DEFAULTS_REPOSITORY: &str = ".github";
-
-/// A shorter start of an id would also silence templates that were not meant.
-const SHORT_ID: usize = 6;
 
 /// Each one costs a request whenever the list of repositories is read.
 const MAX_UPSTREAMS: usize = 20;
@@ -30,16 +29,6 @@ pub struct Policy {
 
 fn any(globs: &[Glob], path: &str) -> bool {
     globs.iter().any(|glob| glob.matches(path))
-}
-
-fn names(ids: &Option<Vec<String>>, template: &str) -> bool {
-    // A detector's id is a name, which may be the start of another's.
-    let is_short = |id: &str| id.len() >= SHORT_ID && id.bytes().all(|byte| byte.is_ascii_hexdigit());
-    ids.iter().flatten().any(|id| id == template || is_short(id) && template.starts_with(id))
-}
-
-fn lists(families: &Option<Vec<String>>, family: &str) -> bool {
-    families.iter().flatten().any(|listed| listed == family)
 }
 
 impl Policy {
@@ -83,12 +72,6 @@ impl Policy {
         thresholds
     }
 
-    /// Whether a template is silenced on every path.
-    pub fn disables(&self, template: &str, family: &str) -> bool {
-        self.files()
-            .any(|file| names(&file.disabled_templates, template) || lists(&file.disabled_families, family))
-    }
-
     /// Whether a suggestion is wanted, under its template's id and those that it had before a rename.
     /// `read` gives the files of the code under review.
     pub fn admits(
@@ -97,11 +80,12 @@ impl Policy {
         templates: &TemplateSet,
         read: &dyn Fn(&str) -> Option<Vec<u8>>,
     ) -> bool {
-        let former =
-            templates.get(&suggestion.template).into_iter().flat_map(|each| &each.evidence().former_ids);
-        let mut ids = former.chain([&suggestion.template]);
-        ids.all(|id| self.wants(&suggestion.path, id, &suggestion.family, suggestion.confidence))
-            && !attributes::is_generated(&suggestion.path, read)
+        let Suggestion { path, template: id, family, confidence, .. } = suggestion;
+        let objection = match templates.get(id) {
+            Some(template) => self.objection(Some(path), template, *confidence),
+            None => self.objection_to(Some(path), &[id], family, Some(*confidence)),
+        };
+        objection.is_none() && !attributes::is_generated(path, read)
     }
 
     /// Whether a file gets suggestions at all.
@@ -113,19 +97,6 @@ impl Policy {
         let mut excluded = self.files().filter_map(|file| file.paths.as_ref()?.exclude.as_ref());
         let included = self.get(|file| file.paths.as_ref()?.include.as_ref());
         !excluded.any(|globs| any(globs, path)) && included.is_none_or(|globs| any(globs, path))
-    }
-
-    pub fn wants(&self, path: &str, template: &str, family: &str, confidence: f64) -> bool {
-        let (mut least, mut is_refused) = (None, self.disables(template, family));
-        for file in self.files() {
-            least = file.min_confidence.or(least);
-            for each in file.overrides.iter().flatten().filter(|each| any(&each.paths, path)) {
-                least = each.min_confidence.or(least);
-                is_refused |=
-                    names(&each.disabled_templates, template) || lists(&each.disabled_families, family);
-            }
-        }
-        !is_refused && self.includes(path) && least.is_none_or(|least| confidence >= least.0)
     }
 }
 
@@ -154,6 +125,16 @@ impl File {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    impl Policy {
+        fn wants(&self, path: &str, id: &str, family: &str, confidence: f64) -> bool {
+            self.objection_to(Some(path), &[id], family, Some(confidence)).is_none()
+        }
+
+        fn disables(&self, id: &str, family: &str) -> bool {
+            self.objection_to(None, &[id], family, None).is_some()
+        }
+    }
 
     fn policy(organization: &str, own: &str) -> Policy {
         let [organization, own] = [organization, own].map(|text| File::parse(text.as_bytes()).unwrap());
@@ -192,6 +173,33 @@ mod tests {
             !policy.wants("core/A.java", "a", "f", 0.6) && !policy.wants("tools/core/A.java", "a", "f", 1.0)
         );
         assert!(!policy.wants("tools/web/A.java", "a", "f", 1.0));
+    }
+
+    #[test]
+    fn a_confidence_is_too_low_for_a_repository_only_if_no_path_accepts_it() {
+        let policy = policy("min_confidence: 0.8", "overrides: [{paths: [web], min_confidence: 0.6}]");
+        let said =
+            |confidence| policy.objection_to(None, &["a"], "f", confidence).map(|each| each.to_string());
+
+        assert_eq!((said(Some(0.7)), said(None)), (None, None));
+        assert_eq!(said(Some(0.55)).unwrap(), "its confidence, 0.55, is below `min_confidence`, 0.6");
+    }
+
+    #[test]
+    fn a_disabled_name_that_nothing_has_is_reported() {
+        let policy = policy(
+            "disabled_families: [leak, leeks]",
+            "{disabled_templates: [self-assignment, leak], overrides: [{paths: [a], disabled_templates: [4e81e8]}]}",
+        );
+
+        assert_eq!(
+            policy.unknown_names(&TemplateSet::built_in()),
+            [
+                "`disabled_families` lists `leeks`, but no template is of that family",
+                "`disabled_templates` lists `4e81e8`, but no template has that id",
+                "`disabled_templates` lists `leak`, which is a family; move it to `disabled_families`",
+            ]
+        );
     }
 
     #[test]

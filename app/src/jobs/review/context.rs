@@ -2,16 +2,17 @@
 
 use std::sync::Arc;
 
-use miner::Suggestion;
+use miner::feedback::Outcome;
+use miner::{State, Suggestion};
 
 use super::code::Code;
 use super::recorder::Recorder;
 use crate::config::policy::Policy;
 use crate::github::{Pull, Thread};
 use crate::jobs::{Installation, Inventory};
-use crate::model::{PullId, Repository};
-use crate::service::{Learned, state};
-use crate::store::Decisions;
+use crate::model::{CommentRecord, PullId, Repository};
+use crate::service::Learned;
+use crate::service::state::{Ledger, Venue};
 
 /// The name under which `once` tracks the posting of a review.
 pub const REVIEW: &str = "review";
@@ -24,7 +25,6 @@ pub struct ReviewContext<'a> {
     pub id: PullId,
     pub pull: Pull,
     pub learned: Arc<Learned>,
-    pub decisions: Decisions,
     pub policy: Policy,
     pub code: Code,
 }
@@ -38,34 +38,45 @@ impl ReviewContext<'_> {
         }
     }
 
+    /// A template's scope is left to the matcher, which also knows the module.
+    fn venue(&self) -> Venue<'_> {
+        Venue { id: self.repository.id, key: None, policy: Some(&self.policy) }
+    }
+
     /// The suggestions that neither people nor settings have silenced, best first. They are filtered
     /// after matching: otherwise a similar template would take the place of a rejected one, and make
     /// the same point. It blocks.
     pub fn wanted(&self) -> anyhow::Result<Vec<Suggestion>> {
-        let suggestions = &self.code.suggestions;
-        let records =
-            if suggestions.is_empty() { Vec::new() } else { self.installation.comment_records.all()? };
-        let (former, mut ranked) = (self.installation.folder.former_templates()?, Vec::new());
+        let (suggestions, mut ranked) = (&self.code.suggestions, Vec::new());
+        let ledger = if suggestions.is_empty() { Ledger::default() } else { self.installation.ledger()? };
         // The miner gives each template's suggestions together.
         for group in suggestions.chunk_by(|a, b| a.template == b.template) {
             let Some(template) = self.learned.templates().get(&group[0].template) else { continue };
-            let (state, _) = state::state_in_force(template, Some(self.repository.id), &self.decisions);
-            let lineage = template.lineage();
-            let tally = state::tally(&lineage, &self.decisions, &records);
-            let ids = state::ids(&lineage, &records, &former);
-            for mut suggestion in group.iter().filter(|_| state.speaks()).cloned() {
-                suggestion.confidence = tally.confidence(template.confidence());
-                if ids.iter().all(|id| {
-                    self.policy.wants(&suggestion.path, id, template.family(), suggestion.confidence)
-                }) && self
-                    .policy
-                    .admits(&suggestion, self.learned.templates(), &|path| self.code.read(path))
-                {
-                    ranked.push((state, tally.rank(template.confidence()) + template.urgency(), suggestion));
-                }
+            let case = ledger.case(template);
+            let ruling = case.ruling(template, self.venue());
+            let is_wanted = |Suggestion { path, .. }: &&Suggestion| {
+                case.is_wanted_in(path, template, &ruling, &self.policy)
+                    && self.policy.covers(path, &|path| self.code.read(path))
+            };
+            for mut suggestion in group.iter().filter(is_wanted).cloned() {
+                suggestion.confidence = case.tally.confidence(template.confidence());
+                let rank = case.tally.rank(template.confidence()) + template.urgency();
+                ranked.push((ruling.decided, rank, suggestion));
             }
         }
         ranked.sort_by(|a, b| a.0.cmp(&b.0).then(b.1.total_cmp(&a.1)));
         Ok(ranked.into_iter().map(|(.., suggestion)| suggestion).collect())
+    }
+
+    /// How many of these comments still apply: their mistake is there, and their template is not
+    /// retired. It blocks.
+    pub fn still_open(&self, records: &[CommentRecord]) -> anyhow::Result<usize> {
+        let open = Vec::from_iter(records.iter().filter(|record| record.outcome == Outcome::Open));
+        let ledger = if open.is_empty() { Ledger::default() } else { self.installation.ledger()? };
+        let ruling = |record: &CommentRecord| match self.learned.templates().successor(&record.template) {
+            Some(template) => ledger.case(template).ruling(template, self.venue()),
+            None => ledger.case_of_record(record).ruling_of_unseen(self.venue()),
+        };
+        Ok(open.into_iter().filter(|record| ruling(record).decided != State::Retired).count())
     }
 }

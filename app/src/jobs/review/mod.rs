@@ -125,18 +125,8 @@ async fn attempt(
         installation.report(flaw, id, &thread, is_silent(&policy)).await?;
     }
 
-    let context = ReviewContext {
-        installation,
-        inventory,
-        repository,
-        thread,
-        id,
-        pull,
-        learned,
-        decisions,
-        policy,
-        code,
-    };
+    let context =
+        ReviewContext { installation, inventory, repository, thread, id, pull, learned, policy, code };
     let wanted = if excuse.is_none() { block_in_place(|| context.wanted())? } else { Vec::new() };
     if wanted.is_empty() && !has_history {
         return excuse.map_or_else(|| Ok(Some(context.quiet(&wanted, 0))), skip);

@@ -2,8 +2,7 @@
 
 use anyhow::{Context as _, ensure};
 use jiff::Timestamp;
-use miner::feedback::Outcome;
-use miner::{Fix, State, Suggestion};
+use miner::{Fix, Suggestion};
 use serde_json::json;
 use tokio::task::block_in_place;
 
@@ -13,7 +12,7 @@ use super::plan::{self, Plan, Planner, Point};
 use super::post;
 use super::recorder::fingerprints;
 use crate::jobs::{Installation, marker, withdraw};
-use crate::model::{CommentRecord, CommentState};
+use crate::model::CommentState;
 use crate::render::answer::ReviewResult;
 
 impl ReviewContext<'_> {
@@ -37,7 +36,7 @@ impl ReviewContext<'_> {
         };
         let new: Vec<&Suggestion> = wanted.iter().filter(is_new).collect();
         // Earlier comments that still apply take up room, or every push would release five more.
-        let still_open = history.records.iter().filter(|record| self.still_applies(record)).count();
+        let still_open = block_in_place(|| self.still_open(&history.records))?;
         let room = self.policy.max_comments().saturating_sub(still_open);
         if new.is_empty() {
             return Ok(Some(self.quiet(wanted, still_open)));
@@ -77,12 +76,6 @@ impl ReviewContext<'_> {
         } else {
             ReviewResult::Reviewed { posted, still_open }
         }))
-    }
-
-    fn still_applies(&self, record: &CommentRecord) -> bool {
-        let decision = self.decisions.in_force(&record.template, Some(self.repository.id));
-        record.outcome == Outcome::Open
-            && decision.is_none_or(|decision| decision.state != Some(State::Retired))
     }
 
     /// The result of a review that posts nothing. `still_open` counts the earlier comments that still

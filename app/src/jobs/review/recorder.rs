@@ -59,6 +59,7 @@ impl Recorder<'_> {
             key: places[0].fingerprints[0].clone(),
             template: known.map_or_else(|| Lineage::of_id(template), Template::lineage),
             title: known.map_or(template, Template::title).to_owned(),
+            family: known.map(|template| template.family().to_owned()),
             posted_at,
             places,
             comment,

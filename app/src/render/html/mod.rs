@@ -25,6 +25,7 @@ static PAGES: LazyLock<Environment<'static>> = LazyLock::new(|| {
     for (name, source) in pages![
         "layout.html",
         "parts.html",
+        "panel.html",
         "notice.html",
         "sign_in.html",
         "installations.html",
