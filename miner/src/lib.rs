@@ -51,6 +51,7 @@ mod pipeline;
 /// Mining waits for a fix to recur. Here one example is enough, because a person vouches for it.
 pub mod teach {
     pub use crate::learn::teach::{Draft, Example};
+    pub use crate::pipeline::teach::convention::{from_ban, from_calls, is_for_tests};
     pub use crate::pipeline::teach::infer::{from_code, from_commit, from_edit};
 }
 

@@ -85,6 +85,49 @@ fn a_template_that_is_learned_again_with_another_type_matches_both() {
 }
 
 #[test]
+fn a_reviewer_bans_code_in_a_comment() {
+    let (world, shop) = shop_that_fixed(&[&NULL_UNSAFE_EQUALS]);
+    let pull = world.open_pull(&shop, &shouting());
+
+    for (command, reply) in [
+        ("/precfix learn ban `s.toUpperCase()`", "needs a message"),
+        ("/precfix learn ban `new Date()` Use a clock.", "`java.sql.Date` or `java.util.Date`?"),
+        ("/precfix learn ban `s.toUpperCase()`: Leave that to the style sheet.", "and bans it."),
+    ] {
+        world.say(&pull, None, "ana", command);
+        world.only_comment(&pull).assert_says(reply);
+    }
+
+    let comment = world.only_comment(&world.open_pull(&shop, &shouting()));
+    comment.assert_says("**Do not use `toUpperCase()`**");
+    comment.assert_says("Leave that to the style sheet.");
+    assert!(!comment.body.contains("```"), "{}", comment.body);
+}
+
+#[test]
+fn a_reviewers_finally_teaches_a_pair_of_calls() {
+    let (world, shop) = shop_that_fixed(&[&NULL_UNSAFE_EQUALS]);
+    let entering = |body| {
+        [Mistake::new("void enter(java.util.concurrent.Semaphore $1)", body, "", "").made_in("Gate", "seats")]
+    };
+    let (wrong, right) = (
+        "$1.acquireUninterruptibly();",
+        "seats.acquireUninterruptibly(); try { go(); } finally { seats.release(); }",
+    );
+    let pull = world.open_pull(&shop, &entering(wrong));
+    let own =
+        world.suggest(&pull, "ana", (&entering(wrong)[0].0, 5), &format!("```suggestion\n{right}\n```"));
+
+    world.say(&pull, Some(&own), "ana", "/precfix learn");
+
+    world.only_comment(&pull).assert_says("`$1.release()` must run after it");
+    world.assert_silent(&world.open_pull(&shop, &entering(right)));
+    world
+        .only_comment(&world.open_pull(&shop, &entering(wrong)))
+        .assert_says("Call `Semaphore.release()` after");
+}
+
+#[test]
 fn a_fork_gets_the_template_files_that_are_pushed_to_it() {
     let (world, _) = shop_that_fixed(&[&NULL_UNSAFE_EQUALS]);
     let fork = world.create_repo(ACME, "their-tools", Visibility::Private);
@@ -236,6 +279,24 @@ fn the_command_line_teaches_tests_and_checks() {
     run(&["templates", "teach", "--before", "$1 == $2", "--after", "$1.equals($2)"], 2, "nearly everything");
     run(&["templates", "test"], 0, "ok    .github/precfix/locale.toml: 1 example");
     run(&["check"], 1, "motto.toUpperCase(Locale.ROOT)");
+
+    let tried = |arguments: &str, status, text| {
+        run(
+            &Vec::from_iter("templates teach --dry-run".split(' ').chain(arguments.split(' '))),
+            status,
+            text,
+        );
+    };
+    tried("--ban a.toUpperCase()", 2, "--message");
+    tried("--ban a.toUpperCase() --message No", 0, "It matches 1 place");
+    tried("--ban a.toUpperCase() --message No --except-in Banner.java", 0, "It matches 0 places");
+    tried(
+        "--ban a.toUpperCase() --message No --except-in Baner.java",
+        0,
+        "No Java file here is in `Baner.java`",
+    );
+    tried("--call a.toUpperCase()", 2, "--needs-before");
+    tried("--call a.toUpperCase() --needs-before a.trim()", 0, "It matches 1 place");
 
     let file = checkout.join(".github/precfix/locale.toml");
     std::fs::write(

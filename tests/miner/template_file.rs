@@ -42,7 +42,7 @@ fn an_unsound_rule_is_refused_with_its_line_and_reason() {
 
 #[test]
 fn the_version_is_read_before_anything_else() {
-    assert!(matches!(TemplateSet::parse("version = 2\nnovelty = true"), Err(Error::NewerTemplates(2))));
+    assert!(matches!(TemplateSet::parse("version = 3\nnovelty = true"), Err(Error::NewerTemplates(3))));
     assert!(refusal("").contains("version = 1"));
 }
 

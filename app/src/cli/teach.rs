@@ -16,7 +16,8 @@ const PREVIEWED: usize = 5;
 const WORDS_IN_NAME: usize = 6;
 
 #[derive(clap::Args)]
-#[command(group = clap::ArgGroup::new("example").required(true).args(["before", "commit"]))]
+#[command(group = clap::ArgGroup::new("example").required(true).args(["before", "commit", "ban", "call"]))]
+#[command(group = clap::ArgGroup::new("needs").multiple(true).args(["needs_before", "needs_after"]))]
 pub struct Args {
     /// The mistake, as Java or as a file of it: an expression, statements, a method or a class
     #[arg(long, value_name = "CODE", requires = "after", allow_hyphen_values = true)]
@@ -27,6 +28,21 @@ pub struct Args {
     /// A commit that made the fix
     #[arg(long, value_name = "REV")]
     commit: Option<String>,
+    /// Code to forbid, such as `new ObjectMapper()`. Say what to do instead with --message
+    #[arg(long, value_name = "CODE", requires = "message", allow_hyphen_values = true)]
+    ban: Option<String>,
+    /// A call that needs another before it or after it
+    #[arg(long, value_name = "CODE", requires = "needs")]
+    call: Option<String>,
+    /// What must run on every path to --call
+    #[arg(long, value_name = "CODE", conflicts_with_all = ["before", "commit", "ban"])]
+    needs_before: Option<String>,
+    /// What must run on every path from --call out of its method
+    #[arg(long, value_name = "CODE", conflicts_with_all = ["before", "commit", "ban"])]
+    needs_after: Option<String>,
+    /// Files or folders in which it says nothing, as in .gitignore. May be repeated
+    #[arg(long, value_name = "PATTERN")]
+    except_in: Vec<String>,
     /// Which of the example's edits to learn, where it has several
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u8).range(1..))]
     choice: u8,
@@ -58,14 +74,28 @@ fn code_of(argument: &str) -> anyhow::Result<String> {
         .context(Problem::new(format!("cannot read {argument}"), "give a UTF-8 file, or the code itself"))
 }
 
+/// What the example could teach, likeliest first.
+fn drafts(args: &Args, tree: &Worktree, code: &[Snapshot]) -> anyhow::Result<Vec<Draft>> {
+    let given = |argument: &Option<String>| code_of(argument.as_deref().unwrap_or_default());
+    Ok(if let Some(commit) = &args.commit {
+        let repository = tree.repository()?;
+        teach::from_commit(&repository, repository.resolve(commit)?)?
+    } else if args.ban.is_some() {
+        vec![teach::from_ban(&given(&args.ban)?, args.message.as_deref().unwrap_or_default(), code)?]
+    } else if args.call.is_some() {
+        vec![teach::from_calls(
+            &given(&args.call)?,
+            &given(&args.needs_before)?,
+            &given(&args.needs_after)?,
+            code,
+        )?]
+    } else {
+        teach::from_code(&given(&args.before)?, &given(&args.after)?, code)?
+    })
+}
+
 fn choose(args: &Args, tree: &Worktree, code: &[Snapshot]) -> anyhow::Result<Draft> {
-    let mut drafts = match (&args.commit, args.before.as_ref().zip(args.after.as_ref())) {
-        (_, Some((before, after))) => teach::from_code(&code_of(before)?, &code_of(after)?, code)?,
-        (commit, None) => {
-            let repository = tree.repository()?;
-            teach::from_commit(&repository, repository.resolve(commit.as_deref().unwrap_or_default())?)?
-        }
-    };
+    let mut drafts = drafts(args, tree, code)?;
     let chosen = usize::from(args.choice) - 1;
     let too_few = format!("the example has {}", count(drafts.len(), "edit to learn", "edits to learn"));
     ensure!(chosen < drafts.len(), Problem::new(too_few, "give a lower --choice"));
@@ -82,6 +112,7 @@ fn choose(args: &Args, tree: &Worktree, code: &[Snapshot]) -> anyhow::Result<Dra
     draft.title = args.title.clone().unwrap_or(draft.title);
     draft.message = args.message.clone().unwrap_or(draft.message);
     draft.rule.for_tests |= args.for_tests;
+    draft.rule.except_in.clone_from(&args.except_in);
     Ok(draft)
 }
 
@@ -101,6 +132,11 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     draft.id = Some(template.id().to_owned());
 
     output::print(&terminal::rule(&template))?;
+    for pattern in draft.unused_exceptions(&code[0]) {
+        output::note(&terminal::plain(&format!(
+            "No Java file here is in `{pattern}`. Check how it is spelled."
+        )));
+    }
     let found =
         Reviewer::new(TemplateSet::of_one(template.clone())).check("", None, &code[0], &|_| true).suggestions;
     output::print(&format!(

@@ -1,4 +1,4 @@
-//! `/precfix learn`: makes a template of a reviewer's own suggestion, for that repository.
+//! `/precfix learn`: makes a template of a reviewer's own suggestion, or of a ban, for that repository.
 
 use anyhow::Context;
 use jiff::Timestamp;
@@ -43,6 +43,17 @@ pub fn suggestion(body: &str) -> Option<(String, String)> {
     (!fence.is_empty()).then(|| (code.join("\n"), prose.join(" ")))
 }
 
+/// What follows `/precfix learn`.
+fn words_of(command: &str) -> String {
+    Vec::from_iter(command.split_whitespace().skip(2)).join(" ")
+}
+
+/// The code and the reason of ``ban `CODE` reason``.
+fn ban(words: &str) -> Option<(&str, &str)> {
+    let (code, reason) = words.strip_prefix("ban `")?.trim_start_matches('`').split_once('`')?;
+    Some((code, reason.trim_start_matches(['`', ' ', ':', ',', '.'])))
+}
+
 /// Returns the reply, and the fingerprints of the places that the reviewer's own comment covers,
 /// separated by commas.
 pub async fn run(
@@ -51,12 +62,12 @@ pub async fn run(
     request: &Request<'_>,
 ) -> anyhow::Result<(String, Option<String>)> {
     let Request { repository, pull, asker, .. } = *request;
-    let opening = request.opening.filter(|opening| !opening.remark.is_by(request.bot));
-    let Some((opening, (code, prose))) =
-        opening.and_then(|opening| Some((opening, suggestion(&opening.remark.body)?)))
-    else {
+    let (opening, own_words) =
+        (request.opening.filter(|opening| !opening.remark.is_by(request.bot)), words_of(request.command));
+    let (banned, suggested) = (ban(&own_words), opening.and_then(|opening| suggestion(&opening.remark.body)));
+    if banned.is_none() && suggested.is_none() {
         return Ok((answer::NEEDS_A_REVIEWERS_SUGGESTION.to_owned(), None));
-    };
+    }
     if !inventory.defaults.allows(&repository.full_name) {
         return Ok((answer::not_learned("the organization's settings leave this repository out"), None));
     }
@@ -65,28 +76,42 @@ pub async fn run(
         client.thread(repository, pull.number).pull().await.context("reading the pull request")?.base.branch;
     let mirror = installation.mirror(repository).await?;
     block_in_place(|| {
-        mirror.fetch_pull(pull.number, &base).context("fetching the pull request")?;
+        let tips = mirror.fetch_pull(pull.number, &base).context("fetching the pull request")?;
         let git = miner::Repository::open(&mirror.dir)?;
-        let anchor = opening.anchors().find_map(|(commit, lines)| Some((git.resolve(commit).ok()?, lines)));
-        let Some((commit, lines)) = anchor else {
-            return Ok((
-                answer::not_learned("the code that it was made on is no longer in the pull request"),
-                None,
-            ));
+        let anchor = opening.and_then(|opening| {
+            opening.anchors().find_map(|(commit, lines)| Some((opening, git.resolve(commit).ok()?, lines)))
+        });
+        let sources =
+            [Snapshot::of_commit(&git, anchor.as_ref().map_or(tips.head, |(_, commit, _)| *commit))?];
+        let draft = match (banned, suggested.zip(anchor.clone())) {
+            (Some((code, reason)), _) => teach::from_ban(code, reason, &sources),
+            (None, Some(((code, prose), (opening, commit, lines)))) => {
+                teach::from_edit(&git, commit, &opening.path, lines, &code).map(|mut drafts| {
+                    let mut draft = drafts.swap_remove(0);
+                    let is_reason = |text: &&str| (1..=MAX_REASON_CHARS).contains(&text.chars().count());
+                    if let Some(reason) = [&own_words, prose.trim()].into_iter().find(is_reason) {
+                        reason.clone_into(&mut draft.message);
+                    }
+                    draft
+                })
+            }
+            (None, None) => {
+                let reason = "the code that it was made on is no longer in the pull request";
+                return Ok((answer::not_learned(reason), None));
+            }
         };
-        let taught =
-            teach::from_edit(&git, commit, &opening.path, lines.clone(), &code).and_then(|mut drafts| {
-                let mut draft = drafts.swap_remove(0);
-                let own_words = Vec::from_iter(request.command.split_whitespace().skip(2)).join(" ");
-                let is_reason = |text: &&str| (1..=MAX_REASON_CHARS).contains(&text.chars().count());
-                if let Some(reason) = [&own_words, prose.trim()].into_iter().find(is_reason) {
-                    draft.message = reason.to_owned();
-                }
-                draft.check_breadth(&[Snapshot::of_commit(&git, commit)?])?;
-                Ok((draft.template()?, draft))
-            });
+        let taught = draft.and_then(|mut draft| {
+            // A ban is for the kind of code on which it was asked for.
+            draft.rule.for_tests |=
+                banned.is_some() && opening.is_some_and(|opening| teach::is_for_tests(&opening.path));
+            draft.check_breadth(&sources)?;
+            Ok((draft.template()?, draft))
+        });
         let (template, draft) = match taught {
             Err(miner::Error::Refused(reason)) => return Ok((answer::not_learned(&reason), None)),
+            Err(question @ miner::Error::Ambiguous { .. }) => {
+                return Ok((answer::asks_which(&question), None));
+            }
             other => other?,
         };
         save(installation, request, &template, draft)?;
@@ -95,10 +120,9 @@ pub async fn run(
         let silence = (!ruling.state.speaks()).then(|| ruling.reason(false));
         let page = installation.page_of(template.id(), repository.id);
         tracing::info!("{asker} taught the template {}", template.id());
-        Ok((
-            answer::learned(&template, silence.as_deref(), page.as_deref()),
-            Some(covered(&git, commit, opening, lines, template)?),
-        ))
+        let reply = answer::learned(&template, silence.as_deref(), page.as_deref());
+        let places = anchor.map(|(opening, commit, lines)| covered(&git, commit, opening, lines, template));
+        Ok((reply, places.transpose()?))
     })
 }
 

@@ -13,7 +13,7 @@ pub const HELP: &str = "Precfix knows `/precfix review`, and, in reply to one of
     `/precfix explain`, `/precfix retire` and `/precfix restore`. With `family` after them, those two \
     are about all suggestions of its kind. In reply to a suggestion of your own, \
     `/precfix learn` has it make that suggestion from now on.";
-pub const NEEDS_A_REVIEWERS_SUGGESTION: &str = "Say that in reply to a reviewer's comment with a `suggestion` block, so that Precfix knows what to learn.";
+pub const NEEDS_A_REVIEWERS_SUGGESTION: &str = "Say that in reply to a reviewer's comment with a `suggestion` block, so that Precfix knows what to learn. To ban some code, say ``/precfix learn ban `CODE` and what to do instead``.";
 pub const NEEDS_A_SUGGESTION: &str =
     "Say that in reply to one of Precfix's suggestions, so that it knows which you mean.";
 pub const NEEDS_WRITE_ACCESS: &str = "Only someone with write access to this repository can do that.";
@@ -126,7 +126,14 @@ pub fn restored(family: Option<&str>, silence: Option<&str>) -> String {
 }
 
 pub fn not_learned(reason: &str) -> String {
-    format!("Precfix cannot learn from that suggestion: {}.", prose(reason))
+    format!("Precfix cannot learn from that: {}.", prose(reason))
+}
+
+pub fn asks_which(question: &miner::Error) -> String {
+    format!(
+        "Before it learns this, Precfix must know {} Write the full name of the class, and ask again.",
+        prose(&question.to_string())
+    )
 }
 
 /// `silence` is why it does not speak there.
@@ -163,14 +170,18 @@ fn rule(template: &Template, detail: Detail) -> String {
         .into_iter()
         .filter(|_| detail == Detail::Holes)
         .map(|(name, accepts)| format!("- {} is {}\n", code(name), prose(&accepts)));
+    let conditions = template.conditions().into_iter().map(|each| format!("- {}\n", prose(&each)));
+    let remedy = match template.patch() {
+        "" => "and bans it.".to_owned(),
+        patch => format!("{right}\n\n{}", fenced("java", patch)),
+    };
     format!(
-        "**{}** (template {}, family {})\n\n{wrong}\n\n{}\n\n{right}\n\n{}\n\n{}",
+        "**{}** (template {}, family {})\n\n{wrong}\n\n{}\n\n{remedy}\n\n{}",
         prose(template.title()),
         code(template.id()),
         code(template.family()),
         fenced("java", template.defect()),
-        fenced("java", template.patch()),
-        holes.collect::<String>(),
+        holes.chain(conditions).collect::<String>(),
     )
 }
 

@@ -21,7 +21,8 @@ pub fn plain(text: &str) -> String {
 }
 
 fn diff(before: &str, after: &str) -> String {
-    let [old, new] = [before, after].map(|text| Vec::from_iter(text.split('\n')));
+    let [old, new] =
+        [before, after].map(|text| Vec::from_iter(text.split('\n').filter(|_| !text.is_empty())));
     let show = |lines: &[&str], style: Style, sign: char| -> String {
         lines.iter().map(|line| format!("  {style}{sign} {}{style:#}\n", plain(line.trim_end()))).collect()
     };
@@ -106,6 +107,7 @@ pub fn rule(template: &Template) -> String {
     for (hole, accepts) in template.holes() {
         out += &format!("  {DIM}{} is {}{DIM:#}\n", plain(hole), plain(&accepts));
     }
+    out.extend(template.conditions().iter().map(|each| format!("  {DIM}{}{DIM:#}\n", plain(each))));
     out
 }
 

@@ -26,6 +26,9 @@ impl Template {
             Effect::Adopts | Effect::Swaps => "migration",
             Effect::ChangesLogic => "logic-change",
             Effect::Cosmetic => "tidying",
+            Effect::Bans => "ban",
+            Effect::Pairs => "paired-call",
+            Effect::Declares => "declaration",
         }
     }
 }

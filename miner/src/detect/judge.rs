@@ -1,11 +1,12 @@
 //! Whether code that matches a defect pattern really has the defect.
 
 use super::rewrites::site::{enclosing_catch, is_sum, sums};
-use crate::java::flow::{self, Status};
+use crate::java::flow::{self, Pairing, Status};
 use crate::java::pattern::matcher::{Match, Side, match_at};
-use crate::java::pattern::{Pattern, hole_of};
+use crate::java::pattern::rewrite::amend::amend;
+use crate::java::pattern::{Pattern, hole_of, needs};
 use crate::java::{Fragment, Kind, Node, Role, Type, Unit, is_assertion, simple_name};
-use crate::model::{Form, TemplateShape};
+use crate::model::{Form, Order, TemplateShape};
 
 /// How far above a match its patch may start.
 const MAX_WRAPPING: usize = 6;
@@ -60,8 +61,17 @@ pub(crate) fn judge<'t>(unit: &Unit<'t>, pattern: &Pattern, found: &Match<'t>) -
             Status::Unneeded => Judgement::Irrelevant("nothing here depends on the result being checked"),
         };
     }
+    match needs::unmet(unit, pattern, found) {
+        None if !pattern.needs.is_empty() => return Judgement::Fixed,
+        Some((.., Pairing::Unknown)) => {
+            return Judgement::Irrelevant("no path gets here, or the method is too large to follow");
+        }
+        _ => {}
+    }
     if has_fix(unit, pattern, found) {
         Judgement::Fixed
+    } else if pattern.patch.is_none() || pattern.is_declaration {
+        Judgement::Defect(None)
     } else if !suits_context(unit, pattern, first) {
         Judgement::Irrelevant("its fix does not suit the way in which the result is used")
     } else if !can_be_written(unit, pattern, first) {
@@ -70,6 +80,17 @@ pub(crate) fn judge<'t>(unit: &Unit<'t>, pattern: &Pattern, found: &Match<'t>) -
         Judgement::Irrelevant(POINTLESS)
     } else {
         Judgement::Defect(None)
+    }
+}
+
+impl Pattern {
+    /// Why a match is [`Judgement::Fixed`], if that is for the calls around it.
+    pub fn met_needs(&self) -> Option<String> {
+        let met = |(order, call): (Order, &str)| {
+            format!("`{call}` runs {0} it on every path, as `needs_{0}` asks", order.word())
+        };
+        let all = Vec::from_iter(self.rule.needs().map(met));
+        (self.patch.is_none() && !all.is_empty()).then(|| all.join(", and "))
     }
 }
 
@@ -122,16 +143,19 @@ fn exemption<'t>(unit: &Unit<'t>, pattern: &Pattern, site: Node<'t>) -> Option<&
             import.split('.').any(|part| part == owner.name()) || simple_name(import) == owner.name()
         })
     };
-    // What an assertion expects is its author's business.
-    if site.ancestors().any(is_assertion) {
-        Some("it is inside an assertion")
-    } else if is_waived(site)
+    if is_waived(site)
         || site
             .ancestors()
             .find(|outer| outer.kind().is_statement())
             .is_some_and(|statement| statement.kind() != Kind::Block && is_waived(statement))
     {
         Some(WAIVED)
+    } else if pattern.is_convention() {
+        // It holds in old code too, and its rule says where it does not.
+        None
+    } else if site.ancestors().any(is_assertion) {
+        // What an assertion expects is its author's business.
+        Some("it is inside an assertion")
     } else if owners().any(is_deprecated) {
         Some("an annotation such as `@Deprecated` or `@SuppressWarnings` waives it")
     } else if owners().any(defines_a_call)
@@ -159,6 +183,9 @@ fn is_universal(call: Node<'_>) -> bool {
 fn has_fix<'t>(unit: &Unit<'t>, pattern: &Pattern, found: &Match<'t>) -> bool {
     let first = found.nodes[0];
     let Some(patch) = &pattern.patch else { return false };
+    if pattern.is_declaration {
+        return amend(pattern, found).is_none();
+    }
     if pattern.keeps_defect()
         && first
             .ancestors()

@@ -13,7 +13,7 @@ mod rewrites;
 use belief::{Belief, Grounds, Subject};
 pub(crate) use detector::{Detector, Finding, LEAST_CONFIDENCE, quote};
 pub(crate) use judge::{Judgement, judge, judge_existing};
-pub(crate) use remedy::{Remedy, remedy};
+pub(crate) use remedy::Remedy;
 pub(crate) use rewrites::support::{Facts, Support, Tally, Verdict};
 pub(crate) use rewrites::{
     Effect, RewriteKind, Saving, Setting, declared_obligation, explain, neutral_constant, opens_resource,

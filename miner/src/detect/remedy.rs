@@ -4,7 +4,7 @@ use super::fit;
 use crate::java::pattern::Pattern;
 use crate::java::pattern::matcher::Match;
 use crate::java::pattern::rewrite::{Place, Splice, fill, imports, standalone};
-use crate::java::{Kind, Node, Problem};
+use crate::java::{Kind, Problem};
 
 pub(crate) enum Remedy {
     Patch {
@@ -17,16 +17,6 @@ pub(crate) enum Remedy {
         imports: Vec<String>,
         note: Option<String>,
     },
-}
-
-/// The repair that the pattern's kind offers here. `None` if the patch does not fit.
-pub(crate) fn remedy<'t>(
-    place: &Place<'_, 't>,
-    pattern: &Pattern,
-    found: &Match<'t>,
-    failing_use: Option<Node<'t>>,
-) -> Option<Remedy> {
-    pattern.effect().kind().remedy(place, pattern, found, failing_use)
 }
 
 impl Remedy {

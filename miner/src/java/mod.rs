@@ -13,7 +13,9 @@ pub(crate) use flow::null_test;
 pub(crate) use resolve::build_file::{CURRENT_LEVEL, java_level};
 pub(crate) use resolve::common::{is_common_knowledge, is_keyword};
 pub(crate) use resolve::declarations::{Declarations, Import, Marks};
-pub(crate) use resolve::jdk::{class_called, is_jdk_class, jdk_subtypes};
+pub(crate) use resolve::jdk::{
+    class_called, is_jdk_class, is_missing_from_jdk, jdk_classes_called, jdk_subtypes,
+};
 pub(crate) use resolve::misplaced::class_name_problem;
 pub(crate) use resolve::problems::{Problem, problems};
 pub(crate) use resolve::project::{

@@ -29,6 +29,8 @@ pub enum Error {
     BadShard(String),
     #[error("{0}")]
     Refused(String),
+    #[error("which `{name}` is meant: `{}`?", .classes.join("` or `"))]
+    Ambiguous { name: String, classes: Vec<String> },
     #[error("{0}")]
     BrokenLink(String),
     #[error("{0}")]
@@ -56,6 +58,7 @@ impl Error {
                 "run the stages again in order, with one version of precfix: extract, rules, count, merge"
             }
             Self::Refused(_) => "docs/teaching.md says what a template needs",
+            Self::Ambiguous { .. } => "put its `import` line before the code, or write its full name",
             Self::BrokenLink(_) => {
                 "point the link at a file of the same repository, or put the file in its place"
             }

@@ -5,9 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::{Error, Evidence, Lineage, Scope, ScopeLevel, State, Template};
+use super::{Error, Evidence, Lineage, Rule, Scope, ScopeLevel, State, Template};
 
-pub(crate) const VERSION: i64 = 1;
+/// The newest that this program reads. A file is written with the oldest that can hold its rules.
+const VERSION: i64 = 2;
 
 pub(crate) const HEADER: &str =
     "# Precfix templates. This file holds source code: share it only where you would share that.\n";
@@ -50,7 +51,7 @@ struct Versioned {
     version: Option<i64>,
 }
 
-/// Reads a TOML file of the present version. An error names the line at fault.
+/// Reads a TOML file of any version up to the present one. An error names the line at fault.
 pub(crate) fn read_versioned<T: DeserializeOwned>(text: &str, version: fn(&T) -> i64) -> Result<T, Error> {
     let text = text.trim_start_matches('\u{feff}');
     let damaged = |error: toml::de::Error| {
@@ -64,9 +65,9 @@ pub(crate) fn read_versioned<T: DeserializeOwned>(text: &str, version: fn(&T) ->
         Err(_) => toml::from_str::<Versioned>(text).map_err(damaged)?.version,
     };
     match version {
-        Some(VERSION) => read.map_err(damaged),
+        Some(1..=VERSION) => read.map_err(damaged),
         Some(newer) if newer > VERSION => Err(Error::NewerTemplates(newer)),
-        _ => Err(Error::DamagedTemplates(format!("it does not start with `version = {VERSION}`"))),
+        _ => Err(Error::DamagedTemplates("it does not start with `version = 1` or `version = 2`".to_owned())),
     }
 }
 
@@ -103,7 +104,13 @@ impl TemplateSet {
     /// Writes the template file.
     pub fn to_toml(&self) -> String {
         let document = Document {
-            version: VERSION,
+            version: self
+                .templates
+                .iter()
+                .filter_map(Template::rule)
+                .map(Rule::least_version)
+                .max()
+                .unwrap_or(1),
             repositories: self.repositories.clone(),
             templates: self.templates.clone(),
             as_mined: None,

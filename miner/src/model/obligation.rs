@@ -1,6 +1,36 @@
-//! What code must do with the result of a call, such as checking it for null or closing it.
+//! What code must do about a call, such as checking its result for null or making another call after it.
 
 use serde::{Deserialize, Serialize};
+
+/// Where a needed call must stand from the one that needs it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub(crate) enum Order {
+    Before,
+    After,
+}
+
+impl Order {
+    /// As in the key `needs_before`. Template ids are hashed from it, so it must never change.
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Before => "before",
+            Self::After => "after",
+        }
+    }
+
+    /// Java that shows a statement with the call that it needs.
+    pub fn example(self, statement: &str, needed: &str) -> String {
+        let [statement, needed] = [statement, needed].map(|code| code.trim().trim_end_matches(';'));
+        match self {
+            Self::Before => format!("{needed};\n{statement};"),
+            Self::After => {
+                format!(
+                    "{statement};\ntry {{\n    // everything in between\n}} finally {{\n    {needed};\n}}"
+                )
+            }
+        }
+    }
+}
 
 /// What the result of a call needs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

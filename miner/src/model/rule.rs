@@ -5,23 +5,46 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Derived, Obligation, Shape};
+use super::{Derived, Obligation, Order, Shape};
+
+/// No statement starts with one of these.
+const DECLARING: [&str; 10] = [
+    "public",
+    "protected",
+    "private",
+    "static",
+    "abstract",
+    "volatile",
+    "transient",
+    "class",
+    "interface",
+    "enum",
+];
 
 /// A defect and its patch, as Java with holes. docs/templates.md gives the syntax.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Rule {
-    /// An expression, statements or a `catch` clause.
+    /// An expression, statements, a `catch` clause, an annotation or a declaration.
     pub defect: String,
-    /// Empty in a rule that asks for a check of the defect's result.
+    /// Empty in a ban, and in a rule that asks for another call or for a check of the defect's result.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub patch: String,
+    /// A call that must run on every path to the defect. It shares the defect's holes.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub needs_before: String,
+    /// A call that must run on every path from the defect out of its method, likewise.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub needs_after: String,
+    /// Patterns for the paths where it says nothing.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub except_in: Vec<String>,
     /// In place of a patch: the defect is a call whose result must be this, and is not checked.
     pub(crate) result_must_be: Option<Obligation>,
     /// Earlier calls on the same object that proved not to be check enough.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub(crate) despite: BTreeSet<String>,
-    /// What the defect's names must mean, as in `import` lines.
+    /// What the names of the defect and of the calls that it needs must mean, as in `import` lines.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub uses: Vec<String>,
     /// What the patch's names mean.
@@ -88,6 +111,20 @@ pub enum Form {
 }
 
 impl Hole {
+    /// The types of a list such as `Map<String, String>, int`, without their type arguments.
+    pub fn parse_types(list: &str) -> BTreeSet<String> {
+        let mut depth = 0_usize;
+        let mut erased = list.to_owned();
+        erased.retain(|c| {
+            let was = depth;
+            depth = (depth + usize::from(c == '<')).saturating_sub(usize::from(c == '>'));
+            was == 0 && depth == 0
+        });
+        let names =
+            erased.split([',', ';', '\n']).map(|name| name.trim().trim_start_matches("import ").trim());
+        names.filter(|name| !name.is_empty()).map(str::to_owned).collect()
+    }
+
     /// The patch can fill it although the defect does not have it.
     pub(crate) fn fills_itself(&self) -> bool {
         self.is == Some(Form::Caught) || self.declares.is_some()
@@ -110,6 +147,32 @@ impl fmt::Display for Hole {
 }
 
 impl Rule {
+    /// Whether it forbids its defect, and offers nothing in its place.
+    pub fn is_ban(&self) -> bool {
+        self.patch.trim().is_empty() && self.result_must_be.is_none() && self.needs().next().is_none()
+    }
+
+    /// The calls that the defect needs around it.
+    pub(crate) fn needs(&self) -> impl Iterator<Item = (Order, &str)> {
+        let both = [(Order::Before, self.needs_before.trim()), (Order::After, self.needs_after.trim())];
+        both.into_iter().filter(|(_, code)| !code.is_empty())
+    }
+
+    /// The defect, the patch and the calls that it needs.
+    pub(crate) fn code(&self) -> [&String; 4] {
+        [&self.defect, &self.patch, &self.needs_before, &self.needs_after]
+    }
+
+    /// The oldest version of the file format that can hold it. A program that reads only older ones
+    /// then asks to be upgraded, and does not call the file damaged or misread it.
+    pub(crate) fn least_version(&self) -> i64 {
+        let is_convention = self.is_ban()
+            || self.needs().next().is_some()
+            || !self.except_in.is_empty()
+            || is_declaration(&self.defect);
+        if is_convention { 2 } else { 1 }
+    }
+
     pub(crate) fn is_about_null(&self) -> bool {
         self.result_must_be == Some(Obligation::NotNull)
     }
@@ -127,7 +190,19 @@ impl Rule {
     }
 
     pub(crate) fn of_shape(shape: &Shape) -> Self {
-        let Shape { defect, patch, obligation, uses, imports } = shape.clone();
-        Self { defect, patch, result_must_be: obligation, uses, imports, ..Self::default() }
+        let Shape { defect, patch, obligation, needs, uses, imports } = shape.clone();
+        let Some(order) = needs else {
+            return Self { defect, patch, result_must_be: obligation, uses, imports, ..Self::default() };
+        };
+        let uses = Vec::from_iter(BTreeSet::from_iter(uses.into_iter().chain(imports)));
+        match order {
+            Order::Before => Self { defect, needs_before: patch, uses, ..Self::default() },
+            Order::After => Self { defect, needs_after: patch, uses, ..Self::default() },
+        }
     }
+}
+
+/// Whether code starts as only an annotation or a declaration does.
+pub(crate) fn is_declaration(code: &str) -> bool {
+    code.split_whitespace().next().is_some_and(|first| first.starts_with('@') || DECLARING.contains(&first))
 }

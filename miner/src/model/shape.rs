@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::Obligation;
+use super::{Obligation, Order};
 
 /// Java with numbered holes, in canonical layout: equal edits have equal shapes.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -13,6 +13,8 @@ pub(crate) struct Shape {
     pub patch: String,
     /// The defect is a call whose result lacks this obligation.
     pub obligation: Option<Obligation>,
+    /// `patch` does not replace the defect. It is a call that the defect needs on this side.
+    pub needs: Option<Order>,
     /// The classes and static members that the defect names, as in `import` lines. Sorted.
     pub uses: Vec<String>,
     /// Those that the patch names.
@@ -22,7 +24,8 @@ pub(crate) struct Shape {
 impl Shape {
     /// Template ids derive from this, so its input must never change.
     pub fn key(&self) -> u64 {
-        let obligation = self.obligation.map_or("", Obligation::hashed_name);
+        let obligation =
+            self.obligation.map(Obligation::hashed_name).or(self.needs.map(Order::word)).unwrap_or("");
         xxh3_64(
             [&self.defect, &self.patch, obligation, &self.uses.join(" "), &self.imports.join(" ")]
                 .join("\0")

@@ -59,6 +59,11 @@ impl TryFrom<StoredTemplate> for Template {
             evidence,
         } = stored;
         let body = match (rule, security, detector) {
+            (Some(body), None, None) if body.rule.is_ban() && message.trim().is_empty() => {
+                return Err(format!(
+                    "{id} has no `patch`, which makes it a ban, and a ban needs a `message`"
+                ));
+            }
             (Some(rule), None, None) => Body::Rule(rule),
             (None, Some(security), None) => Body::Security(security),
             (None, None, Some(StoredDetector { id, wrong, right })) => {

@@ -147,7 +147,7 @@ impl Template {
         }
     }
 
-    /// Java with the defect's holes. For a guard whose remedy depends on the place, an example.
+    /// Java with the defect's holes. Where the remedy depends on the place, an example. Empty for a ban.
     pub fn patch(&self) -> &str {
         match &self.body {
             Body::Rule(body) => &body.shown_patch,
@@ -208,6 +208,15 @@ impl Template {
             .flat_map(|rule| &rule.holes)
             .map(|(name, hole)| (name.as_str(), hole.to_string()))
             .collect()
+    }
+
+    /// What its rule asks for beside its defect and its holes, as sentences with code between backticks.
+    pub fn conditions(&self) -> Vec<String> {
+        let Some(rule) = self.rule() else { return Vec::new() };
+        let needs =
+            rule.needs().map(|(order, code)| format!("`{code}` must run {} it, on every path", order.word()));
+        let paths = rule.except_in.iter().map(|pattern| format!("It says nothing in `{pattern}`"));
+        needs.chain(paths).collect()
     }
 
     /// Whether it applies to test code, which never shares a template with shipped code.

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use crate::advisory::security;
 use crate::java::{Project, is_test_path, source_text};
 use crate::learn::mend;
-use crate::learn::pair::{Pair, pairs_between};
+use crate::learn::pair::{Pair, Reading, pairs_between};
 use crate::model::{CommitId, Error, SkipReason, Template};
 use crate::repo::{Repository, is_own_java};
 
@@ -34,10 +34,11 @@ pub(crate) struct EditedFile {
 pub(crate) fn each_file(
     repository: &Repository,
     commit: CommitId,
+    reading: Reading,
     mut visit: impl FnMut(EditedFile) -> ControlFlow<()>,
 ) -> Result<(), Error> {
     each_edit(repository, commit, |path, texts, projects| {
-        let (pairs, skipped) = pairs_between(&path, [&texts[0], &texts[1]], projects);
+        let (pairs, skipped) = pairs_between(&path, [&texts[0], &texts[1]], projects, reading);
         visit(EditedFile { path, texts, pairs, skipped })
     })
 }
@@ -97,32 +98,38 @@ impl Template {
         // The fixes behind an analogy are about other calls, and an edited rule fits none exactly.
         let is_loose = self.evidence.by_analogy || self.evidence.taught;
         let (mut exact, mut others) = (Vec::new(), Vec::new());
-        each_file(repository, commit, |EditedFile { path, texts: [before, after], mut pairs, .. }| {
-            if let Some(security) = self.security() {
-                let fixed = security.has_file(&path).then(|| FixedFile {
-                    lines: security::changed_lines(&before, &after),
-                    path,
-                    before,
-                    after,
+        each_file(
+            repository,
+            commit,
+            Reading::Mined,
+            |EditedFile { path, texts: [before, after], mut pairs, .. }| {
+                if let Some(security) = self.security() {
+                    let fixed = security.has_file(&path).then(|| FixedFile {
+                        lines: security::changed_lines(&before, &after),
+                        path,
+                        before,
+                        after,
+                    });
+                    exact.extend(fixed.filter(|_| exact.len() < limit));
+                    return ControlFlow::Continue(());
+                }
+                let Some(rule) = self.rule() else { return ControlFlow::Break(()) };
+                let is_exact = pairs.iter().any(|(pair, _)| rule.is_made_by(&pair.shape));
+                pairs.retain(|(pair, _)| match is_exact {
+                    true => rule.is_made_by(&pair.shape),
+                    false => pair.shape.obligation == rule.result_must_be,
                 });
-                exact.extend(fixed.filter(|_| exact.len() < limit));
-                return ControlFlow::Continue(());
-            }
-            let Some(rule) = self.rule() else { return ControlFlow::Break(()) };
-            let is_exact = pairs.iter().any(|(pair, _)| rule.is_made_by(&pair.shape));
-            pairs.retain(|(pair, _)| match is_exact {
-                true => rule.is_made_by(&pair.shape),
-                false => pair.shape.obligation == rule.result_must_be,
-            });
-            let lines =
-                Vec::from_iter(pairs.iter().map(|(_, offset)| before[..*offset].matches('\n').count() + 1));
-            let found = if is_exact { &mut exact } else { &mut others };
-            if !lines.is_empty() && found.len() < limit {
-                found.push(FixedFile { path, before, after, lines });
-            }
-            let is_enough = exact.len() >= limit || is_loose && others.len() >= limit;
-            if is_enough { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-        })?;
+                let lines = Vec::from_iter(
+                    pairs.iter().map(|(_, offset)| before[..*offset].matches('\n').count() + 1),
+                );
+                let found = if is_exact { &mut exact } else { &mut others };
+                if !lines.is_empty() && found.len() < limit {
+                    found.push(FixedFile { path, before, after, lines });
+                }
+                let is_enough = exact.len() >= limit || is_loose && others.len() >= limit;
+                if is_enough { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            },
+        )?;
         Ok(if exact.is_empty() { others } else { exact })
     }
 }

@@ -1,5 +1,6 @@
 //! Which templates take part in a review, and in which files.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::{Reviewer, Suggestion};
@@ -85,17 +86,21 @@ impl<'a> Location<'a> {
     }
 
     /// Why a template is not for this file.
-    pub fn bars(&self, template: &Template) -> Option<&'static str> {
+    pub fn bars(&self, template: &Template) -> Option<Cow<'static, str>> {
         let scope = &template.scope;
         // Telling the module can take a listing of the whole tree.
         let module =
             || if scope.level == ScopeLevel::Module { self.project.module_of(self.path) } else { "" };
-        match (self.is_test, template.is_for_tests()) {
-            (true, false) => Some("the path is that of test or sample code, and it is for shipped code"),
-            (false, true) => Some("it has `for_tests`, and this is shipped code"),
-            _ if scope.covers(self.key, module()) => None,
-            _ if template.reaches(self.key) => Some("its `scope` is other modules of this repository"),
-            _ => Some("its `scope` leaves out this repository"),
-        }
+        let reason = match (self.is_test, template.is_for_tests()) {
+            (true, false) => "the path is that of test or sample code, and it is for shipped code",
+            (false, true) => "it has `for_tests`, and this is shipped code",
+            _ if scope.covers(self.key, module()) => {
+                let paths = template.pattern()?.exception_for(self.path)?;
+                return Some(format!("its `except_in` lists `{paths}`").into());
+            }
+            _ if template.reaches(self.key) => "its `scope` is other modules of this repository",
+            _ => "its `scope` leaves out this repository",
+        };
+        Some(reason.into())
     }
 }

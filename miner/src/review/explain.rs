@@ -106,7 +106,7 @@ impl Reviewer {
             };
             let mut reasons = Vec::from_iter(silence_of_state(template));
             reasons.extend(self.objection(template, path));
-            reasons.extend(location.bars(template).map(str::to_owned));
+            reasons.extend(location.bars(template).map(String::from));
             reasons.extend(Some(noted(real)).filter(|own| !own.is_empty()).unwrap_or_else(|| noted(survey)));
             if reasons.is_empty() {
                 // The review passed over the place, so no step had this finding before it.

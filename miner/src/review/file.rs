@@ -11,7 +11,7 @@ use super::page::Page;
 use super::readers::Readers;
 use super::trace::COPIED_IN;
 use super::{Reviewer, Suggestion};
-use crate::detect::{Finding, Judgement, judge, remedy};
+use crate::detect::{Judgement, judge};
 use crate::java::pattern::matcher::Match;
 use crate::java::pattern::rewrite::Place;
 use crate::java::pattern::{atoms, hole_of};
@@ -77,7 +77,8 @@ impl<'a, 't: 'a> Hits<'a, 't> {
             let failing_use = match judge(&unit, pattern, &found) {
                 Judgement::Defect(failing_use) => failing_use,
                 Judgement::Fixed => {
-                    reviewer.note(traces(found.range()), &template.id, Some(HANDLED));
+                    let needs = pattern.met_needs();
+                    reviewer.note(traces(found.range()), &template.id, needs.as_deref().or(Some(HANDLED)));
                     continue;
                 }
                 Judgement::Irrelevant(reason) => {
@@ -180,9 +181,8 @@ impl<'a, 't: 'a> Hits<'a, 't> {
         let template = self.reviewer.template(hit.template);
         let place = Place { unit: &self.unit, project: self.project, path: self.page.path };
         let pattern = self.reviewer.index.pattern(hit.template);
-        let remedy = remedy(&place, pattern, &hit.found, hit.failing_use)?;
+        let finding = pattern.effect().kind().finding(&place, pattern, &hit.found, hit.failing_use)?;
         let first = hit.found.nodes[0];
-        let finding = Finding { remedy: Some(remedy), ..Finding::plain(hit.found.range(), first.hash()) };
         let mut suggestion =
             self.page.suggestion(template, hit.template, site_key(self.page.path, first), finding);
         suggestion.is_traced = hit.is_traced;

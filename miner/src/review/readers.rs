@@ -79,10 +79,7 @@ impl<'a> Readers<'a> {
 
     fn know_shape(&self, pattern: &Pattern) -> bool {
         let rule = &pattern.rule;
-        let mut leaves = [Some(&pattern.defect), pattern.patch.as_ref()]
-            .into_iter()
-            .flatten()
-            .flat_map(|side| side.leaves());
+        let mut leaves = pattern.sides().flat_map(|side| side.leaves());
         let know_leaf = |leaf: Node<'_>| {
             let word = leaf.text();
             is_hole(word)

@@ -1,4 +1,4 @@
-//! The kinds of rewrite that mining can learn, one to a file.
+//! The kinds of rewrite that mining can learn or a person can teach, one to a file.
 //!
 //! History shows that people made an edit, but not whether it would be right elsewhere. Passing a
 //! cause along is right wherever it applies, while turning `<` into `<=` was right only where it was
@@ -8,9 +8,11 @@
 //! To add a kind, write a file with a `recognize` function and a [`RewriteKind`], and name it in
 //! [`Effect`], [`Effect::kind`] and [`RECOGNIZERS`].
 
+mod ban;
 mod catch_step;
 mod constant_first;
 mod cosmetic;
+mod declaration;
 mod default_effect;
 mod deprecation;
 mod edit;
@@ -18,6 +20,7 @@ mod logic;
 mod lost_cause;
 mod machine_default;
 mod migration;
+mod paired_call;
 mod release_in_finally;
 mod saving;
 pub(super) mod site;
@@ -33,7 +36,7 @@ pub(crate) use saving::Saving;
 pub(crate) use unchecked_result::declared_obligation;
 pub(crate) use unclosed_resource::{opens_resource, try_with_resources};
 
-use super::Remedy;
+use super::{Finding, Remedy};
 use crate::java::pattern::Pattern;
 use crate::java::pattern::matcher::Match;
 use crate::java::pattern::rewrite::Place;
@@ -71,6 +74,12 @@ pub(crate) enum Effect {
     ChangesLogic,
     /// Says the same in other words.
     Cosmetic,
+    /// Forbids the defect, and has no patch.
+    Bans,
+    /// Asks for another call before the defect or after it.
+    Pairs,
+    /// Changes annotations or modifiers.
+    Declares,
 }
 
 /// In order of precedence: the first that recognizes an edit decides its effect.
@@ -90,8 +99,12 @@ const RECOGNIZERS: [fn(&Edit<'_>) -> Option<Effect>; 10] = [
 impl Effect {
     fn recognize(pattern: &Pattern, is_deprecated: bool) -> Self {
         let Some(patch) = &pattern.patch else {
-            return Self::Fulfills(pattern.rule.result_must_be.unwrap_or(Obligation::NotNull));
+            let convention = if pattern.needs.is_empty() { Self::Bans } else { Self::Pairs };
+            return pattern.rule.result_must_be.map_or(convention, Self::Fulfills);
         };
+        if pattern.is_declaration {
+            return Self::Declares;
+        }
         let edit = Edit { pattern, patch, old: pattern.defect.first(), new: patch.first(), is_deprecated };
         RECOGNIZERS.iter().find_map(|recognize| recognize(&edit)).unwrap_or(Self::ChangesLogic)
     }
@@ -114,6 +127,9 @@ impl Effect {
             Self::Swaps => &migration::Swap,
             Self::ChangesLogic => &logic::LogicChange,
             Self::Cosmetic => &cosmetic::Cosmetic,
+            Self::Bans => &ban::Ban,
+            Self::Pairs => &paired_call::PairedCall,
+            Self::Declares => &declaration::Declaration,
         }
     }
 }
@@ -227,6 +243,24 @@ pub(crate) trait RewriteKind {
     ) -> Option<Remedy> {
         Remedy::of_patch(place, pattern, found)
     }
+
+    /// What it says at a place that has the defect. `None` if it has nothing to offer there.
+    fn finding<'t>(
+        &self,
+        place: &Place<'_, 't>,
+        pattern: &Pattern,
+        found: &Match<'t>,
+        failing_use: Option<Node<'t>>,
+    ) -> Option<Finding> {
+        Some(Finding {
+            remedy: Some(self.remedy(place, pattern, found, failing_use)?),
+            ..plain_finding(found)
+        })
+    }
+}
+
+fn plain_finding(found: &Match<'_>) -> Finding {
+    Finding::plain(found.range(), found.nodes[0].hash())
 }
 
 pub(crate) fn title(pattern: &Pattern, effect: Effect) -> String {

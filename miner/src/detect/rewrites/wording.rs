@@ -1,8 +1,9 @@
 //! The pieces from which each kind of rewrite builds its title and its explanation.
 
+use crate::java::pattern::rewrite::{Splice, apply};
 use crate::java::pattern::{Pattern, hole_of};
-use crate::java::{Fragment, Kind, Node, Role, print, simple_name};
-use crate::model::{Evidence, TemplateShape};
+use crate::java::{Fragment, Kind, Node, Role, print, simple_name, spans};
+use crate::model::{Evidence, TemplateShape, is_hole};
 
 /// Longer code in a title reads as a token dump.
 const MAX_CODE_CHARS: usize = 70;
@@ -59,7 +60,7 @@ impl Words<'_> {
     }
 
     /// Code with each receiver named after its type, and letters for the other holes.
-    fn sketch(&self, nodes: &[Node<'_>]) -> String {
+    pub fn sketch(&self, nodes: &[Node<'_>]) -> String {
         code(&print(nodes, &mut |node| {
             let hole = hole_of(node)?;
             let receives =
@@ -82,6 +83,13 @@ impl Words<'_> {
                 .to_string(),
             })
         }))
+    }
+
+    /// An annotation or a declaration as its rule spells it, with dots for the holes.
+    pub fn outline(written: &str) -> String {
+        let holes = spans(written).filter(|word| is_hole(&written[word.clone()]));
+        let dots = holes.map(|range| Splice { range, text: "…".to_owned() });
+        code(apply(written, dots.collect()).trim_end_matches([';', '{', '}', ' ', '\n']))
     }
 
     /// A title such as "Use `a` instead of `b`".

@@ -108,7 +108,7 @@ fn releasing_statement<'t>(release: Node<'t>, taken: Node<'t>) -> Node<'t> {
 }
 
 /// Nearly any call can throw in theory. These are the ones that do in practice.
-fn can_fail<'t>(unit: &Unit<'t>, node: Node<'t>) -> bool {
+pub(super) fn can_fail<'t>(unit: &Unit<'t>, node: Node<'t>) -> bool {
     // The encodings that code names are always there.
     let is_real = |thrown: &Type| !thrown.is("java.io.UnsupportedEncodingException");
     node.kind() == Kind::Throw

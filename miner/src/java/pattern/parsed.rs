@@ -4,8 +4,11 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize, Serializer};
 
+use super::declaration;
 use crate::java::{Fragment, Kind, Node, words};
-use crate::model::{Derived, Obligation, Rule, TemplateShape, is_hole, is_list_hole};
+use crate::model::{
+    Derived, Obligation, Order, PathPattern, Rule, TemplateShape, is_declaration, is_hole, is_list_hole,
+};
 
 /// A mined side has at most 80 tokens, but one can be a long string.
 const MAX_SIDE_BYTES: usize = 64 << 10;
@@ -30,6 +33,18 @@ pub(crate) enum Unsound {
     NoChange,
     #[error("`result_must_be` needs a defect that is one call, and no patch")]
     NotACall,
+    #[error("`needs_{}` is not one Java call or assignment", .0.word())]
+    NeedsNoCall(Order),
+    #[error(
+        "a rule that needs a call must be about an expression or statements, and has no `result_must_be`"
+    )]
+    CannotNeed,
+    #[error("`except_in` takes path patterns; {0}")]
+    BadPath(String),
+    #[error("the {0} is not an annotation, or one field, method or class without its body")]
+    NotADeclaration(&'static str),
+    #[error("the patch of a declaration may change only its annotations and modifiers")]
+    ChangesDeclaration,
 }
 
 #[derive(Deserialize)]
@@ -37,8 +52,13 @@ pub(crate) enum Unsound {
 pub(crate) struct Pattern {
     pub rule: Rule,
     pub defect: Arc<Fragment>,
-    /// `None` where the rule states an obligation instead.
+    /// `None` in a ban, and where the rule states an obligation or a need instead.
     pub patch: Option<Arc<Fragment>>,
+    /// The calls that must run before the defect or after it.
+    pub needs: Vec<(Order, Fragment)>,
+    /// The defect is an annotation, or a field, method or class.
+    pub is_declaration: bool,
+    pub exceptions: Vec<PathPattern>,
     /// What `detect` has found the effect of the patch to be.
     pub effect: Derived,
 }
@@ -70,41 +90,75 @@ impl Pattern {
     }
 
     fn new(rule: Rule, parse: impl Fn(&str) -> Option<Arc<Fragment>>) -> Result<Self, Unsound> {
-        if rule.defect.len().max(rule.patch.len()) > MAX_SIDE_BYTES {
+        if rule.code().iter().any(|code| code.len() > MAX_SIDE_BYTES) {
             return Err(Unsound::TooLarge);
         }
-        let defect = parse(&rule.defect).ok_or(Unsound::NotJava("defect"))?;
+        let has_patch = !rule.patch.trim().is_empty();
+        let as_code = || {
+            let defect = parse(&rule.defect).ok_or(Unsound::NotJava("defect"))?;
+            Ok((defect, has_patch.then(|| parse(&rule.patch).ok_or(Unsound::NotJava("patch"))).transpose()?))
+        };
+        let (is_declaration, (defect, patch)) = match is_declaration(&rule.defect)
+            .then(|| declaration::sides(&rule))
+        {
+            Some(Ok(sides)) => (true, sides),
+            // A local variable can have an annotation too.
+            Some(Err(unsound)) => {
+                (false, as_code().ok().filter(|_| has_patch && rule.defect.starts_with('@')).ok_or(unsound)?)
+            }
+            None => (false, as_code()?),
+        };
         if hole_of(defect.first()).is_some_and(is_list_hole) {
             return Err(Unsound::StartsWithList);
         }
         if defect.leaves().all(|leaf| is_hole(leaf.text()) || leaf.text() == ";") {
             return Err(Unsound::OnlyHoles);
         }
-        let has = |code: &str, hole: &str| words(code).any(|word| word == hole);
-        if let Some(name) = rule.holes.keys().find(|name| !has(&rule.defect, name) && !has(&rule.patch, name))
-        {
+        if let Some(name) = rule.holes.keys().find(|name| !rule.code().iter().any(|code| has(code, name))) {
             return Err(Unsound::UnknownHole(name.clone()));
         }
-        if rule.result_must_be.is_some() {
-            if !defect.first().kind().is_invocation() || !rule.patch.is_empty() {
-                return Err(Unsound::NotACall);
-            }
-            return Ok(Self { effect: Derived::default(), rule, defect, patch: None });
+        if rule.result_must_be.is_some() && (has_patch || !defect.first().kind().is_invocation()) {
+            return Err(Unsound::NotACall);
         }
-        let patch = parse(&rule.patch).ok_or(Unsound::NotJava("patch"))?;
-        let is_bound = |hole: &&str| {
-            has(&rule.defect, hole) || rule.holes.get(*hole).is_some_and(|hole| hole.fills_itself())
+        let need = |(order, code): (Order, &str)| {
+            let is_call = |call: &Fragment| {
+                call.first().kind().is_invocation() || call.first().kind() == Kind::Assignment
+            };
+            Ok((
+                order,
+                Fragment::parse(code.trim_end_matches(';'))
+                    .filter(is_call)
+                    .ok_or(Unsound::NeedsNoCall(order))?,
+            ))
         };
-        if let Some(hole) = words(&rule.patch).filter(|word| is_hole(word)).find(|hole| !is_bound(hole)) {
-            return Err(Unsound::UnboundHole(hole.to_owned()));
+        let needs = rule.needs().map(need).collect::<Result<Vec<_>, _>>()?;
+        let runs = !is_declaration && defect.first().kind() != Kind::Catch;
+        if !needs.is_empty() && (!runs || rule.result_must_be.is_some()) {
+            return Err(Unsound::CannotNeed);
         }
-        if defect.first().is_expression() != patch.first().is_expression() {
-            return Err(Unsound::Mismatch);
-        }
-        if words(&rule.defect).eq(words(&rule.patch)) {
-            return Err(Unsound::NoChange);
-        }
-        Ok(Self { effect: Derived::default(), rule, defect, patch: Some(patch) })
+        patch.iter().try_for_each(|patch| check_patch(&rule, &defect, patch))?;
+        let exceptions = rule.except_in.iter().map(|text| PathPattern::new(text).map_err(Unsound::BadPath));
+        let exceptions = exceptions.collect::<Result<_, _>>()?;
+        Ok(Self { effect: Derived::default(), rule, defect, patch, needs, is_declaration, exceptions })
+    }
+
+    /// The defect, the patch and the calls that it needs.
+    pub fn sides(&self) -> impl Iterator<Item = &Fragment> {
+        [&*self.defect]
+            .into_iter()
+            .chain(self.patch.as_deref())
+            .chain(self.needs.iter().map(|(_, call)| call))
+    }
+
+    /// The entry of `except_in` that takes in a path.
+    pub fn exception_for(&self, path: &str) -> Option<&str> {
+        self.exceptions.iter().find(|pattern| pattern.matches(path)).map(|pattern| pattern.text.as_str())
+    }
+
+    /// A ban, a pair of calls or a declaration. It rewrites no call, so it is about its code however the
+    /// class is spelled: in full, or not at all after a static import.
+    pub fn is_convention(&self) -> bool {
+        self.is_declaration || self.patch.is_none() && self.rule.result_must_be.is_none()
     }
 
     pub fn shape(&self) -> TemplateShape {
@@ -160,6 +214,31 @@ impl Pattern {
     pub fn removed_calls(&self) -> Vec<Node<'_>> {
         self.patch.as_ref().map(|patch| calls_only_in(&self.defect, patch)).unwrap_or_default()
     }
+}
+
+fn has(code: &str, hole: &str) -> bool {
+    words(code).any(|word| word == hole)
+}
+
+fn check_patch(rule: &Rule, defect: &Fragment, patch: &Fragment) -> Result<(), Unsound> {
+    let is_bound = |hole: &&str| {
+        has(&rule.defect, hole) || rule.holes.get(*hole).is_some_and(|hole| hole.fills_itself())
+    };
+    if let Some(hole) = words(&rule.patch).filter(|word| is_hole(word)).find(|hole| !is_bound(hole)) {
+        return Err(Unsound::UnboundHole(hole.to_owned()));
+    }
+    if defect.first().is_expression() != patch.first().is_expression() {
+        return Err(Unsound::Mismatch);
+    }
+    if words(&rule.defect).eq(words(&rule.patch)) {
+        return Err(Unsound::NoChange);
+    }
+    Ok(())
+}
+
+/// Any code that a rule can hold.
+pub(crate) fn parse_side(code: &str) -> Option<Fragment> {
+    is_declaration(code).then(|| declaration::parse(code)).flatten().or_else(|| Fragment::parse(code))
 }
 
 fn calls_only_in<'f>(side: &'f Fragment, other: &Fragment) -> Vec<Node<'f>> {

@@ -14,6 +14,11 @@ impl RuleBody {
         let rule = pattern.rule.clone();
         let shown_patch = match rule.result_must_be {
             Some(obligation) => obligation.example(&rule.defect, None, None, "position", false),
+            None if pattern.patch.is_none() => {
+                let mut shown = rule.defect.clone();
+                rule.needs().for_each(|(order, needed)| shown = order.example(&shown, needed));
+                if rule.is_ban() { String::new() } else { shown }
+            }
             None => rule.patch.clone(),
         };
         Self { rule, shown_patch, parsed: Derived::of(pattern) }
@@ -52,17 +57,20 @@ impl Rule {
     /// The holes that hold one piece of code each, in the order in which they appear.
     pub fn hole_names(&self) -> Vec<&str> {
         let mut seen = BTreeSet::new();
-        let holes = words(&self.defect).chain(words(&self.patch)).filter(|word| is_hole(word));
+        let holes = self.code().into_iter().flat_map(|code| words(code)).filter(|word| is_hole(word));
         holes.filter(|hole| !is_list_hole(hole) && seen.insert(*hole)).collect()
     }
 
     /// Whether a pair makes this patch, whatever either keeps in holes.
     pub(crate) fn is_made_by(&self, shape: &Shape) -> bool {
         let names = |code| words(code).filter(|word: &&str| word.starts_with(char::is_alphabetic));
+        let (needs, patch) =
+            self.needs().next().map_or((None, &*self.patch), |(order, call)| (Some(order), call));
         // A guard has no patch, and is told by the call that it is about.
         !self.defect.is_empty()
             && self.result_must_be == shape.obligation
-            && names(&self.patch).eq(names(&shape.patch))
+            && needs == shape.needs
+            && names(patch).eq(names(&shape.patch))
             && (shape.obligation.is_none() || names(&self.defect).eq(names(&shape.defect)))
     }
 }

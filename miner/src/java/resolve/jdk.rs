@@ -40,10 +40,18 @@ pub(super) fn has_word(word: &str) -> bool {
 
 /// The class that people mean by a simple name: of several, the one in the commonest package.
 pub(crate) fn class_called(name: &str) -> Option<String> {
-    let packages = STUBS.keys().filter(|(_, class)| *class == name).map(|(package, _)| *package);
-    packages
-        .min_by_key(|package| (*package != "java.util", *package))
-        .map(|package| format!("{package}.{name}"))
+    jdk_classes_called(name).into_iter().min_by_key(|class| split_package(class).0 != "java.util")
+}
+
+pub(crate) fn jdk_classes_called(name: &str) -> BTreeSet<String> {
+    STUBS.keys().filter(|(_, class)| *class == name).map(|(package, _)| format!("{package}.{name}")).collect()
+}
+
+/// Whether a class would be in one of these packages, and yet no signature names it, or it is in another.
+pub(crate) fn is_missing_from_jdk(qualified: &str) -> bool {
+    let (package, top) = split_package(qualified);
+    let is_elsewhere = !has(package, top) && !jdk_classes_called(top).is_empty();
+    STUBS.keys().any(|(known, _)| *known == package) && (is_elsewhere || !has_word(top))
 }
 
 /// The simple names of the classes that extend or implement one, however indirectly.

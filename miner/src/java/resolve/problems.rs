@@ -65,6 +65,10 @@ pub(crate) fn problems<'t>(unit: &Unit<'t>, member: Node<'t>, level: u8) -> Vec<
             found.push(Problem::TooNew(format!("{:?}", node.kind())));
         }
         match node.kind() {
+            // The key of an annotation's element is no variable.
+            Kind::Name
+                if node.next_sibling().is_some_and(|next| next.text() == "=")
+                    && node.parent_kind() == Kind::Other => {}
             Kind::Name => found.extend(name_problem(unit, node)),
             Kind::TypeName if node.parent_kind() != Kind::QualifiedType => {
                 found.extend(class_problem(unit, &unit.written_type(node).name, node, level));

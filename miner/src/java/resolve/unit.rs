@@ -23,6 +23,11 @@ pub(crate) trait Classpath {
     fn has(&self, package: &str, name: &str) -> bool;
     fn find(&self, package: &str, name: &str) -> Option<Arc<Declarations>>;
     fn summaries(&self, package: &str, name: &str) -> Option<Arc<Summaries>>;
+
+    /// The text of a top-level class's file.
+    fn source(&self, _package: &str, _name: &str) -> Option<String> {
+        None
+    }
 }
 
 #[derive(Clone)]

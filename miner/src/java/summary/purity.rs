@@ -212,6 +212,17 @@ impl<'t> Unit<'t> {
         }
     }
 
+    /// Whether a call runs a method of this file that has a `throw`.
+    pub(in crate::java) fn throws_in_file(&self, call: Node<'t>) -> bool {
+        let Some(owner) = self.callee(call).map(|callee| callee.owner).filter(|owner| self.declares(owner))
+        else {
+            return false;
+        };
+        self.whole_summaries(&owner).is_some_and(|all| {
+            all.methods.iter().any(|each| each.class == owner && each.name == call.name() && each.has_throw)
+        })
+    }
+
     /// This file's tree may lack the bodies of the members that no pattern can match.
     fn whole_summaries(&self, class: &str) -> Option<Arc<Summaries>> {
         if self.declares(class) {

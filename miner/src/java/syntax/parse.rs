@@ -239,6 +239,19 @@ impl Fragment {
         statements.flatten().or_else(|| Self::within("class W { Object f = ", code, "\n; }"))
     }
 
+    /// Annotations, or one field, method or class.
+    pub fn parse_declaration(code: &str) -> Option<Self> {
+        let code = code.trim();
+        let are_annotations = |found: &Self| found.roots().iter().all(|root| root.kind() == Kind::Annotation);
+        let is_one = |found: &Self| {
+            found.is_single()
+                && matches!(found.first().kind(), Kind::Field | Kind::Method | Kind::Class | Kind::Interface)
+        };
+        let member = |end| Self::within("class W { ", &format!("{code}{end}"), "\n}").filter(is_one);
+        let annotations = Self::within("class W { private ", code, "\nint w; }").filter(are_annotations);
+        annotations.or_else(|| ["", ";", " {}"].into_iter().find_map(member))
+    }
+
     fn within(prefix: &str, code: &str, suffix: &str) -> Option<Self> {
         let tree = parse(format!("{prefix}{code}{suffix}"));
         let span = prefix.len()..prefix.len() + code.len();

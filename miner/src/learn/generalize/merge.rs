@@ -42,7 +42,7 @@ impl<'s> Parsed<'s> {
 }
 
 pub(super) fn merge(a: &Parsed<'_>, b: &Parsed<'_>) -> Option<(Shape, [Mapping; 2])> {
-    if a.shape.obligation.is_some() || b.shape.obligation.is_some() {
+    if [a.shape, b.shape].iter().any(|shape| shape.obligation.is_some() || shape.needs.is_some()) {
         return None;
     }
     let [left, right] = [a.defect()?, b.defect()?].map(|defect| {
@@ -94,7 +94,7 @@ fn widen(parsed: &Parsed<'_>, matched: &[bool]) -> Option<(Shape, Mapping)> {
     };
     let (uses, imports) = (still_named(&shape.uses, &defect), still_named(&shape.imports, &patch));
     Some((
-        Shape { defect, patch, obligation: None, uses, imports },
+        Shape { defect, patch, obligation: None, needs: None, uses, imports },
         Mapping(holes.into_iter().map(|(_, source)| source).collect()),
     ))
 }

@@ -82,7 +82,7 @@ fn has_other_evidence(pattern: &Pattern, examples: &[Example<'_>]) -> bool {
     is_replacement
         || !pattern.rule.for_tests
             && (effect.kind().is_right_anywhere()
-                || matches!(effect, Effect::Fulfills(_))
+                || matches!(effect, Effect::Fulfills(_) | Effect::Pairs)
                 || pattern.replaces_an_idiom())
 }
 
@@ -190,6 +190,7 @@ fn candidates<'h>(
             || groups.iter().filter(|((tests, _), _)| *tests == for_tests).map(|(_, members)| members);
         let pooled: Vec<Member<'h>> = alike().flatten().cloned().collect();
         if shape.obligation.is_none()
+            && shape.needs.is_none()
             && decisions(&examples(&pooled)) >= POOLED_DECISIONS
             && alike().all(|members| !recurs(&examples(members), profile))
         {

@@ -62,7 +62,12 @@ pub(super) fn rule(shape: &Shape, members: &[Member<'_>], is_typed: bool) -> Rul
         let name = format!("${}", position + 1);
         let same = slots.iter().all(|slot| slot.filler == slots[0].filler).then_some(&slots[0].filler);
         let hole = Hole {
-            types: if is_typed { types(&slots) } else { BTreeSet::new() },
+            // Whatever a call is given, it needs the other.
+            types: if is_typed && (shape.needs.is_none() || slots[0].is_subject) {
+                types(&slots)
+            } else {
+                BTreeSet::new()
+            },
             is: form(&slots),
             calls: match same {
                 Some(Filler::Call(method)) if !slots[0].is_subject => Some(method.to_string()),
@@ -84,7 +89,7 @@ pub(super) fn rule(shape: &Shape, members: &[Member<'_>], is_typed: bool) -> Rul
 }
 
 fn fill(rule: &mut Rule, hole: &str, literal: &str) {
-    for side in [&mut rule.defect, &mut rule.patch] {
+    for side in [&mut rule.defect, &mut rule.patch, &mut rule.needs_before, &mut rule.needs_after] {
         if let Some(fragment) = Fragment::parse(side) {
             *side = print(&fragment.roots(), &mut |node| (node.text() == hole).then(|| literal.to_owned()));
         }

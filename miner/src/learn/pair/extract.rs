@@ -2,13 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::guard::guards;
 use super::holes::{Cut, Cutter};
+use super::lines::changed_lines;
 use super::narrow::{Edit, narrow};
+use super::partner::{Partners, partners};
 use super::sieve::may_teach;
+use super::vouched::{added_checks, no_wider};
 use super::{Extent, MinedCommit, Outcome, Pair, file_key, site_key};
 use crate::java::{self, Item, Kind, Node, Outline, Project, Unit, source_text};
 use crate::learn::mend;
@@ -68,14 +71,25 @@ pub(crate) fn extract(reader: &Reader<'_>, commit: &Commit, profile: Profile) ->
     }
 }
 
+/// Why an edit is read.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) enum Reading {
+    /// It is one of all that a history has.
+    #[default]
+    Mined,
+    /// A person has given it as an example.
+    Taught,
+}
+
 /// The pairs between two versions of one file, each with its offset in the earlier one, and why
 /// other edits gave none.
 pub(crate) fn pairs_between(
     path: &str,
     texts: [&str; 2],
     projects: &[Project<'_>; 2],
+    reading: Reading,
 ) -> (Vec<(Pair, usize)>, Vec<SkipReason>) {
-    let mut extraction = Extraction::default();
+    let mut extraction = Extraction { reading, ..Extraction::default() };
     extraction.texts(path, texts, projects);
     (extraction.pairs, extraction.skipped.into_keys().collect())
 }
@@ -99,6 +113,7 @@ pub(crate) fn pair_of_whole<'a, 'b>(
 #[derive(Default)]
 struct Extraction {
     profile: Profile,
+    reading: Reading,
     /// Each with its offset in the earlier version of its file.
     pairs: Vec<(Pair, usize)>,
     names: rename::Finder,
@@ -202,7 +217,7 @@ impl Extraction {
         }
         let is_telling = |(old, new): &(&Item<'_>, &Item<'_>)| {
             old.size().max(new.size()) <= java::MAX_MEMBER_TOKENS
-                && may_teach(before.body(old), after.body(new))
+                && (self.reading == Reading::Taught || may_teach(before.body(old), after.body(new)))
         };
         let (old, new): (Vec<_>, Vec<_>) = methods.into_iter().filter(is_telling).unzip();
         if old.is_empty() {
@@ -236,7 +251,16 @@ impl Extraction {
     /// The offsets are those of the excerpt.
     fn method(&mut self, method: &Versions<'_, '_, '_>) -> Vec<(Pair, usize)> {
         let (before, after) = (method.before.0, method.after.0);
-        let edits = narrow(method.before.1, method.after.1);
+        let (mut edits, is_taught) =
+            (narrow(method.before.1, method.after.1), self.reading == Reading::Taught);
+        let guards =
+            if self.profile == Profile::Paper { Vec::new() } else { guards(method.before, method.after) };
+        if is_taught {
+            edits.found = edits.found.into_iter().map(no_wider).collect();
+            edits.found.extend(
+                added_checks(method.before.1, method.after.1).into_iter().filter(|_| guards.is_empty()),
+            );
+        }
         let mut has_others = edits.has_others;
         let mut pairs = Vec::new();
         for edit in &edits.found {
@@ -257,7 +281,7 @@ impl Extraction {
         if self.profile == Profile::Paper {
             return pairs;
         }
-        for guard in guards(method.before, method.after) {
+        for guard in guards {
             let pair = Cutter::new(before, after).origin(guard.origin).and_then(|mut cut| {
                 cut.shape.obligation = Some(guard.obligation);
                 method.pair(cut, guard.origin)
@@ -265,6 +289,15 @@ impl Extraction {
             let asked = guard.asked.into_iter().map(Into::into).collect();
             match pair {
                 Ok(pair) => pairs.push((Pair { asked, ..pair }, guard.origin.range().start)),
+                Err(reason) => self.skip(reason),
+            }
+        }
+        for Partners { call, order, needed } in partners(method.before, method.after, is_taught) {
+            match Cutter::new(before, after)
+                .partners(call, order, needed)
+                .and_then(|cut| method.pair(cut, call))
+            {
+                Ok(pair) => pairs.push((pair, call.range().start)),
                 Err(reason) => self.skip(reason),
             }
         }
@@ -331,29 +364,6 @@ impl<'a, 'b> Versions<'_, 'a, 'b> {
             is_alone: true,
         })
     }
-}
-
-/// How many lines one text has and the other lacks, wherever they stand.
-fn changed_lines(before: &str, after: &str) -> u32 {
-    let (old, new) = (before.as_bytes(), after.as_bytes());
-    let start = memchr::memrchr(b'\n', &old[..common_start(old, new)]).map_or(0, |end| end + 1);
-    let same_end = common_end(&old[start..], &new[start..]);
-    let same_end = memchr::memchr(b'\n', &old[old.len() - same_end..]).map_or(0, |end| same_end - end - 1);
-    let mut balance: FxHashMap<&str, i32> = FxHashMap::default();
-    before[start..old.len() - same_end].lines().for_each(|line| *balance.entry(line).or_default() -= 1);
-    after[start..new.len() - same_end].lines().for_each(|line| *balance.entry(line).or_default() += 1);
-    balance.values().map(|count| count.unsigned_abs()).sum()
-}
-
-/// Whole blocks first, which the processor compares many bytes at a time.
-fn common_start(a: &[u8], b: &[u8]) -> usize {
-    let whole = 64 * a.chunks_exact(64).zip(b.chunks_exact(64)).take_while(|(a, b)| a == b).count();
-    whole + a[whole..].iter().zip(&b[whole..]).take_while(|(a, b)| a == b).count()
-}
-
-fn common_end(a: &[u8], b: &[u8]) -> usize {
-    let whole = 64 * a.rchunks_exact(64).zip(b.rchunks_exact(64)).take_while(|(a, b)| a == b).count();
-    whole + a.iter().rev().zip(b.iter().rev()).skip(whole).take_while(|(a, b)| a == b).count()
 }
 
 fn only_inserts(edit: &Edit<'_, '_>) -> bool {

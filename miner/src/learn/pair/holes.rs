@@ -8,7 +8,7 @@ use super::narrow::Edit;
 use super::parts::{can_be_carried, carried, filler, is_caught, is_created_with, is_variable, named_by};
 use super::{Filler, Slot};
 use crate::java::{Kind, Node, Role, Unit, print, words};
-use crate::model::{Shape, SkipReason};
+use crate::model::{Order, Shape, SkipReason};
 
 /// Of either side, once its holes are cut. Larger shapes do not recur.
 const MAX_TOKENS: usize = 80;
@@ -110,6 +110,27 @@ impl<'u, 'a, 'b> Cutter<'u, 'a, 'b> {
         self.finish(defect.replace(" ($$", "($$"), String::new())
     }
 
+    /// A call and the one that it needs, whatever they are made on and with.
+    pub fn partners(
+        mut self,
+        call: Node<'a>,
+        order: Order,
+        needed: Node<'b>,
+    ) -> Result<Cut<'a, 'b>, SkipReason> {
+        self.carried.extend(call.child(Role::Object).into_iter().chain(call.arguments()).map(Node::hash));
+        let defect = self.defect(&[call]);
+        for input in needed.child(Role::Object).into_iter().chain(needed.arguments()) {
+            // A constant says which thing is given back, and any other value is the place's own.
+            if self.find(input).is_none() && can_be_carried(self.after, input) && !input.is_constant() {
+                self.add(input.hash(), Filler::Expression);
+            }
+        }
+        let patch = self.patch(&[needed]);
+        let mut cut = self.finish(defect, patch)?;
+        cut.shape.needs = Some(order);
+        Ok(cut)
+    }
+
     fn finish(self, defect: String, patch: String) -> Result<Cut<'a, 'b>, SkipReason> {
         if let Some(reason) = self.failure {
             return Err(reason);
@@ -121,6 +142,7 @@ impl<'u, 'a, 'b> Cutter<'u, 'a, 'b> {
             defect,
             patch,
             obligation: None,
+            needs: None,
             uses: Vec::from_iter(self.uses),
             imports: Vec::from_iter(self.imports),
         };

@@ -7,16 +7,19 @@
 mod extract;
 mod guard;
 mod holes;
+mod lines;
 mod narrow;
+mod partner;
 mod parts;
 mod sieve;
 mod usage;
+mod vouched;
 
 use serde::{Deserialize, Serialize};
 use smol_str::SmolStr;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-pub(crate) use extract::{extract, pair_of_whole, pairs_between};
+pub(crate) use extract::{Reading, extract, pair_of_whole, pairs_between};
 pub(crate) use usage::{Usage, usages};
 
 use super::mend::Mend;

@@ -1,6 +1,9 @@
 //! Tells from tokens alone that a changed method has no pair, which spares parsing it.
 
-/// False if the body is as it was, or only gained or lost whole statements that are no check.
+use super::partner::may_finish;
+
+/// False if the body is as it was, or only gained or lost whole statements that are no check and
+/// finish nothing.
 pub(super) fn may_teach<'a, W>(old: W, new: W) -> bool
 where
     W: DoubleEndedIterator<Item = &'a str> + ExactSizeIterator + Clone,
@@ -32,7 +35,18 @@ where
     is_longer
         && (added.iter().any(is_check)
             || added.windows(2).any(|two| two == ["=", "="])
-            || is_in_catch(&long[..at]))
+            || is_in_catch(&long[..at])
+            || finishes_a_call(added, &long[..at]))
+}
+
+/// The statement is one call, on what an earlier statement made a call on.
+fn finishes_a_call(added: &[&str], before: &[&str]) -> bool {
+    let [receiver, ".", name, "(", arguments @ .., ")", ";"] = added else { return false };
+    may_finish(name)
+        && !arguments.contains(&";")
+        && before
+            .windows(3)
+            .any(|three| matches!(three[0], "{" | "}" | ";") && three[1..] == [*receiver, "."])
 }
 
 /// After these tokens a statement of a block can start, and of no expression.
@@ -92,7 +106,9 @@ mod tests {
         assert!(!may_teach("{ a(); }", "{ a(); }"));
         assert!(!may_teach("{ if (x) { a(); } }", "{ if (x) { a(); a(1); } }"));
         assert!(!may_teach("{ if (x == null) return; a(); }", "{ a(); }"));
+        assert!(!may_teach("{ a.setB(1); }", "{ a.setB(1); a.setC(2); }"));
         for (old, new) in [
+            ("{ a.open(); b(); }", "{ a.open(); b(); a.shut(); }"),
             ("{ a(); }", "{ b(); }"),
             ("{ a(x); }", "{ a(x, y); }"),
             ("{ a(); }", "{ if (x == null) return; a(); }"),

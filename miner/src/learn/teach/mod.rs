@@ -3,6 +3,8 @@
 //! Mining waits for a fix to recur. Here one example is enough, because a person vouches for it,
 //! so what vetting would have caught is checked when the [`Draft`] becomes a template.
 
+pub(crate) mod declarations;
+pub(crate) mod names;
 pub(crate) mod snippet;
 pub(crate) mod soundness;
 
@@ -13,9 +15,8 @@ use serde::{Deserialize, Serialize};
 use super::generalize::Identity;
 use crate::detect::{explain, title};
 use crate::java::pattern::Pattern;
-use crate::model::{
-    Body, Error, Evidence, PatchType, Rule, Scope, Shape, State, Template, VERSION, read_versioned,
-};
+use crate::java::{simple_name, words};
+use crate::model::{Body, Error, Evidence, PatchType, Rule, Scope, Shape, State, Template, read_versioned};
 
 /// Above a mined preference, and below a mined fix that the code bears out well.
 const CONFIDENCE: f64 = 0.8;
@@ -53,7 +54,8 @@ pub struct Draft {
 pub struct Example {
     /// An expression, statements, members or a file, after any imports.
     pub before: String,
-    /// The code with the fix. Without it, the template must say nothing about `before`.
+    /// The code with the fix. Without it, the template must say nothing about `before`. If it is
+    /// empty, the template must only speak there.
     pub after: Option<String>,
 }
 
@@ -64,7 +66,15 @@ pub(crate) fn refused<T>(reason: impl Into<String>) -> Result<T, Error> {
 impl Draft {
     pub(crate) fn of_rule(rule: Rule) -> Self {
         let (title, message) = Default::default();
-        Self { version: VERSION, id: None, title, message, patch_type: None, rule, examples: Vec::new() }
+        Self {
+            version: rule.least_version(),
+            id: None,
+            title,
+            message,
+            patch_type: None,
+            rule,
+            examples: Vec::new(),
+        }
     }
 
     /// A template as it stands, to be edited.
@@ -85,7 +95,8 @@ impl Draft {
 
     /// Writes a draft's file.
     pub fn to_toml(&self) -> String {
-        toml::to_string_pretty(self).expect("a draft holds only strings and tables")
+        toml::to_string_pretty(&Self { version: self.rule.least_version(), ..self.clone() })
+            .expect("a draft holds only strings and tables")
     }
 
     /// The template, or [`Error::Refused`] with what is wrong with its rule.
@@ -103,6 +114,11 @@ impl Draft {
             ));
         }
         let pattern = soundness::check(self.rule.clone())?;
+        if self.rule.is_ban() && self.message.trim().is_empty() {
+            return refused(
+                "a rule with no patch is a ban, and a ban needs a message that says what to do instead",
+            );
+        }
         let (effect, evidence) = (pattern.effect(), Evidence { taught: true, ..Evidence::default() });
         let stated = |text: &str| {
             Some(text.split_whitespace().collect::<Vec<_>>().join(" ")).filter(|text| !text.is_empty())
@@ -132,6 +148,13 @@ fn id_of(pattern: &Pattern) -> String {
     let Rule { defect, patch, result_must_be, uses, imports, holes, for_tests, .. } = pattern.rule.clone();
     let subjects = holes.into_iter().filter(|(name, _)| defect.contains(&format!("{name}.")));
     let receivers = Vec::from_iter(subjects.flat_map(|(_, hole)| hole.types));
-    let shape = Shape { defect, patch, obligation: result_must_be, uses, imports };
+    let mut shape = Shape { defect, patch, obligation: result_must_be, needs: None, uses, imports };
+    // In a shape, a needed call stands where a patch would, and has its own names.
+    for (order, call) in pattern.rule.needs() {
+        let is_in = |code: &str, name: &str| words(code).any(|word| word == simple_name(name));
+        shape.imports.extend(pattern.rule.uses.iter().filter(|name| is_in(call, name)).cloned());
+        shape.uses.retain(|name| is_in(&shape.defect, name));
+        (shape.patch, shape.needs) = (shape.patch + call, Some(order));
+    }
     Identity { shape, for_tests, receivers, hole_types: Vec::new() }.id()
 }

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use super::names;
 use crate::java::pattern::rewrite;
 use crate::java::{self, Fragment, Kind, Meaning, Node, Project, Role, Tree, Unit, is_constant_name};
-use crate::model::is_hole;
+use crate::model::{is_declaration, is_hole};
 use crate::repo::Snapshot;
 
 /// No project has this class, so a variable that is declared with it has an unknown type.
@@ -43,6 +44,9 @@ impl Snippet {
     /// `None` if it is not Java.
     pub fn new(pasted: &str, project: &Project<'_>) -> Option<Self> {
         let pasted = pasted.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+        // On a command line, the code may follow its imports with no line break.
+        let (imports, code) = names::split_imports(&pasted);
+        let pasted = imports.iter().flat_map(|name| ["import ", name, ";\n"]).collect::<String>() + &code;
         let is_header =
             |line: &&str| ["import ", "package "].iter().any(|word| line.trim_start().starts_with(word));
         let (header, code): (Vec<&str>, Vec<&str>) = pasted.lines().partition(is_header);
@@ -53,6 +57,13 @@ impl Snippet {
         let as_file = java::parse(pasted.clone());
         if !as_file.root().is_broken() && as_file.root().parts().any(is_class) {
             return Some(Self { text: pasted, form: Pasted::More });
+        }
+        if let Some(declared) = Fragment::parse_declaration(&code).filter(|_| is_declaration(&code)) {
+            let member = match declared.first() {
+                first if first.kind() == Kind::Annotation => format!("{code}\nvoid example() {{}}"),
+                first => first.text().to_owned(),
+            };
+            return Some(Self { text: in_class(&member), form: Pasted::More });
         }
         let Some(fragment) = Fragment::parse(&code) else {
             let text = in_class(&code);
@@ -79,15 +90,10 @@ impl Snippet {
 /// The names that a file uses, and neither declares nor imports.
 fn undeclared<'t>(tree: &'t Tree, project: &'t Project<'t>) -> BTreeSet<&'t str> {
     let unit = Unit::new(tree, project);
-    let starts_package = |name: Node<'t>| {
-        let mut longer = name
-            .ancestors()
-            .take_while(|outer| matches!(outer.kind(), Kind::FieldAccess | Kind::QualifiedType));
-        let is_class =
-            |part: Node<'t>| part.text().starts_with(char::is_uppercase) && !is_constant_name(part.text());
-        !is_class(name) && longer.any(|outer| outer.leaves().last().is_some_and(is_class))
-    };
     let is_undeclared = |name: &Node<'t>| match name.kind() {
+        Kind::Name if name.parent_kind() == Kind::Annotation => {
+            unit.class_named(name.text(), *name).is_none()
+        }
         Kind::Name => name.is_expression() && matches!(unit.meaning(*name), Meaning::Unknown),
         Kind::TypeName => {
             name.role() != Role::Name
@@ -96,32 +102,57 @@ fn undeclared<'t>(tree: &'t Tree, project: &'t Project<'t>) -> BTreeSet<&'t str>
         }
         _ => false,
     };
-    let code = tree.root().leaves().filter(|leaf| leaf.member().is_some() && !is_hole(leaf.text()));
+    let code = tree.root().leaves().filter(|leaf| {
+        (leaf.member().is_some() || leaf.ancestors().any(|outer| outer.kind() == Kind::Annotation))
+            && !is_hole(leaf.text())
+    });
     code.filter(is_undeclared).filter(|name| !starts_package(*name)).map(Node::text).collect()
+}
+
+/// Whether a name is the start of a qualified class, as in `java.util.Map`.
+pub(crate) fn starts_package(name: Node<'_>) -> bool {
+    let mut longer =
+        name.ancestors().take_while(|outer| matches!(outer.kind(), Kind::FieldAccess | Kind::QualifiedType));
+    let is_class =
+        |part: Node<'_>| part.text().starts_with(char::is_uppercase) && !is_constant_name(part.text());
+    !is_class(name) && longer.any(|outer| outer.leaves().last().is_some_and(is_class))
 }
 
 pub(crate) fn with_imports(text: &str, imports: &[String]) -> String {
     rewrite::apply(text, rewrite::import_insertions(&java::parse_file(text.to_owned(), |_| false), imports))
 }
 
+/// A file with the imports that it lacked.
+pub(crate) struct Completed {
+    pub text: String,
+    /// The names that no class has.
+    pub unknown: Vec<String>,
+    /// Those that several have. The likeliest is imported.
+    pub ambiguous: Vec<String>,
+}
+
 /// Imports the classes that a file names and does not import: by `known` if that has the name,
-/// and else from the JDK, or as one of `sources` does. Also returns the names that stay unknown.
+/// and else as one of `sources` does, or from the JDK.
 pub(crate) fn complete(
     text: &str,
     project: &Project<'_>,
     known: &[String],
     sources: &[Snapshot],
-) -> (String, Vec<String>) {
+) -> Completed {
     let tree = java::parse(text.to_owned());
     let is_class = |name: &&str| name.starts_with(char::is_uppercase) && name.len() > 1;
-    let (mut imports, mut unknown) = (Vec::new(), Vec::new());
+    let (mut imports, mut unknown, mut ambiguous) = (Vec::new(), Vec::new(), Vec::new());
     for name in undeclared(&tree, project).into_iter().filter(is_class) {
-        let in_sources = || {
-            let mut sources = sources.iter().filter(|_| !is_constant_name(name));
-            sources.find_map(|source| source.with_project(|project| project.class_called(name)))
+        let mut classes = match known.iter().find(|class| java::simple_name(class) == name) {
+            Some(stated) => BTreeSet::from([stated.clone()]),
+            None => names::candidates(
+                name,
+                if is_constant_name(name) && name.contains('_') { &[] } else { sources },
+            ),
         };
-        let stated = known.iter().find(|class| java::simple_name(class) == name).cloned();
-        match stated.or_else(|| java::class_called(name)).or_else(in_sources) {
+        ambiguous.extend((classes.len() > 1).then(|| name.to_owned()));
+        match java::class_called(name).filter(|class| classes.contains(class)).or_else(|| classes.pop_first())
+        {
             Some(class) => imports.push(class),
             None => unknown.push(name.to_owned()),
         }
@@ -131,5 +162,5 @@ pub(crate) fn complete(
         import.starts_with("static ") && !text.contains(import.as_str()) && !imports.contains(import)
     };
     let statics = Vec::from_iter(known.iter().filter(is_needed).cloned());
-    (with_imports(text, &[imports, statics].concat()), unknown)
+    Completed { text: with_imports(text, &[imports, statics].concat()), unknown, ambiguous }
 }

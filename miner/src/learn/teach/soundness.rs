@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::refused;
 use crate::detect::{Judgement, judge};
 use crate::java::pattern::matcher::{Index, Side};
-use crate::java::pattern::{Pattern, hole_of};
+use crate::java::pattern::{Pattern, declaration, hole_of, parse_side};
 use crate::java::{self, Fragment, Kind, Node, Role, Unit, is_constant_name, print};
 use crate::learn::secret;
 use crate::model::{Error, Form, Hole, Rule, is_hole, is_list_hole};
@@ -21,11 +21,14 @@ const UBIQUITOUS: [&str; 14] = [
     "isEmpty", "append", "getName",
 ];
 
-pub(crate) fn check(rule: Rule) -> Result<Pattern, Error> {
-    if rule.defect.len().max(rule.patch.len()) > MAX_RULE_BYTES {
+pub(crate) fn check(mut rule: Rule) -> Result<Pattern, Error> {
+    for hole in rule.holes.values_mut() {
+        hole.types = hole.types.iter().flat_map(|name| Hole::parse_types(name)).collect();
+    }
+    if rule.code().iter().any(|code| code.len() > MAX_RULE_BYTES) {
         return refused(format!("the defect and the patch have up to {MAX_RULE_BYTES} bytes each"));
     }
-    if secret::is_among([&rule.defect, &rule.patch], std::iter::empty()) {
+    if rule.code().chunks(2).any(|two| secret::is_among([two[0], two[1]], std::iter::empty())) {
         return refused("it has a string that looks like a credential, which must not travel in a template");
     }
     let pattern = Pattern::try_from(rule.clone()).or_else(|unsound| refused(unsound.to_string()))?;
@@ -56,8 +59,8 @@ pub(crate) fn unexplained_classes(code: &str, names: &[String]) -> BTreeSet<Stri
             outer.kind() != Kind::QualifiedType || outer.range().start == name.range().start
         });
         let is_qualifier = name.kind() == Kind::Name
-            && name.is_expression()
-            && (name.role() == Role::Object || !is_constant_name(name.text()));
+            && (name.parent_kind() == Kind::Annotation
+                || name.is_expression() && (name.role() == Role::Object || !is_constant_name(name.text())));
         name.text().starts_with(char::is_uppercase)
             && (name.kind() == Kind::TypeName && is_first || is_qualifier)
     };
@@ -65,7 +68,7 @@ pub(crate) fn unexplained_classes(code: &str, names: &[String]) -> BTreeSet<Stri
         names.iter().any(|known| java::simple_name(known) == name)
             || java::class_called(name).is_some_and(|class| class == format!("java.lang.{name}"))
     };
-    let fragment = Fragment::parse(code);
+    let fragment = parse_side(code);
     let classes = fragment.iter().flat_map(Fragment::leaves).filter(is_class).map(Node::text);
     classes.filter(|name| !is_explained(name)).map(str::to_owned).collect()
 }
@@ -83,6 +86,10 @@ fn is_vague(pattern: &Pattern) -> bool {
         }
         _ => false,
     };
+    // Modifiers are as particular as a name, once there are a few.
+    if pattern.is_declaration && declaration::stated(&pattern.defect).len() > 1 {
+        return false;
+    }
     let steps =
         pattern.defect.nodes().filter(|node| node.kind().is_invocation() || node.kind() == Kind::Binary);
     steps.count() <= 1 && !pattern.defect.leaves().any(is_particular)
@@ -91,7 +98,10 @@ fn is_vague(pattern: &Pattern) -> bool {
 /// Writes the patch out with a stand-in for each hole, and looks for the defect in that.
 fn fires_on_its_patch(rule: Rule) -> bool {
     let Ok(pattern) = Pattern::try_from(Rule { always: true, ..rule }).map(Arc::new) else { return false };
-    let (rule, Some(patch)) = (&pattern.rule, &pattern.patch) else { return false };
+    // A declaration that has what the patch adds is never a defect.
+    let (rule, Some(patch), false) = (&pattern.rule, &pattern.patch, pattern.is_declaration) else {
+        return false;
+    };
     let (free, mut parameters) = (Hole::default(), BTreeSet::new());
     let code = print(&patch.roots(), &mut |node| {
         let name = hole_of(node)?;

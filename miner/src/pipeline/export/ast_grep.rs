@@ -3,7 +3,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Outcome, TESTS, Translation, form_regex, type_names};
+use super::{Outcome, Translation, form_regex, lists, type_names};
 use crate::java::Kind;
 use crate::model::{Form, Hole};
 
@@ -36,9 +36,11 @@ pub(super) fn rule(mut translation: Translation<'_>) -> Outcome {
         constraints
             .extend((!conditions.is_empty()).then(|| (name[1..].to_owned(), json!({ "all": conditions }))));
     }
-    let paths = if translation.template.is_for_tests() { "files" } else { "ignores" };
+    let mut rule = lists(["files", "ignores"], translation.paths());
+    (rule["language"], rule["severity"]) = (json!("java"), json!("warning"));
+    (rule["rule"], rule["constraints"]) = (json!({ "all": all }), json!(constraints));
     let fix = translation.fix();
-    translation.finish(json!({ "language": "java", "severity": "warning", paths: TESTS, "rule": { "all": all }, "constraints": constraints }), fix)
+    translation.finish(rule, fix)
 }
 
 fn selector(kind: Kind) -> Option<&'static str> {

@@ -92,7 +92,6 @@ type Outcome = Result<(Written, Vec<String>), &'static str>;
 struct Translation<'t> {
     template: &'t Template,
     pattern: &'t Pattern,
-    patch: &'t Fragment,
     differences: Vec<String>,
 }
 
@@ -102,19 +101,28 @@ impl<'t> Translation<'t> {
             return Err("a built-in detector is a program, and has no pattern to translate");
         }
         let pattern = template.pattern().ok_or("a security template looks at a change, and not at code")?;
-        let patch = pattern
-            .patch
-            .as_deref()
-            .ok_or("telling whether a result is checked or closed takes flow analysis")?;
         let (rule, effect) = (&pattern.rule, pattern.effect());
         let has_dollar = |leaf: Node<'_>| {
             hole_of(leaf).is_none() && (leaf.text().contains('$') || leaf.text() == "\"...\"")
         };
         let obstacles = [
+            (
+                rule.result_must_be.is_some(),
+                "telling whether a result is checked or closed takes flow analysis",
+            ),
+            (
+                !pattern.needs.is_empty(),
+                "telling whether another call runs on every path takes flow analysis",
+            ),
+            (pattern.is_declaration, "the tool cannot tell which modifiers and elements a declaration lacks"),
+            (
+                rule.except_in.iter().any(|paths| paths.contains(['{', '[', '\\'])),
+                "the tool may read the braces or brackets of its `except_in` otherwise",
+            ),
             (pattern.keeps_defect(), "its fix keeps the defect's code, so fixed code would match too"),
             (!rule.contexts.is_empty(), "its fix has another type, and suits only some uses"),
             (
-                pattern.defect.leaves().chain(patch.leaves()).any(has_dollar),
+                pattern.sides().flat_map(Fragment::leaves).any(has_dollar),
                 "its code has text that the tool would take for a hole",
             ),
         ];
@@ -136,7 +144,7 @@ impl<'t> Translation<'t> {
         ];
         let differences =
             differences.into_iter().filter(|(holds, _)| *holds).map(|(_, note)| note.to_owned()).collect();
-        Ok(Self { template, pattern, patch, differences })
+        Ok(Self { template, pattern, differences })
     }
 
     /// `list` spells a hole for any number of arguments, statements or type arguments.
@@ -150,16 +158,25 @@ impl<'t> Translation<'t> {
         })
     }
 
-    /// `None` if the tool would write wrong code, which is noted.
+    /// The globs of the files to which it keeps, and of those that it leaves out.
+    fn paths(&self) -> [Vec<&'t str>; 2] {
+        let excepted = self.pattern.exceptions.iter().flat_map(|paths| &paths.globs).map(String::as_str);
+        match self.template.is_for_tests() {
+            true => [TESTS.to_vec(), excepted.collect()],
+            false => [Vec::new(), TESTS.into_iter().chain(excepted).collect()],
+        }
+    }
+
+    /// `None` for a ban, and if the tool would write wrong code, which is noted.
     fn fix(&mut self) -> Option<String> {
-        let (rule, defect) = (&self.pattern.rule, &self.pattern.defect);
+        let (rule, defect, patch) = (&self.pattern.rule, &self.pattern.defect, self.pattern.patch.as_ref()?);
         let is_list = |node: Node<'_>| {
             hole_of(node).is_some_and(|hole| is_list_hole(hole) || node.kind() == Kind::TypeArguments)
         };
         let needs_import = |name: &String| !rule.uses.contains(name) && split_package(name).0 != "java.lang";
         let obstacles = [
             (rule.imports.iter().any(needs_import), "it needs an import"),
-            (self.patch.nodes().any(is_list), "it has a list that may be empty"),
+            (patch.nodes().any(is_list), "it has a list that may be empty"),
             (
                 rule.holes.values().any(|hole| hole.declares.is_some()),
                 "it declares a variable whose name may be taken",
@@ -178,8 +195,8 @@ impl<'t> Translation<'t> {
                     .leaves()
                     .any(|leaf| leaf.text() == hole && (leaf.role() == Role::Object || !leaf.is_expression()))
         };
-        let is_bare = hole_of(self.patch.first()).is_some();
-        let code = print(&self.patch.roots(), &mut |node| {
+        let is_bare = hole_of(patch.first()).is_some();
+        let code = print(&patch.roots(), &mut |node| {
             let hole = hole_of(node)?;
             Some(if (is_tight(node) || is_bare) && !is_plain(hole) {
                 format!("({})", variable(hole))
@@ -199,7 +216,7 @@ impl<'t> Translation<'t> {
                     | Kind::Assignment
             )
         };
-        let (old, new) = (defect.first(), self.patch.first());
+        let (old, new) = (defect.first(), patch.first());
         let is_looser = is_operation(new)
             && (new.kind(), new.operator()) != (old.kind(), old.operator())
             && !(new.kind() == Kind::Unary && is_operation(old));
@@ -239,6 +256,11 @@ impl<'t> Translation<'t> {
             self.differences,
         ))
     }
+}
+
+/// Each list that has anything in it, under its key.
+fn lists(keys: [&str; 2], lists: [Vec<&str>; 2]) -> Value {
+    keys.into_iter().zip(lists).filter(|(_, list)| !list.is_empty()).collect()
 }
 
 fn variable(hole: &str) -> String {

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{Outcome, TESTS, Translation, form_regex, type_names};
+use super::{Outcome, Translation, form_regex, lists, type_names};
 use crate::java::Kind;
 use crate::java::pattern::hole_of;
 use crate::model::Form;
@@ -46,9 +46,9 @@ pub(super) fn rule(mut translation: Translation<'_>) -> Outcome {
                 .then(|| json!({ "metavariable-type": { "metavariable": name, "types": types } })),
         );
     }
-    let paths = if translation.template.is_for_tests() { "include" } else { "exclude" };
+    let paths = lists(["include", "exclude"], translation.paths());
     // Each would match code that the template does not.
     let options = json!({ "constant_propagation": false, "ac_matching": false, "implicit_ellipsis": false, "implicit_deep_exprstmt": false });
     let fix = translation.fix();
-    translation.finish(json!({ "languages": ["java"], "severity": "MEDIUM", "paths": { paths: TESTS }, "options": options, "patterns": all }), fix)
+    translation.finish(json!({ "languages": ["java"], "severity": "MEDIUM", "paths": paths, "options": options, "patterns": all }), fix)
 }

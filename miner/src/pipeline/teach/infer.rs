@@ -3,11 +3,11 @@
 use std::cmp::Reverse;
 use std::ops::ControlFlow;
 
-use crate::java::{self, Outline, Project, Unit, source_text, words};
+use crate::java::{self, Fragment, Kind, Outline, Project, Unit, source_text, words};
 use crate::learn::generalize;
-use crate::learn::pair::{MinedCommit, Pair, pair_of_whole, pairs_between};
-use crate::learn::teach::snippet::{self, Pasted, Snippet};
-use crate::learn::teach::{Draft, Example, refused, soundness};
+use crate::learn::pair::{MinedCommit, Pair, Reading, pair_of_whole, pairs_between};
+use crate::learn::teach::snippet::{self, Completed, Pasted, Snippet};
+use crate::learn::teach::{Draft, Example, declarations, names, refused};
 use crate::model::{CommitId, Error, Rule, SkipReason, is_hole};
 use crate::pipeline::retrace::{EditedFile, each_file};
 use crate::repo::{Repository, Snapshot};
@@ -23,9 +23,11 @@ const MAX_EXAMPLE_LINES: usize = 60;
 /// The classes that it names are looked up in the JDK and in `sources`.
 pub fn from_code(before: &str, after: &str, sources: &[Snapshot]) -> Result<Vec<Draft>, Error> {
     if words(before).any(is_hole) {
-        let rule =
-            Rule { defect: before.trim().to_owned(), patch: after.trim().to_owned(), ..Rule::default() };
-        return Ok(vec![Draft::of_rule(rule).with_names(sources)]);
+        let [(uses, defect), (mut imports, patch)] = [before, after].map(names::split_imports);
+        imports.extend(uses.iter().filter(|name| name.starts_with("static ")).cloned());
+        let draft =
+            Draft::of_rule(Rule { defect, patch, uses, imports, ..Rule::default() }).with_names(sources);
+        return names::check(&draft.rule, sources).map(|()| vec![draft]);
     }
     // With a semicolon on one side only, an expression would be set against a statement.
     let (before, after) = match [before, after]
@@ -35,6 +37,10 @@ pub fn from_code(before: &str, after: &str, sources: &[Snapshot]) -> Result<Vec<
         [None, Some(bare)] if !before.contains(';') => (before, bare),
         _ => (before, after),
     };
+    // An assignment puts to use a result that was discarded, so both are statements.
+    let kinds = [before, after].map(|code| Fragment::parse(code).map(|code| code.first().kind()));
+    let end = if kinds == [Some(Kind::Call), Some(Kind::Assignment)] { ";" } else { "" };
+    let (before, after) = (&format!("{before}{end}"), &format!("{after}{end}"));
     let nothing = Snapshot::empty();
     let home = sources.first().unwrap_or(&nothing);
     home.with_projects(|projects| {
@@ -45,13 +51,22 @@ pub fn from_code(before: &str, after: &str, sources: &[Snapshot]) -> Result<Vec<
             }
         };
         let (old, new) = (snippet(before, "before")?, snippet(after, "after")?);
-        let imported = Vec::from_iter(Outline::new(&old.text).imports());
-        let (old_text, mut unknown) = snippet::complete(&old.text, &projects[0], &[], sources);
-        let (new_text, also_unknown) = snippet::complete(&new.text, &projects[1], &imported, sources);
-        unknown.extend(also_unknown);
+        let imported =
+            [&old, &new].map(|snippet| Vec::from_iter(Outline::new(&snippet.text).imports())).concat();
+        let (was, now) = (
+            snippet::complete(&old.text, &projects[0], &imported, sources),
+            snippet::complete(&new.text, &projects[1], &imported, sources),
+        );
+        names::ask_about([was.ambiguous, now.ambiguous].concat(), sources)?;
+        let (old_text, new_text, unknown) = (was.text, now.text, [was.unknown, now.unknown].concat());
+        let declared = declarations::rules_between([&old_text, &new_text]);
 
-        let (found, mut skipped) = pairs_between("", [&old_text, &new_text], projects);
-        let mut pairs = Vec::from_iter(found.into_iter().map(|(pair, _)| pair));
+        let (found, mut skipped) = pairs_between("", [&old_text, &new_text], projects, Reading::Taught);
+        let (partners, mut pairs): (Vec<_>, Vec<_>) =
+            found.into_iter().map(|(pair, _)| pair).partition(|pair| pair.shape.needs.is_some());
+        // A call that is added beside one statement can be written for people. Among several, it cannot.
+        let partners_lead =
+            adds_cleanup([before, after], &pairs) || pairs.is_empty() && before.matches(';').count() > 1;
         // One narrow edit, or an added check, is the rule. Otherwise the code is likelier meant as a whole.
         let is_narrow = matches!(&pairs[..], [only] if only.is_alone)
             || pairs.iter().any(|pair| pair.shape.obligation.is_some());
@@ -60,21 +75,24 @@ pub fn from_code(before: &str, after: &str, sources: &[Snapshot]) -> Result<Vec<
             Ok(pair) => drop(pairs.splice(..0, pair)),
             Err(reason) => skipped.push(reason),
         }
+        let at = if partners_lead { 0 } else { pairs.len() };
+        pairs.splice(at..at, partners);
         let example = Example { before: before.trim().to_owned(), after: Some(after.trim().to_owned()) };
-        let drafts = pairs.iter().map(|pair| (rule_of(pair), Some(example.clone())));
+        let rules = pairs.iter().map(rule_of).chain(declared.into_iter().map(|(rule, _)| named(rule, home)));
+        let drafts = rules.map(|rule| (rule, Some(example.clone())));
         offer(drafts.collect(), &skipped, &unknown, home)
     })
 }
 
 /// The templates that a commit's edits could teach, the most repeated first.
 pub fn from_commit(repository: &Repository, commit: CommitId) -> Result<Vec<Draft>, Error> {
-    let (mut found, mut skipped) = (Vec::new(), Vec::new());
-    each_file(repository, commit, |file| {
-        found.extend(rules_of(&file));
+    let (mut found, mut skipped, home) = (Vec::new(), Vec::new(), Snapshot::of_commit(repository, commit)?);
+    each_file(repository, commit, Reading::Taught, |file| {
+        found.extend(rules_of(&file, &home));
         skipped.extend(file.skipped);
         ControlFlow::Continue(())
     })?;
-    offer(found, &skipped, &[], &Snapshot::of_commit(repository, commit)?)
+    offer(found, &skipped, &[], &home)
 }
 
 /// The templates that a reviewer's suggestion could teach: one-based, inclusive `lines` of a file
@@ -101,10 +119,13 @@ pub fn from_edit(
     let home = [Snapshot::of_commit(repository, commit)?];
     home[0].with_projects(|projects| {
         // A suggestion seldom reaches the imports.
-        let (after, unknown) = snippet::complete(&after, &projects[1], &[], &home);
-        let (pairs, skipped) = pairs_between(path, [&before, &after], projects);
+        let Completed { text: after, unknown, mut ambiguous } =
+            snippet::complete(&after, &projects[1], &[], &home);
+        ambiguous.retain(|name| words(replacement).any(|word| word == name));
+        names::ask_about(ambiguous, &home)?;
+        let (pairs, skipped) = pairs_between(path, [&before, &after], projects, Reading::Taught);
         let file = EditedFile { path: path.to_owned(), texts: [before.clone(), after], pairs, skipped };
-        offer(rules_of(&file), &file.skipped, &unknown, &home[0])
+        offer(rules_of(&file, &home[0]), &file.skipped, &unknown, &home[0])
     })
 }
 
@@ -117,12 +138,20 @@ fn whole(snippets: [(Pasted, String); 2], projects: &[Project<'_>; 2]) -> Result
     pair_of_whole(projects, (&Unit::new(&old, &projects[0]), &was), (&Unit::new(&new, &projects[1]), &now))
 }
 
+/// Whether an edit is about a call that it adds in a `finally`. One that only moves a release there, or
+/// closes a result, has a rule that can offer a patch.
+fn adds_cleanup<'p>(texts: [&str; 2], pairs: impl IntoIterator<Item = &'p Pair>) -> bool {
+    let [was, now] = texts.map(|text| words(text).filter(|word| *word == "finally").count());
+    let is_release = |pair: &Pair| pair.shape.defect.contains("\n$$") && pair.shape.patch.contains("finally");
+    now > was && !pairs.into_iter().any(|pair| is_release(pair) || pair.shape.obligation.is_some())
+}
+
 fn rule_of(pair: &Pair) -> Rule {
     generalize::rule_of(generalize::Example { repository: "", mined: &MinedCommit::default(), pair })
 }
 
 /// Each pair's rule, with its method as the example. A guard comes before the edit that made it.
-fn rules_of(file: &EditedFile) -> Vec<(Rule, Option<Example>)> {
+fn rules_of(file: &EditedFile, home: &Snapshot) -> Vec<(Rule, Option<Example>)> {
     let [before, after] = [&file.texts[0], &file.texts[1]].map(|text| Outline::new(text));
     let example = |offset: usize| {
         let old = before.members().find(|item| before.range(item).contains(&offset))?;
@@ -133,8 +162,20 @@ fn rules_of(file: &EditedFile) -> Vec<(Rule, Option<Example>)> {
         (before.lines().count() <= MAX_EXAMPLE_LINES).then_some(Example { before, after: Some(after) })
     };
     let mut pairs = Vec::from_iter(&file.pairs);
-    pairs.sort_by_key(|(pair, _)| pair.shape.obligation.is_none());
-    pairs.into_iter().map(|(pair, offset)| (rule_of(pair), example(*offset))).collect()
+    let partners_lead =
+        adds_cleanup([&file.texts[0], &file.texts[1]], file.pairs.iter().map(|(pair, _)| pair));
+    pairs.sort_by_key(|(pair, _)| {
+        (pair.shape.obligation.is_none(), pair.shape.needs.is_some() != partners_lead)
+    });
+    let declared = declarations::rules_between([&file.texts[0], &file.texts[1]]).into_iter().take(MAX_DRAFTS);
+    let for_tests = java::is_test_path(&file.path);
+    let declared = declared.map(|(rule, offset)| (named(Rule { for_tests, ..rule }, home), offset));
+    let rules = pairs.into_iter().map(|(pair, offset)| (rule_of(pair), *offset)).chain(declared);
+    rules.map(|(rule, offset)| (rule, example(offset))).collect()
+}
+
+fn named(rule: Rule, home: &Snapshot) -> Rule {
+    Draft::of_rule(rule).with_names(std::slice::from_ref(home)).rule
 }
 
 /// One draft for each distinct rule, the sound ones first.
@@ -163,48 +204,13 @@ fn offer(
         _ if has(SkipReason::EditTooLarge) => "the change is too large to recur; teach one expression or a few statements at a time".to_owned(),
         _ if has(SkipReason::SyntaxError) => "the changed method has a syntax error".to_owned(),
         _ if has(SkipReason::HalfAChange) => "the change follows a change of a variable's type, and is wrong without it".to_owned(),
-        _ => "no expression or statement inside a method was replaced, nor a check added; layout, comments, logging and names teach nothing".to_owned(),
+        _ => "no expression or statement inside a method was replaced, nor a check, a needed call or an annotation added; layout, comments, logging and names teach nothing".to_owned(),
     })
 }
 
 impl Draft {
-    /// Looks up what the classes that its rule names mean, where it does not say so yet, and
-    /// forgets the names and holes that it no longer has.
-    pub fn with_names(mut self, sources: &[Snapshot]) -> Self {
-        let rule = &mut self.rule;
-        let stated = [rule.uses.clone(), rule.imports.clone()].concat();
-        let look_up = |name: &str| {
-            let in_sources = || {
-                sources.iter().find_map(|source| source.with_project(|project| project.class_called(name)))
-            };
-            stated
-                .iter()
-                .find(|class| java::simple_name(class) == name)
-                .cloned()
-                .or_else(|| java::class_called(name))
-                .or_else(in_sources)
-        };
-        for (code, names) in [(&rule.defect, &mut rule.uses), (&rule.patch, &mut rule.imports)] {
-            names.retain(|name| words(code).any(|word| word == java::simple_name(name)));
-            for class in soundness::unexplained_classes(code, names) {
-                names.extend(look_up(&class));
-            }
-            names.sort();
-        }
-        let present = Vec::from_iter(rule.hole_names().into_iter().map(str::to_owned));
-        rule.holes.retain(|name, hole| present.contains(name) && *hole != Default::default());
-        for hole in rule.holes.values_mut() {
-            let qualify = |name: String| match name.trim_end_matches("[]") {
-                class if class.contains('.') || !class.starts_with(char::is_uppercase) => name,
-                class => look_up(class).map_or(name.clone(), |found| found + &name[class.len()..]),
-            };
-            hole.types = std::mem::take(&mut hole.types).into_iter().map(qualify).collect();
-        }
-        self
-    }
-
     /// Keeps its example only in a form that it passes, and words it.
-    fn fitted(mut self, home: &Snapshot) -> Self {
+    pub(super) fn fitted(mut self, home: &Snapshot) -> Self {
         let Ok(template) = self.template() else { return self };
         (self.id, self.title, self.message) = (None, template.title, template.message);
         let Some(example) = self.examples.pop() else { return self };

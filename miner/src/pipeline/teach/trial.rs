@@ -1,10 +1,11 @@
 //! Tries a draft on its examples, and on a sample of real code.
 
+use crate::detect::{Judgement, judge};
 use crate::java::pattern::matcher::{Index, Side};
 use crate::java::{self, Kind, Node, Unit, source_text};
 use crate::learn::teach::snippet::{self, Snippet};
-use crate::learn::teach::{Draft, Example, refused};
-use crate::model::{Error, TemplateSet};
+use crate::learn::teach::{Draft, Example, names, refused};
+use crate::model::{Error, PathPattern, Rule, TemplateSet, is_declaration};
 use crate::repo::{Snapshot, is_own_java};
 use crate::review::{Reviewer, Suggestion, apply_to_text};
 
@@ -20,10 +21,14 @@ struct Outcome {
     fixed: String,
 }
 
-/// The tokens of a file's methods. Its imports and the fields that stand in for variables do not count.
-fn code(text: &str) -> Vec<String> {
+/// The tokens of a file that an example is about. Its imports do not count, nor do the fields that
+/// stand in for variables unless the rule is about declarations.
+fn code(text: &str, rule: &Rule) -> Vec<String> {
     let tree = java::parse(text.to_owned());
-    let is_code = |leaf: &Node<'_>| leaf.member().is_some_and(|member| member.kind() != Kind::Field);
+    let is_code = |leaf: &Node<'_>| match is_declaration(&rule.defect) {
+        true => leaf.ancestors().any(|outer| outer.kind() == Kind::Modifiers),
+        false => leaf.member().is_some_and(|member| member.kind() != Kind::Field),
+    };
     tree.root().leaves().filter(is_code).map(|leaf| leaf.text().to_owned()).collect()
 }
 
@@ -37,8 +42,10 @@ impl Draft {
         Ok((1..).zip(&self.examples).filter_map(failure).collect())
     }
 
-    /// Refuses it if its defect is in over a third of the files of `sources`.
+    /// Refuses it if it would match too much of `sources` or nothing: if its defect is in over a third
+    /// of their files, if a name could mean several classes, or if a hole's type does not exist.
     pub fn check_breadth(&self, sources: &[Snapshot]) -> Result<(), Error> {
+        names::check(&self.rule, sources)?;
         let template = self.template()?;
         let index = Index::new(Vec::from_iter(template.pattern().cloned()), &[Side::Defect]);
         let (mut sampled, mut matched) = (0, 0);
@@ -49,7 +56,14 @@ impl Draft {
             source.with_project(|project| {
                 for text in sample.filter_map(|(path, id)| source_text(project.read(path, *id)).ok()) {
                     let tree = index.parse(text, |_, _| true);
-                    let has_defect = |tree| !index.matches(&Unit::new(tree, project), |_, _| true).is_empty();
+                    let has_defect = |tree| {
+                        let unit = Unit::new(tree, project);
+                        // A call may be everywhere, as long as it mostly has what it needs.
+                        let mut matches = index.matches(&unit, |_, _| true).into_iter();
+                        matches.any(|(rule, _, found)| {
+                            judge(&unit, index.pattern(rule), &found) != Judgement::Fixed
+                        })
+                    };
                     (sampled, matched) =
                         (sampled + 1, matched + usize::from(tree.as_ref().is_some_and(has_defect)));
                 }
@@ -61,6 +75,15 @@ impl Draft {
             ));
         }
         Ok(())
+    }
+
+    /// The entries of its `except_in` that take in no Java file of `source`.
+    pub fn unused_exceptions(&self, source: &Snapshot) -> Vec<&str> {
+        let files = source.java_files();
+        let is_used = |text: &str| {
+            PathPattern::new(text).is_ok_and(|paths| files.iter().any(|(path, _)| paths.matches(path)))
+        };
+        self.rule.except_in.iter().map(String::as_str).filter(|text| !is_used(text)).collect()
     }
 
     /// The example if it passes, or else with the fix that the template itself makes.
@@ -81,7 +104,10 @@ impl Draft {
                 Err(format!("it should say nothing, but speaks about `{}`", said.original.trim()))
             });
         };
-        let expected = self.outcome(after, home)?;
+        if after.trim().is_empty() && !suggestions.is_empty() {
+            return Ok(());
+        }
+        let expected = self.outcome(if suggestions.is_empty() { &example.before } else { after }, home)?;
         let made = suggestions.iter().find_map(|suggestion| suggestion.replacement.as_ref());
         match made {
             _ if suggestions.is_empty() => Err(
@@ -90,7 +116,10 @@ impl Draft {
             ),
             _ if !expected.suggestions.is_empty() => Err("it still speaks about `after`".to_owned()),
             // A check can be written in many ways, of which the template offers at most one.
-            Some(made) if self.rule.result_must_be.is_none() && code(&fixed) != code(&expected.fixed) => {
+            Some(made)
+                if self.rule.result_must_be.is_none()
+                    && code(&fixed, &self.rule) != code(&expected.fixed, &self.rule) =>
+            {
                 Err(format!("it suggests `{}`, which is not what `after` has", made.trim()))
             }
             _ => Ok(()),
@@ -98,7 +127,9 @@ impl Draft {
     }
 
     fn outcome(&self, pasted: &str, home: &Snapshot) -> Result<Outcome, String> {
-        let template = self.template().map_err(|error| error.to_string())?;
+        // An example has no path.
+        let everywhere = Self { rule: Rule { except_in: Vec::new(), ..self.rule.clone() }, ..self.clone() };
+        let template = everywhere.template().map_err(|error| error.to_string())?;
         let reviewer = Reviewer::new(TemplateSet::of_one(template));
         let types = self
             .rule
@@ -110,7 +141,7 @@ impl Draft {
         home.with_project(|project| {
             let snippet = Snippet::new(pasted, project)
                 .ok_or("it is not a Java expression, statements, a method or a file")?;
-            let text = snippet::complete(&snippet.text, project, &known, &[]).0;
+            let text = snippet::complete(&snippet.text, project, &known, &[]).text;
             // Whether some module could import the patch's classes is not what an example is about.
             let is_missing =
                 |class: &&String| !class.starts_with("java.") && !text.contains(&format!("import {class};"));

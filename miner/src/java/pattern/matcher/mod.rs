@@ -3,6 +3,7 @@
 //! Each pattern is indexed by its most telling token, so a file costs one lookup per token
 //! however many templates there are. Vetting, `check`, `replay` and the App all come through here.
 
+mod declaration;
 mod structure;
 
 use std::sync::Arc;
@@ -10,10 +11,14 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
-pub(crate) use structure::{Match, Side, match_at};
+pub(crate) use structure::{Match, Side, match_at, match_need};
 
 use super::{Pattern, atoms, hole_of};
 use crate::java::{self, Fragment, Kind, Node, Role, Tree, Unit, words};
+use crate::model::is_hole;
+
+/// From a token of a declaration's header up to the declaration.
+const MAX_HEADER_DEPTH: usize = 8;
 
 struct Entry {
     pattern: usize,
@@ -44,13 +49,33 @@ impl Index {
         let mut by_word: FxHashMap<SmolStr, Vec<Needs>> = FxHashMap::default();
         for (position, pattern) in patterns.iter().enumerate() {
             for &side in sides {
+                if pattern.is_declaration {
+                    // What matters may be among its modifiers, at a depth that depends on the spelling.
+                    let tokens =
+                        pattern.defect.leaves().filter(|leaf| !is_hole(leaf.text()) && leaf.text().len() > 1);
+                    let Some(token) = tokens.max_by_key(rarity).filter(|_| side == Side::Defect) else {
+                        continue;
+                    };
+                    by_word.entry(token.text().into()).or_default().push(Needs {
+                        pattern: position,
+                        side,
+                        names: Vec::new(),
+                    });
+                    let entries = (1..=MAX_HEADER_DEPTH).map(|depth| Entry {
+                        pattern: position,
+                        side,
+                        depth,
+                        offset: 0,
+                    });
+                    by_token.entry(token.hash()).or_default().extend(entries);
+                    continue;
+                }
+                let is_free = side == Side::Defect && pattern.is_convention();
                 let Some((token, depth, offset)) = side.of(pattern).and_then(anchor) else { continue };
-                let atoms = side
-                    .of(pattern)
-                    .map(atoms)
-                    .unwrap_or_default()
-                    .into_iter()
-                    .filter(|atom| hole_of(*atom).is_none());
+                let atoms =
+                    side.of(pattern).map(atoms).unwrap_or_default().into_iter().filter(|atom| {
+                        hole_of(*atom).is_none() && !(is_free && atom.receiver_of().is_some())
+                    });
                 let names = atoms
                     .filter_map(|atom| words(atom.text()).next())
                     .filter(|word| word.len() > 1)
@@ -59,8 +84,13 @@ impl Index {
                 let first = words(token.text()).next().unwrap_or_default();
                 by_word.entry(first.into()).or_default().push(Needs { pattern: position, side, names });
                 // Written in full, an imported name lies one level deeper.
-                let may_be_qualified = side == Side::Patch
-                    && pattern.rule.imports.iter().any(|import| java::simple_name(import) == token.text());
+                let may_be_qualified = is_free
+                    || side == Side::Patch
+                        && pattern
+                            .rule
+                            .imports
+                            .iter()
+                            .any(|import| java::simple_name(import) == token.text());
                 let depths = depth..=depth + usize::from(may_be_qualified);
                 let entries = depths.map(|depth| Entry { pattern: position, side, depth, offset });
                 by_token.entry(token.hash()).or_default().extend(entries);
@@ -136,16 +166,19 @@ fn anchor(fragment: &Fragment) -> Option<(Node<'_>, usize, usize)> {
     // After a list of statements, a root's distance from the first is no longer fixed.
     let roots: Vec<Node<'_>> =
         fragment.roots().into_iter().take_while(|root| hole_of(*root).is_none()).collect();
-    let rarity = |token: &Node<'_>| match token.kind() {
-        Kind::Name if token.role() == Role::Name => (3, token.text().len()),
-        Kind::Name | Kind::TypeName | Kind::String => (2, token.text().len()),
-        Kind::Token if token.role() != Role::Operator => (0, token.text().len()),
-        _ => (1, token.text().len()),
-    };
     let tokens = atoms(fragment)
         .into_iter()
         .filter(|atom| hole_of(*atom).is_none() && roots.iter().any(|root| root.contains(*atom)));
     let token = tokens.max_by_key(rarity)?;
     let offset = roots.iter().position(|root| root.contains(token))?;
     Some((token, token.ancestors().take_while(|outer| roots[offset].contains(*outer)).count(), offset))
+}
+
+fn rarity(token: &Node<'_>) -> (u8, usize) {
+    match token.kind() {
+        Kind::Name if token.role() == Role::Name => (3, token.text().len()),
+        Kind::Name | Kind::TypeName | Kind::String => (2, token.text().len()),
+        Kind::Token if token.role() != Role::Operator => (0, token.text().len()),
+        _ => (1, token.text().len()),
+    }
 }

@@ -37,9 +37,13 @@ pub(crate) struct Match<'t> {
     bindings: Vec<(SmolStr, Vec<Node<'t>>)>,
     /// The names that the pattern spells out, which must mean what they meant in the examples.
     names: Vec<Node<'t>>,
+    /// Calls that leave out the class which the pattern makes them on, with its name.
+    unqualified: Vec<(SmolStr, Node<'t>)>,
     trials: usize,
     /// Whether a name that the pattern imports may be written in full, as a button writes it.
     takes_qualified: bool,
+    /// Whether a static call may be written without its class.
+    takes_unqualified: bool,
 }
 
 impl<'t> Match<'t> {
@@ -52,7 +56,7 @@ impl<'t> Match<'t> {
         self.bindings.iter().find(|(name, _)| name == hole).map(|(_, nodes)| nodes.as_slice())
     }
 
-    fn bind(&mut self, hole: &str, nodes: &[Node<'t>], span: Range<usize>) -> bool {
+    pub(super) fn bind(&mut self, hole: &str, nodes: &[Node<'t>], span: Range<usize>) -> bool {
         self.spans.push(span);
         match self.binding(hole) {
             // A declaration's `<T>` and the diamond after it are the same type arguments.
@@ -67,7 +71,7 @@ impl<'t> Match<'t> {
         }
     }
 
-    fn node(&mut self, pattern: Node<'_>, site: Node<'t>) -> bool {
+    pub(super) fn node(&mut self, pattern: Node<'_>, site: Node<'t>) -> bool {
         if let Some(hole) = hole_of(pattern) {
             let fits = match pattern.kind() {
                 Kind::TypeName => site.kind().is_type(),
@@ -104,7 +108,18 @@ impl<'t> Match<'t> {
         {
             // Past the class of a static method, and its dot.
             sites.nth(1);
-            self.names.push(site);
+            self.names.extend(site.child_of_kind(Kind::This).is_none().then_some(site));
+        }
+        if let Some(class) = pattern.child(Role::Object).filter(|object| object.kind() == Kind::Name)
+            && self.takes_unqualified
+            && class.text().starts_with(char::is_uppercase)
+            && site.kind() == Kind::Call
+            && site.child(Role::Object).is_none()
+        {
+            patterns.nth(1);
+            let start = site.range().start;
+            self.spans.extend([start..start, start..start]);
+            self.unqualified.push((class.text().into(), site));
         }
         loop {
             match (patterns.next(), sites.next()) {
@@ -161,13 +176,20 @@ pub(crate) fn match_at<'t>(
     side: Side,
     first: Node<'t>,
 ) -> Option<Match<'t>> {
-    let fragment = side.of(pattern)?;
+    let rule = &pattern.rule;
+    let (meanings, is_free) = match side {
+        Side::Defect => (&rule.uses, pattern.is_convention()),
+        Side::Patch => (&rule.imports, false),
+    };
     let blank = || Match {
-        takes_qualified: side == Side::Patch && !pattern.rule.imports.is_empty(),
+        takes_qualified: is_free || side == Side::Patch && !meanings.is_empty(),
+        takes_unqualified: is_free,
         ..Match::default()
     };
-    let mut found = blank();
-    if fragment.is_single() {
+    let (fragment, mut found) = (side.of(pattern)?, blank());
+    if pattern.is_declaration {
+        (side == Side::Defect && found.declaration(unit, pattern, first)).then(|| found.nodes.push(first))?;
+    } else if fragment.is_single() {
         found.node(fragment.first(), first).then(|| found.nodes.push(first))?;
     } else {
         // Most attempts end at the first statement, so the rest are listed only after it.
@@ -178,15 +200,39 @@ pub(crate) fn match_at<'t>(
         sites.truncate(taken);
         found.nodes = sites;
     }
-    let rule = &pattern.rule;
-    let meanings = if side == Side::Defect { &rule.uses } else { &rule.imports };
-    let holds = |(name, hole): (&String, &Hole)| {
-        found.binding(name).into_iter().flatten().all(|&node| accepts(unit, hole, node))
-    };
-    let is_sound = first.member().is_some_and(|member| !member.is_broken())
-        && found.names.iter().all(|&name| means(unit, meanings, name))
-        && rule.holes.iter().all(holds);
-    is_sound.then_some(found)
+    found.holds(unit, pattern, meanings).then_some(found)
+}
+
+/// Matches one of the calls that a pattern needs.
+pub(crate) fn match_need<'t>(
+    unit: &Unit<'t>,
+    pattern: &Pattern,
+    call: &Fragment,
+    site: Node<'t>,
+) -> Option<Match<'t>> {
+    let mut found = Match { takes_qualified: true, takes_unqualified: true, ..Match::default() };
+    found.node(call.first(), site).then(|| found.nodes.push(site))?;
+    found.holds(unit, pattern, &pattern.rule.uses).then_some(found)
+}
+
+impl<'t> Match<'t> {
+    /// Whether its names mean what the rule's do, and its holes accept what they hold.
+    fn holds(&self, unit: &Unit<'t>, pattern: &Pattern, meanings: &[String]) -> bool {
+        let is_accepted = |(name, hole): (&String, &Hole)| {
+            self.binding(name).into_iter().flatten().all(|&node| accepts(unit, hole, node))
+        };
+        let is_in_class = |(class, call): &(SmolStr, Node<'t>)| {
+            let owner =
+                unit.callee(*call).map(|callee| callee.owner).or_else(|| unit.static_import_of(call.name()));
+            let meant = meanings.iter().find(|meaning| simple_name(meaning) == class);
+            owner.is_some_and(|owner| meant.map_or(simple_name(&owner) == class, |meant| owner == meant))
+        };
+        // A class is no member, and neither is an annotation on it.
+        self.nodes[0].member().map_or(pattern.is_declaration, |member| !member.is_broken())
+            && self.names.iter().all(|&name| means(unit, meanings, name))
+            && self.unqualified.iter().all(is_in_class)
+            && pattern.rule.holes.iter().all(is_accepted)
+    }
 }
 
 fn means<'t>(unit: &Unit<'t>, meanings: &[String], name: Node<'t>) -> bool {

@@ -1,5 +1,6 @@
 //! Writes a template's patch at a place, with that place's own names and layout.
 
+pub(crate) mod amend;
 pub(crate) mod fill;
 pub(crate) mod imports;
 pub(crate) mod layout;

@@ -10,6 +10,7 @@ mod source;
 mod vocabulary;
 
 use std::cell::{Cell, OnceCell, RefCell};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -271,18 +272,24 @@ impl<'a> Project<'a> {
             && holders.iter().any(|other| count(other) >= (holders.len() * 3 / 4).max(COPYRIGHT_SAMPLE / 2))
     }
 
-    /// The class that this project means by a simple name: its own, or one that it imports.
-    pub fn class_called(&self, name: &str) -> Option<String> {
-        let (files, file_name) = (self.java_files(""), format!("{name}.java"));
-        let own = files.iter().filter(|(path, _)| crate::repo::file_name(path) == file_name);
-        let declared = own.min_by_key(|(path, _)| java::is_test_path(path)).and_then(|(path, id)| {
-            let package = Declarations::of_source(&decode(self.read(path, *id).ok()?)).package;
-            (!package.is_empty()).then(|| format!("{package}.{name}"))
-        });
-        declared.or_else(|| {
-            let mut imports = files.iter().flat_map(|(path, id)| self.imports(path, *id).to_vec());
-            imports.find(|import| java::simple_name(import) == name).map(String::from)
-        })
+    /// The classes of one simple name that this project declares or imports.
+    pub fn classes_called(&self, name: &str) -> BTreeSet<String> {
+        let (file_name, mut found) = (format!("{name}.java"), BTreeSet::new());
+        for (path, id) in self.java_files("") {
+            if crate::repo::file_name(&path) == file_name
+                && let Ok(file) = self.read(&path, id)
+            {
+                let package = Declarations::of_source(&decode(file)).package;
+                found.extend((!package.is_empty()).then(|| format!("{package}.{name}")));
+            }
+            for import in self.imports(&path, id).iter() {
+                found.extend(match import.strip_suffix(".*") {
+                    Some(package) => super::jdk::has(package, name).then(|| format!("{package}.{name}")),
+                    None => (java::simple_name(import) == name).then(|| import.to_string()),
+                });
+            }
+        }
+        found
     }
 
     fn imports(&self, path: &str, id: FileId) -> Arc<[SmolStr]> {
@@ -301,6 +308,12 @@ impl Classpath for Project<'_> {
         self.asked.borrow_mut().insert(body_key(class_key(name)));
         let read = || source_text(self.read(&self.path(place, &format!("{name}.java")), id));
         self.memo.summaries.try_get_or(id, || read().map(|text| Arc::new(Summaries::of_source(text)))).ok()
+    }
+
+    fn source(&self, package: &str, name: &str) -> Option<String> {
+        let (place, id) = self.locate(package, name)?;
+        self.asked.borrow_mut().insert(body_key(class_key(name)));
+        source_text(self.read(&self.path(place, &format!("{name}.java")), id)).ok()
     }
 
     fn find(&self, package: &str, name: &str) -> Option<Arc<Declarations>> {
