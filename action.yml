@@ -23,18 +23,18 @@ outputs:
 runs:
   using: composite
   steps:
-    - id: source
+    - id: release
       shell: bash
-      run: |
-        cd "$GITHUB_ACTION_PATH"
-        echo "digest=$(find Cargo.* app miner -type f | sort | git hash-object --stdin-paths | git hash-object --stdin)" >> "$GITHUB_OUTPUT"
-        echo "$RUNNER_TEMP/precfix/bin" >> "$GITHUB_PATH"
-    - id: program
+      run: '"$GITHUB_ACTION_PATH/deploy/action/install"'
+      env:
+        ACTION_REPOSITORY: ${{ github.action_repository }}
+    - id: built
+      if: steps.release.outputs.build != ''
       uses: actions/cache@v5
       with:
         path: ${{ runner.temp }}/precfix
-        key: precfix-${{ runner.os }}-${{ runner.arch }}-${{ steps.source.outputs.digest }}
-    - if: steps.program.outputs.cache-hit != 'true'
+        key: precfix-${{ runner.os }}-${{ runner.arch }}-${{ steps.release.outputs.build }}
+    - if: steps.release.outputs.build != '' && steps.built.outputs.cache-hit != 'true'
       shell: bash
       run: rustup run --install 1.95 cargo install --locked --path "$GITHUB_ACTION_PATH/app" --root "$RUNNER_TEMP/precfix"
     - uses: actions/cache@v5
