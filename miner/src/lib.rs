@@ -66,8 +66,8 @@ pub use model::{
 #[doc(hidden)]
 pub use pipeline::bench;
 pub use pipeline::edited::{Rewritten, TemplateFile};
-pub use pipeline::mine::{Mined, Options, Progress, Stage, Summary, forget, mine};
-pub use pipeline::replay::{Replay, Replayed, replay};
+pub use pipeline::mine::{Mined, MiningMemory, Options, Progress, Stage, Summary, forget, mine};
+pub use pipeline::replay::{Replay, Replayed, back_test, replay};
 pub use pipeline::retrace::FixedFile;
 pub use pipeline::{export, shard};
 pub use repo::{Repository, Snapshot, Source, decode};

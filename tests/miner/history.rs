@@ -1,8 +1,10 @@
 //! Reading histories as they really are, and the promises about caching and order.
 
+use std::collections::BTreeSet;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use miner::{Error, Options, Repository, SkipReason, Source, Stage};
+use miner::{Error, MiningMemory, Options, Repository, SkipReason, Source, Stage};
 
 use crate::repo::{Repo, mine};
 use crate::shop::path_of;
@@ -55,6 +57,67 @@ fn a_second_run_reads_only_the_new_commit_and_agrees_with_a_cold_one() {
     let warm = crate::repo::without_detectors(warm);
     assert_eq!(warm.templates.templates()[0].evidence().left_alone, 1);
     assert_eq!(warm.templates.to_toml(), repo.mine().templates.to_toml());
+}
+
+/// How many commits or files a mining reads in this stage.
+fn work_in(stage: Stage, repos: &[&Repo], options: &Options) -> usize {
+    let (sources, done) = (Vec::from_iter(repos.iter().map(|repo| repo.source())), AtomicUsize::new(0));
+    miner::mine(&sources, options, &|progress| {
+        done.fetch_add(usize::from(progress.stage == stage && progress.done > 0), Ordering::Relaxed);
+    });
+    done.into_inner()
+}
+
+#[test]
+fn a_memory_spares_the_repositories_that_have_not_changed() {
+    let (still, mut moving) = (fixed("Api"), fixed("Web"));
+    let mut options = Options::default();
+    options.memory = Some(MiningMemory::default());
+    assert_eq!(work_in(Stage::Reading, &[&still, &moving], &options), 8);
+
+    moving.write_class("Late", BEFORE);
+    moving.commit("bo", "Add more");
+
+    assert_eq!(work_in(Stage::Reading, &[&still, &moving], &options), 5);
+}
+
+#[test]
+fn a_new_rule_is_counted_only_in_the_repositories_that_have_its_names() {
+    let (stranger, mut user, mut teacher) = (fixed("Api"), fixed("Job"), fixed("Web"));
+    user.write_class("Untidy", "text.trim();");
+    user.commit("bo", "Add more");
+    let (cache, mut options) = (tempfile::tempdir().unwrap(), Options::default());
+    options.cache = Some(cache.path().to_owned());
+    mine(&[&stranger, &user, &teacher], &options);
+    teacher.fix_thrice("text.trim();", "text.strip();");
+    let repos = [&stranger, &user, &teacher];
+
+    let (read, sources) = (Mutex::new(BTreeSet::new()), repos.map(Repo::source));
+    let warm = miner::mine(&sources, &options, &|progress| {
+        read.lock()
+            .unwrap()
+            .extend((progress.stage == Stage::Vetting).then(|| progress.repository.to_owned()));
+    });
+
+    assert_eq!(Vec::from_iter(read.into_inner().unwrap()), ["Job", "Web"]);
+    assert!(
+        warm.templates.to_toml() == miner::mine(&sources, &Options::default(), &|_| {}).templates.to_toml()
+    );
+}
+
+#[test]
+fn a_look_at_the_past_reads_only_the_files_that_have_changed_since() {
+    let (mut repo, cache) = (fixed("Api"), tempfile::tempdir().unwrap());
+    let since = repo.now();
+    repo.write_class("Api0", "text.trim();");
+    repo.commit("bo", "Change one");
+    let mut options = Options::default();
+    options.cache = Some(cache.path().to_owned());
+    assert_eq!(work_in(Stage::Surveying, &[&repo], &options), 3);
+
+    options.until = Some(since);
+
+    assert_eq!(work_in(Stage::Surveying, &[&repo], &options), 1);
 }
 
 #[test]
@@ -123,6 +186,8 @@ fn a_missing_blob_costs_one_fix_and_is_not_cached() {
     let cache = tempfile::tempdir().unwrap();
     let mut options = Options::default();
     options.cache = Some(cache.path().to_owned());
+
+    options.memory = Some(MiningMemory::default());
 
     let mined = mine(&[&repo], &options);
     assert_eq!(mined.summary.skipped[&SkipReason::MissingBlob], 1);

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use miner::shard::{self, Pooled};
-use miner::{Options, Reviewer, Snapshot};
+use miner::{MiningMemory, Options, Reviewer, Snapshot};
 
 use crate::repo::{Repo, mine};
 use crate::shop::{class, path_of};
@@ -103,12 +103,14 @@ pub fn in_shards(repos: [&Repo; 2]) -> String {
 }
 
 #[test]
-fn the_cache_and_shards_give_the_file_of_a_cold_run_at_every_commit() {
+fn the_cache_a_memory_and_shards_give_the_file_of_a_cold_run_at_every_commit() {
     for seed in 0..2 {
         let (mut histories, cache) =
             ([History::new("Api", seed), History::new("Web", seed + 100)], tempfile::tempdir().unwrap());
         let mut cached = Options::default();
         cached.cache = Some(cache.path().to_owned());
+        let mut remembering = cached.clone();
+        remembering.memory = Some(MiningMemory::default());
         for round in 0..12 {
             histories[round % 2].step();
             let repos = [&histories[0].repo, &histories[1].repo];
@@ -119,8 +121,30 @@ fn the_cache_and_shards_give_the_file_of_a_cold_run_at_every_commit() {
                 cold.templates().len() > 1 && mine(&repos, &cached).templates.to_toml() == cold.to_toml(),
                 "seed {seed}, round {round}"
             );
+            mine(&repos[round % 2..], &remembering);
+            assert!(
+                mine(&repos, &remembering).templates.to_toml() == cold.to_toml(),
+                "seed {seed}, round {round}"
+            );
             assert!(round % 4 > 0 || in_shards(repos) == cold.to_toml(), "seed {seed}, round {round}");
         }
+    }
+}
+
+#[test]
+fn a_look_at_the_past_is_the_same_when_it_starts_from_the_cache_of_the_present() {
+    for seed in 0..3 {
+        let (mut history, cache) = (History::new("Api", seed), tempfile::tempdir().unwrap());
+        let mut options = Options::default();
+        options.until = Some(history.repo.now());
+        let cold = mine(&[&history.repo], &options).templates.to_toml();
+        (0..4).for_each(|_| history.step());
+        options.cache = Some(cache.path().to_owned());
+        let mut present = options.clone();
+        present.until = None;
+        mine(&[&history.repo], &present);
+
+        assert!(mine(&[&history.repo], &options).templates.to_toml() == cold, "seed {seed}");
     }
 }
 

@@ -1,6 +1,6 @@
 //! The back-test.
 
-use miner::{Options, Reviewer};
+use miner::{Options, Reviewer, TemplateSet};
 
 use crate::repo::{Repo, mine};
 
@@ -30,4 +30,28 @@ fn the_past_teaches_and_the_future_is_scored() {
         replay.suggestions.iter().map(|each| (each.commit.clone(), each.adopted_in.clone())).collect();
     assert_eq!(said, [(adopted.to_string(), Some(mending.to_string())), (ignored.to_string(), None)]);
     assert_eq!((replay.commits, replay.fixes, replay.foreseen.len()), (8, 4, 1));
+}
+
+#[test]
+fn a_back_test_says_what_a_replay_says_and_sees_the_same_adoptions() {
+    let mut repo = Repo::new("shop");
+    repo.write_class("First", "text.length();");
+    repo.commit("ana", "Begin");
+    let since = repo.now();
+    repo.write_class("Mended", "int count = dir.listFiles().length;\nsb.append(count);");
+    let slip = repo.commit("ana", "Count the files");
+    repo.write("README.md", "A shop");
+    repo.commit("ana", "Describe it");
+    repo.write_class("Mended", "File[] all = dir.listFiles();\nif (all != null) sb.append(all.length);");
+    let mending = repo.commit("bo", "Fix a crash on a missing folder");
+    let (reviewer, options) = (Reviewer::new(TemplateSet::built_in()), Options::default());
+
+    let full = miner::replay(&reviewer, &repo.source(), since, &options, &|_| {}).unwrap();
+    let quick = miner::back_test(&reviewer, &repo.source(), since, &options).unwrap();
+
+    assert_eq!((full.foreseen.len(), quick.foreseen.len()), (1, 0));
+    for replay in [full, quick] {
+        let said = Vec::from_iter(replay.suggestions.into_iter().map(|each| (each.commit, each.adopted_in)));
+        assert_eq!((replay.commits, said), (3, vec![(slip.to_string(), Some(mending.to_string()))]));
+    }
 }

@@ -45,7 +45,7 @@ pub fn run(
     let sources = BTreeSet::from_iter(participants.iter().map(|each| each.id));
     for Participant { id, source, policy } in participants {
         let Some(policy) = policy else { continue };
-        let replay = miner::replay(&reviewer, source, since, &options, &|_| {})
+        let replay = miner::back_test(&reviewer, source, since, &options)
             .inspect_err(|error| tracing::warn!("cannot back-test {}: {error}", source.name()));
         let (has_failed, replay) = (replay.is_err(), replay.unwrap_or_default());
         let wanted = replay

@@ -56,7 +56,8 @@ pub(crate) fn is_in(pair: &Pair) -> bool {
 /// Whether the two sides of a rule hold a secret, with the literals that filled its holes.
 pub(crate) fn is_among<'a>(sides: [&'a str; 2], carried: impl Iterator<Item = &'a str>) -> bool {
     let code = || sides.into_iter().flat_map(words);
-    let mut texts = code().chain(carried).filter(|word| word.starts_with('"') && word.len() > 2);
+    let quoting = sides.into_iter().filter(|side| side.contains('"')).flat_map(words);
+    let mut texts = quoting.chain(carried).filter(|word| word.starts_with('"') && word.len() > 2);
     let is_sensitive = || code().any(|word| SENSITIVE.is_match(word));
     texts.any(|text| CANDIDATE.captures_iter(text).any(|found| is_secret(&found)) || is_sensitive())
 }

@@ -7,8 +7,8 @@ use serde::Serialize;
 use super::mine::{Meter, Options, Progress, Stage, mined_commits};
 use crate::learn::pair::{MinedCommit, Pair};
 use crate::model::{Error, PatchType, Profile};
-use crate::repo::{Commit, Source, is_own_java};
-use crate::review::{Places, Reviewer, Suggestion};
+use crate::repo::{Commit, Source, file_name, is_own_java};
+use crate::review::{Places, Review, Reviewer, Suggestion};
 
 /// A suggestion on a past commit. It serializes as a line of `replay --format json`.
 #[derive(Debug, Serialize)]
@@ -56,6 +56,28 @@ pub fn replay(
     options: &Options,
     progress: &(dyn Fn(Progress<'_>) + Sync),
 ) -> Result<Replay, Error> {
+    run(reviewer, source, since, options, true, progress)
+}
+
+/// As [`replay`], but leaves [`Replay::foreseen`] empty. That spares it both sides of every bug fix.
+pub fn back_test(
+    reviewer: &Reviewer,
+    source: &Source,
+    since: jiff::Timestamp,
+    options: &Options,
+) -> Result<Replay, Error> {
+    run(reviewer, source, since, options, false, &|_| {})
+}
+
+fn run(
+    reviewer: &Reviewer,
+    source: &Source,
+    since: jiff::Timestamp,
+    options: &Options,
+    wants_foreseen: bool,
+    progress: &(dyn Fn(Progress<'_>) + Sync),
+) -> Result<Replay, Error> {
+    let source = &source.for_one_stage()?;
     let (reviewer, reader) = (&reviewer.with_siblings_before(since), source.repository.reader());
     let learned =
         reader.last_before(source.head, since.as_second())?.map(|cut| reader.history(cut)).transpose()?;
@@ -72,20 +94,33 @@ pub fn replay(
     for (position, mined) in mined_commits.iter().enumerate() {
         mined.pairs.iter().for_each(|pair| edits.entry(pair.site).or_default().push((position, pair)));
     }
-    let removals = |(commit, mined): (&Commit, &MinedCommit)| {
-        let is_fix = mined.class.patch_type == PatchType::Bug;
-        let removed = is_fix
-            .then(|| reviewer.removed_by(&source.repository, &source.key, [commit.parents[0], commit.id]));
-        // A commit that cannot be read is reported when it is reviewed.
+    let Source { repository, key, .. } = source;
+    let meter = Meter::start(Stage::Reviewing, &source.name, later.len(), progress);
+    let review = |(commit, mined): (&Commit, &MinedCommit)| match has_no_java(mined) {
+        true => Ok(Review::default()),
+        false => reviewer.review_commits(repository, key, [commit.parents[0], commit.id], Places::First),
+    };
+    let reviews: Vec<_> =
+        later.par_iter().zip(&mined_commits).map(review).inspect(|_| meter.advance()).collect();
+
+    let commented = first_comments(&reviews);
+    let removals = |(position, (commit, mined)): (usize, (&Commit, &MinedCommit))| {
+        // Mining lists no paths for a large fix.
+        let paths = &mined.extent.paths;
+        let may_adopt = paths.is_empty() && !commented.is_empty()
+            || paths.iter().any(|path| commented.get(file_name(path)).is_some_and(|first| *first < position));
+        let is_asked = mined.class.patch_type == PatchType::Bug && (wants_foreseen || may_adopt);
+        let removed = is_asked.then(|| reviewer.removed_by(repository, key, [commit.parents[0], commit.id]));
+        // A commit that cannot be read is reported by its review.
         removed.and_then(Result::ok).unwrap_or_default()
     };
-    let removed = later.par_iter().zip(&mined_commits).map(removals).collect();
-    let trial = Trial { reviewer, source, mined_commits: &mined_commits, edits, removed };
-    let meter = Meter::start(Stage::Reviewing, &source.name, later.len(), progress);
-    let steps = later.par_iter().enumerate().map(|(position, commit)| trial.commit(position, commit));
+    let removed = later.par_iter().zip(&mined_commits).enumerate().map(removals).collect();
+    let trial = Trial { reviewer, source, mined_commits: &mined_commits, edits, removed, wants_foreseen };
+    let steps = reviews.into_par_iter().enumerate();
+    let steps = steps.map(|(position, review)| trial.commit(position, &later[position], review?));
 
     let mut replay = Replay { commits: later.len(), ..Replay::default() };
-    for step in steps.inspect(|_| meter.advance()).collect::<Vec<_>>() {
+    for step in steps.collect::<Vec<_>>() {
         let step = step.unwrap_or_else(|error| match error {
             Error::TooLarge(_) => Replay { too_large: 1, ..Replay::default() },
             _ => Replay { incomplete: 1, ..Replay::default() },
@@ -99,6 +134,22 @@ pub fn replay(
     Ok(replay)
 }
 
+/// Whether mining read the whole commit, and met no Java file.
+fn has_no_java(mined: &MinedCommit) -> bool {
+    mined.extent.files == 0 && mined.skipped.is_empty()
+}
+
+/// The position of the first commit with a suggestion in each file. A site goes by its file's name alone.
+fn first_comments(reviews: &[Result<Review, Error>]) -> FxHashMap<&str, usize> {
+    let mut first = FxHashMap::default();
+    for (position, review) in reviews.iter().enumerate() {
+        for suggestion in review.iter().flat_map(|review| &review.suggestions) {
+            first.entry(file_name(&suggestion.path)).or_insert(position);
+        }
+    }
+    first
+}
+
 struct Trial<'a> {
     reviewer: &'a Reviewer,
     source: &'a Source,
@@ -107,13 +158,12 @@ struct Trial<'a> {
     edits: FxHashMap<u64, Vec<(usize, &'a Pair)>>,
     /// For each commit, the findings that it removed without making a rule's patch.
     removed: Vec<Vec<Suggestion>>,
+    wants_foreseen: bool,
 }
 
 impl Trial<'_> {
-    fn commit(&self, position: usize, commit: &Commit) -> Result<Replay, Error> {
-        let Source { repository, key, name, .. } = self.source;
-        let review =
-            self.reviewer.review_commits(repository, key, [commit.parents[0], commit.id], Places::First)?;
+    fn commit(&self, position: usize, commit: &Commit, review: Review) -> Result<Replay, Error> {
+        let name = &self.source.name;
         let mut spoken = FxHashSet::default();
         let suggestions =
             review.suggestions.into_iter().filter(|suggestion| spoken.insert(suggestion.template.clone()));
@@ -128,7 +178,11 @@ impl Trial<'_> {
             commits: 1,
             suggestions: replayed.collect(),
             fixes: usize::from(is_fix),
-            foreseen: Vec::from_iter(if is_fix { self.foreseen(position, commit)? } else { None }),
+            foreseen: Vec::from_iter(if is_fix && self.wants_foreseen {
+                self.foreseen(position, commit)?
+            } else {
+                None
+            }),
             incomplete: usize::from(self.mined_commits[position].is_damaged() || review.is_incomplete),
             too_large: 0,
         })

@@ -94,7 +94,7 @@ pub fn count(
 
 /// The extractions of all repositories.
 pub struct Pooled {
-    repositories: Vec<RepositoryData>,
+    repositories: Vec<Arc<RepositoryData>>,
     stamps: Vec<u64>,
     options: Options,
 }
@@ -121,7 +121,8 @@ impl Pooled {
         all.sort_by_cached_key(|shard| {
             (shard.content.data.known.name.clone(), shard.content.data.known.key.clone())
         });
-        let (stamps, repositories) = all.into_iter().map(|shard| (shard.stamp, shard.content.data)).unzip();
+        let (stamps, repositories) =
+            all.into_iter().map(|shard| (shard.stamp, Arc::new(shard.content.data))).unzip();
         let options = Options {
             profile: if is_paper { Profile::Paper } else { Profile::Default },
             ..Options::default()
@@ -145,7 +146,7 @@ impl Pooled {
         let mut summary = Summary::default();
         let plan = Plan::new(&self.repositories, &self.options, &mut summary, progress);
         let (rules, mut counts) = (stamp_of(&plan.counter()), Vec::new());
-        for (RepositoryData { known, .. }, stamp) in self.repositories.iter().zip(&self.stamps) {
+        for (known, stamp) in self.repositories.iter().map(|data| &data.known).zip(&self.stamps) {
             let shard = counted(&known.key)
                 .map(|bytes| read::<(String, CountsByRule)>("counts", &bytes))
                 .transpose()?;

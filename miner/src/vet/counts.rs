@@ -11,6 +11,7 @@ use smol_str::SmolStr;
 use xxhash_rust::xxh3::Xxh3;
 
 use super::probe::probe;
+use super::vocabulary::Vocabulary;
 use crate::detect::{Facts, Judgement, judge_existing};
 use crate::java::pattern::Pattern;
 use crate::java::pattern::matcher::{Index, Side};
@@ -52,10 +53,35 @@ pub(crate) fn dates(mined_commits: &[MinedCommit]) -> Dates {
 }
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Sighting {
+struct Sighting {
     is_patched: bool,
     member: Option<u32>,
     facts: Option<Facts>,
+}
+
+/// What counting has found in each file of a repository, and the names in all that it has read.
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Sightings {
+    by_file: FileCache<Sighting>,
+    vocabulary: Vocabulary,
+}
+
+/// Enough of a repository at one commit to tell that it has nothing to do with a rule.
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Names {
+    vocabulary: Vocabulary,
+    classes: FxHashSet<u32>,
+}
+
+impl Names {
+    /// `sightings` were last counted in `snapshot`.
+    pub fn of(snapshot: &Snapshot, sightings: Sightings) -> Self {
+        Self { vocabulary: sightings.vocabulary, classes: classes_of(snapshot) }
+    }
+}
+
+fn classes_of(snapshot: &Snapshot) -> FxHashSet<u32> {
+    snapshot.java_files().iter().map(|(path, _)| class_key_of(path)).collect()
 }
 
 /// The rules to count, with the work that all repositories share.
@@ -66,6 +92,8 @@ pub(crate) struct RuleCounter {
     index: Index,
     /// What the JDK alone says of each rule, and the classes by which a repository could say more.
     baselines: Vec<OnceLock<(Facts, FxHashSet<u32>)>>,
+    /// A repository with no classes.
+    nothing: Snapshot,
 }
 
 pub(crate) fn key_of(pattern: &Pattern) -> u64 {
@@ -79,7 +107,8 @@ impl RuleCounter {
         let (keys, patterns): (Vec<_>, Vec<_>) =
             BTreeMap::from_iter(patterns.map(|pattern| (key_of(&pattern), pattern))).into_iter().unzip();
         let index = Index::new(patterns.clone(), &[Side::Defect, Side::Patch]);
-        Self { baselines: keys.iter().map(|_| OnceLock::new()).collect(), patterns, keys, index }
+        let baselines = keys.iter().map(|_| OnceLock::new()).collect();
+        Self { patterns, keys, index, baselines, nothing: Snapshot::empty() }
     }
 
     /// Counts the rules at these positions. `on_file` is called for each file that is read. Also
@@ -88,15 +117,18 @@ impl RuleCounter {
         &self,
         rules: &[usize],
         snapshot: &Snapshot,
-        file_cache: &mut FileCache<Sighting>,
+        Sightings { by_file: file_cache, vocabulary }: &mut Sightings,
         dates: &Dates,
         on_file: &(dyn Fn() + Sync),
     ) -> (CountsByRule, bool) {
         let (questions, mut asked_as) =
             (Vec::from_iter(rules.iter().map(|&rule| self.keys[rule])), vec![None; self.keys.len()]);
         (0..).zip(rules).for_each(|(question, &rule)| asked_as[rule] = Some(question));
-        let is_whole =
-            file_cache.ask(snapshot, &questions, |_| true, &|inquiry| self.file(inquiry, &asked_as), on_file);
+        let answer = |inquiry: Inquiry<'_>| {
+            vocabulary.add(&inquiry.text);
+            self.file(inquiry, &asked_as)
+        };
+        let is_whole = file_cache.ask(snapshot, &questions, |_| true, &answer, on_file);
 
         let (mut counts_by_rule, questions) = (self.probe(rules, snapshot), FxHashSet::from_iter(questions));
         snapshot.with_project(|project| {
@@ -113,18 +145,37 @@ impl RuleCounter {
         (counts_by_rule, is_whole)
     }
 
+    /// What [`Self::count`] would give, if the repository's names alone tell that.
+    pub fn count_unread(&self, rules: &[usize], names: &Names) -> Option<CountsByRule> {
+        let wanted = FxHashSet::from_iter(rules.iter().copied());
+        if self.index.may_match_among(|rule| wanted.contains(&rule), |word| names.vocabulary.may_have(word)) {
+            return None;
+        }
+        let mut counts_by_rule = CountsByRule::new();
+        for &rule in rules {
+            let (facts, asked) = self.baseline(rule);
+            if !asked.is_disjoint(&names.classes) {
+                return None;
+            }
+            if *facts != Facts::default() {
+                counts_by_rule.insert(self.keys[rule], RuleCounts { facts: *facts, ..RuleCounts::default() });
+            }
+        }
+        Some(counts_by_rule)
+    }
+
+    fn baseline(&self, rule: usize) -> &(Facts, FxHashSet<u32>) {
+        self.baselines[rule].get_or_init(|| {
+            self.nothing.with_project(|empty| (probe(&self.patterns[rule], empty), empty.take_asked()))
+        })
+    }
+
     fn probe(&self, rules: &[usize], snapshot: &Snapshot) -> CountsByRule {
-        let (classes, nothing) = (
-            FxHashSet::from_iter(snapshot.java_files().iter().map(|(path, _)| class_key_of(path))),
-            Snapshot::empty(),
-        );
+        let classes = classes_of(snapshot);
         let probe_all = |rules: &[usize]| {
             snapshot.with_project(|project| {
                 let facts = |&rule: &usize| {
-                    let pattern = &self.patterns[rule];
-                    let (facts, asked) = self.baselines[rule].get_or_init(|| {
-                        nothing.with_project(|empty| (probe(pattern, empty), empty.take_asked()))
-                    });
+                    let (pattern, (facts, asked)) = (&self.patterns[rule], self.baseline(rule));
                     (
                         self.keys[rule],
                         if asked.is_disjoint(&classes) { *facts } else { probe(pattern, project) },

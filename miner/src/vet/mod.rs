@@ -10,13 +10,14 @@ mod policy;
 mod probe;
 mod promotion;
 mod tally;
+mod vocabulary;
 
 use std::collections::BTreeSet;
 
 use xxhash_rust::xxh3::xxh3_64;
 
 pub(crate) use calibration::{Credit, calibrate, maturity};
-pub(crate) use counts::{CountsByRule, Dates, RuleCounter, RuleCounts, dates, key_of};
+pub(crate) use counts::{CountsByRule, Dates, Names, RuleCounter, RuleCounts, Sightings, dates, key_of};
 pub(crate) use tally::{Record, rival_places};
 
 use crate::detect::{Effect, Tally, explain, title};

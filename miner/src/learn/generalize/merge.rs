@@ -2,6 +2,8 @@
 
 use std::sync::OnceLock;
 
+use serde::Serialize;
+
 use super::align::matched;
 use crate::java::pattern::hole_of;
 use crate::java::{Fragment, Kind, Node, print, simple_name, words};
@@ -9,6 +11,7 @@ use crate::learn::pair::{Filler, Slot};
 use crate::model::{Shape, is_hole};
 
 /// For each hole of the general shape: the member's own hole, or the code that it covers there.
+#[derive(Clone, Serialize)]
 pub(super) struct Mapping(Vec<Result<usize, Filler>>);
 
 impl Mapping {

@@ -6,6 +6,7 @@
 
 mod align;
 mod identity;
+pub(crate) mod memo;
 mod merge;
 mod restrict;
 
@@ -22,6 +23,7 @@ use super::pair::{MinedCommit, Pair, Slot};
 use crate::detect::Effect;
 use crate::java::pattern::Pattern;
 use crate::model::{Profile, Rule, Shape, is_hole};
+use memo::{Covered, Shapes};
 
 /// One fix could be an accident, and so could several in one file.
 const MIN_DECISIONS: usize = 2;
@@ -64,9 +66,9 @@ pub(crate) fn recurs(examples: &[Example<'_>], profile: Profile) -> bool {
 }
 
 /// Whether a shape is worth vetting without neighbours.
-pub(crate) fn stands_alone(shape: &Shape, examples: &[Example<'_>], profile: Profile) -> bool {
-    let members = examples.iter().map(|&example| Member { example, slots: example.pair.slots.clone() });
-    recurs(examples, profile) || !candidates(shape, members, profile).is_empty()
+pub(crate) fn stands_alone(position: usize, shapes: &Shapes<'_, '_>) -> bool {
+    let (shape, examples) = &shapes.all[position];
+    recurs(examples, shapes.profile) || !offer(shape, &Covered::from([(position, None)]), shapes).is_empty()
 }
 
 /// A rare edit can still be vetted where the present code holds further evidence: each caller
@@ -100,8 +102,8 @@ pub(crate) struct Candidate<'h> {
 }
 
 impl<'h> Candidate<'h> {
-    pub fn new(identity: Identity, pattern: Pattern, examples: Vec<Example<'h>>) -> Self {
-        let (id, pattern) = (identity.id(), Arc::new(pattern));
+    pub fn new(identity: Identity, pattern: impl Into<Arc<Pattern>>, examples: Vec<Example<'h>>) -> Self {
+        let (id, pattern) = (identity.id(), pattern.into());
         Self { id, identity, former_ids: BTreeSet::new(), pattern, examples, voted_out: Vec::new() }
     }
 
@@ -125,48 +127,45 @@ struct Member<'h> {
     slots: Vec<Slot>,
 }
 
-/// `shapes` is what was clustered, with the examples of each.
-pub(crate) fn generalize<'h>(
-    cluster: &Cluster,
-    shapes: &[(&Shape, Vec<Example<'h>>)],
-    profile: Profile,
-) -> Vec<Candidate<'h>> {
-    // For each shape to offer: the shapes that it covers, and how their holes map to its own.
-    let mut offers: BTreeMap<Shape, BTreeMap<usize, Option<merge::Mapping>>> = BTreeMap::new();
+/// `shapes` is what was clustered.
+pub(crate) fn generalize<'h>(cluster: &Cluster, shapes: &Shapes<'_, 'h>) -> Vec<Candidate<'h>> {
+    let mut offers: BTreeMap<Shape, Covered> = BTreeMap::new();
     let parsed = FxHashMap::from_iter(
-        cluster.members.iter().map(|(index, _)| (*index, merge::Parsed::new(shapes[*index].0))),
+        cluster.members.iter().map(|(index, _)| (*index, merge::Parsed::new(shapes.all[*index].0))),
     );
     // One cluster can hold a large part of all shapes.
     let merged: Vec<Vec<_>> = (cluster.members.par_iter())
         .map(|(index, neighbours)| {
-            neighbours
-                .iter()
-                .filter_map(|other| Some((*other, merge::merge(&parsed[index], &parsed[other])?)))
-                .collect()
+            let merged = |other: &usize| {
+                shapes.merged([*index, *other], || merge::merge(&parsed[index], &parsed[other]))
+            };
+            neighbours.iter().filter_map(|other| Some((*other, merged(other)?))).collect()
         })
         .collect();
     drop(parsed);
     for ((index, _), merged) in cluster.members.iter().zip(merged) {
-        offers.entry(shapes[*index].0.clone()).or_default().insert(*index, None);
+        offers.entry(shapes.all[*index].0.clone()).or_default().insert(*index, None);
         for (other, (general, [mine, theirs])) in merged {
             let covered = offers.entry(general).or_default();
             covered.entry(*index).or_insert(Some(mine));
             covered.entry(other).or_insert(Some(theirs));
         }
     }
-    let candidates_of = |(shape, covered): (Shape, BTreeMap<usize, Option<merge::Mapping>>)| {
-        let members = covered.iter().flat_map(|(&index, mapping)| {
-            shapes[index].1.iter().map(move |&example| {
-                let own = &example.pair.slots;
-                Member {
-                    example,
-                    slots: mapping.as_ref().map_or_else(|| own.clone(), |mapping| mapping.apply(own)),
-                }
-            })
-        });
-        candidates(&shape, members, profile)
-    };
-    offers.into_par_iter().flat_map_iter(candidates_of).collect()
+    offers.into_par_iter().flat_map_iter(|(shape, covered)| offer(&shape, &covered, shapes)).collect()
+}
+
+/// The candidates for one shape, from the examples of all that it covers.
+fn offer<'h>(shape: &Shape, covered: &Covered, shapes: &Shapes<'_, 'h>) -> Vec<Candidate<'h>> {
+    let members = covered.iter().flat_map(|(&index, mapping)| {
+        shapes.all[index].1.iter().map(move |&example| {
+            let own = &example.pair.slots;
+            Member {
+                example,
+                slots: mapping.as_ref().map_or_else(|| own.clone(), |mapping| mapping.apply(own)),
+            }
+        })
+    });
+    shapes.candidates(shape, covered, || candidates(shape, members, shapes.profile))
 }
 
 fn candidates<'h>(

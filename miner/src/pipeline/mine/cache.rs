@@ -20,6 +20,8 @@ const FORMAT: u32 = 18;
 
 pub(super) struct CacheFile {
     path: Option<PathBuf>,
+    /// What is read until there is a file at `path`.
+    seed: Option<PathBuf>,
 }
 
 fn checksum(payload: &[u8]) -> [u8; 8] {
@@ -50,14 +52,17 @@ impl CacheFile {
     pub fn new(folder: Option<&Path>, repository: &str, kind: &str) -> Self {
         Self {
             path: folder.map(|folder| folder.join(format!("{:016x}.{kind}", xxh3_64(repository.as_bytes())))),
+            seed: None,
         }
     }
 
-    /// Such a file holds one commit's facts, so a look at the past has its own, as has each profile.
+    /// Such a file holds one commit's facts, so a look at the past has its own, as has each profile. The
+    /// past starts from the present's file: what that says of the files that have not changed still holds.
     pub fn at_head(options: &Options, repository: &str, kind: &str) -> Self {
-        let past = if options.until.is_some() { "past-" } else { "" };
         let paper = if options.profile == Profile::Paper { "paper-" } else { "" };
-        Self::new(options.cache.as_deref(), repository, &format!("{past}{paper}{kind}"))
+        let file =
+            |time: &str| Self::new(options.cache.as_deref(), repository, &format!("{time}{paper}{kind}"));
+        if options.until.is_some() { Self { seed: file("").path, ..file("past-") } } else { file("") }
     }
 
     pub fn remove_all(folder: &Path, repository: &str) -> io::Result<()> {
@@ -69,7 +74,9 @@ impl CacheFile {
     }
 
     pub fn load<T: DeserializeOwned>(&self) -> Vec<T> {
-        let Some(path) = &self.path else { return Vec::new() };
+        let Some(path) = self.path.iter().chain(&self.seed).find(|path| path.exists()) else {
+            return Vec::new();
+        };
         // A frame that another process is still writing would pass for a torn one.
         let Ok(mut file) = File::open(path) else { return Vec::new() };
         let mut bytes = Vec::new();

@@ -6,6 +6,7 @@
 mod cache;
 mod commits;
 mod counting;
+mod memory;
 mod plan;
 mod pool;
 mod progress;
@@ -18,6 +19,7 @@ use crate::repo::Source;
 pub(crate) use cache::{frame, unframe};
 pub(crate) use commits::mined_commits;
 pub(crate) use counting::count;
+pub use memory::MiningMemory;
 pub(crate) use plan::Plan;
 pub(crate) use progress::Meter;
 pub use progress::{Progress, Stage};
@@ -37,6 +39,8 @@ pub struct Options {
     pub until: Option<jiff::Timestamp>,
     /// A folder in which a later run finds this one's work. It holds source code.
     pub cache: Option<PathBuf>,
+    /// For a process that mines the same repositories again and again.
+    pub memory: Option<MiningMemory>,
     /// Commits, by their full ids, that are not to count as support for one template each.
     pub voted_out: Vec<(Lineage, String)>,
 }
@@ -58,6 +62,7 @@ pub fn mine(sources: &[Source], options: &Options, progress: &(dyn Fn(Progress<'
     let mut sources: Vec<&Source> = sources.iter().collect();
     sources.sort_by_key(|source| (&source.name, &source.key, source.head));
     let mut summary = Summary::default();
+    options.memory.iter().for_each(MiningMemory::begin_mining);
     let (mut repositories, mut read) = (Vec::new(), Vec::<&Source>::new());
     for source in sources {
         if let Some(twin) = read.iter().find(|other| other.key == source.key) {
@@ -65,7 +70,7 @@ pub fn mine(sources: &[Source], options: &Options, progress: &(dyn Fn(Progress<'
             summary.warnings.push(format!("{path} is the same repository as {other}, and was read once"));
             continue;
         }
-        match RepositoryData::read(source, options, false, progress) {
+        match memory::read(source, options, progress) {
             Ok(data) => (_, _) = (repositories.push(data), read.push(source)),
             Err(error) => summary.add_failure(source, error),
         }

@@ -2,21 +2,23 @@
 //! counts to templates.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::pool::Pool;
-use super::{Meter, Mined, Options, Progress, RepositoryData, Stage, Summary};
+use super::{Meter, Mined, MiningMemory, Options, Progress, RepositoryData, Stage, Summary};
 use crate::learn::analogy::{self, Analogy};
 use crate::learn::cluster::cluster;
+use crate::learn::generalize::memo::Shapes;
 use crate::learn::generalize::{Candidate, generalize, stands_alone};
 use crate::learn::rename::Past;
 use crate::model::{Profile, Scope, ScopeLevel, Template, TemplateSet};
 use crate::vet::{self, CountsByRule, Record, RuleCounter, RuleCounts};
 
 pub(crate) struct Plan<'h> {
-    repositories: &'h [RepositoryData],
+    repositories: &'h [Arc<RepositoryData>],
     profile: Profile,
     pool: Pool<'h>,
     candidates: Vec<Candidate<'h>>,
@@ -27,7 +29,7 @@ pub(crate) struct Plan<'h> {
 impl<'h> Plan<'h> {
     /// `repositories` are in the order of their names and keys.
     pub fn new(
-        repositories: &'h [RepositoryData],
+        repositories: &'h [Arc<RepositoryData>],
         options: &Options,
         summary: &mut Summary,
         progress: &(dyn Fn(Progress<'_>) + Sync),
@@ -39,11 +41,14 @@ impl<'h> Plan<'h> {
         let (pool, profile) = (Pool::new(&mined_commits, &mut summary.skipped), options.profile);
         summary.pairs = pool.shapes.iter().map(|(_, examples)| examples.len()).sum();
 
-        let is_dense =
-            |position: usize| stands_alone(pool.shapes[position].0, &pool.shapes[position].1, profile);
-        let clusters = cluster(&Vec::from_iter(pool.shapes.iter().map(|(shape, _)| *shape)), &is_dense);
+        let shapes =
+            Shapes::new(&pool.shapes, profile, options.memory.as_ref().map(MiningMemory::generalized));
+        let clusters = shapes.clusters(|| {
+            let points = Vec::from_iter(pool.shapes.iter().map(|(shape, _)| *shape));
+            cluster(&points, &|position| stands_alone(position, &shapes))
+        });
         let meter = Meter::start(Stage::Clustering, "", clusters.len(), progress);
-        let yields = clusters.par_iter().map(|each| generalize(each, &pool.shapes, profile));
+        let yields = clusters.par_iter().map(|each| generalize(each, &shapes));
         let yields: Vec<Vec<Candidate<'_>>> = yields.inspect(|_| meter.advance()).collect();
         summary.clusters = clusters.len();
         summary.fruitful_clusters = yields.iter().filter(|candidates| !candidates.is_empty()).count();

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::learn::generalize::{Example, decisions};
@@ -39,8 +40,7 @@ impl<'h> Pool<'h> {
             mined_commits.iter().filter_map(|(_, mined)| mined.reverts.as_ref()?.get(..SHORT_ID)).collect();
 
         let mut first_made: FxHashMap<u64, (&str, &str)> = FxHashMap::default();
-        let mut shapes: BTreeMap<&Shape, Vec<Example<'h>>> = BTreeMap::new();
-        let mut credits = Vec::new();
+        let (mut examples, mut credits) = (Vec::new(), Vec::new());
         for (repository, mined) in mined_commits {
             if mined.reverts.is_some() || reverted.contains(&mined.commit[..SHORT_ID]) {
                 *skipped.entry(SkipReason::Reverted).or_default() += 1;
@@ -56,12 +56,15 @@ impl<'h> Pool<'h> {
                     continue;
                 }
                 match *first_made.entry(pair.copy_key()).or_insert(here) == here {
-                    true => shapes.entry(&pair.shape).or_default().push(Example { repository, mined, pair }),
+                    true => examples.push(Example { repository, mined, pair }),
                     false => *skipped.entry(SkipReason::CherryPick).or_default() += 1,
                 }
             }
         }
-        let shapes = Vec::from_iter(shapes);
+        // The sort is stable, so each shape's examples stay oldest first.
+        examples.par_sort_by(|a, b| a.pair.shape.cmp(&b.pair.shape));
+        let alike = examples.chunk_by(|a, b| a.pair.shape == b.pair.shape);
+        let shapes = Vec::from_iter(alike.map(|examples| (&examples[0].pair.shape, examples.to_vec())));
         let keys = |key: fn(&Pair) -> Option<u64>| {
             let all = shapes.iter().enumerate().flat_map(|(position, (_, examples))| {
                 examples.iter().filter_map(move |example| Some((key(example.pair)?, position)))

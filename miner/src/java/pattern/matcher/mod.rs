@@ -111,6 +111,15 @@ impl Index {
             .any(|needs| needs.side == Side::Defect)
     }
 
+    /// False if [`Self::parse`] would find no member in code that has only the words that `may_have` admits.
+    pub fn may_match_among(&self, wanted: impl Fn(usize) -> bool, may_have: impl Fn(&str) -> bool) -> bool {
+        self.by_word.iter().any(|(word, all)| {
+            all.iter().any(|needs| {
+                wanted(needs.pattern) && may_have(word) && needs.names.iter().all(|name| may_have(name))
+            })
+        })
+    }
+
     /// Parses only the members that have every name of some pattern that `wanted` admits. `None`
     /// if there is no such member.
     pub fn parse(&self, text: String, wanted: impl Fn(usize, Side) -> bool) -> Option<Tree> {

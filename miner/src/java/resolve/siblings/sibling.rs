@@ -51,6 +51,11 @@ impl Sibling {
         self.head
     }
 
+    /// Lists its folders now, so that no review has to wait for that.
+    pub fn prepare(&self) {
+        self.packages();
+    }
+
     /// As its branch stood just before a moment.
     pub fn before(&self, time: jiff::Timestamp) -> Self {
         match self.is_before(time) {
