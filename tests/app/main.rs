@@ -11,6 +11,7 @@ mod demo;
 mod desk;
 mod detectors;
 mod detectors_page;
+mod early_reviews;
 mod ecosystem;
 mod families;
 mod faults;

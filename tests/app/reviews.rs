@@ -1,6 +1,6 @@
 //! What Precfix posts on a pull request, and when it keeps quiet.
 
-use crate::harness::github::{Comment, Fault};
+use crate::harness::github::Comment;
 use crate::harness::sample::{self, DEFAULT_CHARSET, NULL_UNSAFE_EQUALS, UNCHECKED_LISTING};
 use crate::harness::world::{ACME, Visibility, propose};
 use crate::scenario::{shop_that_fixed, unsafe_equals, world};
@@ -72,21 +72,6 @@ fn a_fix_across_lines_replaces_them_all_even_with_crlf() {
 
     assert_eq!((comment.start_line, comment.line), (Some(5), 6));
     assert_eq!(comment.suggestion(), Some("        return \"admin\"\n            .equals(clerk);"));
-}
-
-#[test]
-fn a_pull_request_opened_during_the_first_mining_is_reviewed_when_it_ends() {
-    let world = world();
-    let shop = world.create_repo(ACME, "shop", Visibility::Private);
-    NULL_UNSAFE_EQUALS.teach(&shop);
-    world.inject("shop.git", Fault::Stall);
-    world.install(ACME);
-
-    let pull = world.open_pull(&shop, &unsafe_equals());
-    world.server.wait_until("the review waits", || world.server.log().contains("waiting for mining"));
-    world.github.state().faults.clear();
-
-    assert!(world.only_comment(&pull).suggestion().is_some());
 }
 
 #[test]

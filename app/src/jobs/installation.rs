@@ -5,13 +5,15 @@ use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use miner::Source;
 use miner::trace::Advisory;
+use miner::{CommitId, Source};
 use tokio::sync::Semaphore;
 
 use super::inventory::Inventory;
 use super::languages::Doubt;
 use super::metrics::Counters;
+use super::mine::Memories;
+use crate::config::policy;
 use crate::github::{Client, Error, GitHub};
 use crate::mirror::Mirror;
 use crate::model::{Activities, InstallationId, Job, Repository, RepositoryId, Task};
@@ -31,6 +33,7 @@ pub struct Services {
     pub dashboard: Option<String>,
     /// One for each mining that may hold its pairs in memory.
     pub minings: Semaphore,
+    pub mining_memories: Memories,
 }
 
 pub struct Installation {
@@ -61,6 +64,8 @@ pub struct Memory {
     pub reviewed: Vec<(RepositoryId, miner::Repository)>,
     /// The folders of the mirrors that reviews have looked for classes in.
     pub siblings: HashMap<RepositoryId, miner::Sibling>,
+    /// The sound settings of each mirror, with the commit that they were read at.
+    pub settings: HashMap<RepositoryId, (CommitId, policy::File)>,
     /// What stood for the imported templates at the last mining.
     pub imports: Option<String>,
     /// When each comment's votes were last read, by node id.

@@ -6,6 +6,7 @@ use sha2::{Digest, Sha256};
 
 use super::{Installation, Inventory, marker};
 use crate::github::Thread;
+use crate::mirror::Mirror;
 use crate::model::RepositoryId;
 
 use crate::config::policy::{self, File, Mistake, Policy};
@@ -60,9 +61,15 @@ impl Installation {
     /// reviewed. It is an error if the mirror is damaged and no earlier settings are known. It blocks.
     pub fn own_settings(&self, repository: RepositoryId) -> anyhow::Result<(File, Option<Flaw>)> {
         let dir = self.folder.mirror(repository);
-        let read = || {
+        // Every review asks this of each sibling.
+        let (tip, known) = (Mirror::tip(&dir), self.memory().settings.get(&repository).cloned());
+        if let Some((_, file)) = known.filter(|(read_at, _)| Some(*read_at) == tip) {
+            return Ok((file, None));
+        }
+        let mut read_at = None;
+        let mut read = || {
             let mirror = miner::Repository::open(&dir)?;
-            let head = mirror.resolve("HEAD")?;
+            let head = *read_at.insert(mirror.resolve("HEAD")?);
             policy::PATHS.iter().find_map(|path| mirror.read_followed(head, path).transpose()).transpose()
         };
         let content = match read() {
@@ -80,6 +87,9 @@ impl Installation {
         };
         let text = content.as_deref().map_err(String::as_str);
         let LoadedPolicy { file, flaw } = self.settings(repository, text)?;
+        if let Some(sound) = read_at.zip(file.clone()).filter(|_| flaw.is_none()) {
+            self.memory().settings.insert(repository, sound);
+        }
         Ok((file.unwrap_or_else(|| File::cautious(text.unwrap_or_default())), flaw))
     }
 

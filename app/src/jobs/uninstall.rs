@@ -21,6 +21,7 @@ pub async fn run(installation: &Installation) -> anyhow::Result<()> {
     block_in_place(|| store.data.uninstall(id).and_then(|()| store.forget(id)))?;
     installation.learned.lock().await.clear();
     *installation.memory() = Memory::default();
+    installation.services.mining_memories.forget(id);
     installation.services.github.forget_token(id);
     tracing::info!("deleted the installation's code; its votes and decisions are kept for 30 days");
     Ok(())

@@ -11,7 +11,6 @@ mod pending_clone;
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use anyhow::Context;
 use miner::CommitId;
@@ -25,10 +24,6 @@ use pending_clone::PendingClone;
 
 /// Holds the remote's default branch, whatever it is called there. `HEAD` points here.
 const DEFAULT_BRANCH: &str = "refs/heads/main";
-
-/// A check beside a fetch can see a file vanish that was just replaced. Damage stays.
-const CHECKS_BESIDE_A_FETCH: usize = 10;
-const PAUSE_BETWEEN_CHECKS: Duration = Duration::from_millis(20);
 
 /// A remote repository and the folder that mirrors it. Every method blocks.
 pub struct Mirror {
@@ -80,22 +75,15 @@ impl Mirror {
                 .is_ok()
     }
 
-    /// Whether the mirror passes the check that precedes each fetch, or there is no mirror.
-    ///
-    /// It never waits for a fetch. It does not read the packs, so a sound mirror may still lack an object.
-    pub fn is_sound(dir: &Path) -> bool {
-        for _ in 0..CHECKS_BESIDE_A_FETCH {
-            if !dir.exists() || check::run(dir).is_ok() {
-                return true;
-            }
-            if let Ok(lock) = File::open(lock_path(dir))
-                && lock.try_lock_shared().is_ok()
-            {
-                return !dir.exists() || check::run(dir).is_ok();
-            }
-            std::thread::sleep(PAUSE_BETWEEN_CHECKS);
-        }
-        false
+    /// Whether it waits to be cloned afresh.
+    pub fn is_distrusted(dir: &Path) -> bool {
+        check::is_distrusted(dir)
+    }
+
+    /// The tip of the default branch, at a small part of the cost of opening the mirror. None if
+    /// only that could tell.
+    pub fn tip(dir: &Path) -> Option<CommitId> {
+        fs::read_to_string(dir.join(DEFAULT_BRANCH)).ok()?.trim().parse().ok()
     }
 
     fn fetch(&self, wanted: Wanted) -> anyhow::Result<Tips> {

@@ -75,7 +75,7 @@ fn readers_and_checks_see_a_whole_mirror_while_packs_are_merged() {
             });
             scope.spawn(|| {
                 while !is_done.load(Ordering::SeqCst) {
-                    assert!(Mirror::is_sound(&mirror.dir));
+                    assert_eq!(Mirror::tip(&mirror.dir), open().resolve("HEAD").ok());
                     assert!(busy.read(first, "own").is_some() && open().read(first, "shared").is_some());
                 }
             });
@@ -96,15 +96,15 @@ fn readers_and_checks_see_a_whole_mirror_while_packs_are_merged() {
 fn a_distrusted_mirror_is_cloned_afresh_at_most_once_a_day() {
     let remote = Remote::new("sha1");
     let (mirror, dir) = (&remote.mirror, &remote.mirror.dir);
-    assert!(Mirror::is_sound(dir) && !Mirror::distrust(dir));
+    assert!(!Mirror::distrust(dir) && !Mirror::is_distrusted(dir));
     let (main, pull) = (remote.push("refs/heads/main", "main"), remote.push("refs/pull/1/head", "pull"));
     mirror.fetch_pull(1, "main").unwrap();
 
-    assert!(Mirror::distrust(dir) && Mirror::distrust(dir) && !Mirror::is_sound(dir));
+    assert!(Mirror::distrust(dir) && Mirror::distrust(dir) && Mirror::is_distrusted(dir));
     mirror.update().unwrap();
 
     assert!(remote.has(main) && !remote.has(pull));
-    assert!(!Mirror::distrust(dir) && Mirror::is_sound(dir));
+    assert!(!Mirror::distrust(dir) && check::run(dir).is_ok());
     let yesterday = jiff::Timestamp::now() - jiff::SignedDuration::from_hours(25);
     remote.edit_manifest(|manifest| manifest.distrusted_at = Some(yesterday));
     assert!(Mirror::distrust(dir));
@@ -140,5 +140,5 @@ fn a_remote_whose_default_branch_has_no_commit_still_gives_its_other_branches() 
 
     remote.mirror.update_all().unwrap();
 
-    assert!(remote.has(other) && Mirror::is_sound(&remote.mirror.dir));
+    assert!(remote.has(other) && check::run(&remote.mirror.dir).is_ok());
 }

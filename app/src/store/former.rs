@@ -1,6 +1,8 @@
 //! The ids that templates had before mining reshaped them. Settings go on naming a template by one.
 
-use miner::{Lineage, TemplateSet};
+use std::collections::HashSet;
+
+use miner::{Lineage, Template, TemplateSet};
 use serde::{Deserialize, Serialize};
 
 use super::{Folder, files};
@@ -21,7 +23,8 @@ impl Folder {
     pub fn note_former_templates(&self, old: &TemplateSet, new: &TemplateSet) -> anyhow::Result<()> {
         let mut templates = self.former_templates()?;
         let known = templates.len();
-        for gone in old.templates().iter().filter(|template| new.get(template.id()).is_none()) {
+        let present = HashSet::<_>::from_iter(new.templates().iter().map(Template::id));
+        for gone in old.templates().iter().filter(|template| !present.contains(template.id())) {
             if templates.iter().all(|known| known.id() != gone.id()) {
                 templates.push(gone.lineage());
             }

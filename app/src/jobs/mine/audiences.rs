@@ -16,10 +16,10 @@ use crate::store::{Audience, Provenance};
 
 /// A mirrored repository with at least one commit.
 pub struct Teacher {
-    id: RepositoryId,
+    pub id: RepositoryId,
     is_private: bool,
     shares: bool,
-    source: Source,
+    pub source: Source,
     /// Everything about it that the templates depend on.
     identity: String,
 }
@@ -143,6 +143,7 @@ async fn learn(
     let own = Arc::clone(installation);
     in_turn(installation, move |mut options| {
         options.voted_out = voted_out;
+        options.memory = Some(own.services.mining_memories.of(own.id));
         let mined = miner::mine(&sources, &options, &|progress| own.activities.report(progress));
         own.activities.settle();
 

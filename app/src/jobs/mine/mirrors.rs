@@ -61,7 +61,8 @@ async fn fetch(installation: &Installation, repository: &Repository) -> anyhow::
     });
     let dir = installation.folder.mirror(repository.id);
     let is_due = match dir.exists() {
-        true => is_pushed_to || !block_in_place(|| Mirror::is_sound(&dir)),
+        // Every mirror is checked at the first mining after a start, which is when a crash has left its damage.
+        true => is_pushed_to || Mirror::is_distrusted(&dir),
         // The organization's own templates are kept beside its settings.
         false => {
             repository.name() == DEFAULTS_REPOSITORY
@@ -87,6 +88,7 @@ pub fn prune(installation: &Installation, inventory: &Inventory) -> anyhow::Resu
     });
     installation.memory().reviewed.retain(|(id, _)| kept.contains(id));
     installation.memory().siblings.retain(|id, _| kept.contains(id));
+    installation.memory().settings.retain(|id, _| kept.contains(id));
     let mut others = installation.folder.mirrors()?.into_iter().filter(|id| !kept.contains(id));
     others.try_for_each(|id| installation.folder.forget(id))
 }

@@ -1,6 +1,7 @@
 //! Mirrors an installation's repositories and mines them as one organization.
 
 mod audiences;
+mod memories;
 mod mirrors;
 
 use std::sync::Arc;
@@ -9,13 +10,17 @@ use anyhow::ensure;
 use miner::Options;
 use tokio::task::block_in_place;
 
+pub use memories::Memories;
+
 use super::imports::Imports;
 use super::inventory::Inventory;
+use super::review::siblings;
 use super::{Installation, back_test, uninstall, withdraw};
 use crate::config::policy::DEFAULTS_REPOSITORY;
 use crate::model::Task;
 use crate::service::blocking;
 use crate::store::{Audience, Filed};
+use audiences::Teacher;
 
 pub async fn run(installation: &Arc<Installation>) -> anyhow::Result<()> {
     uninstall::welcome(installation).await?;
@@ -32,7 +37,8 @@ pub async fn run(installation: &Arc<Installation>) -> anyhow::Result<()> {
         blocking(move || {
             mirrors::prune(&installation, &inventory)?;
             let teachers = audiences::teachers(&installation, &inventory)?;
-            file_templates(&installation, &inventory).map(|()| teachers)
+            siblings::prepare(&installation, &inventory);
+            file_templates(&installation, &inventory, &teachers).map(|()| teachers)
         })
         .await?
     };
@@ -52,12 +58,18 @@ pub async fn run(installation: &Arc<Installation>) -> anyhow::Result<()> {
 }
 
 /// Reads the templates that repositories keep. Those of the organization's `.github` are for all.
-fn file_templates(installation: &Installation, inventory: &Inventory) -> anyhow::Result<()> {
+fn file_templates(
+    installation: &Installation,
+    inventory: &Inventory,
+    teachers: &[Teacher],
+) -> anyhow::Result<()> {
     let (mut filed, earlier) = (Filed::default(), installation.folder.filed());
     for repository in inventory.allowed() {
         let (id, is_shared) = (repository.id, repository.name() == DEFAULTS_REPOSITORY);
-        match installation.source(inventory, repository).and_then(|source| filed.read(&source, id, is_shared))
-        {
+        let opened =
+            teachers.iter().find(|teacher| teacher.id == id).map(|teacher| Ok(teacher.source.clone()));
+        let source = opened.unwrap_or_else(|| installation.source(inventory, repository));
+        match source.and_then(|source| filed.read(&source, id, is_shared)) {
             Ok(()) | Err(miner::Error::MissingPath(_) | miner::Error::EmptyRepository(_)) => {}
             Err(error) => {
                 tracing::warn!("keeping the earlier template files of {}: {error}", repository.full_name);

@@ -3,13 +3,14 @@
 mod code;
 mod context;
 pub mod duplicates;
+mod early;
 mod history;
 mod outcomes;
 mod plan;
 mod post;
 mod publish;
 mod recorder;
-mod siblings;
+pub mod siblings;
 
 use std::sync::Arc;
 
@@ -21,12 +22,14 @@ pub use recorder::{Recorder, fingerprints};
 use super::inventory::Inventory;
 use super::{Ending, Installation};
 use crate::config::policy::Policy;
-use crate::github::Pull;
+use crate::github::{Pull, Thread};
 use crate::mirror::ObjectTooLarge;
-use crate::model::PullId;
+use crate::model::{PullId, Repository};
 use crate::render::answer::ReviewResult;
+use crate::service::Learned;
 use code::Code;
 use context::ReviewContext;
+use siblings::Siblings;
 
 impl ReviewResult {
     pub(super) fn ending(&self) -> Ending {
@@ -68,7 +71,6 @@ async fn attempt(
     id: PullId,
     is_asked: bool,
 ) -> anyhow::Result<Option<ReviewResult>> {
-    let skip = |reason: &str| Ok(Some(ReviewResult::Skipped(reason.to_owned())));
     let Some(repository) = inventory.get(id.repository).filter(|repository| !repository.archived) else {
         return skip("the repository is archived, or no longer in the installation");
     };
@@ -77,17 +79,55 @@ async fn attempt(
     }
     let client = installation.client()?;
     let thread = client.thread(repository, id.number);
-    let is_silent = |policy: &Policy| policy.is_shadow() && !is_asked;
+
     if let Some(flaw) = inventory.flaw.as_ref().filter(|_| inventory.is_unsettled) {
         let policy = block_in_place(|| installation.policy(inventory, repository.id))?;
-        installation.report(flaw, id, &thread, is_silent(&policy)).await?;
+        installation.report(flaw, id, &thread, is_silent(&policy, is_asked)).await?;
         return skip("the organization's settings have a mistake");
     }
-    let Some(learned) = installation.learned_for(inventory, repository).await? else {
-        return Ok(Some(ReviewResult::Mining));
-    };
-
+    let learned = installation.learned_for(inventory, repository).await?;
     let pull = thread.pull().await.context("reading the pull request")?;
+    let subject = Subject { installation, inventory, repository, thread, id, pull, is_asked };
+    if let Some(learned) = learned {
+        let siblings = block_in_place(|| siblings::of(installation, inventory, &learned, repository));
+        return review(subject, learned, siblings).await;
+    }
+    if let Some(detectors) =
+        early::templates(installation, repository, &subject.thread, &subject.pull).await?
+    {
+        let unread = Siblings { readable: Vec::new(), is_partial: true };
+        let Some(report) = review(subject, detectors, unread).await? else { return Ok(None) };
+        tracing::info!("{report}, with the detectors alone");
+    }
+    Ok(Some(ReviewResult::Mining))
+}
+
+/// A pull request of a repository that may be reviewed.
+struct Subject<'a> {
+    installation: &'a Installation,
+    inventory: &'a Inventory,
+    repository: &'a Repository,
+    thread: Thread<'a>,
+    id: PullId,
+    pull: Pull,
+    is_asked: bool,
+}
+
+fn skip(reason: &str) -> anyhow::Result<Option<ReviewResult>> {
+    Ok(Some(ReviewResult::Skipped(reason.to_owned())))
+}
+
+fn is_silent(policy: &Policy, is_asked: bool) -> bool {
+    policy.is_shadow() && !is_asked
+}
+
+/// Returns None as [`attempt`] does.
+async fn review(
+    subject: Subject<'_>,
+    learned: Arc<Learned>,
+    siblings: Siblings,
+) -> anyhow::Result<Option<ReviewResult>> {
+    let Subject { installation, inventory, repository, thread, id, pull, is_asked } = subject;
     let has_history = ReviewContext::has_history(installation, id)?;
     if !pull.is_open() && !has_history {
         return skip("the pull request is closed");
@@ -102,7 +142,6 @@ async fn attempt(
     let mirror = installation.mirror(repository).await?;
     let decisions = block_in_place(|| installation.folder.decisions())?;
     let fetch = || {
-        let siblings = siblings::of(installation, inventory, &learned, repository);
         let reviewer = learned.reviewer(inventory.public_keys(), &decisions);
         Code::fetch(reviewer, siblings, installation, &mirror, id, &pull)
     };
@@ -122,7 +161,7 @@ async fn attempt(
     let policy = inventory.policy(own);
     let excuse = excuse(&pull, &policy, is_asked);
     for flaw in inventory.flaw.iter().chain(&flaw).filter(|_| excuse.is_none()) {
-        installation.report(flaw, id, &thread, is_silent(&policy)).await?;
+        installation.report(flaw, id, &thread, is_silent(&policy, is_asked)).await?;
     }
 
     let context =

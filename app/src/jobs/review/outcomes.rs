@@ -29,14 +29,15 @@ pub fn follow(records: &mut [CommentRecord], code: &Code, is_open: bool) -> anyh
     let paths: BTreeSet<&str> =
         records.iter().flat_map(|record| &record.places).map(|place| place.path.as_str()).collect();
     let in_files = code.still_wrong(&Vec::from_iter(paths))?;
-    let is_unclaimed = |each: &&Suggestion| records.iter().all(|record| !record.covers(&each.fingerprint));
+    let is_unclaimed =
+        |each: &&Suggestion| records.iter().all(|record| !points(each).any(|point| record.covers(point)));
     let mut tracker = Tracker {
         code,
         is_open,
         present: in_files
             .iter()
             .chain(&code.suggestions)
-            .map(|each| (&*each.fingerprint, &*each.path))
+            .flat_map(|each| points(each).map(|point| (point.as_str(), &*each.path)))
             .collect(),
         unclaimed: code.suggestions.iter().filter(is_unclaimed).collect(),
         fixes: HashMap::new(),
@@ -56,6 +57,11 @@ pub fn follow(records: &mut [CommentRecord], code: &Code, is_open: bool) -> anyh
         record.outcome = [Outcome::Open, Outcome::Applied].into_iter().find(has).unwrap_or(Outcome::Gone);
     }
     Ok(())
+}
+
+/// A mined rule takes the line from a detector that makes its point, whose comment then still stands.
+fn points(suggestion: &Suggestion) -> impl Iterator<Item = &String> {
+    [&suggestion.fingerprint].into_iter().chain(&suggestion.same_points)
 }
 
 impl<'a> Tracker<'a> {
@@ -110,7 +116,7 @@ impl<'a> Tracker<'a> {
             place.fixed_before = None;
             return true;
         };
-        let is_found = found.iter().any(|each| place.fingerprints.contains(&each.fingerprint));
+        let is_found = found.iter().flat_map(points).any(|point| place.fingerprints.contains(point));
         if is_found {
             place.fixed_before = Some(reviewer.count_fixed(repository, then, &place.path, template.id()));
         }

@@ -1,8 +1,10 @@
 //! Chooses the other repositories whose classes a review may read. Everything blocks.
 
 use miner::Sibling;
+use rayon::prelude::*;
 
 use crate::jobs::{Installation, Inventory};
+use crate::mirror::Mirror;
 use crate::model::Repository;
 use crate::service::Learned;
 
@@ -35,22 +37,30 @@ pub fn of(
     siblings
 }
 
+/// Lists the folders of each mirror that has changed, which the next review would otherwise wait for.
+pub fn prepare(installation: &Installation, inventory: &Inventory) {
+    let teachers = inventory.installed().iter().filter(|each| inventory.teaches(each));
+    // A review reports one that cannot be read.
+    let siblings = teachers.filter_map(|each| sibling(installation, inventory, each).ok()?);
+    Vec::from_iter(siblings).par_iter().for_each(Sibling::prepare);
+}
+
+/// A mirror is opened only if its default branch has moved.
 fn sibling(
     installation: &Installation,
     inventory: &Inventory,
     repository: &Repository,
 ) -> anyhow::Result<Option<Sibling>> {
-    let source = match installation.source(inventory, repository) {
-        Err(miner::Error::MissingPath(_) | miner::Error::EmptyRepository(_)) => return Ok(None),
-        source => source?,
-    };
+    let tip = Mirror::tip(&installation.folder.mirror(repository.id));
+    let mut sibling = installation.memory().siblings.get(&repository.id).cloned();
+    if sibling.as_ref().is_none_or(|known| Some(known.head()) != tip) {
+        sibling = match installation.source(inventory, repository) {
+            Err(miner::Error::MissingPath(_) | miner::Error::EmptyRepository(_)) => return Ok(None),
+            source => Sibling::of(&source?),
+        };
+        installation.memory().siblings.extend(sibling.clone().map(|sibling| (repository.id, sibling)));
+    }
     // The mirror may be newer than the last mining.
-    if !installation.policy(inventory, repository.id)?.shares_templates() {
-        return Ok(None);
-    }
-    let known = &mut installation.memory().siblings;
-    if known.get(&repository.id).is_none_or(|sibling| sibling.head() != source.head()) {
-        known.extend(Sibling::of(&source).map(|sibling| (repository.id, sibling)));
-    }
-    Ok(known.get(&repository.id).cloned())
+    let shares = installation.policy(inventory, repository.id)?.shares_templates();
+    Ok(sibling.filter(|_| shares))
 }

@@ -12,6 +12,7 @@ use tokio::time::MissedTickBehavior;
 
 use super::installation::Services;
 use super::metrics::Counters;
+use super::mine::Memories;
 use super::{Installation, catch_up, crashes};
 use crate::config::policy::DEFAULTS_REPOSITORY;
 use crate::github::GitHub;
@@ -48,7 +49,15 @@ pub struct Worker {
 impl Worker {
     pub fn new(store: Store, github: GitHub, poll_interval: Duration, dashboard: Option<String>) -> Self {
         let (counters, minings) = (Counters::default(), Semaphore::new(MININGS));
-        let services = Arc::new(Services { store, github, counters, poll_interval, dashboard, minings });
+        let services = Arc::new(Services {
+            store,
+            github,
+            counters,
+            poll_interval,
+            dashboard,
+            minings,
+            mining_memories: Memories::default(),
+        });
         Self { services, installations: Mutex::default(), submitted: Notify::new() }
     }
 
