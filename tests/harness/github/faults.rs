@@ -41,15 +41,17 @@ pub enum Fault {
 pub(super) async fn inject(State(shared): State<Shared>, request: Request, next: Next) -> Response {
     let now = Timestamp::now() + SignedDuration::from_secs(shared.lock().clock_skew);
     let date = jiff::fmt::rfc2822::DateTimePrinter::new().timestamp_to_rfc9110_string(&now).unwrap();
-    ([("date", date)], answer(shared, request, next).await).into_response()
+    let (path, began) = (format!("{} {}", request.uri().path(), request.method()), Timestamp::now());
+    shared.lock().requests.push(path.clone());
+    let answer = answer(shared.clone(), &path, request, next).await;
+    shared.lock().answered.push((path, began..Timestamp::now()));
+    ([("date", date)], answer).into_response()
 }
 
-async fn answer(shared: Shared, request: Request, next: Next) -> Response {
-    let path = format!("{} {}", request.uri().path(), request.method());
-    shared.lock().requests.push(path.clone());
+async fn answer(shared: Shared, path: &str, request: Request, next: Next) -> Response {
     let bad_gateway = || (StatusCode::BAD_GATEWAY, "<html>Server Error</html>").into_response();
     loop {
-        match take_fault(&shared, &path) {
+        match take_fault(&shared, path) {
             None => return next.run(request).await,
             Some(Fault::Stall) => tokio::time::sleep(Duration::from_millis(20)).await,
             Some(Fault::Fail | Fault::Outage) => return bad_gateway(),

@@ -1,6 +1,7 @@
 //! What the fake knows. Scenarios may read and change all of it.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::ops::Range;
 
 use http::StatusCode;
 use jiff::Timestamp;
@@ -60,6 +61,8 @@ pub struct State {
     pub unresolvable: HashSet<String>,
     /// The path of every request so far, followed by a space and its method.
     pub requests: Vec<String>,
+    /// Each of those that has been answered, with the time that GitHub spent on it.
+    pub answered: Vec<(String, Range<Timestamp>)>,
     /// What the GraphQL queries so far would have cost.
     pub graphql_points: usize,
     /// Why reviews were refused.
@@ -200,6 +203,7 @@ impl State {
             oversized: HashSet::new(),
             unresolvable: HashSet::new(),
             requests: Vec::new(),
+            answered: Vec::new(),
             graphql_points: 0,
             refused_reviews: Vec::new(),
             people: Vec::new(),
