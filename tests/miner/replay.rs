@@ -38,12 +38,12 @@ fn a_back_test_says_what_a_replay_says_and_sees_the_same_adoptions() {
     repo.write_class("First", "text.length();");
     repo.commit("ana", "Begin");
     let since = repo.now();
-    repo.write_class("Mended", "int count = dir.listFiles().length;\nsb.append(count);");
-    let slip = repo.commit("ana", "Count the files");
+    repo.write_class("Mended", "text = text;");
+    let slip = repo.commit("ana", "Set the text");
     repo.write("README.md", "A shop");
     repo.commit("ana", "Describe it");
-    repo.write_class("Mended", "File[] all = dir.listFiles();\nif (all != null) sb.append(all.length);");
-    let mending = repo.commit("bo", "Fix a crash on a missing folder");
+    repo.write_class("Mended", "text = other;");
+    let mending = repo.commit("bo", "Fix a wrong result");
     let (reviewer, options) = (Reviewer::new(TemplateSet::built_in()), Options::default());
 
     let full = miner::replay(&reviewer, &repo.source(), since, &options, &|_| {}).unwrap();
