@@ -155,16 +155,18 @@ fn tidying_removes_what_the_fix_made_unused_and_nothing_else() {
 
 #[test]
 fn a_detector_does_not_repeat_a_rule() {
+    says_it_once("return folder.listFiles().length;");
+    says_it_once("java.io.File[] all = folder.listFiles();\nreturn all.length;");
+}
+
+fn says_it_once(body: &str) {
     let said = |state: &str| {
         let rule = template_file("defect = '$1.listFiles()'\nresult_must_be = 'not-null'")
             .replace("'active'", state)
             .replace("'bug'", "'reliability'");
         let both = TemplateSet::built_in().to_toml() + &rule.replace("version = 1", "");
         let shop = Shop::with_templates(&TemplateSet::parse(&both).unwrap());
-        shop.check_file(
-            SITE,
-            "class Site {\nint count(java.io.File folder) {\nreturn folder.listFiles().length;\n}\n}\n",
-        )
+        shop.check_file(SITE, &format!("class Site {{\nint count(java.io.File folder) {{\n{body}\n}}\n}}\n"))
     };
     let [rule] = said("'active'").try_into().unwrap();
     let [detector] = said("'shadow'").try_into().unwrap();

@@ -128,6 +128,7 @@ impl Reviewer {
             }
             let mut suggestion = page.suggestion(speaking[rank].1, rank, site, detection.finding);
             suggestion.is_confidential = is_confidential;
+            suggestion.call_line = detection.call.map(|start| *page.lines.of(&(start..start)).start());
             self.mark(speaking[rank].1, &mut suggestion);
             let earlier = twins.entry(site).or_default();
             suggestion.fingerprint = format!("{:016x}", site.wrapping_add(*earlier));

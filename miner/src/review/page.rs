@@ -71,6 +71,7 @@ impl<'a> Page<'a> {
             fingerprint: format!("{site:016x}"),
             is_confidential: false,
             same_points: Vec::new(),
+            call_line: None,
             qualified: None,
             obstacle,
             tier: Tier::of(template),

@@ -3,6 +3,8 @@
 //! A rule that speaks takes the line, so its comments and votes hold. One that no longer speaks is
 //! matched here, on the lines where a detector has found something.
 
+use std::ops::RangeInclusive;
+
 use super::page::Page;
 use super::suggestion::Tier;
 use super::{Reviewer, Suggestion};
@@ -12,14 +14,16 @@ use crate::java::{self, Project, Unit};
 use crate::learn::pair::site_key;
 use crate::model::{State, TemplateSet};
 
+/// The family of the rules for a bug that has no kind of its own.
+const ANY_BUG: &str = "logic-change";
+
 /// Whether a rule and a detector of these families mean the same where they share a line.
 fn families_meet(rule: &str, detector: &str) -> bool {
     match rule {
         "null-result" => matches!(detector, "null-result" | "null-belief"),
         "unchecked-result" => matches!(detector, "null-result" | "arithmetic"),
         "lost-cause" | "catch-step" => detector == "swallowed",
-        // It stands for any bug that has no kind of its own.
-        "logic-change" => true,
+        ANY_BUG => true,
         _ => rule == detector,
     }
 }
@@ -27,12 +31,19 @@ fn families_meet(rule: &str, detector: &str) -> bool {
 impl Suggestion {
     /// Whether one of the two is a rule's, the other a detector's, and they say the same.
     pub(super) fn makes_point_of(&self, other: &Self) -> bool {
-        let families_meet = match (self.tier, other.tier) {
-            (Tier::Rule, Tier::Detector) => families_meet(&self.family, &other.family),
-            (Tier::Detector, Tier::Rule) => families_meet(&other.family, &self.family),
+        match (self.tier, other.tier) {
+            (Tier::Rule, Tier::Detector) => other.repeats(&self.family, &(self.start_line..=self.end_line)),
+            (Tier::Detector, Tier::Rule) => other.makes_point_of(self),
             _ => false,
-        };
-        families_meet && self.start_line <= other.end_line && other.start_line <= self.end_line
+        }
+    }
+
+    /// Whether this, a detector's, says what a rule of that family says about those lines. A rule
+    /// reports an unchecked result at the call, and a detector where the result is used.
+    fn repeats(&self, family: &str, lines: &RangeInclusive<u32>) -> bool {
+        let shares_a_line = self.start_line <= *lines.end() && *lines.start() <= self.end_line;
+        let shares_the_call = family != ANY_BUG && self.call_line.is_some_and(|line| lines.contains(&line));
+        (shares_a_line || shares_the_call) && families_meet(family, &self.family)
     }
 }
 
@@ -88,9 +99,7 @@ impl Reviewer {
                 (&self.set.templates[silent.positions[position]], page.lines.of(&found.range()));
             suggestions.retain_mut(|each| {
                 let is_repeat = each.tier == Tier::Detector
-                    && each.start_line <= *lines.end()
-                    && *lines.start() <= each.end_line
-                    && families_meet(rule.family(), &each.family)
+                    && each.repeats(rule.family(), &lines)
                     && rule.scope.covers(key, project.module_of(page.path))
                     && matches!(judge(&unit, silent.index.pattern(position), &found), Judgement::Defect(_));
                 each.same_points

@@ -54,6 +54,9 @@ pub struct Suggestion {
     /// The fingerprints under which another template would make the same point at this place.
     #[serde(skip)]
     pub same_points: Vec<String>,
+    /// The line of the call that a detector's finding is about, which is where a rule would report it.
+    #[serde(skip)]
+    pub(crate) call_line: Option<u32>,
     /// The replacement with the imported names in full.
     #[serde(skip)]
     pub(crate) qualified: Option<String>,
@@ -112,11 +115,9 @@ impl Suggestion {
     /// Whether it takes a line from a suggestion with a worse claim. An unwanted one takes it only from
     /// one that would say much the same.
     pub(super) fn keeps_out(&self, other: &Self) -> bool {
-        let is_alike =
-            || self.family == other.family || self.site == other.site || self.makes_point_of(other);
-        self.start_line <= other.end_line
-            && other.start_line <= self.end_line
-            && (!self.is_unwanted || is_alike())
+        let is_alike = || self.family == other.family || self.site == other.site;
+        let shares_a_line = self.start_line <= other.end_line && other.start_line <= self.end_line;
+        self.makes_point_of(other) || shares_a_line && (!self.is_unwanted || is_alike())
     }
 
     /// Lines that can take the place of the original ones with no other change to the file. Where the

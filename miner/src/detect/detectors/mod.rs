@@ -56,6 +56,8 @@ pub(crate) struct Detection<'t> {
     pub member: Option<Node<'t>>,
     /// A comment or an annotation says that the code is as meant.
     pub is_suppressed: bool,
+    /// Where the call starts that the detector looked at. It may report a later use of the result.
+    pub call: Option<usize>,
 }
 
 impl Detection<'_> {
@@ -106,7 +108,8 @@ pub(crate) fn detect<'t>(
             if causes.insert((detector.id, finding.cause.unwrap_or(finding.range.start))) {
                 let at = unit.tree.node_at(finding.range.start);
                 let is_suppressed = suppression::is_suppressed(detector, at);
-                found.push(Detection { detector, finding, member: at.member(), is_suppressed });
+                let call = node.kind().is_invocation().then(|| node.range().start);
+                found.push(Detection { detector, finding, member: at.member(), is_suppressed, call });
             }
         }
     }
