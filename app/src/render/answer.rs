@@ -62,7 +62,7 @@ pub fn review(report: &ReviewResult) -> String {
     let suggestions = |number: &usize| count(*number, "suggestion", "suggestions");
     match report {
         ReviewResult::Mining => {
-            "Precfix is still mining this organization's history, and will review this pull request when it has finished."
+            "Precfix is still mining this organization's history, and will review this pull request with every template when it has finished."
                 .to_owned()
         }
         ReviewResult::Silenced => {
