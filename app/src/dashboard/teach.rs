@@ -1,4 +1,4 @@
-//! The first step of teaching: from pasted code or a commit to the drafts that it could teach.
+//! The first step of teaching: from pasted code, a commit or a stated convention to its drafts.
 
 use axum::response::IntoResponse;
 use http::StatusCode;
@@ -7,10 +7,27 @@ use serde_json::json;
 
 use super::access::{Drafted, Fields, Visit};
 use super::drafts;
-use super::editor::Editor;
+use super::editor::{Editor, Problem, patterns};
 use super::host::Repo;
 use super::refusal::{Answer, Refusal};
 use super::view::View;
+
+/// The page's forms, each by the field that holds its example.
+const WAYS: [&str; 4] = ["commit", "ban", "call", "before"];
+
+const OTHER_FIELDS: [&str; 6] = ["home", "after", "message", "except_in", "needs_before", "needs_after"];
+
+fn way(fields: &Fields) -> &'static str {
+    WAYS.into_iter().find(|name| fields.has(name)).unwrap_or("before")
+}
+
+/// The answer to a question about a class becomes an `import` line, which the next form keeps.
+fn example(fields: &Fields) -> String {
+    match (fields.get("means"), fields.get(way(fields))) {
+        ("", code) => code.to_owned(),
+        (class, code) => format!("import {class};\n{code}"),
+    }
+}
 
 /// The empty form, or what became of one that was sent.
 pub async fn page(visit: Visit) -> Answer {
@@ -26,7 +43,9 @@ pub async fn page(visit: Visit) -> Answer {
                 let home = view.home(&sent)?;
                 match drafts_of(view, home, &sent) {
                     Ok(mut drafts) => Editor::new(view, home, drafts.remove(0)).show(&drafts),
-                    Err(miner::Error::Refused(reason)) => form(view, &sent, Some(reason)),
+                    Err(error @ (miner::Error::Refused(_) | miner::Error::Ambiguous { .. })) => {
+                        form(view, &sent, Some(error.into()))
+                    }
                     Err(error) => Err(anyhow::Error::new(error).into()),
                 }
             }
@@ -38,23 +57,32 @@ pub async fn page(visit: Visit) -> Answer {
         .await
 }
 
-fn form(view: &View, fields: &Fields, problem: Option<String>) -> Answer {
-    let given = serde_json::Map::from_iter(
-        ["before", "after", "home", "commit"].map(|name| (name.to_owned(), fields.get(name).into())),
-    );
+fn form(view: &View, fields: &Fields, problem: Option<Problem>) -> Answer {
+    let given = WAYS.iter().chain(&OTHER_FIELDS).map(|name| ((*name).to_owned(), fields.get(name).into()));
+    let mut given = serde_json::Map::from_iter(given);
+    given[way(fields)] = example(fields).into();
     let status = if problem.is_some() { StatusCode::UNPROCESSABLE_ENTITY } else { StatusCode::OK };
-    Ok((status, view.page("teach", "Teach a template", json!({ "given": given, "problem": problem }))?)
-        .into_response())
+    let values = json!({ "given": given, "way": way(fields), "problem": problem });
+    Ok((status, view.page("teach", "Teach a template", values)?).into_response())
 }
 
 fn drafts_of(view: &View, home: &Repo, fields: &Fields) -> Result<Vec<Draft>, miner::Error> {
-    if !fields.has("commit") {
-        return teach::from_code(fields.get("before"), fields.get("after"), &view.snapshots(Some(home)));
-    }
+    let (code, sources) = (example(fields), view.snapshots(Some(home)));
+    let mut stated = match way(fields) {
+        "commit" => return from_commit(view, home, &code),
+        "ban" => teach::from_ban(&code, fields.get("message"), &sources)?,
+        "call" => teach::from_calls(&code, fields.get("needs_before"), fields.get("needs_after"), &sources)?,
+        _ => return teach::from_code(&code, fields.get("after"), &sources),
+    };
+    stated.rule.except_in = patterns(fields.get("except_in"));
+    Ok(vec![stated])
+}
+
+fn from_commit(view: &View, home: &Repo, commit: &str) -> Result<Vec<Draft>, miner::Error> {
     let (name, refused) = (&home.name, miner::Error::Refused);
     let source = view.host.source(home).ok_or_else(|| refused(format!("{name} has not been fetched yet")))?;
     // Its address on GitHub will do as well as its id.
-    let path = fields.get("commit").split(['?', '#']).next().unwrap_or_default();
+    let path = commit.split(['?', '#']).next().unwrap_or_default();
     let id = path.trim_end_matches('/').rsplit('/').next();
     let id = id.filter(|id| id.bytes().all(|byte| byte.is_ascii_hexdigit()));
     match id.and_then(|id| source.repository().resolve(id).ok()) {
@@ -67,7 +95,7 @@ pub async fn infer(Drafted(visit): Drafted) -> Answer {
     visit
         .answer(|view, fields| {
             view.home(fields)?;
-            view.go_to(&drafts::path(fields.get(drafts::KEY)))
+            view.go_to(&(drafts::path(fields.get(drafts::KEY)) + "#problem"))
         })
         .await
 }

@@ -90,7 +90,8 @@ pub fn rule(template: &Template) -> Value {
     json!({
         "title": template.title(), "message": template.message(), "sides": code::sides(template.defect(), template.patch()),
         "holes": template.holes(), "imports": template.rule().map_or(&[][..], |rule| &rule.imports), "is_advice": template.rule().is_some_and(|rule| rule.patch.is_empty()),
-        "is_example": template.detector().is_some(),
+        "is_example": template.detector().is_some(), "is_ban": template.rule().is_some_and(miner::Rule::is_ban),
+        "conditions": template.conditions(), "uses": template.rule().map_or(&[][..], |rule| &rule.uses),
     })
 }
 

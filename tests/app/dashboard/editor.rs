@@ -3,7 +3,7 @@
 use super::browser::review;
 use super::visitor::{Page, Visitor};
 use crate::harness::github::Fault;
-use crate::harness::sample::{self, NULL_UNSAFE_EQUALS};
+use crate::harness::sample::{self, Mistake, NULL_UNSAFE_EQUALS};
 use crate::harness::world::{ACME, Repo, Visibility, World};
 use crate::scenario::{shop_that_fixed, world};
 
@@ -99,6 +99,51 @@ fn one_repositorys_version_leaves_the_others_theirs_and_edit_opens_the_one_that_
 }
 
 #[test]
+fn after_save_the_page_says_what_keeps_a_template_silent() {
+    let (world, [shop, tools, site]) = company();
+    let settings = |repo: &Repo, text: &str| {
+        world.push_to_main(repo, "ana", "Set Precfix up", &[(".github/precfix.yml".into(), text.into())]);
+        world.server.finish("mine");
+    };
+    let ana = world.sign_in("ana");
+    let state = ana.teach(&site, LOCALE.0, LOCALE.1, "all").links("/edit")[0].replace("/edit", "/state");
+    ana.post(&state, &[("action", "retire"), ("where", &shop.id.to_string())]);
+    settings(&tools, "min_confidence: 0.95");
+
+    let saved = ana.teach(&site, LOCALE.0, LOCALE.1, "all");
+
+    saved.assert_says("It speaks in acme/site from").assert_says("It is silent in acme/shop: ana retired it");
+    saved.assert_says("It is silent in acme/tools:").assert_says("min_confidence");
+    assert_eq!([&shop, &tools, &site].map(|repo| said(&world, repo, SHOUTS).is_empty()), [true, true, false]);
+
+    settings(&tools, "shadow: true");
+    settings(&shop, "share_lessons: false");
+    ana.teach(&site, LOCALE.0, LOCALE.1, "all").assert_says("It is silent in acme/tools: with shadow: true");
+    let kept = ana.teach(&shop, "a.toLowerCase()", "a.toLowerCase(Locale.ROOT)", "all");
+    kept.assert_says("It is silent in acme/tools: acme/shop has share_lessons: false");
+}
+
+#[test]
+fn a_type_that_does_not_exist_is_refused_and_one_with_arguments_is_accepted() {
+    let (world, shop) = shop_that_fixed(&[&NULL_UNSAFE_EQUALS]);
+    let ana = world.sign_in("ana");
+    let editor = ana.infer(&shop, &[("before", "$1.size() == 0"), ("after", "$1.isEmpty()")]);
+
+    for name in ["string", "java.util.Lsit"] {
+        let refused = ana.submit(&editor, "save", &[("types$1", name), ("message", "Say what you mean.")]);
+        refused.assert_says("This template is refused").assert_says(name).assert_says("Nothing is saved");
+        assert_eq!([&refused.form()["types$1"], &refused.form()["message"]], [name, "Say what you mean."]);
+    }
+    assert!(ana.get("/i/1/templates?type=taught").links("/templates/").is_empty());
+
+    let types = [("types$1", "List<String>, Map<String, String>")];
+    ana.submit(&editor, "save", &types).assert_says("of type java.util.List or java.util.Map");
+    let asks = |class: &str| format!("java.util.{class} all = load(); return all.size() == 0;");
+    assert!(said(&world, &shop, &asks("Map<String, String>")).contains("all.isEmpty()"));
+    assert_eq!(said(&world, &shop, &asks("Set<String>")), "");
+}
+
+#[test]
 fn made_words_follow_the_rule_and_a_persons_words_stay() {
     let (world, shop) = shop_that_fixed(&[&NULL_UNSAFE_EQUALS]);
     let ana = world.sign_in("ana");
@@ -152,4 +197,27 @@ fn a_draft_outlives_an_outage_a_stale_token_a_restart_and_its_deleted_template()
     ana.post(&delete, &[("home", &shop.id.to_string()), ("shared", "on")]);
     let orphan = ana.submit(&back, "save", &[]);
     assert_eq!(orphan.assert_says("no longer has the template").form()["title"], "An hour of work");
+}
+
+#[test]
+fn a_commit_that_adds_a_null_check_teaches_and_so_does_an_example_under_an_import() {
+    const UNCHECKED: Mistake = Mistake::new(
+        "int width(String $1)",
+        "String value = System.getProperty($1); return value.length();",
+        "String value = System.getProperty($1); if (value == null) throw new IllegalStateException($1); return value.length();",
+        "Fix a crash in",
+    );
+    let (world, shop) = shop_that_fixed(&[&NULL_UNSAFE_EQUALS]);
+    world.push_to_main(&shop, "ana", "Add a ruler", &[UNCHECKED.made_in("Ruler", "key")]);
+    world.push_to_main(&shop, "ana", "Check the width", &[UNCHECKED.avoided_in("Ruler", "key")]);
+    world.server.finish("mine");
+    let ana = world.sign_in("ana");
+
+    let editor = ana.infer(&shop, &[("commit", &shop.git.tip("main").unwrap())]);
+    assert!(editor.form()["defect"].contains("getProperty"), "{}", editor.text());
+    ana.submit(&editor, "save", &[]).assert_says("It speaks in acme/shop");
+
+    let before = "import java.util.Date;\nnew Date($1).getTime()";
+    let editor = ana.infer(&shop, &[("before", before), ("after", "$1")]);
+    assert_eq!((editor.status, editor.form()["uses"].as_str()), (200, "java.util.Date"), "{}", editor.text());
 }

@@ -2,12 +2,27 @@
 
 use serde_json::Value;
 
-use super::browser::play;
+use super::browser::{play, review};
+use super::editor::company;
 use crate::harness::github::Fault;
 use crate::harness::sample::{self, NULL_UNSAFE_EQUALS};
 use crate::harness::world::{ACME, Visibility};
 use crate::scenario::world;
 use crate::setup::unregistered;
+
+/// The script asks for `expire`, or for a pull request by `REPOSITORY: JAVA`.
+#[test]
+#[ignore = "needs Node and Chromium"]
+fn the_editor_keeps_drafts_and_narrows_a_template_in_chromium() {
+    let (world, repos) = company();
+    play(&world, "editor.mjs", &[], |request| match request.split_once(": ") {
+        Some((name, java)) => review(&world, repos.iter().find(|each| each.full_name == name).unwrap(), java),
+        None => {
+            world.github.state().user_tokens.clear();
+            Value::Null
+        }
+    });
+}
 
 #[test]
 #[ignore = "needs Node and Chromium"]

@@ -2,6 +2,7 @@
 
 mod access;
 mod browser;
+mod conventions;
 mod detectors;
 mod editor;
 mod editor_browser;

@@ -126,7 +126,8 @@ impl Page {
         for (tag, text) in tags.filter_map(|piece| piece.split_once('>')) {
             let [name, value] = ["name", "value"].map(|name| attribute(tag, name).unwrap_or_default());
             match tag.split(' ').next().unwrap() {
-                "input" if tag.contains("checkbox") && !tag.contains(" checked") => {}
+                "input"
+                    if (tag.contains("checkbox") || tag.contains("radio")) && !tag.contains(" checked") => {}
                 "input" => fields.extend([(name, value)]),
                 "textarea" => fields.extend([(name, unescaped(text))]),
                 "select" => list = name,

@@ -9,19 +9,14 @@ use crate::dashboard::access::Fields;
 const FORMS: [(&str, Form); 3] =
     [("literal", Form::Literal), ("constant", Form::Constant), ("caught", Form::Caught)];
 
-/// The names in a list. The comma in `Map<String, String>` is part of one.
 fn names(text: &str) -> Vec<String> {
-    let mut depth = 0_usize;
-    let pieces = text.split(|c| {
-        match c {
-            '<' => depth += 1,
-            '>' => depth = depth.saturating_sub(1),
-            _ => {}
-        }
-        depth == 0 && matches!(c, ',' | ';' | '\n')
-    });
-    let names = pieces.map(|name| name.trim().trim_start_matches("import ").trim());
+    let names = text.split([',', ';', '\n']).map(|name| name.trim().trim_start_matches("import ").trim());
     names.filter(|name| !name.is_empty()).map(str::to_owned).collect()
+}
+
+/// One to a line, since a pattern may have a comma.
+pub fn patterns(text: &str) -> Vec<String> {
+    text.lines().map(str::trim).filter(|line| !line.is_empty()).map(str::to_owned).collect()
 }
 
 /// Puts what was typed into the draft that the form was made from.
@@ -29,12 +24,17 @@ pub fn apply(fields: &Fields, draft: &mut Draft) {
     let (rule, text) = (&mut draft.rule, |name: &str| fields.get(name).replace("\r\n", "\n"));
     (draft.title, draft.message, rule.defect, rule.patch) =
         (text("title"), text("message"), text("defect"), text("patch"));
+    let call = |name: &str| text(name).trim_end_matches(';').to_owned();
     (rule.uses, rule.imports) = (names(fields.get("uses")), names(fields.get("imports")));
+    (rule.needs_before, rule.needs_after) = (call("needs_before"), call("needs_after"));
+    rule.except_in = patterns(fields.get("except_in"));
+    // The answer to which class a name means. It is moved from here to wherever the name stands.
+    rule.uses.extend(names(fields.get("means")));
     (rule.for_tests, rule.always) = (fields.has("for_tests"), fields.has("always"));
     for name in Vec::from_iter(rule.hole_names().into_iter().map(str::to_owned)) {
         let field = |part: &str| fields.get(&format!("{part}{name}"));
         let hole = rule.holes.entry(name.clone()).or_default();
-        hole.types = names(field("types")).into_iter().collect();
+        hole.types = Hole::parse_types(field("types"));
         hole.is = FORMS.iter().find(|(word, _)| *word == field("is")).map(|(_, form)| *form);
         hole.calls =
             Some(field("calls").trim_end_matches("()").to_owned()).filter(|method| !method.is_empty());
@@ -45,7 +45,7 @@ pub fn apply(fields: &Fields, draft: &mut Draft) {
 fn made_words(draft: &Draft) -> Option<[String; 2]> {
     let mut unworded = draft.clone();
     (unworded.title, unworded.message) = Default::default();
-    // A rule that has no patch to explain it may need its message.
+    // A ban is refused without a message, and none is made for it.
     let template = unworded.template().or_else(|_| {
         unworded.message.clone_from(&draft.message);
         unworded.template()
@@ -77,6 +77,8 @@ pub fn values(draft: &Draft) -> Value {
     json!({
         "title": draft.title, "message": draft.message, "defect": rule.defect, "patch": rule.patch,
         "uses": rule.uses.join(", "), "imports": rule.imports.join(", "), "for_tests": rule.for_tests,
+        "needs_before": rule.needs_before, "needs_after": rule.needs_after,
+        "except_in": rule.except_in.join("\n"), "is_ban": rule.is_ban(),
         "always": rule.always, "holes": Vec::from_iter(rule.hole_names().into_iter().map(hole)),
     })
 }

@@ -3,6 +3,7 @@
 //! A form that is sent goes among the [`drafts`], and the browser is sent on to that draft's address.
 
 mod form;
+mod problem;
 mod storing;
 
 use axum::response::IntoResponse;
@@ -10,6 +11,9 @@ use http::StatusCode;
 use miner::teach::Draft;
 use miner::{Snapshot, Template};
 use serde_json::{Value, json};
+
+pub use form::patterns;
+pub use problem::Problem;
 
 use super::access::{Drafted, Fields, Visit};
 use super::host::Repo;
@@ -99,16 +103,18 @@ impl<'v> Editor<'v> {
     }
 
     /// The template, or why it is refused.
-    fn checked(&self) -> Answer<Result<Template, String>> {
+    fn checked(&self) -> Answer<Result<Template, Problem>> {
         let (view, draft) = (self.view, &self.draft);
         if let Some(id) = &draft.id
             && view.templates(Some(self.home))?.get(id).is_none()
         {
             let name = &self.home.name;
-            return Ok(Err(format!("{name} no longer has the template that it edits; teach it afresh")));
+            return Ok(Err(
+                format!("{name} no longer has the template that it edits; teach it afresh").into()
+            ));
         }
         let checked = draft.check_breadth(&view.snapshots(None)).and_then(|()| draft.template());
-        Ok(checked.map_err(|error| error.to_string()))
+        Ok(checked.map_err(Problem::from))
     }
 
     fn failures(&self) -> Vec<String> {
@@ -124,13 +130,24 @@ impl<'v> Editor<'v> {
                 each.mined.as_ref().map(|mined| mined.provenance.sources.clone()).unwrap_or_default();
             teaching.applies_to(each.id, &sources) && template.reaches(&each.key)
         };
+        let sources =
+            self.view.repositories.iter().filter(gets_it).filter_map(|each| self.view.host.source(each));
+        let mut unused = Vec::from_iter(self.draft.rule.except_in.iter().map(String::as_str));
+        for source in sources {
+            if !unused.is_empty()
+                && let Ok(files) = source.snapshot()
+            {
+                let here = self.draft.unused_exceptions(&files);
+                unused.retain(|pattern| here.contains(pattern));
+            }
+        }
         let places = places::values(self.view, template, self.view.repositories.iter().filter(gets_it));
         let replaced = self.replaced(template.id())?.into_iter().filter(|_| self.draft.id.is_none());
         let replaced =
             replaced.filter_map(|old| Some(template::rule(&teaching::parse(old.draft.as_bytes()).ok()?.1)));
         Ok(json!({
             "rule": template::rule(template), "places": places, "failures": self.failures(),
-            "replaces": Vec::from_iter(replaced),
+            "replaces": Vec::from_iter(replaced), "unused_exceptions": unused,
         }))
     }
 

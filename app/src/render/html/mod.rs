@@ -38,6 +38,7 @@ static PAGES: LazyLock<Environment<'static>> = LazyLock::new(|| {
         "teach.html",
         "taught.html",
         "saved.html",
+        "problem.html",
         "editor.html",
         "audit.html",
         "study.html",
