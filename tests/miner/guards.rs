@@ -118,10 +118,19 @@ fn a_leaking_resource_is_wrapped_up_to_its_last_use() {
 }
 
 #[test]
-fn a_wrap_that_would_hide_a_variable_becomes_advice() {
+fn a_wrap_takes_in_the_uses_of_its_variables_and_names_its_resource() {
     let shop = closing_shop();
-    shop.advice("InputStream in = new FileInputStream(dir);\nint first = in.read();\nsb.append(first);");
-    shop.advice("new Properties().load(new FileInputStream(dir));");
+    shop.check_fix(
+        "InputStream in = new FileInputStream(dir);\nint first = in.read();\nsb.append(first);\nsb.reverse();",
+        "try (InputStream in = new FileInputStream(dir)) {\n    int first = in.read();\n    sb.append(first);\n}\nsb.reverse();",
+    );
+    shop.check_fix(
+        "new Properties().load(new FileInputStream(dir));",
+        "try (FileInputStream in = new FileInputStream(dir)) {\n    new Properties().load(in);\n}",
+    );
+    shop.advice(
+        "InputStream in = new FileInputStream(dir);\nint first = in.read();\nin.close();\nsb.append(first);",
+    );
 }
 
 #[test]
@@ -179,7 +188,10 @@ fn a_helper_that_closes_its_argument_takes_the_resource_over() {
         format!("package shop; class Texts {{ static void readAll(java.io.InputStream in) {{ {body} }} }}")
     };
     shop.repo.write(&path_of("Texts"), helper("in.read();"));
-    shop.advice("Texts.readAll(new FileInputStream(dir));");
+    shop.check_fix(
+        "Texts.readAll(new FileInputStream(dir));",
+        "try (FileInputStream in = new FileInputStream(dir)) {\n    Texts.readAll(in);\n}",
+    );
     shop.repo.write(&path_of("Texts"), helper("try (in) { in.read(); }"));
     shop.check_silent("Texts.readAll(new FileInputStream(dir));");
 }
@@ -219,14 +231,14 @@ fn a_release_that_cannot_simply_move_becomes_advice() {
 #[test]
 fn handing_a_result_to_the_jdk_can_be_the_use_that_fails() {
     let shop = listing_shop();
-    shop.advice("Arrays.asList(dir.listFiles());");
-    shop.advice("File[] all = dir.listFiles();\nArrays.sort(all);");
+    shop.offer("Arrays.asList(dir.listFiles());");
+    shop.offer("File[] all = dir.listFiles();\nArrays.sort(all);");
 }
 
 #[test]
 fn a_class_that_became_closeable_late_is_no_resource() {
     let shop = Shop::with_rule("defect = 'new $1()'\nresult_must_be = 'closed'");
-    shop.advice("var socket = new java.net.Socket();\nint local = socket.getLocalPort();\nsb.append(local);");
+    shop.offer("var socket = new java.net.Socket();\nint local = socket.getLocalPort();\nsb.append(local);");
     shop.check_silent("var inflater = new java.util.zip.Inflater();\ninflater.reset();\ninflater.end();");
 }
 
@@ -261,7 +273,7 @@ fn a_resource_that_a_catch_or_a_helpers_helper_closes_is_not_a_leak() {
     let read = "Io.readAll(new FileInputStream(dir));";
 
     shop.repo.write(&path_of("Io"), helper("in.read();"));
-    shop.advice(read);
+    shop.offer(read);
     shop.repo.write(&path_of("Io"), helper("copyAndClose(in);"));
     shop.check_silent(read);
     shop.check_silent(
@@ -288,7 +300,7 @@ fn a_resource_that_is_returned_or_read_after_the_return_is_not_a_leak() {
     let shop = Shop::with_rule("defect = 'java.nio.file.Files.lines($1)'\nresult_must_be = 'closed'");
     let opened = "java.util.stream.Stream<String> all = java.nio.file.Files.lines(dir.toPath());";
     shop.check_silent(&format!("{opened}\nreturn all.iterator();"));
-    shop.advice(&format!("{opened}\nlong count = all.count();\nsb.append(count);"));
+    shop.offer(&format!("{opened}\nlong count = all.count();\nsb.append(count);"));
 }
 
 #[test]

@@ -12,6 +12,7 @@ mod fit;
 mod guards;
 mod history;
 mod layout;
+mod learned_guards;
 mod limits;
 mod noise;
 mod offers;

@@ -83,7 +83,7 @@ fn fixes_count_for_the_new_name_of_a_class() {
 
         assert_succeeds(&before, shop.only_template());
         assert_eq!(shop.only_template().evidence().fixes, before.evidence().fixes);
-        assert_eq!(shop.advice(&careless(new)).title, before.title().replace("Stock", "Depot"));
+        assert_eq!(shop.offer(&careless(new)).title, before.title().replace("Stock", "Depot"));
     }
 }
 

@@ -152,6 +152,17 @@ impl Shop {
         assert!(suggestions.is_empty(), "for `{body}`: {suggestions:#?}");
     }
 
+    /// The one suggestion for this code, which must have a replacement.
+    #[track_caller]
+    pub fn offer(&self, body: &str) -> Suggestion {
+        let mut suggestions = self.check_file(SITE, &class("Site", body));
+        assert!(
+            matches!(&suggestions[..], [only] if only.replacement.is_some()),
+            "for `{body}`: {suggestions:#?}"
+        );
+        suggestions.remove(0)
+    }
+
     /// The one suggestion for this code, which must have no replacement.
     #[track_caller]
     pub fn advice(&self, body: &str) -> Suggestion {

@@ -351,7 +351,7 @@ fn a_librarys_overloads_are_separate_lessons() {
         &format!("{}\nsession.notify();", call("false")),
         &format!("{}\nif (session != null) session.notify();", call("false")),
     );
-    shop.advice(&format!("{}\nsession.wait();", call("false")));
+    shop.offer(&format!("{}\nsession.wait();", call("false")));
     shop.check_silent(&format!("{}\nsession.wait();", call("")));
 }
 

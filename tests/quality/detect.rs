@@ -30,6 +30,11 @@ fn main() -> Result<(), miner::Error> {
                 found.message,
                 found.original.lines().next().unwrap_or_default().trim()
             );
+            found
+                .replacement
+                .iter()
+                .flat_map(|fixed| fixed.lines())
+                .for_each(|line| println!("    + {line}"));
             *counts.entry(found.template).or_default() += 1;
         }
     }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::repair::Repair;
 use super::{Belief, Remedy};
 use crate::java::pattern::rewrite::Splice;
 use crate::java::{Kind, Node, Unit};
@@ -92,6 +93,10 @@ impl Finding {
     /// Offers an edit. It must be the only right one, and compile with no new import.
     pub fn with_fix(self, range: Range<usize>, text: String) -> Self {
         Self { remedy: Some(Remedy::Patch { splice: Splice { range, text }, imports: Vec::new() }), ..self }
+    }
+
+    pub fn with_repair(self, repair: Option<Repair>) -> Self {
+        Self { remedy: repair.map(Remedy::from), ..self }
     }
 }
 

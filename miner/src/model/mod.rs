@@ -30,7 +30,7 @@ pub use file::TemplateSet;
 pub(crate) use file::{HEADER, KnownRepository, as_toml, read_versioned};
 pub use labels::{BugPattern, Category, Consequence, Labels, MemoryFault, PatchType, Technique};
 pub(crate) use line_diff::line_diff;
-pub(crate) use obligation::{Obligation, Order};
+pub(crate) use obligation::{Obligation, Order, WhenNull};
 pub(crate) use path_pattern::PathPattern;
 pub use profile::Profile;
 pub use rule::{Form, Hole, Rule};

@@ -48,6 +48,16 @@ pub(crate) enum Obligation {
     Closed,
 }
 
+/// What the fixes of a call did where its result was null.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum WhenNull {
+    /// They left out the work that needs it, by a `return`, a `continue` or an `if` around it.
+    Skip,
+    /// They threw this class, given by its qualified name, with a message and nothing else.
+    Throw(String),
+}
+
 impl Obligation {
     pub const ALL: [Self; 5] = [Self::NotNull, Self::LongEnough, Self::Found, Self::Present, Self::Closed];
 

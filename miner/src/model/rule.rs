@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Derived, Obligation, Order, Shape};
+use super::{Derived, Obligation, Order, Shape, WhenNull};
 
 /// No statement starts with one of these.
 const DECLARING: [&str; 10] = [
@@ -44,6 +44,8 @@ pub struct Rule {
     /// Earlier calls on the same object that proved not to be check enough.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub(crate) despite: BTreeSet<String>,
+    /// How to leave for a null result, where the fixes agree on it.
+    pub(crate) when_null: Option<WhenNull>,
     /// What the names of the defect and of the calls that it needs must mean, as in `import` lines.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub uses: Vec<String>,

@@ -1,6 +1,6 @@
 //! What is left of a set of templates for someone who can read only some of its repositories.
 
-use super::{Rule, Scope, ScopeLevel, Template, TemplateSet};
+use super::{Rule, Scope, ScopeLevel, Template, TemplateSet, WhenNull};
 
 impl Template {
     /// Whether every name in its rule could have been learned from the repositories that `sees`
@@ -51,5 +51,6 @@ fn one_fix_shows_all(rule: &Rule, by_analogy: bool) -> bool {
     pooled_types.chain(named).chain(&rule.new_type).all(is_public)
         && rule.contexts.iter().all(|context| context.starts_with("java."))
         && rule.despite.is_empty()
+        && !matches!(&rule.when_null, Some(WhenNull::Throw(class)) if !is_public(class))
         && rule.holes.values().all(|hole| hole.declares.is_none())
 }

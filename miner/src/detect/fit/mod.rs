@@ -8,6 +8,7 @@ pub(super) mod wrap;
 
 use std::ops::Range;
 
+use super::repair::Repair;
 use super::{Judgement, judge};
 use crate::java::pattern::Pattern;
 use crate::java::pattern::matcher::{Side, match_at};
@@ -57,6 +58,11 @@ impl<'a, 'b> Trial<'_, 'a, 'b> {
 /// The nodes of a member that lie within some bytes, and the others.
 fn split<'t>(member: Node<'t>, bytes: &Range<usize>) -> (Vec<Node<'t>>, Vec<Node<'t>>) {
     member.descendants().partition(|node| bytes.start <= node.range().start && node.range().end <= bytes.end)
+}
+
+/// Whether the repair of a rule that has no patch brings no problem.
+pub(super) fn accepts(place: &Place<'_, '_>, pattern: &Pattern, repair: &Repair) -> bool {
+    new_problems(place, pattern, &repair.splice, &repair.imports).is_some_and(|problems| problems.is_empty())
 }
 
 /// The problems that the patch would bring. `None` if it would fire on its own result, or if its

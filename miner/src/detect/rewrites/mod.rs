@@ -34,7 +34,7 @@ mod wording;
 pub(crate) use machine_default::{Setting, neutral_constant};
 pub(crate) use saving::Saving;
 pub(crate) use unchecked_result::declared_obligation;
-pub(crate) use unclosed_resource::{opens_resource, try_with_resources};
+pub(crate) use unclosed_resource::opens_resource;
 
 use super::{Finding, Remedy};
 use crate::java::pattern::Pattern;

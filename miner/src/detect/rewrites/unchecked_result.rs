@@ -6,12 +6,14 @@
 use super::support::{Support, Verdict};
 use super::wording::{Words, how_many};
 use super::{RewriteKind, bug};
+use crate::detect::fit;
 use crate::detect::remedy::Remedy;
+use crate::detect::repair::{Repair, constant_first, guard};
 use crate::java::pattern::Pattern;
 use crate::java::pattern::matcher::Match;
-use crate::java::pattern::rewrite::{Place, Splice, standalone};
-use crate::java::{Kind, Node, Role, Type, Unit, Variable, flow};
-use crate::model::{BugPattern, Consequence, Evidence, Labels, MemoryFault, Obligation, PatchType};
+use crate::java::pattern::rewrite::{Place, Splice, imports, standalone};
+use crate::java::{Kind, Node, Role, Type, Unit, Variable, flow, is_jdk_class};
+use crate::model::{BugPattern, Consequence, Evidence, Labels, MemoryFault, Obligation, PatchType, WhenNull};
 
 /// How the names of the system properties start that every JVM sets.
 const STANDARD_PROPERTIES: [&str; 6] = ["\"os.", "\"java.", "\"user.", "\"file.", "\"line.", "\"path."];
@@ -137,8 +139,46 @@ impl RewriteKind for UncheckedResult {
         failing_use: Option<Node<'t>>,
     ) -> Option<Remedy> {
         let obligation = pattern.rule.result_must_be?;
-        Some(Remedy::advice(obligation_example(place.unit, obligation, found.nodes[0], failing_use)))
+        let used = failing_use.filter(|_| *self == Self::Null);
+        Some(match used.and_then(|used| null_check(place, pattern, found.nodes[0], used)) {
+            Some(repair) => repair.into(),
+            None => Remedy::advice(obligation_example(place.unit, obligation, found.nodes[0], failing_use)),
+        })
     }
+}
+
+/// The check that the fixes of this call made, or else the one that the place itself suggests.
+fn null_check<'t>(
+    place: &Place<'_, 't>,
+    pattern: &Pattern,
+    call: Node<'t>,
+    used: Node<'t>,
+) -> Option<Repair> {
+    let (unit, learned) = (place.unit, pattern.rule.when_null.as_ref());
+    let as_fixed = || {
+        let needed = match learned? {
+            WhenNull::Skip => Vec::new(),
+            WhenNull::Throw(class) => exception_imports(place, class, call)?,
+        };
+        let mut repair = guard(unit, call, used, learned)?;
+        repair.imports.extend(needed);
+        Some(repair)
+    };
+    // A method's own habit must not silence what the organization holds to be an error.
+    let throws = matches!(learned, Some(WhenNull::Throw(_)));
+    let fits = |repair: &Repair| fit::accepts(place, pattern, repair);
+    (as_fixed().filter(fits))
+        .or_else(|| constant_first(unit, call).filter(|repair| !throws && fits(repair)))
+        .or_else(|| guard(unit, call, used, None).filter(|repair| !throws && fits(repair)))
+}
+
+/// `None` unless the exception's class is the JDK's or this repository's. Any other may be another
+/// repository's secret, and nothing here would say whether it must be declared.
+fn exception_imports<'t>(place: &Place<'_, 't>, class: &str, at: Node<'t>) -> Option<Vec<String>> {
+    let is_a = |other: &str| place.unit.is_assignable(&Type::named(class), &Type::named(other));
+    let is_known = (is_jdk_class(class) || place.project.path_of_class(class).is_some())
+        && is_a("java.lang.Exception") == Some(true);
+    imports::missing(place, &[class.to_owned()], at).filter(|_| is_known)
 }
 
 /// The check that the declaration of a call's method asks for.

@@ -8,15 +8,12 @@ use super::wording::Words;
 use super::{RewriteKind, bug};
 use crate::detect::fit;
 use crate::detect::remedy::Remedy;
+use crate::detect::repair::close;
 use crate::java::pattern::Pattern;
 use crate::java::pattern::matcher::Match;
-use crate::java::pattern::rewrite::layout::{indent_step, indentation, line_ending, shift};
-use crate::java::pattern::rewrite::{Place, Splice};
-use crate::java::{Node, Unit, flow, has_comment};
+use crate::java::pattern::rewrite::Place;
+use crate::java::{Node, Unit, flow};
 use crate::model::{BugPattern, Consequence, Evidence, Labels, MemoryFault, Obligation, PatchType};
-
-/// A longer suggestion is harder to check than to make by hand.
-const MAX_LINES: usize = 25;
 
 pub(super) struct UnclosedResource;
 
@@ -70,11 +67,8 @@ impl RewriteKind for UnclosedResource {
         failing_use: Option<Node<'t>>,
     ) -> Option<Remedy> {
         let origin = found.nodes[0];
-        let fits = |splice: &Splice| {
-            fit::new_problems(place, pattern, splice, &[]).is_some_and(|problems| problems.is_empty())
-        };
-        Some(match try_with_resources(place.unit, origin).filter(fits) {
-            Some(splice) => Remedy::Patch { splice, imports: Vec::new() },
+        Some(match close(place.unit, origin).filter(|repair| fit::accepts(place, pattern, repair)) {
+            Some(repair) => repair.into(),
             None => Remedy::advice(obligation_example(place.unit, Obligation::Closed, origin, failing_use)),
         })
     }
@@ -83,29 +77,4 @@ impl RewriteKind for UnclosedResource {
 /// Whether the caller must close the result. What a getter returns may be shared, or closed by its owner.
 pub(crate) fn opens_resource<'t>(unit: &Unit<'t>, call: Node<'t>) -> bool {
     unit.callee(call).is_some() && flow::is_system_resource(unit, call) && !call.name().starts_with("get")
-}
-
-/// Turns the resource's declaration into a try-with-resources statement.
-pub(crate) fn try_with_resources<'t>(unit: &Unit<'t>, origin: Node<'t>) -> Option<Splice> {
-    let run = flow::closing_run(unit, origin)?;
-    let text = unit.tree.text();
-    let (declaration, last) = (run.declaration.range(), run.body.last()?.range());
-    let end = run.close.map_or(last.end, |close| close.range().end);
-    let body = &text[declaration.end..last.end];
-    let rest_of_line = text[end..].lines().next().unwrap_or_default();
-    if body.lines().count() > MAX_LINES
-        || !body.contains('\n')
-        || body.contains("\"\"\"")
-        || has_comment(&text[last.end..end])
-        || has_comment(rest_of_line)
-    {
-        return None;
-    }
-    let resource = text[declaration.clone()].trim_end_matches(';').trim_end();
-    let (ending, indent) = (line_ending(text, declaration.start), indentation(text, declaration.start));
-    let body = shift(body, indent_step(run.declaration), 1);
-    Some(Splice {
-        range: declaration.start..end,
-        text: format!("try ({resource}) {{{body}{ending}{indent}}}"),
-    })
 }

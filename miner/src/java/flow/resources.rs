@@ -46,8 +46,17 @@ const VIEWS: [&str; 23] = [
 ];
 
 /// What these give cannot be closed, but needs the resource to stay open.
-const LAZY: [&str; 8] =
-    ["iterator", "spliterator", "entries", "getFD", "getEntity", "getContent", "byteStream", "charStream"];
+const LAZY: [&str; 9] = [
+    "getPath",
+    "iterator",
+    "spliterator",
+    "entries",
+    "getFD",
+    "getEntity",
+    "getContent",
+    "byteStream",
+    "charStream",
+];
 
 /// After these, the resource is meant to stay open, or ends in another way.
 const KEEPING: [&str; 8] =
@@ -146,7 +155,7 @@ fn only_borrows<'t>(unit: &Unit<'t>, call: Node<'t>) -> bool {
 }
 
 /// `resource.close()`, or a helper that does nothing else.
-fn is_closing(place: Node<'_>) -> bool {
+pub(crate) fn is_closing(place: Node<'_>) -> bool {
     let helper = place.passed_to().filter(|call| call.arguments().count() == 1);
     place
         .receiver_of()
@@ -297,65 +306,4 @@ impl<'t> Uses<'t> {
         }
         Ok(())
     }
-}
-
-/// The statements that a try-with-resources would replace.
-pub(crate) struct ClosingRun<'t> {
-    pub declaration: Node<'t>,
-    pub body: Vec<Node<'t>>,
-    /// A plain `close()` after the body, which is no longer needed.
-    pub close: Option<Node<'t>>,
-}
-
-/// The run from a resource's declaration to its last use, if moving it into a block is safe.
-pub(crate) fn closing_run<'t>(unit: &Unit<'t>, origin: Node<'t>) -> Option<ClosingRun<'t>> {
-    let opened = outermost(unit, origin);
-    let variable = holder(unit, opened)?;
-    let declaration = variable.declaration;
-    let alone = declaration.parts().filter(|part| part.kind() == Kind::Declarator).count() == 1;
-    if !alone
-        || !declaration.contains(origin)
-        || declaration.parent_kind() != Kind::Block
-        || !is_closeable(unit, variable.name)
-    {
-        return None;
-    }
-    let uses = unit.uses(&variable);
-    let last = *uses.last()?;
-    if uses.iter().any(|place| place.is_written() || may_outlive(unit, *place)) {
-        return None;
-    }
-    let mut body: Vec<Node<'t>> =
-        std::iter::successors(declaration.next_sibling(), |node| node.next_sibling())
-            .take_while(|statement| statement.index() <= last.index())
-            .collect();
-    let end = body.last()?.indices().end;
-    // The new block would hide a class or a variable from the code after it.
-    let is_hidden = |node: Node<'t>| {
-        matches!(node.kind(), Kind::Class | Kind::Interface)
-            || unit.variable(node).is_some_and(|inner| {
-                inner.name == node && unit.uses(inner).last().is_some_and(|place| place.index() >= end)
-            })
-    };
-    let outlives = body.iter().flat_map(|statement| statement.descendants()).any(is_hidden);
-    let close = body.pop_if(|statement| {
-        is_closing(last) && last.receiver_of().or(last.passed_to()).and_then(Node::parent) == Some(*statement)
-    });
-    let closed_inside =
-        uses.iter().any(|&place| is_closing(place) && close.is_none_or(|close| !close.contains(place)));
-    (!outlives && !closed_inside && !body.is_empty()).then_some(ClosingRun { declaration, body, close })
-}
-
-/// Whether something made from a resource is returned or assigned, and may still need it then.
-fn may_outlive<'t>(unit: &Unit<'t>, place: Node<'t>) -> bool {
-    let links = std::iter::successors(Some(carrier(place)), |link| {
-        link.receiver_of().or(link.passed_to()).map(carrier)
-    });
-    let made = links.last().unwrap_or(place);
-    let is_complete = matches!(made.name(), "collect" | "toList")
-        || unit.type_of(made).is_some_and(|held| held.unboxed().is_primitive() || held.dimensions > 0)
-        || ["java.lang.String", "java.util.Collection", "java.util.Map"]
-            .iter()
-            .any(|class| unit.is_a(made, class));
-    matches!(made.parent_kind(), Kind::Return | Kind::Assignment | Kind::Ternary) && !is_complete
 }

@@ -340,16 +340,20 @@ fn returns_null(method: Node<'_>) -> bool {
     nulls.into_iter().any(|null| is_own(&null))
 }
 
-/// Whether it closes something, or hands a parameter to a sibling that might.
+/// Whether it closes something, or hands a parameter to a sibling or a new object that might.
 fn closes(method: Node<'_>) -> bool {
     let parameters = || method.child(Role::Parameters).into_iter().flat_map(Node::parts).map(Node::name);
     let delegates = |call: Node<'_>| {
+        // The JDK's wrappers close nothing until they are closed themselves.
+        let is_wrapper =
+            ["Reader", "Writer", "Stream", "Scanner"].iter().any(|end| call.callee_name().ends_with(end));
         call.child(Role::Object).is_none()
+            && (call.kind() == Kind::Call || !is_wrapper)
             && call.arguments().any(|argument| parameters().any(|name| name == argument.text()))
     };
     let mut inside = method.child(Role::Body).into_iter().flat_map(Node::descendants);
     inside.any(|node| {
         node.kind() == Kind::Resource
-            || node.kind() == Kind::Call && (node.name().starts_with("close") || delegates(node))
+            || node.kind().is_invocation() && (node.name().starts_with("close") || delegates(node))
     })
 }

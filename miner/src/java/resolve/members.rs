@@ -150,6 +150,15 @@ impl<'t> Unit<'t> {
         (found || certain).then_some(found)
     }
 
+    /// The class that a type's first member of this name gives.
+    pub fn result_class(&self, owner: &Type, name: &str) -> Option<SmolStr> {
+        self.hierarchy(owner).types.iter().find_map(|each| {
+            let class = self.class(&each.name)?;
+            let member = class.get().members.iter().find(|member| member.name == name)?;
+            self.class_named_in(&class.file, &member.result.name)
+        })
+    }
+
     /// The most general supertype that declares a method, which is what a rule is about.
     pub fn declaring_type(&self, receiver: &Type, name: &str, arity: usize) -> Type {
         let declares = |supertype: &Type| {

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::Member;
+use super::{MIN_DECISIONS, Member, decisions};
 use crate::java::{Fragment, print};
 use crate::learn::pair::{Filler, Outcome, Slot};
-use crate::model::{Form, Hole, Rule, Shape};
+use crate::model::{Form, Hole, Rule, Shape, WhenNull};
 
 /// An argument seen with more types than this is taken to accept any.
 const MAX_LISTED_TYPES: usize = 2;
@@ -84,8 +84,20 @@ pub(super) fn rule(shape: &Shape, members: &[Member<'_>], is_typed: bool) -> Rul
     }
     if is_typed {
         restrict_context(&mut rule, members);
+        rule.when_null = agreed_exit(members);
     }
     rule
+}
+
+/// What two thirds of the fixes do for a null, if it was decided more than once and none does otherwise.
+fn agreed_exit(members: &[Member<'_>]) -> Option<WhenNull> {
+    let examples = members.iter().map(|member| &member.example);
+    let telling = Vec::from_iter(examples.filter(|example| example.pair.when_null.is_some()));
+    let exit = &telling.first()?.pair.when_null;
+    let agree = telling.iter().all(|example| example.pair.when_null == *exit)
+        && telling.len() * 3 >= members.len() * 2
+        && decisions(telling.iter().copied()) >= MIN_DECISIONS;
+    exit.clone().filter(|_| agree)
 }
 
 fn fill(rule: &mut Rule, hole: &str, literal: &str) {

@@ -286,9 +286,9 @@ impl Extraction {
                 cut.shape.obligation = Some(guard.obligation);
                 method.pair(cut, guard.origin)
             });
-            let asked = guard.asked.into_iter().map(Into::into).collect();
+            let (asked, when_null) = (guard.asked.into_iter().map(Into::into).collect(), guard.when_null);
             match pair {
-                Ok(pair) => pairs.push((Pair { asked, ..pair }, guard.origin.range().start)),
+                Ok(pair) => pairs.push((Pair { asked, when_null, ..pair }, guard.origin.range().start)),
                 Err(reason) => self.skip(reason),
             }
         }
@@ -356,6 +356,7 @@ impl<'a, 'b> Versions<'_, 'a, 'b> {
             slots,
             inverse: None,
             asked: Vec::new(),
+            when_null: None,
             module: self.projects[1].module_of(self.path).into(),
             file: file_key(self.path),
             is_test: java::is_test_path(self.path),

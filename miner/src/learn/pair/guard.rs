@@ -5,9 +5,10 @@
 
 use rustc_hash::FxHashSet;
 
+use crate::detect::gives_nothing;
 use crate::java::flow::{self, Status};
-use crate::java::{Kind, Node, Unit};
-use crate::model::Obligation;
+use crate::java::{Kind, Node, Role, Unit, null_test};
+use crate::model::{Obligation, WhenNull};
 
 /// Following every call through a method is quadratic. This is about a thousand lines.
 const MAX_NODES: usize = 12_000;
@@ -16,6 +17,7 @@ pub(super) struct Guard<'a> {
     pub origin: Node<'a>,
     pub obligation: Obligation,
     pub asked: Vec<&'a str>,
+    pub when_null: Option<WhenNull>,
 }
 
 pub(super) fn guards<'a, 'b>(before: (&Unit<'a>, Node<'a>), after: (&Unit<'b>, Node<'b>)) -> Vec<Guard<'a>> {
@@ -46,11 +48,37 @@ pub(super) fn guards<'a, 'b>(before: (&Unit<'a>, Node<'a>), after: (&Unit<'b>, N
                     Status::Neglected { asked, .. } => Some(asked),
                     Status::Taken | Status::Unneeded => None,
                 });
-                found.push(Guard { origin, obligation, asked: asked.unwrap_or_default() });
+                // Of two calls that are alike, either may be the one that was fixed.
+                let only = new_calls.iter().find(|call| now.len() == 1 && call.hash() == origin.hash());
+                let when_null = only
+                    .filter(|_| obligation == Obligation::NotNull)
+                    .and_then(|call| when_null(after.0, *call));
+                found.push(Guard { origin, obligation, asked: asked.unwrap_or_default(), when_null });
             }
         }
     }
     found
+}
+
+/// What the `if` that first tests a call's result does for null.
+fn when_null<'t>(unit: &Unit<'t>, call: Node<'t>) -> Option<WhenNull> {
+    let uses = unit.uses(&flow::holder(unit, call)?);
+    let first = uses.into_iter().find(|place| place.index() > call.index())?;
+    let choice = first.ancestors().find(|outer| outer.kind().is_statement())?;
+    let condition = choice.child(Role::Condition).filter(|_| choice.kind() == Kind::If)?;
+    let test = null_test(condition.without_parentheses()).filter(|test| test.subject == first)?;
+    let Some(branch) = choice.child(if test.if_null { Role::Then } else { Role::Else }) else {
+        return Some(WhenNull::Skip);
+    };
+    // A branch that does more, even if it only logs, would lose that in another place.
+    let [exit] = branch.statements()[..] else { return None };
+    if exit.kind() != Kind::Throw {
+        return gives_nothing(exit).then_some(WhenNull::Skip);
+    }
+    let made = exit.parts().next().filter(|made| made.kind() == Kind::New)?;
+    let [message] = Vec::from_iter(made.arguments())[..] else { return None };
+    let class = unit.type_of(made).filter(|_| unit.is_a(message, "java.lang.String"))?;
+    Some(WhenNull::Throw(class.name.to_string()))
 }
 
 fn calls(member: Node<'_>) -> Vec<Node<'_>> {

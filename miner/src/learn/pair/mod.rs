@@ -25,7 +25,7 @@ pub(crate) use usage::{Usage, usages};
 use super::mend::Mend;
 use super::rename::Naming;
 use crate::java::{Kind, Node};
-use crate::model::{Shape, SkipReason};
+use crate::model::{Shape, SkipReason, WhenNull};
 use crate::study::classify::Class;
 
 /// One commit, reduced to what it teaches. It depends on that commit alone, so it can be cached.
@@ -86,6 +86,8 @@ pub(crate) struct Pair {
     pub context: SmolStr,
     /// For a guard: what the code had already asked, which was not enough.
     pub asked: Vec<SmolStr>,
+    /// For a guard against null: what it does then, if that could be done elsewhere too.
+    pub when_null: Option<WhenNull>,
     pub module: SmolStr,
     /// A hash of the file's name, which survives moves.
     pub file: u64,

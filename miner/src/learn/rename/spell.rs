@@ -7,7 +7,7 @@ use smol_str::SmolStr;
 use crate::java::{simple_name, spans};
 use crate::learn::generalize::Identity;
 use crate::learn::pair::{Outcome, Pair};
-use crate::model::{Shape, is_hole};
+use crate::model::{Shape, WhenNull, is_hole};
 
 /// Takes a qualified name and whether it may be a method's. Gives another name, or `None` to keep it.
 pub(super) type Speller<'a> = &'a mut dyn FnMut(&str, bool) -> Option<String>;
@@ -27,6 +27,9 @@ impl Named for Pair {
                     *method = simple_name(&new).into();
                 }
             }
+        }
+        if let Some(WhenNull::Throw(class)) = &mut self.when_null {
+            respell_type(class, speller);
         }
         let result = if let Outcome::NewType(name) = &mut self.outcome { Some(name) } else { None };
         let holes = self.slots.iter_mut().filter_map(|slot| slot.declared.as_mut());

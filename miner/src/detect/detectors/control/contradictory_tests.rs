@@ -191,23 +191,25 @@ fn contradiction<'t>(joined: Node<'t>, tests: &[Comparison<'t>], is_and: bool) -
         format!("The test of {} is always {}", quote(a.subject.text()), !is_and),
         evidence,
     );
-    // With more operands, the other operator would group them anew. In a range, a `<` may be what is wrong.
-    let is_pair =
-        sides(joined).is_some_and(|pair| pair == (a.code, b.code)) && joined.parent_kind() != Kind::Binary;
-    Some(match is_pair && demands_equality(a, is_and) && demands_equality(b, is_and) {
-        true => finding.with_fix(
-            joined.range(),
-            format!(
-                "{}{}{}",
-                a.code.text(),
-                joined.source()[a.code.range().end..b.code.range().start].replacen(
-                    joined.operator(),
-                    if is_and { "||" } else { "&&" },
-                    1
-                ),
-                b.code.text()
-            ),
-        ),
-        false => finding,
-    })
+    // Beside other operands, the other operator would group them anew.
+    let mut all = Vec::new();
+    operands(joined, joined.operator(), &mut all);
+    let is_whole = all.len() == tests.len() && joined.parent_kind() != Kind::Binary;
+    let is_list =
+        tests.iter().all(|test| test.subject.hash() == a.subject.hash() && demands_equality(test, is_and));
+    // In a range that is written in another order, the comparisons may be what is wrong.
+    let is_range = tests.len() == 2
+        && tests
+            .iter()
+            .all(|test| test.holds[0] != test.holds[2] && test.subject.index() < test.bound.index())
+        && number(a.bound) < number(b.bound);
+    if !is_whole || !is_list && !is_range {
+        return Some(finding);
+    }
+    let (mut text, other) = (all[0].text().to_owned(), if is_and { "||" } else { "&&" });
+    for (left, right) in all.iter().zip(&all[1..]) {
+        let between = &joined.source()[left.range().end..right.range().start];
+        text += &(between.replacen(joined.operator(), other, 1) + right.text());
+    }
+    Some(finding.with_fix(joined.range(), text))
 }

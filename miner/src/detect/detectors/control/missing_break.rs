@@ -141,8 +141,9 @@ fn find<'t>(unit: &Unit<'t>, case: Node<'t>) -> Option<Finding> {
             unit.line(last),
             unit.line(first)
         );
-        return (is_alternative(case, target) && (!is_cumulative || complains(target)))
-            .then(|| Finding::new(label, title, evidence));
+        let is_slip = is_alternative(case, target) && (!is_cumulative || complains(target));
+        return is_slip
+            .then(|| with_exit(Finding::new(label, title, evidence), usual_exit(case, target), last, label));
     };
     let evidence = format!(
         "Line {} then overwrites the {} that line {} has set.",
@@ -150,13 +151,22 @@ fn find<'t>(unit: &Unit<'t>, case: Node<'t>) -> Option<Finding> {
         quote(variable.text()),
         unit.line(last)
     );
-    let finding = Finding::new(label, title, evidence);
-    let start = label.range().start;
-    Some(match indentation(last).zip(indentation(label)) {
-        Some((inner, outer)) => finding.with_fix(
-            start - outer.len()..label.range().end,
-            format!("{inner}break;\n{outer}{}", label.text()),
-        ),
-        None => finding,
-    })
+    Some(with_exit(Finding::new(label, title, evidence), Some("break;"), last, label))
+}
+
+/// How the other cases end, if this one runs into a `default` that throws and so cannot be meant to.
+fn usual_exit<'t>(case: Node<'t>, target: Node<'t>) -> Option<&'t str> {
+    let ends = case.parent()?.parts().filter_map(last_statement);
+    let mut exits = ends.filter(|end| is_jump(*end) && end.kind() != Kind::Throw).map(Node::text);
+    let exit = exits.next().filter(|first| exits.all(|other| other == *first))?;
+    let throws = complains(target) && last_statement(target)?.kind() == Kind::Throw;
+    (throws && matches!(exit, "break;" | "return;")).then_some(exit)
+}
+
+fn with_exit(finding: Finding, exit: Option<&str>, last: Node<'_>, label: Node<'_>) -> Finding {
+    let (Some(exit), Some(inner), Some(outer)) = (exit, indentation(last), indentation(label)) else {
+        return finding;
+    };
+    let range = label.range().start - outer.len()..label.range().end;
+    finding.with_fix(range, format!("{inner}{exit}\n{outer}{}", label.text()))
 }

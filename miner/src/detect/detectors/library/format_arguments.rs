@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::constants::string_value;
-use super::operands::{is_static_call, is_typed};
+use super::operands::{is_static_call, is_typed, terms};
 use crate::detect::{Detector, Finding, quote};
 use crate::java::{Kind, Node, Role, Type, Unit};
 use crate::model::{BugPattern, Consequence};
@@ -86,7 +86,8 @@ fn find<'t>(unit: &Unit<'t>, call: Node<'t>) -> Option<Finding> {
         };
         let finding =
             report(title, format!("{counts}, so {} never appears in the text.", quote(spare.text())))?;
-        let fits = format.kind() == Kind::String && needed == 0 && text.matches("{}").count() == values.len();
+        let is_spelled_out = terms(format).iter().all(|part| part.kind() == Kind::String);
+        let fits = is_spelled_out && needed == 0 && format.text().matches("{}").count() == values.len();
         return Some(if fits {
             finding.with_fix(format.range(), format.text().replace("{}", "%s"))
         } else {

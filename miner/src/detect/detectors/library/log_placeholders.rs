@@ -53,7 +53,20 @@ fn find<'t>(unit: &Unit<'t>, call: Node<'t>) -> Option<Finding> {
     );
     if places > values.len() {
         let title = "A `{}` of the log message is never filled".to_owned();
-        return Some(Finding::new(message, title, format!("{counts}.")));
+        let finding = Finding::new(message, title, format!("{counts}."));
+        // In `"sold {}" + name`, the `+` was meant to be a comma.
+        return Some(match terms(message)[..] {
+            [words, value]
+                if (places, values.len()) == (1, 0)
+                    && words.kind() == Kind::String
+                    && words.text().contains("{}")
+                    && !value.is_constant()
+                    && !may_be_exception(unit, value) =>
+            {
+                finding.with_fix(message.range(), format!("{}, {}", words.text(), value.text()))
+            }
+            _ => finding,
+        });
     }
     let spare = values[places];
     // A last exception needs no placeholder.
@@ -74,10 +87,21 @@ fn find<'t>(unit: &Unit<'t>, call: Node<'t>) -> Option<Finding> {
         Some(_) => written.replace("%s", "{}").replace("%d", "{}"),
         // A message that ends in a colon or an equals sign shows where the value belongs.
         None if text.trim_end().ends_with([':', '=']) => format!("{}{{}}\"", written.strip_suffix('"')?),
+        // With one value and no place for it, it can only go at the end.
+        None if places == 0 && !is_secret(spare) => {
+            let words = written.strip_suffix('"')?.trim_end_matches(['.', ' ']);
+            format!("{words}{} {{}}\"", if words.ends_with(char::is_alphanumeric) { ":" } else { "" })
+        }
         None => return Some(finding),
     };
     let fits = repaired.matches("{}").count() == wanted && !repaired.contains(['%', '\\']);
     Some(if fits { finding.with_fix(message.range(), repaired) } else { finding })
+}
+
+/// Such a value is better left out of the call than put into the log.
+fn is_secret(value: Node<'_>) -> bool {
+    let code = value.text().to_lowercase();
+    ["passw", "pwd", "secret", "token", "credential", "key"].iter().any(|word| code.contains(word))
 }
 
 /// The text of a message, with a mark for each value that is joined into it.

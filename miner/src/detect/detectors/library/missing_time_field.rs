@@ -96,8 +96,13 @@ fn find<'t>(unit: &Unit<'t>, call: Node<'t>) -> Option<Finding> {
         "parse" => format!("{} does not give all that a `{own}` needs.", quote(origin(unit, asked).text())),
         _ => evidence,
     };
-    is_lacking
-        .then(|| Finding::new(call, format!("`{}` always throws for this `{own}`", call.name()), evidence))
+    let title = format!("`{}` always throws for this `{own}`", call.name());
+    let finding = is_lacking.then(|| Finding::new(call, title, evidence))?;
+    // Of a larger unit, the author may want only the part that a clock would show.
+    Some(match own == "Duration" && call.name() == "get" && asked.name() == "MILLIS" {
+        true => finding.with_fix(call.range(), format!("{}.toMillis()", receiver.text())),
+        false => finding,
+    })
 }
 
 /// What a class of `java.time` holds.

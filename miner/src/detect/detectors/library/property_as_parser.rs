@@ -4,7 +4,7 @@
 use super::constants::origin;
 use super::operands::{argument, is_static_call};
 use crate::detect::{Detector, Finding, quote};
-use crate::java::{Kind, Node, Unit};
+use crate::java::{Kind, Node, Role, Unit};
 use crate::model::{BugPattern, Consequence};
 
 pub(super) const DETECTOR: Detector = Detector {
@@ -58,5 +58,17 @@ fn find<'t>(unit: &Unit<'t>, call: Node<'t>) -> Option<Finding> {
     };
     let evidence =
         format!("It looks for a system property whose name is the text of {}.", quote(given.text()));
-    is_value.then(|| Finding::new(call, format!("`{}` does not parse its argument", call.name()), evidence))
+    let finding = is_value
+        .then(|| Finding::new(call, format!("`{}` does not parse its argument", call.name()), evidence))?;
+    // Parsing a number throws where the lookup gave null, so only a literal is safe.
+    let parser = match (call.name(), source.kind()) {
+        _ if call.arguments().count() != 1 => return Some(finding),
+        ("getBoolean", Kind::Call | Kind::String) => "parseBoolean",
+        (_, Kind::String) if source.text().trim_matches('"').parse::<i32>().is_ok() => "valueOf",
+        _ => return Some(finding),
+    };
+    Some(match call.child(Role::Object).and(call.child(Role::Name)) {
+        Some(name) => finding.with_fix(name.range(), parser.to_owned()),
+        None => finding,
+    })
 }

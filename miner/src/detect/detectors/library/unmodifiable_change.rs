@@ -153,13 +153,15 @@ fn may_be_library_made(value: Node<'_>) -> bool {
 
 /// The value is chosen by a test, and the change depends on a variable of that test as well.
 fn shares_condition<'t>(value: Node<'t>, change: Node<'t>) -> bool {
-    let Some(member) = change.member().filter(|member| member.contains(value)) else { return false };
+    let Some(member) = change.member() else { return false };
+    // A field gets its value in another member, so any test before the change counts.
+    let start = if member.contains(value) { value.index() } else { member.index() };
     let choices = value.ancestors().take_while(|outer| !outer.contains(change));
     choices.filter_map(|choice| choice.child(Role::Condition)).any(|condition| {
         let is_later_test = |node: &Node<'t>| {
             (node.role() == Role::Condition
                 || node.parent_kind() == Kind::ForEach && node.role() == Role::Value)
-                && (value.index()..change.index()).contains(&node.index())
+                && (start..change.index()).contains(&node.index())
         };
         let mut later = member.descendants().filter(is_later_test).flat_map(Node::leaves);
         later.any(|leaf| leaf.kind() == Kind::Name && leaf.is_expression() && condition.has_code(leaf))

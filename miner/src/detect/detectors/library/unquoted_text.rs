@@ -2,7 +2,9 @@
 
 use super::constants::{origin, string_value};
 use super::operands::{argument, is_named, is_typed, terms};
+use crate::detect::repair::{Repair, class_name};
 use crate::detect::{Detector, Finding, quote};
+use crate::java::pattern::rewrite::Splice;
 use crate::java::{Kind, Node, Role, Unit};
 use crate::model::{BugPattern, Consequence};
 
@@ -86,5 +88,14 @@ fn find<'t>(unit: &Unit<'t>, call: Node<'t>) -> Option<Finding> {
     let part = terms(replacement).into_iter().find(is_data)?;
     let title = format!("`$` and `\\` in {} are not taken as text", quote(part.text()));
     let evidence = format!("`{}` drops a backslash, and throws for a `$` that names no group.", call.name());
-    Some(Finding::new(part, title, evidence))
+    // A replacement may be meant to name the groups of its pattern, if that has any.
+    let is_text = call.name() == "appendReplacement" && !is_free(&part)
+        || pattern.and_then(|pattern| string_value(unit, pattern)).is_some_and(|text| !text.contains('('));
+    let mut imports = Vec::new();
+    let matcher = class_name(unit, "java.util.regex.Matcher", part, &mut imports);
+    let repair = matcher.filter(|_| is_text).map(|matcher| {
+        let text = format!("{matcher}.quoteReplacement({})", part.text());
+        Repair { splice: Splice { range: part.range(), text }, imports }
+    });
+    Some(Finding::new(part, title, evidence).with_repair(repair))
 }

@@ -5,7 +5,8 @@ use rustc_hash::FxHashSet;
 use super::shapes::declared_fields;
 use super::spelling::{accessed_name, key_of, property_words};
 use crate::detect::{Detector, Finding, quote};
-use crate::java::{Kind, Node, Role, Unit, Variable};
+use crate::java::pattern::rewrite::layout::indentation;
+use crate::java::{Kind, Node, Role, Type, Unit, Variable};
 use crate::model::{BugPattern, Consequence};
 
 pub(super) const DETECTOR: Detector = Detector {
@@ -79,32 +80,85 @@ fn find<'t>(unit: &Unit<'t>, member: Node<'t>) -> Option<Finding> {
     let named = FxHashSet::from_iter(
         member.leaves().filter(|leaf| leaf.kind() == Kind::Name).map(|leaf| key_of(leaf.text())),
     );
-    let is_offered = |name: &str| {
-        let (first, rest) = name.split_at(name.ceil_char_boundary(1));
-        from.name == own.name
-            || ["get", "is"].iter().any(|prefix| {
-                unit.has_member(&from, &format!("{prefix}{}{rest}", first.to_uppercase())) == Some(true)
-            })
-    };
-    let missing = Vec::from_iter(
-        declared_fields(unit, class)
-            .filter(|field| is_data(field) && !is_derived(unit, field))
-            .map(|field| field.name.text())
-            .filter(|name| !named.contains(&key_of(name)) && is_offered(name))
-            .map(quote),
-    );
+    let is_offered = |name: &str| from.name == own.name || has_getter(unit, &from, name);
+    // A superclass that is given the original copies its own properties, though this class declares them again.
+    let parent = body
+        .child_of_kind(Kind::ConstructorCall)
+        .filter(|call| call.arguments().any(|each| Some(each.hash()) == source.map(Node::hash)));
+    let parent = parent.and_then(|call| unit.type_of(call.child_of_kind(Kind::Super)?));
+    let is_inherited = |name: &str| parent.as_ref().is_some_and(|parent| has_getter(unit, parent, name));
+    let missing = Vec::from_iter(declared_fields(unit, class).filter(|field| {
+        let name = field.name.text();
+        is_data(field)
+            && !is_derived(unit, field)
+            && !named.contains(&key_of(name))
+            && is_offered(name)
+            && !is_inherited(name)
+    }));
     if missing.is_empty() || missing.len() * COPIED_PER_MISSING > copied {
         return None;
     }
-    Some(Finding::new(
+    let names = Vec::from_iter(missing.iter().map(|field| quote(field.name.text())));
+    let finding = Finding::new(
         member.child(Role::Name)?,
-        format!("The copy leaves out {}", missing[0]),
+        format!("The copy leaves out {}", names[0]),
         format!(
             "It takes {copied} fields from {}, but not {}.",
             quote(source.map_or("this", Node::text)),
-            missing.join(" or ")
+            names.join(" or ")
         ),
-    ))
+    );
+    let is_certain =
+        is_constructor && from.name == own.name && missing.iter().all(|field| is_setting(unit, field));
+    Some(match source.filter(|_| is_certain).and_then(|source| completed(&copies, source, &missing)) {
+        // The comment goes where the lines are added.
+        Some((last, text)) => Finding { range: last.range(), ..finding }.with_fix(last.range(), text),
+        None => finding,
+    })
+}
+
+fn has_getter(unit: &Unit<'_>, class: &Type, field: &str) -> bool {
+    let (first, rest) = field.split_at(field.ceil_char_boundary(1));
+    let has = |prefix: &&str| unit.has_member(class, &format!("{prefix}{}{rest}", first.to_uppercase()));
+    ["get", "is"].iter().any(|prefix| has(prefix) == Some(true))
+}
+
+/// Whether a field is a value that callers set, and that two objects can share.
+fn is_setting<'t>(unit: &Unit<'t>, field: &Variable<'t>) -> bool {
+    let is_value = unit.variable_type(field).is_some_and(|held| {
+        held.unboxed().is_primitive()
+            || held.is("java.lang.String")
+            || held.dimensions == 0
+                && (held.name.starts_with("java.time.")
+                    || unit.as_supertype(&held, "java.lang.Enum").is_some())
+    });
+    let Some(class) = field.declaration.parent() else { return false };
+    let is_setter = |member: Node<'t>| {
+        member.name().starts_with("set") && key_of(member.name()) == key_of(field.name.text())
+    };
+    let has_lombok_setter =
+        |owner: Node<'t>| owner.annotation("Data").or(owner.annotation("Setter")).is_some();
+    is_value
+        && (class.parts().any(is_setter)
+            || class.parent().into_iter().chain([field.declaration]).any(has_lombok_setter))
+}
+
+/// The last plain statement that copies a field, and the same with the missing ones before it.
+fn completed<'t>(
+    copies: &[Node<'t>],
+    source: Node<'t>,
+    missing: &[&Variable<'t>],
+) -> Option<(Node<'t>, String)> {
+    let mut statements = copies.iter().filter_map(|value| value.enclosing(&[Kind::ExpressionStatement]));
+    let last =
+        statements.rfind(|each| each.parent().is_some_and(|body| body.parent_kind() == Kind::Constructor))?;
+    let margin = indentation(last.source(), last.range().start);
+    let target = if last.text().starts_with("this.") { "this." } else { "" };
+    let lines = missing.iter().map(|field| {
+        let name = field.name.text();
+        format!("{target}{name} = {}.{name};\n{margin}", source.text())
+    });
+    (source.kind() == Kind::Name).then(|| (last, lines.collect::<String>() + last.text()))
 }
 
 /// The value in `a = x.a` or `setA(x.getA())`.

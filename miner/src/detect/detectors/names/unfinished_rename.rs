@@ -226,12 +226,23 @@ fn exists<'t>(unit: &Unit<'t>, name: Node<'t>, other: &str) -> bool {
     if object.is_none() && name.member().is_some_and(|member| member.name() == other) {
         return false;
     }
-    // The class may be out of sight, and then other code shows that it has the member.
+    // The class may be out of sight, and then other code shows that it has the member, and what for.
+    let asked = |call: Node<'t>| call.receiver_of().map(Node::name);
     let shows = |node: Node<'t>| {
         node.kind() == access.kind()
             && node.name() == other
             && node.child(Role::Object).map(Node::hash) == object
+            && (asked(access).is_none() || asked(node) == asked(access))
     };
-    (unit.receiver_type(access).and_then(|owner| unit.has_member(&owner, other)))
-        .unwrap_or_else(|| nearby(unit, name, unit.tree.root()).any(shows))
+    let Some(owner) = unit.receiver_type(access) else {
+        return nearby(unit, name, unit.tree.root()).any(shows);
+    };
+    // A member of another type could not stand here, unless its result is dropped.
+    let is_alike = access.parent_kind() == Kind::ExpressionStatement
+        || unit
+            .result_class(&owner, name.text())
+            .zip(unit.result_class(&owner, other))
+            .is_none_or(|(own, theirs)| own == theirs);
+    is_alike
+        && unit.has_member(&owner, other).unwrap_or_else(|| nearby(unit, name, unit.tree.root()).any(shows))
 }

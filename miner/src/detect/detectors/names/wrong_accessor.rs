@@ -43,6 +43,12 @@ fn find<'t>(unit: &Unit<'t>, method: Node<'t>) -> Option<Finding> {
         (unit.variable_of(used).filter(|each| each.is_field())?, method.enclosing(&[Kind::ClassBody])?);
     let meant = declared_fields(unit, body)
         .find(|field| key_of(field.name.text()) == wanted && !field.name.is_constant())?;
+    // Lombok would write the plain accessor, so one that is written by hand is meant to differ.
+    let generated = if verb == "returns" { "Getter" } else { "Setter" };
+    let is_generated = |owner: Node<'t>| owner.annotation("Data").or(owner.annotation(generated)).is_some();
+    if body.parent().is_some_and(is_generated) || is_generated(meant.declaration) {
+        return None;
+    }
     // With another type, the field of that name is a raw form of the same thing.
     if unit.variable_type(meant)? != unit.variable_type(actual)?
         || verb == "assigns" && meant.declaration.has_modifier("final")

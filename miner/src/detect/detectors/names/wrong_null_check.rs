@@ -110,11 +110,14 @@ fn find<'t>(unit: &Unit<'t>, branch: Node<'t>) -> Option<Finding> {
         return None;
     }
     let (tested_text, used_text) = (quote(tested.text()), quote(used.text()));
-    Some(Finding::new(
+    let finding = Finding::new(
         condition,
         format!("{tested_text} is checked, but {used_text} is used"),
         format!("Line {} uses {used_text} unchecked, and does not use {tested_text}.", unit.line(used)),
-    ))
+    );
+    // A copied test between the fetching of a value and its use can only have been meant for that value.
+    let is_certain = is_copied && !if_null && is_fresh(used) && condition.kind() == Kind::Binary;
+    Some(if is_certain { finding.with_fix(tested.range(), used.text().to_owned()) } else { finding })
 }
 
 /// Whether two values are declared alike, so that one could be written for the other.

@@ -2,7 +2,6 @@
 
 mod callers;
 mod demand;
-mod guard;
 mod result_use;
 
 pub(crate) use callers::is_borne_out;

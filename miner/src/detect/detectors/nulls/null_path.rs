@@ -5,6 +5,7 @@ use super::null_test_joined::joint;
 use super::result_use::is_caught;
 use crate::detect::{Detector, Finding, quote};
 use crate::java::flow::{Null, Step, Value, bare};
+use crate::java::pattern::rewrite::layout::{indent_step, indentation};
 use crate::java::{Kind, Node, Role, Unit, is_logging, null_test, starts_with_word};
 use crate::model::{BugPattern, Consequence};
 
@@ -85,7 +86,21 @@ fn find<'t>(unit: &Unit<'t>, value: Node<'t>) -> Option<Finding> {
             path(unit, &null)
         ),
     };
-    Some(Finding { cause: Some(null.origin.range().start), ..Finding::new(value, title, evidence) })
+    let finding = Finding { cause: Some(null.origin.range().start), ..Finding::new(value, title, evidence) };
+    Some(match guarded_release(value).filter(|_| test.is_none() && !null.is_certain) {
+        Some((statement, text)) => finding.with_fix(statement.range(), text),
+        None => finding,
+    })
+}
+
+/// A `finally` has nothing to release if its `try` failed before it got the value.
+fn guarded_release(value: Node<'_>) -> Option<(Node<'_>, String)> {
+    let statement = value.receiver_of()?.parent().filter(|each| each.kind() == Kind::ExpressionStatement)?;
+    let block = statement.parent().filter(|block| block.parent_kind() == Kind::Finally)?;
+    let is_only_use = block.descendants().filter(|other| other.hash() == value.hash()).count() == 1;
+    let (margin, step) = (indentation(value.source(), statement.range().start), indent_step(statement));
+    let text = format!("if ({} != null) {{\n{margin}{step}{}\n{margin}}}", value.text(), statement.text());
+    (is_only_use && !statement.text().contains('\n')).then_some((statement, text))
 }
 
 /// Whether nothing on the way from the null to its use can be a test of it in disguise.

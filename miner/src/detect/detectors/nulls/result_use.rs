@@ -1,7 +1,7 @@
 //! Follows a call's result to its test for null, or to the first use that needs one.
 
 use super::demand::{Demand, demand, may_be_demanded};
-use super::guard::guard;
+use crate::detect::repair::{constant_first, guard};
 use crate::detect::{Belief, Finding, Grounds, Subject, quote};
 use crate::java::flow::{Value, bare, body_around, carrier, holder};
 use crate::java::{Kind, Node, Role, Unit, null_test, starts_with_word};
@@ -36,11 +36,8 @@ impl<'t> BareUse<'t> {
             }
         };
         let at = if self.at == self.call { self.call.child(Role::Name).unwrap_or(self.at) } else { self.at };
-        let finding = Finding::new(at, title, evidence);
-        match guard(unit, self.call, self.at) {
-            Some(splice) => finding.with_fix(splice.range, splice.text),
-            None => finding,
-        }
+        let repair = constant_first(unit, self.call).or_else(|| guard(unit, self.call, self.at, None));
+        Finding::new(at, title, evidence).with_repair(repair)
     }
 
     /// A finding that the other callers must bear out.

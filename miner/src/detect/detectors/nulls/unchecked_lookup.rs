@@ -18,7 +18,7 @@ pub(super) const DETECTOR: Detector = Detector {
     ],
     pattern: BugPattern::Memory,
     consequence: Consequence::Crash,
-    confidence: 0.72,
+    confidence: 0.6,
     suppressed_by: &["ConstantConditions", "DataFlowIssue", "NullAway"],
     looks_at: &[Kind::Call],
     find,

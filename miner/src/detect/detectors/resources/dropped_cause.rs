@@ -6,7 +6,7 @@ use super::catches::{
     attempted, catches_all, caught_name, caught_types, exception_uses, is_broad, is_named_unwanted,
 };
 use crate::detect::{Detector, Finding};
-use crate::java::{Kind, Node, Role, Unit, has_comment, starts_with_word};
+use crate::java::{Kind, Node, Role, Type, Unit, has_comment, starts_with_word};
 use crate::model::{BugPattern, Consequence};
 
 pub(super) const DETECTOR: Detector = Detector {
@@ -73,7 +73,11 @@ fn find<'t>(unit: &Unit<'t>, clause: Node<'t>) -> Option<Finding> {
     evidence.extend(example.map(|other| format!(" Line {} gives one a cause.", unit.line(other))));
     let finding = Finding::new(thrown, format!("The cause `{name}` is dropped"), evidence);
     // Another class may have a constructor for one kind of cause only.
-    let takes_any = is_general && unit.type_of(thrown).is_some_and(|made| made.name.starts_with("java."));
+    let takes_any = is_general && unit.type_of(thrown).is_some_and(|made| made.name.starts_with("java."))
+        || example.and_then(|other| unit.callee(other)).is_some_and(|with_cause| {
+            let is_any = |last: &Type| last.is("java.lang.Throwable");
+            has_message && matches!(&with_cause.parameters[..], [text, last] if text.is("java.lang.String") && is_any(last))
+        });
     Some(match arguments[..] {
         [message] if takes_any => finding.with_fix(message.range(), format!("{}, {name}", message.text())),
         [] if takes_any => finding.with_fix(thrown.child(Role::Arguments)?.range(), format!("({name})")),

@@ -4,11 +4,9 @@
 use super::calls::method_around;
 use super::catches::is_handled;
 use super::skipped_release::describe_skip;
-use crate::detect::rewrites::try_with_resources;
+use crate::detect::repair::{Repair, close};
 use crate::detect::{Detector, Finding, quote};
 use crate::java::flow::{Fate, fate, holder, outermost};
-use crate::java::pattern::rewrite::Splice;
-use crate::java::pattern::rewrite::layout::{indent_step, indentation, line_ending};
 use crate::java::{Kind, Node, Role, Unit};
 use crate::model::{BugPattern, Consequence};
 
@@ -108,45 +106,15 @@ fn find<'t>(unit: &Unit<'t>, opened: Node<'t>) -> Option<Finding> {
     };
     // Statements that are made and run in one breath fill whole files, and one comment tells of them.
     let cause = (opened.name() == "createStatement" && leak.name.is_none()).then_some(0);
-    let finding = Finding { cause, ..finding };
-    Some(match repair(unit, opened) {
-        Some(splice) => finding.with_fix(splice.range, splice.text),
-        None => finding,
-    })
+    Some(Finding { cause, ..finding }.with_repair(repair(unit, opened)))
 }
 
-fn repair<'t>(unit: &Unit<'t>, opened: Node<'t>) -> Option<Splice> {
+fn repair<'t>(unit: &Unit<'t>, opened: Node<'t>) -> Option<Repair> {
     let whole = outermost(unit, opened);
-    let variable = holder(unit, whole);
-    let held = unit.type_of(variable.as_ref().map_or(whole, |each| each.name))?;
+    let held = unit.type_of(holder(unit, whole).map_or(whole, |variable| variable.name))?;
     // Closing may throw more than opening does.
-    if !unit.close_of(&held)?.throws.iter().all(|thrown| is_handled(unit, opened, thrown)) {
-        return None;
-    }
-    if variable.is_some() { try_with_resources(unit, opened) } else { name_and_close(unit, whole) }
-}
-
-/// Gives a name to the resource in a statement such as `settings.load(new FileReader(file));`.
-fn name_and_close<'t>(unit: &Unit<'t>, made: Node<'t>) -> Option<Splice> {
-    let (call, class) = (made.passed_to()?, made.child(Role::Type)?);
-    let statement = call.parent().filter(|each| each.kind() == Kind::ExpressionStatement)?;
-    let name = if class.text().contains("Input") || class.text().contains("Reader") { "in" } else { "out" };
-    // It is now evaluated first, so the rest must have no effect.
-    let mut rest = call.child(Role::Object).into_iter().chain(call.arguments()).filter(|each| *each != made);
-    if !rest.all(|each| each.kind() == Kind::Name || each.kind().is_literal())
-        || class.kind() != Kind::TypeName
-        || statement.parent_kind() != Kind::Block
-        || statement.text().contains('\n')
-        || unit.is_name_taken(name, made)
-        || statement.leaves().any(|word| word.text() == name)
-    {
-        return None;
-    }
-    let (text, range) = (made.source(), statement.range());
-    let line = format!("{}{}", line_ending(text, range.start), indentation(text, range.start));
-    let (before, after) = (&text[range.start..made.range().start], &text[made.range().end..range.end]);
-    let (head, step) = (format!("try ({} {name} = {})", class.text(), made.text()), indent_step(statement));
-    Some(Splice { range, text: format!("{head} {{{line}{step}{before}{name}{after}{line}}}") })
+    let can_close = unit.close_of(&held)?.throws.iter().all(|thrown| is_handled(unit, opened, thrown));
+    can_close.then(|| close(unit, opened))?
 }
 
 fn opens<'t>(unit: &Unit<'t>, node: Node<'t>) -> bool {
