@@ -66,7 +66,8 @@ fn nothing_is_skipped_that_checks_or_does_not_need_the_value() {
 #[test]
 fn fixes_that_throw_teach_their_exception_but_not_their_message() {
     let shop = leaving_by(["throw new IOException(\"vault \" + dir);"; 3]);
-    assert!(!shop.reviewer().templates().to_toml().contains("vault"));
+    let file = shop.reviewer().templates().to_toml();
+    assert!(file.contains("version = 2") && !file.contains("vault"), "{file}");
     shop.check_fix(
         &format!("{FETCH}\n{USE}"),
         &format!("{FETCH}\nif (files == null) {{\n    throw new IOException(\"listFiles returned null\");\n}}\n{USE}"),

@@ -172,7 +172,7 @@ impl Rule {
             || self.needs().next().is_some()
             || !self.except_in.is_empty()
             || is_declaration(&self.defect);
-        if is_convention { 2 } else { 1 }
+        if is_convention || self.when_null.is_some() { 2 } else { 1 }
     }
 
     pub(crate) fn is_about_null(&self) -> bool {
