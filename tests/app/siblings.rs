@@ -133,6 +133,25 @@ fn a_sibling_that_keeps_its_lessons_keeps_its_classes_from_the_moment_that_it_is
 }
 
 #[test]
+fn a_finding_that_vanishes_with_a_sibling_is_not_called_fixed() {
+    let stops_sharing = [(".github/precfix.yml".to_owned(), "share_lessons: false".to_owned())];
+    for change in [stops_sharing, client("throw new IllegalStateException(id);")] {
+        let (world, vault, shop) = library_and_user(Private, Private);
+        let pull = world.open_pull(&shop, &careless());
+        let comment = world.only_comment(&pull);
+        world.push_to_main(&vault, "ana", "Change the library", &change);
+        world.server.finish("mine");
+
+        world.announce(&pull, "synchronize");
+        world.assert_silent(&pull);
+        world.force_push(&pull, &desk("// Greets.\n        return client.find(id).name();"));
+        world.assert_silent(&pull);
+
+        assert_eq!(world.github.state().comment(comment.id).body, comment.body);
+    }
+}
+
+#[test]
 fn a_damaged_sibling_neither_stops_a_review_nor_passes_for_a_fix() {
     let (world, vault, shop) = library_and_user(Public, Public);
     let pull = world.open_pull(&shop, &careless());

@@ -7,6 +7,7 @@ mod audit;
 mod back_test;
 mod drafts;
 mod editor;
+mod findings;
 mod fix;
 mod github;
 mod host;
@@ -20,9 +21,11 @@ mod refusal;
 mod saved;
 mod session;
 mod sign_in;
+mod standing;
 mod status;
 mod steer;
 mod study;
+mod sweeps;
 mod teach;
 mod template;
 mod trail;
@@ -83,6 +86,7 @@ struct Dashboard {
     searches: Semaphore,
     places: places::SearchCache,
     studies: study::StudyCache,
+    sweeps: Arc<sweeps::Sweeps>,
 }
 
 /// Who is let in, and to what.
@@ -127,6 +131,7 @@ fn router(gate: Gate, pass: Option<Pass>, url: Option<&PublicUrl>) -> Router {
         searches: Semaphore::new(SEARCHES),
         places: places::SearchCache::default(),
         studies: study::StudyCache::default(),
+        sweeps: Arc::default(),
     });
     let asset = |kind: &'static str, text: &'static str| get(async move || ([("content-type", kind)], text));
     Router::new()
@@ -141,6 +146,8 @@ fn router(gate: Gate, pass: Option<Pass>, url: Option<&PublicUrl>) -> Router {
         .route("/i/{installation}/audit", get(audit::page))
         .route("/i/{installation}/back-test", get(back_test::page))
         .route("/i/{installation}/families/{family}/state", post(steer::decide_on_family))
+        .route("/i/{installation}/findings", get(findings::page))
+        .route("/i/{installation}/findings.sarif", get(findings::download))
         .route("/i/{installation}/jobs/retry", post(steer::retry))
         .route("/i/{installation}/study", get(study::page))
         .route("/i/{installation}/teach", get(teach::page).post(teach::infer))

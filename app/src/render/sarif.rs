@@ -26,7 +26,7 @@ pub fn log(
 }
 
 /// Braces would be placeholders, and brackets links.
-fn message(text: &str) -> Value {
+pub fn message(text: &str) -> Value {
     json!({ "text": text.replace('{', "{{").replace('}', "}}").replace('[', "\\[").replace(']', "\\]") })
 }
 

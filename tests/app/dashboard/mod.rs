@@ -6,6 +6,8 @@ mod conventions;
 mod detectors;
 mod editor;
 mod editor_browser;
+mod figures;
+mod findings;
 mod pages;
 mod sign_in;
 mod states;

@@ -6,7 +6,7 @@ use std::process::Stdio;
 use super::visitor::Visitor;
 use crate::harness::git;
 use crate::harness::sample::{self, DEFAULT_CHARSET, NULL_UNSAFE_EQUALS};
-use crate::harness::world::{ACME, Visibility};
+use crate::harness::world::{ACME, Visibility, World};
 use crate::scenario::{shop_that_fixed, unsafe_equals, world};
 
 #[test]
@@ -162,34 +162,33 @@ fn let_in_by_token_alone(printed: &str) -> Visitor {
     visitor
 }
 
+/// Runs `precfix browse`, and has `look` visit it once it has mined and back-tested.
+pub fn browse(world: &World, repository: &str, look: &dyn Fn(&Visitor)) {
+    let cache = world.launch.home.join("cache");
+    let mut command = world.launch.command(&["browse", repository, "--cache", cache.to_str().unwrap()]);
+    let mut process = command.stderr(Stdio::piped()).spawn().unwrap();
+    let mut said = BufReader::new(process.stderr.take().unwrap()).lines();
+    let url = said.find_map(|line| Some(line.ok()?.split_once("listening on ")?.1.to_owned())).unwrap();
+    let looked = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
+        let visitor = let_in_by_token_alone(&url);
+        world.server.wait_until("it has mined", || !visitor.get("/").body.contains("data-live"));
+        look(&visitor);
+    }));
+    process.kill().and_then(|()| process.wait()).unwrap();
+    looked.unwrap();
+}
+
 #[test]
 fn browse_shows_local_repositories_to_the_holder_of_its_token_alone_and_remembers_changes() {
     let world = world();
     let shop = world.create_repo(ACME, "shop", Visibility::Private);
     NULL_UNSAFE_EQUALS.teach(&shop);
-    let (repository, cache) = (shop.git.dir().to_str().unwrap(), world.launch.home.join("cache"));
+    let repository = shop.git.dir().to_str().unwrap();
     let browse = |look: &dyn Fn(&Visitor, &str)| {
-        let mut process = world
-            .launch
-            .command(&["browse", repository, "--cache", cache.to_str().unwrap()])
-            .stderr(Stdio::piped())
-            .spawn()
-            .unwrap();
-        let mut said = BufReader::new(process.stderr.take().unwrap()).lines();
-        let url = said
-            .by_ref()
-            .find_map(|line| Some(line.ok()?.split_once("listening on ")?.1.to_owned()))
-            .unwrap();
-        let looked = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
-            let visitor = let_in_by_token_alone(&url);
-            world.server.wait_until("it has mined", || !visitor.get("/").body.contains("data-live"));
-            look(
-                &visitor,
-                visitor.get("/i/0/templates?type=mined").links("/templates/")[0].split('?').next().unwrap(),
-            );
-        }));
-        process.kill().and_then(|()| process.wait()).unwrap();
-        looked.unwrap();
+        browse(&world, repository, &|visitor| {
+            let links = visitor.get("/i/0/templates?type=mined").links("/templates/");
+            look(visitor, links[0].split('?').next().unwrap());
+        });
     };
 
     browse(&|visitor, template| {

@@ -33,6 +33,7 @@ static PAGES: LazyLock<Environment<'static>> = LazyLock::new(|| {
         "back_test.html",
         "templates.html",
         "template.html",
+        "findings.html",
         "fix.html",
         "places.html",
         "teach.html",
