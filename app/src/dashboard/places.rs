@@ -142,6 +142,7 @@ pub async fn page(visit: Visit) -> Answer {
         });
         let values = json!({
             "id": template.id(), "heading": template.title(), "query": shown.query(), "places": places, "pages": pages,
+            "left_alone": of.or(shown.within).is_none().then(|| template.evidence().left_alone),
             "branches": of.is_none().then(|| branches(view, template)),
         });
         view.page("places", "Where it still stands", values)
