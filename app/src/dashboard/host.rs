@@ -24,11 +24,6 @@ pub struct Repo {
 }
 
 impl Repo {
-    /// Whether its own history was mined. A fork's is not, nor that of a repository with no Java.
-    pub fn is_source(&self) -> bool {
-        self.mined.as_ref().is_some_and(|mined| mined.provenance.sources.contains(&self.id))
-    }
-
     pub fn link(&self, path: &str) -> Option<String> {
         Some(format!("{}/{path}", self.web.as_ref()?))
     }

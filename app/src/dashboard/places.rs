@@ -74,7 +74,7 @@ fn groups<'v>(
     let (mut groups, mut unread, mut total, mut searched) = (Vec::new(), Vec::new(), 0, 0);
     for repository in repositories {
         let Some(source) = view.host.source(repository) else {
-            unread.extend(repository.is_source().then_some(&repository.name));
+            unread.extend(view.should_have_code(repository).then_some(&repository.name));
             continue;
         };
         let Found { places, is_whole } = search(view, repository, &source, template);

@@ -11,6 +11,7 @@ use super::host::Repo;
 use super::sweeps::{CACHED, Key, Order, Sweep};
 use super::view::View;
 use crate::config::policy::Policy;
+use crate::model::Activity;
 use crate::store::Teaching;
 
 /// How long a page waits for its sweeps. Small repositories are then done, and need no second look.
@@ -125,6 +126,15 @@ impl<'v> Orders<'v> {
     }
 }
 
+impl View {
+    /// Whether it is a fault if there is no copy of a repository's code. A fork needs none, nor does
+    /// a repository with no Java.
+    pub fn should_have_code(&self, repository: &Repo) -> bool {
+        repository.mined.as_ref().is_some_and(|mined| mined.provenance.sources.contains(&repository.id))
+            || matches!(self.host.activity(repository), Some(Activity::Behind))
+    }
+}
+
 /// For one repository, or for each of the reader's that has Java. It waits only briefly.
 pub fn of<'v>(view: &'v View, within: Option<&Repo>) -> anyhow::Result<Vec<Standing<'v>>> {
     let public = view.repositories.iter().chain(&view.upstreams).filter(|each| !each.is_private);
@@ -134,7 +144,7 @@ pub fn of<'v>(view: &'v View, within: Option<&Repo>) -> anyhow::Result<Vec<Stand
     for repository in view.repositories.iter().filter(|each| within.is_none_or(|only| only.id == each.id)) {
         let (gap, swept) = match (view.host.source(repository), view.host.policy(repository)) {
             _ if repository.mined.is_none() => (Some(Gap::Unmined), None),
-            (None, _) if !repository.is_source() => continue,
+            (None, _) if !view.should_have_code(repository) => continue,
             _ if total > MAX_TOGETHER => (Some(Gap::Crowded), None),
             (Some(source), Ok(policy)) => {
                 let ordered = orders.order(repository, source, policy)?;

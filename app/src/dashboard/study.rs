@@ -50,7 +50,7 @@ pub async fn page(visit: Visit) -> Answer {
                 match study(view, repository) {
                     Some(study) => studies.push((repository, study)),
                     None if repository.mined.is_none() => unmined.push(&repository.name),
-                    None => unread.extend(repository.is_source().then_some(&repository.name)),
+                    None => unread.extend(view.should_have_code(repository).then_some(&repository.name)),
                 }
             }
             let report = Report::new(

@@ -135,6 +135,8 @@ fn a_repository_that_cannot_be_read_makes_the_list_and_its_file_partial() {
     let (world, _, vault) = shop_and_vault(1);
     world.server.finish("back-test");
     let mirror = world.launch.data_dir().join(format!("installations/1/mirrors/{}.git", vault.id));
+    // Without its remote, the mirror is not mended.
+    std::fs::rename(vault.git.dir(), world.launch.home.join("lost")).unwrap();
     std::fs::remove_dir_all(mirror.join("objects/pack")).unwrap();
     let ana = world.sign_in("ana");
 
