@@ -123,7 +123,7 @@ fn run(standing: &Standing<'_>, log: &mut Value) -> Value {
     run["properties"] = json!({ "repository": repository.name });
     match (&standing.swept, &repository.web) {
         // To SARIF, an empty list would say that nothing is wrong.
-        (None, _) => run["results"] = Value::Null,
+        (None, _) => run.as_object_mut().into_iter().for_each(|run| run.retain(|name, _| name != "results")),
         (Some((ordered, _)), Some(web)) => {
             run["versionControlProvenance"] = json!([{
                 "repositoryUri": web, "revisionId": ordered.source.head().to_string(), "mappedTo": { "uriBaseId": "%SRCROOT%" },

@@ -17,11 +17,11 @@ fn component(Component { repository, name, code, fixes, pattern, .. }: &Componen
         .as_ref()
         .map(|each| format!(", {} of them {} bugs", each.count, each.name.trim_start_matches("memory: ")));
     format!(
-        "Put tests and review time into `{}` of {repository}. It is {:.0}% of that code, and took {:.0}% of the last two years' bug fixes: {}{}.",
+        "Put tests and review time into `{}` of {repository}. It is {:.0}% of that code, and took {} of the last two years' bug fixes ({:.0}%){}.",
         name.replace('`', "'"),
         code.percent.max(1.0),
-        fixes.percent,
         fixes.count,
+        fixes.percent,
         pattern.unwrap_or_default(),
     )
 }
