@@ -1,6 +1,6 @@
 //! What stands in the reader's repositories today: their sweeps, less what people and settings have silenced.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -12,7 +12,7 @@ use super::sweeps::{CACHED, Key, Order, Sweep};
 use super::view::View;
 use crate::config::policy::Policy;
 use crate::model::Activity;
-use crate::store::Teaching;
+use crate::service::rulings::{Member, Offer, Rulings};
 
 /// How long a page waits for its sweeps. Small repositories are then done, and need no second look.
 const PATIENCE: Duration = Duration::from_secs(2);
@@ -69,60 +69,39 @@ impl Standing<'_> {
     }
 }
 
-/// The templates that a repository gets, as they were mined and taught. Most repositories get the same.
-struct Given<'v> {
-    first_in: &'v Repo,
-    teachings: Vec<Teaching>,
-    set: Arc<TemplateSet>,
-    /// Of those that speak. The others change with most pushes, and hardly ever change a finding.
-    digest: Key,
+struct Orders<'v> {
+    view: &'v View,
+    rulings: &'v Rulings,
+    /// The keys of the public repositories.
+    public: BTreeSet<String>,
+    /// Most repositories get the same templates.
+    digests: HashMap<*const Offer, Key>,
 }
 
-fn digest(mut set: TemplateSet) -> Key {
+/// Of the templates that speak. The others change with most pushes, and hardly ever change a finding.
+fn digest(offer: &Offer) -> Key {
+    let mut set = offer.templates().clone();
     set.retain(|template| template.state().speaks());
     Sha256::digest(set.to_toml()).into()
 }
 
-struct Orders<'v> {
-    view: &'v View,
-    public: BTreeSet<String>,
-    given: Vec<Given<'v>>,
-}
-
-impl<'v> Orders<'v> {
-    fn given(&mut self, repository: &'v Repo) -> anyhow::Result<(Arc<TemplateSet>, Key)> {
-        let teachings = self.view.teachings(Some(repository))?;
-        let mined = |each: &Repo| each.mined.as_ref().map(Arc::as_ptr);
-        let is_same =
-            |each: &&Given<'_>| mined(each.first_in) == mined(repository) && each.teachings == teachings;
-        if let Some(known) = self.given.iter().find(is_same) {
-            return Ok((Arc::clone(&known.set), known.digest));
-        }
-        let set = self.view.templates(Some(repository))?;
-        let (digest, set) = (digest(set.clone()), Arc::new(set));
-        self.given.push(Given { first_in: repository, teachings, set: Arc::clone(&set), digest });
-        Ok((set, digest))
-    }
-
+impl Orders<'_> {
     /// As in a review, a retired template is matched and then dropped. So no similar one makes its
-    /// point, and a vote needs no new sweep.
-    fn order(&mut self, repository: &'v Repo, source: Source, policy: Policy) -> anyhow::Result<Ordered> {
-        let ((given, of_given), speaking) = (self.given(repository)?, self.view.speaking_in(repository)?);
+    /// point, and retiring one needs no new sweep.
+    fn order(&mut self, member: &Member, source: Source, policy: Policy) -> Ordered {
+        let (offer, speaking) = (Arc::clone(&member.offer), self.rulings.wanted_in(member.id));
         let mut promoted = speaking.clone();
-        promoted.retain(|template| {
-            given.get(template.id()).is_none_or(|own| !own.state().speaks() || !own.reaches(&repository.key))
-        });
-        let ids =
-            Vec::from_iter(promoted.templates().iter().map(|template| (template.id(), template.title())));
+        promoted.retain(|each| offer.templates().get(each.id()).is_none_or(|mined| !mined.state().speaks()));
+        let of_offer = *self.digests.entry(Arc::as_ptr(&offer)).or_insert_with(|| digest(&offer));
         let (installation, public) = (self.view.base.clone(), self.public.clone());
-        let facts = (&installation, &repository.key, source.head(), of_given, ids, &public);
+        let facts = (&installation, member.id, source.head(), of_offer, promoted.to_toml(), &public);
         let key = Sha256::digest(format!("{facts:?}")).into();
         let reviewer = Box::new(move || {
-            promoted.absorb(TemplateSet::clone(&given));
+            promoted.absorb(offer.templates().clone());
             Reviewer::new(promoted).confined(public)
         });
         self.view.dashboard.sweeps.order(Order { key, installation, source: source.clone(), reviewer });
-        Ok(Ordered { source, speaking, policy, key })
+        Ordered { source, speaking, policy, key }
     }
 }
 
@@ -137,17 +116,19 @@ impl View {
 
 /// For one repository, or for each of the reader's that has Java. It waits only briefly.
 pub fn of<'v>(view: &'v View, within: Option<&Repo>) -> anyhow::Result<Vec<Standing<'v>>> {
+    let rulings = view.rulings(within)?;
     let public = view.repositories.iter().chain(&view.upstreams).filter(|each| !each.is_private);
-    let mut orders =
-        Orders { view, public: public.map(|each| each.key.clone()).collect(), given: Vec::new() };
+    let public = public.map(|each| each.key.clone()).collect();
+    let mut orders = Orders { view, rulings: &rulings, public, digests: HashMap::new() };
     let (mut all, mut total, deadline) = (Vec::new(), 0, Instant::now() + PATIENCE);
-    for repository in view.repositories.iter().filter(|each| within.is_none_or(|only| only.id == each.id)) {
-        let (gap, swept) = match (view.host.source(repository), view.host.policy(repository)) {
+    for member in &rulings.members {
+        let Some(repository) = view.repository(member.id) else { continue };
+        let (gap, swept) = match (view.host.source(repository), member.policy.clone()) {
             _ if repository.mined.is_none() => (Some(Gap::Unmined), None),
             (None, _) if !view.should_have_code(repository) => continue,
             _ if total > MAX_TOGETHER => (Some(Gap::Crowded), None),
-            (Some(source), Ok(policy)) => {
-                let ordered = orders.order(repository, source, policy)?;
+            (Some(source), Some(policy)) => {
+                let ordered = orders.order(member, source, policy);
                 match view.dashboard.sweeps.result(&ordered.key, deadline) {
                     None => (Some(Gap::Sweeping), None),
                     Some(sweep) => {
