@@ -17,9 +17,11 @@ fn latest_change(repo: &Repo) -> Option<String> {
 
 pub fn measure(world: &World, repos: &[Repo], pushes: usize) -> anyhow::Result<Value> {
     let changes = Vec::from_iter(repos.iter().filter_map(|repo| Some((repo, latest_change(repo)?))));
-    // Mining fetches this one last.
-    let (last, commit) = changes.last().context("no repository has a second commit that changes Java")?;
-    let early = pulls::of_commit(world, last, commit);
+    // Mining fetches the last one last.
+    let mut sized = repos.iter().rev().filter_map(|repo| Some((repo, pulls::commits(repo, 1).pop()?.0)));
+    let (last, commit) =
+        sized.next().context("no commit changes 8 to 12 Java files; add more repositories")?;
+    let early = pulls::of_commit(world, last, &commit);
     let held_back =
         Vec::from_iter(changes.iter().step_by((changes.len() / pushes.max(1)).max(1)).take(pushes));
     for (repo, commit) in &held_back {

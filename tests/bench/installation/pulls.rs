@@ -26,10 +26,11 @@ pub fn of_commit(world: &World, repo: &Repo, commit: &str) -> PullRequest {
 }
 
 /// The latest commits of the right size, oldest first, each with the Java files that it wrote.
-fn commits(repo: &Repo, most: usize) -> Vec<(String, Vec<String>)> {
-    let options = "-c core.quotePath=false log --min-parents=1 --max-parents=1 --no-renames --diff-filter=AM \
-                   --name-only --format=%x00%H main -- *.java";
-    let log = repo.git.run(&Vec::from_iter(options.split(' ')));
+pub fn commits(repo: &Repo, most: usize) -> Vec<(String, Vec<String>)> {
+    let options =
+        "log --min-parents=1 --max-parents=1 --no-renames --diff-filter=AM --name-only --format=%x00%H";
+    let arguments = ["-c core.quotePath=false", options, "main -- *.java"].join(" ");
+    let log = repo.git.run(&Vec::from_iter(arguments.split(' ')));
     let all = log.split('\0').filter_map(|entry| {
         let mut lines = entry.lines().filter(|line| !line.is_empty()).map(str::to_owned);
         Some((lines.next()?, Vec::from_iter(lines)))
