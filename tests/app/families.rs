@@ -47,9 +47,9 @@ fn comments(world: &World, repo: &Repo, files: &[File]) -> Vec<Comment> {
 fn rejections_across_a_family_put_it_on_probation_and_then_retire_it_but_for_a_liked_member() {
     let (world, [shop, stock]) = young_repositories(["shop", "stock"]);
     let [unseen, others @ ..] = wrong_names();
-    let twice =
-        "java.util.Objects.requireNonNull($1, \"name\");\n java.util.Objects.requireNonNull($1, \"town\");";
-    let liked = [Mistake::new("void check(String $1, String town)", twice, "", "").made_in("Checks", "name")];
+    let twice = "$1.put(\"home\", 1);\n $1.put(\"home\", 5);";
+    let liked =
+        [Mistake::new("void fill(java.util.Map<String, Integer> $1)", twice, "", "").made_in("Fees", "fees")];
     world.react(&world.only_comment(&world.open_pull(&shop, &liked)), Up, &["chen"]);
     let rejected: [Comment; 3] = comments(&world, &shop, &others).try_into().unwrap();
     let (ana, unseen) = (world.sign_in("ana"), [unseen]);

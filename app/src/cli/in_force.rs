@@ -111,9 +111,7 @@ impl InForce {
         let former = Vec::from_iter(known.map(|form| form.id()));
         let mut places = Vec::<(String, Vec<&str>)>::new();
         for member in self.rulings.members.iter().filter(|member| within.is_none_or(|id| id == member.id)) {
-            for warning in
-                member.policy.iter().flat_map(|policy| policy.unknown_names_beside(&self.set, &former))
-            {
+            for warning in member.policy.iter().flat_map(|policy| policy.unknown_names(&self.set, &former)) {
                 match places.iter_mut().find(|(known, _)| *known == warning) {
                     Some((_, names)) => names.push(&member.name),
                     None => places.push((warning, vec![&member.name])),

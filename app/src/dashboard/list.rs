@@ -54,10 +54,13 @@ fn is_wanted(fields: &Fields, name: &str, value: impl ToString) -> bool {
 }
 
 fn is_of_kind(fields: &Fields, template: &Template) -> bool {
+    let evidence = template.evidence();
     match fields.get("type") {
         "built-in" => template.detector().is_some(),
-        "mined" => template.detector().is_none() && !template.evidence().fixes.is_empty(),
-        "taught" => template.evidence().taught,
+        "mined" => {
+            template.detector().is_none() && !(evidence.fixes.is_empty() && evidence.voted_out.is_empty())
+        }
+        "taught" => evidence.taught,
         _ => is_wanted(fields, "type", template.patch_type()),
     }
 }

@@ -218,7 +218,7 @@ impl Folder {
         }
         files::write_json(&self.path(FILE), &decisions)?;
         for Decision { template, state, repository, reason, .. } in &decisions.decisions[known..] {
-            let state = state.map_or("as mined".to_owned(), |state| state.to_string());
+            let state = state.map_or("as it was before".to_owned(), |state| state.to_string());
             let scope = repository.map_or("everywhere".to_owned(), |id| format!("in repository {id}"));
             tracing::info!("template {} is now {state} {scope}: {reason}", template.id());
         }

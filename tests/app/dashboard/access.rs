@@ -36,6 +36,7 @@ fn routes() -> Vec<(String, bool)> {
 struct Subject {
     repository: String,
     template: String,
+    family: &'static str,
     commit: String,
 }
 
@@ -59,6 +60,7 @@ impl Subject {
         let query = url::form_urlencoded::Serializer::new(String::new()).extend_pairs(&fields).finish();
         let ask = |(route, is_post): (String, bool)| {
             let path = route.replace("{installation}", "1").replace("{template}", &self.template);
+            let path = path.replace("{family}", self.family);
             let page =
                 if is_post { visitor.post(&path, &fields) } else { visitor.get(&format!("{path}?{query}")) };
             (route, is_post, page)
@@ -131,6 +133,7 @@ fn company() -> Company {
     let subject = |repo: &Repo, template: &str, commit| Subject {
         repository: repo.id.to_string(),
         template: template.to_owned(),
+        family: if template == secret.template() { "logic-change" } else { "constant-first" },
         commit,
     };
     Company {

@@ -150,10 +150,10 @@ fn search_finds_what_a_page_says_and_the_way_back_keeps_the_filters() {
     let ana = world.sign_in("ana");
     let found = |query: &str| ana.get(&format!("/i/1/templates?{query}")).links("/templates/");
 
+    ana.get("/i/1/templates?type=mined&q=getBytes()").assert_says(r#"getBytes("UTF-8")"#);
     assert_eq!(
-        ["getBytes()", "org.storage.Folder", "%60fileNames()%60"]
-            .map(|q| found(&format!("type=mined&q={q}")).len()),
-        [2, 1, 1]
+        ["org.storage.Folder", "%60fileNames()%60"].map(|q| found(&format!("type=mined&q={q}")).len()),
+        [1, 1]
     );
     assert!(found("q=leak").iter().any(|link| link.contains("unclosed-resource")));
 

@@ -193,7 +193,7 @@ mod tests {
         );
 
         assert_eq!(
-            policy.unknown_names(&TemplateSet::built_in()),
+            policy.unknown_names(&TemplateSet::built_in(), &[]),
             [
                 "`disabled_families` lists `leeks`, but no template is of that family",
                 "`disabled_templates` lists `4e81e8`, but no template has that id",

@@ -107,13 +107,9 @@ impl Policy {
         (confidence < least).then_some(Objection::LowConfidence { confidence, least })
     }
 
-    /// A warning for each disabled id or family that no template has.
-    pub fn unknown_names(&self, set: &TemplateSet) -> Vec<String> {
-        self.unknown_names_beside(set, &[])
-    }
-
-    /// The same, where templates are known to have had the ids in `former` too.
-    pub fn unknown_names_beside(&self, set: &TemplateSet, former: &[&str]) -> Vec<String> {
+    /// A warning for each disabled id or family that no template has. Templates are known to have had the
+    /// ids in `former` too.
+    pub fn unknown_names(&self, set: &TemplateSet, former: &[&str]) -> Vec<String> {
         let families = BTreeSet::from_iter(set.templates().iter().map(Template::family));
         let ids = || set.templates().iter().flat_map(ids_of).chain(former.iter().copied());
         let mut warnings = BTreeSet::new();
