@@ -24,9 +24,11 @@ const REJECTION_LIFE: usize = 150;
 /// An applied suggestion does not answer a rejection that comes this many suggestions later.
 const APPLIED_LIFE: usize = 40;
 
-/// A 👍 weighs this much against rejections that nobody has seconded. Even a poor template has some
-/// of its suggestions applied, so a 👍 says more. The simulation in the tests chose these three.
-const THUMB_WEIGHT: usize = 3;
+/// What a 👍 and an applied suggestion weigh against rejections that nobody has seconded. Even a poor
+/// template has some of its suggestions applied, so a 👍 says more. The simulation in the tests chose
+/// these weights and the two lives.
+const THUMB_WEIGHT: f64 = 3.0;
+const APPLIED_WEIGHT: f64 = 0.6;
 
 /// One person's response to one suggestion.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -159,8 +161,11 @@ impl Sum {
     }
 
     fn is_disputed(&self, share: f64) -> bool {
-        let outweighs = |votes: usize| self.rejections as f64 > (votes + self.rejections) as f64 * share;
-        outweighs(self.approvals) && (self.is_seconded || outweighs(THUMB_WEIGHT * self.thumbs))
+        let rejections = self.rejections as f64;
+        let outweighs = |approvals: f64| rejections > (approvals + rejections) * share;
+        let weighed =
+            THUMB_WEIGHT * self.thumbs as f64 + APPLIED_WEIGHT * (self.approvals - self.thumbs) as f64;
+        outweighs(self.approvals as f64) && (self.is_seconded || outweighs(weighed))
     }
 
     fn verdict(&self, thresholds: &Thresholds) -> Option<State> {
@@ -330,6 +335,8 @@ mod tests {
         assert!(retires(&["-A", "-B", "+D +E", "-C"]));
         assert!(!retires(&["-A", "-B", "+D +E +F", "-C"]));
         assert!(retires(&["-A -B", "+D +E +F", "-C"]));
+        let applied = |times| [vec!["applied"; times], vec!["-A", "-B", "+D +E", "-C"]].concat();
+        assert!(retires(&applied(4)) && !retires(&applied(5)));
     }
 
     #[test]

@@ -311,7 +311,7 @@ fn markup_in_code_paths_messages_and_forms_stays_text() {
         .next()
         .unwrap()
         .to_owned();
-    let subject = Subject { repository: repo.id.to_string(), template, commit };
+    let subject = Subject { repository: repo.id.to_string(), template, family: "wrong-name", commit };
     let draft = format!("title = '{MARKUP} `{MARKUP}`'\nmessage = '{MARKUP}'\n{DRAFT}");
     let typed = ["q", "reason", "before", "after", "done", "sort", "page"].map(|name| (name, MARKUP));
 
