@@ -131,7 +131,7 @@ impl Verdict {
 
     /// Gives the number of callers that meet an obligation as the reason.
     pub fn by_callers(speaks: bool, tally: &Tally) -> Self {
-        let counts = format!("the code already does this in {}", tally.usage());
+        let counts = format!("the code already has this fix in {}", tally.usage());
         if speaks { Self::Speak(counts) } else { Self::Shadow(format!("too little to go on: {counts}")) }
     }
 }

@@ -15,7 +15,7 @@ const REASONS_TO_SPEAK: [&str; 10] = [
     "in one module, ",
     "like calls were fixed",
     "similar calls were fixed",
-    "the code already does this",
+    "the code already has this fix",
     "its commit was traced",
     "not vetted",
 ];
