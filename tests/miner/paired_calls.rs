@@ -113,6 +113,44 @@ fn the_call_before_must_be_on_every_path_to_it() {
 }
 
 #[test]
+fn a_change_that_breaks_a_pair_is_told_on_its_own_line() {
+    let mut shop = tracing("", "Trace.leave(key)");
+    let mut said = |old: &str, new: &str| {
+        let body = |end: &str| format!("Trace.enter(text);\n{}{end}", "names.clear();\n".repeat(8));
+        shop.repo.write_class("Site", &body(old));
+        let base = shop.repo.commit("ana", "Before");
+        shop.repo.write_class("Site", &body(new));
+        let head = shop.repo.commit("bo", "After");
+        let review = shop.reviewer().review(&shop.repo.open(), shop.repo.key(), base, head).unwrap();
+        assert!(review.suggestions.iter().all(|each| each.message.contains("the call on line 16")));
+        Vec::from_iter(review.suggestions.iter().map(|each| each.original.trim().to_owned()))
+    };
+    let (leave, early) = ("Trace.leave(text);", "if (dir == null) return;");
+
+    assert_eq!(said(&format!("{leave}\nmap.clear();"), "map.clear();"), ["map.clear();"]);
+    assert_eq!(said(leave, &format!("{early}\n{leave}")), [early]);
+    assert_eq!(said(leave, &format!("map.clear();\n{leave}")), [""; 0]);
+    assert_eq!(said("map.clear();", early), [""; 0]);
+}
+
+#[test]
+fn explain_says_which_part_of_a_convention_silences_it() {
+    let mut draft =
+        teach::from_calls("import shop.Trace; Trace.enter(a)", "", "Trace.leave(a)", &[]).unwrap();
+    draft.rule.except_in.push("Old.java".to_owned());
+    let shop = shop_of(&draft);
+    shop.repo.write_class("Site", &paired("text"));
+    shop.repo.write_class("Old", "Trace.enter(text);");
+    let files = miner::Snapshot::of_files(shop.repo.path(), &[SITE.to_owned(), path_of("Old")]);
+    let explained = |path: &str| {
+        shop.reviewer().explain("shop", None, &files, (path, 16)).unwrap().verdicts[0].reasons.join("; ")
+    };
+
+    assert!(explained(SITE).contains("`Trace.leave($1)` runs after it on every path, as `needs_after` asks"));
+    assert!(explained(&path_of("Old")).contains("its `except_in` lists `Old.java`"));
+}
+
+#[test]
 fn a_rule_that_cannot_have_its_need_is_refused() {
     let refusal = |call, needed| teach::from_calls(call, "", needed, &[]).unwrap_err().to_string();
     assert!(refusal("a.lock()", "a.unlock(").contains("`needs_after` is not one Java call"));

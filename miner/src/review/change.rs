@@ -105,6 +105,12 @@ impl Reviewer {
                     continue;
                 }
             };
+            if only(path) {
+                let said = (places == Places::First).then_some(&review.suggestions[..]);
+                let broken =
+                    self.broken_pairs((key, path), comparison, [(&old, &removed), (&new, &added)], said);
+                review.suggestions.extend(broken);
+            }
             if only(path) && added.hunks(&new).any(|line| self.index.may_match(line)) {
                 later.push((change, added));
             }

@@ -1,6 +1,7 @@
 //! Reviews code with a set of templates: find, render, rank.
 
 mod alarms;
+mod broken_pairs;
 mod change;
 mod choice;
 mod detections;

@@ -67,18 +67,18 @@ impl RewriteKind for PairedCall {
             return None;
         };
         let evidence = match (order, exit) {
-            (Order::Before, _) => "A path gets here without that call.".to_owned(),
+            (Order::Before, _) => "A path gets to it without the other call.".to_owned(),
             (Order::After, None) => {
-                "A path gets from here to the end of the method without that call.".to_owned()
+                "A path gets from it to the end of the method without the other call.".to_owned()
             }
             (Order::After, Some(exit)) => {
                 let line = exit.source()[..exit.range().start].matches('\n').count() + 1;
                 match exit.kind() {
                     Kind::Return | Kind::Throw => {
-                        format!("The `{}` on line {line} leaves without that call.", exit.keyword())
+                        format!("The `{}` on line {line} leaves without the other call.", exit.keyword())
                     }
                     _ => format!(
-                        "If `{}()` on line {line} throws, that call does not run.",
+                        "If `{}()` on line {line} throws, the other call does not run.",
                         exit.callee_name()
                     ),
                 }

@@ -143,7 +143,7 @@ impl<'t> Paths<'_, 't> {
 
     fn may_reach(&self, node: Node<'t>, clause: Node<'t>) -> bool {
         self.fails(node)
-            || !starts_with_word(node.name(), &["get", "is"])
+            || !starts_with_word(node.name(), &["get", "is", "set"])
                 && (self.thrown(node).is_none() || is_caught_by(self.unit, clause, &unchecked()))
     }
 
