@@ -140,8 +140,9 @@ fn explain_says_which_part_of_a_convention_silences_it() {
     draft.rule.except_in.push("Old.java".to_owned());
     let shop = shop_of(&draft);
     shop.repo.write_class("Site", &paired("text"));
+    shop.repo.write(&path_of("Trace"), TRACE);
     shop.repo.write_class("Old", "Trace.enter(text);");
-    let files = miner::Snapshot::of_files(shop.repo.path(), &[SITE.to_owned(), path_of("Old")]);
+    let files = miner::Snapshot::of_files(shop.repo.path(), &["Site", "Old", "Trace"].map(path_of));
     let explained = |path: &str| {
         shop.reviewer().explain("shop", None, &files, (path, 16)).unwrap().verdicts[0].reasons.join("; ")
     };
@@ -191,6 +192,15 @@ fn mined(fixed: &str, right: usize, wrong: usize) -> (Repo, TemplateSet) {
     let mut templates = repo.mine().templates;
     templates.retain(|template| template.family() == "paired-call");
     (repo, templates)
+}
+
+#[test]
+fn a_pair_that_is_added_whole_teaches_nothing_about_the_calls_beside_it() {
+    let mut repo = Repo::new("shop");
+    let after = "Objects.enterJob(text);\nObjects.enterUser(text);\ntry { names.clear(); } finally { Objects.leaveUser(); }";
+    repo.fix("Part", &[("Objects.enterJob(text);\nnames.clear();", after)]);
+
+    assert!(repo.mine().templates.templates().iter().all(|template| template.family() != "paired-call"));
 }
 
 #[test]

@@ -56,11 +56,11 @@ pub(super) fn partners<'a, 'b>(
                     && shared_arguments(*call, needed) == needed.arguments().count()
             }
         };
-        let kept = new.iter().copied().filter(|call| {
-            call.name() != needed.name()
-                && body_around(*call) == body_around(needed)
-                && !twins(&old, *call).is_empty()
-        });
+        // A call that came with the needed one competes too, or its partner would go to a bystander.
+        let others = new
+            .iter()
+            .copied()
+            .filter(|call| call.name() != needed.name() && body_around(*call) == body_around(needed));
         // Of equally likely ones, that which begins the work comes first.
         let call = kept
             .filter(is_related)
