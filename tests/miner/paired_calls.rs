@@ -102,6 +102,14 @@ fn a_lock_that_was_not_got_needs_no_release() {
 }
 
 #[test]
+fn a_variable_that_the_first_call_fills_is_shared_too() {
+    let shop =
+        shop_of(&teach::from_calls("String s = Pool.borrow();", "", "Pool.giveBack(s);", &[]).unwrap());
+    shop.check_silent("String one = Pool.borrow();\nPool.giveBack(one);");
+    shop.advice("String one = Pool.borrow();\nPool.giveBack(text);");
+}
+
+#[test]
 fn the_call_before_must_be_on_every_path_to_it() {
     let shop = tracing("Trace.leave(key)", "");
     for wrong in ["", "Trace.leave(other);", "if (names.isEmpty()) Trace.leave(text);"] {

@@ -62,7 +62,7 @@ pub(super) fn partners<'a, 'b>(
             .copied()
             .filter(|call| call.name() != needed.name() && body_around(*call) == body_around(needed));
         // Of equally likely ones, that which begins the work comes first.
-        let call = kept
+        let call = others
             .filter(is_related)
             .max_by_key(|call| (kinship(*call, needed), is_statement(*call), Reverse(call.index())))?;
         let (order, was) =

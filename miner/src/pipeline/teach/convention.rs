@@ -30,8 +30,7 @@ pub fn from_calls(
     needs_after: &str,
     sources: &[Snapshot],
 ) -> Result<Draft, Error> {
-    let draft =
-        stated([call, needs_before, needs_after].map(|code| code.trim().trim_end_matches(';')), sources)?;
+    let draft = stated([call, needs_before, needs_after].map(as_expression), sources)?;
     if draft.rule.is_ban() {
         return refused("say which call it needs before it, or after it");
     }
@@ -41,6 +40,12 @@ pub fn from_calls(
 /// Whether a template that is taught on the file at this path needs `for_tests`.
 pub fn is_for_tests(path: &str) -> bool {
     is_test_path(path)
+}
+
+/// Without its semicolon, unless it is a statement that cannot do without, such as a declaration.
+fn as_expression(code: &str) -> &str {
+    let bare = code.trim().trim_end_matches(';');
+    if parse_side(&names::split_imports(bare).1).is_some() { bare } else { code }
 }
 
 fn stated(pasted: [&str; 3], sources: &[Snapshot]) -> Result<Draft, Error> {
