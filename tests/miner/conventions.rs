@@ -139,6 +139,20 @@ fn an_export_is_never_wider_than_its_convention() {
 }
 
 #[test]
+fn an_export_leaves_out_the_code_that_its_tool_would_take_for_the_defect() {
+    let yaml = |code, tool| {
+        export(&TemplateSet::of_one(teach::from_ban(code, "No.", &[]).unwrap().template().unwrap()), tool)
+            .yaml
+    };
+    let discarded = yaml("s.trim();", Tool::Semgrep);
+    assert!(
+        ["return $H1.trim();", "$_ $_ = $H1.trim();"].iter().all(|used| discarded.contains(used)),
+        "{discarded}"
+    );
+    assert!(yaml("new Random()", Tool::AstGrep).contains("kind: class_body"));
+}
+
+#[test]
 fn an_annotation_gains_the_element_that_it_lacks() {
     let after = "@Transactional(rollbackFor = Exception.class)";
     for shop in [

@@ -23,6 +23,10 @@ pub(super) fn rule(mut translation: Translation<'_>) -> Outcome {
     };
     let selector = selector(root.kind()).ok_or("ast-grep has no pattern for this kind of code")?;
     let mut all = vec![json!({ "pattern": { "context": context, "selector": selector } })];
+    // It passes over what follows the pattern's last node, here the body of an anonymous class.
+    if root.kind() == Kind::New && root.child_of_kind(Kind::ClassBody).is_none() {
+        all.push(json!({ "not": { "has": { "kind": "class_body" } } }));
+    }
     let import = |regex| json!({ "inside": { "kind": "program", "stopBy": "end", "has": { "regex": format!("^({regex})") } } });
     all.extend(translation.imports().into_iter().map(import));
     let mut constraints = serde_json::Map::new();

@@ -149,7 +149,15 @@ impl<'t> Translation<'t> {
 
     /// `list` spells a hole for any number of arguments, statements or type arguments.
     fn defect(&self, list: impl Fn(Node<'_>, &str) -> String) -> String {
+        self.defect_with(list, None)
+    }
+
+    /// The same, with some words before one of its tokens.
+    fn defect_with(&self, list: impl Fn(Node<'_>, &str) -> String, lead: Option<(&str, Node<'t>)>) -> String {
         print(&self.pattern.defect.roots(), &mut |node| match hole_of(node) {
+            hole if lead.is_some_and(|(_, token)| token == node) => {
+                Some(format!("{} {}", lead?.0, hole.map_or(node.text().to_owned(), variable)))
+            }
             _ if node.kind() == Kind::Modifiers => Some(String::new()),
             Some(hole) if is_list_hole(hole) || node.kind() == Kind::TypeArguments => {
                 Some(list(node, &variable(hole)[1..]))

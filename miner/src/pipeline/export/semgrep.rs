@@ -19,6 +19,14 @@ pub(super) fn rule(mut translation: Translation<'_>) -> Outcome {
         return Err("Semgrep has no hole for type arguments");
     }
     let mut all = vec![json!({ "pattern": translation.defect(|_, _| "...".to_owned()) })];
+    // To Semgrep, `f();` is also `return f();` and `T x = f();`, which use the result.
+    let statements =
+        defect.nodes().filter(|node| node.kind() == Kind::ExpressionStatement && hole_of(*node).is_none());
+    for first in statements.filter_map(|statement| statement.leaves().next()) {
+        let used = ["return", "$_ $_ ="]
+            .map(|lead| translation.defect_with(|_, _| "...".to_owned(), Some((lead, first))));
+        all.extend(used.map(|code| json!({ "pattern-not": code })));
+    }
     all.extend(
         translation
             .imports()
