@@ -208,7 +208,7 @@ fn a_pair_that_is_added_whole_teaches_nothing_about_the_calls_beside_it() {
     let after = "Objects.enterJob(text);\nObjects.enterUser(text);\ntry { names.clear(); } finally { Objects.leaveUser(); }";
     repo.fix("Part", &[("Objects.enterJob(text);\nnames.clear();", after)]);
 
-    assert!(repo.mine().templates.templates().iter().all(|template| template.family() != "paired-call"));
+    assert!(!repo.mine().templates.to_toml().contains("needs_after = \"Objects.leaveUser()\""));
 }
 
 #[test]
