@@ -24,7 +24,7 @@ enum Outcome {
 /// Why a repository that has no version of a template did not get the saved one.
 fn why_not(view: &View, saved: &Teaching, home: &Repo, repository: &Repo) -> String {
     if repository.mined.is_none() {
-        "nothing is reviewed there until its mining ends".to_owned()
+        "taught templates speak there once it has been mined".to_owned()
     } else if !saved.is_shared && repository.id != home.id {
         format!("it is taught for {} only", home.name)
     } else if home.is_private && !repository.is_private {
