@@ -78,9 +78,11 @@ fn check_reach(view: &View, fields: &Fields) -> Answer<()> {
 }
 
 impl<'v> Editor<'v> {
-    pub fn new(view: &'v View, home: &'v Repo, draft: Draft) -> Self {
+    pub fn new(view: &'v View, home: &'v Repo, mut draft: Draft) -> Self {
+        let earlier = draft.clone();
+        form::reword(&mut draft, &earlier);
         let reach = if view.writes_all { Reach::All } else { Reach::Home };
-        Self { view, home, reach, earlier: draft.clone(), draft }
+        Self { view, home, reach, draft, earlier }
     }
 
     pub fn read(view: &'v View, fields: &Fields) -> Answer<Self> {
