@@ -130,7 +130,11 @@ pub async fn page(visit: Visit) -> Answer {
     visit.search(|view, fields| {
         let (shown, of) = (view.template(fields)?, view.chosen(fields.get("of"))?);
         let (template, is_chosen) = (&shown.template, |each: &Repo| of.or(shown.within).is_none_or(|chosen| chosen.id == each.id));
-        let reached = view.repositories.iter().filter(|each| is_chosen(each) && template.reaches(&each.key));
+        // Its scope may take in a repository from which privacy keeps it.
+        let mut without = view.rulings(shown.within)?.members;
+        without.retain(|member| member.offer.templates().get(template.id()).is_none());
+        let gets_it = |each: &Repo| each.mined.is_none() || without.iter().all(|member| member.id != each.id);
+        let reached = view.repositories.iter().filter(|each| is_chosen(each) && template.reaches(&each.key) && gets_it(each));
         let mut pages = Value::Null;
         let places = groups(view, template, reached, |places| {
             if of.is_none() {

@@ -59,6 +59,8 @@ fn a_template_for_all_that_is_set_to_one_repository_speaks_only_there() {
     );
     assert_eq!(heard(), [true, true, false]);
 
+    ana.get(&taught.links("/places")[0]).assert_says("the 2 repositories that get it");
+
     let editor = ana.edit(&taught);
     editor.assert_says("the other repositories lose what was taught for all");
     let narrowed = ana.submit(&editor, "save", &[("reach", "home"), ("title", "Only for the shop")]);
