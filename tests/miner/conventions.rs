@@ -144,11 +144,9 @@ fn an_export_leaves_out_the_code_that_its_tool_would_take_for_the_defect() {
         export(&TemplateSet::of_one(teach::from_ban(code, "No.", &[]).unwrap().template().unwrap()), tool)
             .yaml
     };
-    let discarded = yaml("s.trim();", Tool::Semgrep);
-    assert!(
-        ["return $H1.trim();", "$_ $_ = $H1.trim();"].iter().all(|used| discarded.contains(used)),
-        "{discarded}"
-    );
+    assert!(!yaml("s.trim();", Tool::Semgrep).contains("trim"));
+    let steps = yaml("s.open(); s.trim();", Tool::Semgrep);
+    assert!(steps.contains("return $H1.trim();") && steps.contains("vardef_assign: false"), "{steps}");
     assert!(yaml("new Random()", Tool::AstGrep).contains("kind: class_body"));
 }
 

@@ -18,14 +18,16 @@ pub(super) fn rule(mut translation: Translation<'_>) -> Outcome {
     {
         return Err("Semgrep has no hole for type arguments");
     }
+    if defect.is_single() && defect.first().kind() == Kind::ExpressionStatement {
+        return Err("Semgrep cannot tell a discarded result from one that a lambda returns");
+    }
     let mut all = vec![json!({ "pattern": translation.defect(|_, _| "...".to_owned()) })];
-    // To Semgrep, `f();` is also `return f();` and `T x = f();`, which use the result.
+    // To Semgrep, `f();` is also `return f();`, which uses the result.
     let statements =
         defect.nodes().filter(|node| node.kind() == Kind::ExpressionStatement && hole_of(*node).is_none());
     for first in statements.filter_map(|statement| statement.leaves().next()) {
-        let used = ["return", "$_ $_ ="]
-            .map(|lead| translation.defect_with(|_, _| "...".to_owned(), Some((lead, first))));
-        all.extend(used.map(|code| json!({ "pattern-not": code })));
+        let returned = translation.defect_with(|_, _| "...".to_owned(), Some(("return", first)));
+        all.push(json!({ "pattern-not": returned }));
     }
     all.extend(
         translation
@@ -56,7 +58,7 @@ pub(super) fn rule(mut translation: Translation<'_>) -> Outcome {
     }
     let paths = lists(["include", "exclude"], translation.paths());
     // Each would match code that the template does not.
-    let options = json!({ "constant_propagation": false, "ac_matching": false, "implicit_ellipsis": false, "implicit_deep_exprstmt": false });
+    let options = json!({ "constant_propagation": false, "ac_matching": false, "implicit_ellipsis": false, "implicit_deep_exprstmt": false, "vardef_assign": false });
     let fix = translation.fix();
     translation.finish(json!({ "languages": ["java"], "severity": "MEDIUM", "paths": paths, "options": options, "patterns": all }), fix)
 }
