@@ -33,10 +33,13 @@ struct Found {
     is_whole: bool,
 }
 
-/// What `check` would say with this template alone, whatever its state.
+/// What `check` would say with this template alone; of one in shadow, once it is promoted.
 fn search(view: &View, repository: &Repo, source: &Source, template: &Template) -> Found {
     let Ok(policy) = view.host.policy(repository) else { return Found::default() };
-    let set = TemplateSet::of_one(template.clone());
+    let mut set = TemplateSet::of_one(template.clone());
+    if !template.state().speaks() {
+        set.promote(template.id(), "");
+    }
     let key: [u8; 32] =
         Sha256::digest(format!("{} {} {}", repository.key, source.head(), set.to_toml())).into();
     let cache = || view.dashboard.places.0.lock().unwrap_or_else(PoisonError::into_inner);
@@ -146,6 +149,7 @@ pub async fn page(visit: Visit) -> Answer {
         });
         let values = json!({
             "id": template.id(), "heading": template.title(), "query": shown.query(), "places": places, "pages": pages,
+            "why_mute": template.why_mute(),
             "left_alone": of.or(shown.within).is_none().then(|| template.evidence().left_alone),
             "branches": of.is_none().then(|| branches(view, template)),
         });
