@@ -8,3 +8,12 @@
   pass_filenames: false
   require_serial: true
   stages: [pre-commit]
+- id: precfix-fix
+  name: precfix --fix
+  description: The same, and applies the fixes on disk. Add them, and commit again.
+  language: system
+  entry: precfix check --staged --fix
+  types: [java]
+  pass_filenames: false
+  require_serial: true
+  stages: [pre-commit]

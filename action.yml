@@ -9,7 +9,10 @@ inputs:
     description: The revision to compare with. Without one, the base of the pull request or merge group, or else the commit before.
     default: ""
   templates:
-    description: A file from `precfix mine`. Without one, it learns from this repository's history.
+    description: A mined or taught template file, or a folder of them. Without one, it learns from the base's history.
+    default: ""
+  defaults:
+    description: The organization's precfix.yml, or a checkout of its .github repository.
     default: ""
   fail:
     description: Whether a suggestion fails the step.
@@ -51,4 +54,5 @@ runs:
         PULL_BASE_BRANCH: ${{ github.event.pull_request.base.ref }}
         PULL_HEAD: ${{ github.event.pull_request.head.sha }}
         TEMPLATES: ${{ inputs.templates }}
+        DEFAULTS: ${{ inputs.defaults }}
         FAIL: ${{ inputs.fail }}

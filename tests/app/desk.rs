@@ -77,6 +77,7 @@ impl Desk {
             .args(arguments.split(' '))
             .current_dir(self.path(folder))
             .env_clear()
+            .envs(std::env::var_os("PATH").map(|path| ("PATH", path)))
             .env("HOME", self.0.path());
         let output = command.output().unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();

@@ -2,6 +2,7 @@
 
 mod advisories;
 mod backups;
+mod checking;
 mod cli;
 mod commands;
 mod config;

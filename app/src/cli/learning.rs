@@ -6,17 +6,15 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 use etcetera::BaseStrategy;
 use jiff::Timestamp;
-use miner::{Options, Profile, Repository, Source, Summary, TemplateFile, TemplateSet};
+use miner::{Mined, Options, Profile, Repository, Source, Summary, TemplateFile, TemplateSet};
 
+use super::shelf::{self, MAX_FILE_BYTES};
 use super::{obeying, output, progress};
 use crate::model::Problem;
 use crate::render::{count, report};
 use crate::store::create_private_dir;
 
 pub const DEFAULT_FILE: &str = "precfix-templates.toml";
-
-/// About 250,000 templates.
-const MAX_FILE_BYTES: u64 = 256 << 20;
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
 pub enum ProfileName {
@@ -80,9 +78,22 @@ pub fn sharing_with_others(sources: &[Source]) -> Vec<Source> {
 
 /// Mines with a progress bar, and reports how it went.
 pub fn mine(sources: &[Source], options: &Options) -> anyhow::Result<TemplateSet> {
-    let sources = sharing(sources);
-    let mined = progress::with_bar(|progress| miner::mine(&sources, options, progress));
+    let mined = mine_unreported(sources, options);
     report(mined.summary).map(|()| mined.templates)
+}
+
+pub fn mine_unreported(sources: &[Source], options: &Options) -> Mined {
+    let sources = sharing(sources);
+    progress::with_bar(|progress| miner::mine(&sources, options, progress))
+}
+
+/// What a command that has no template file says before it mines so many repositories.
+pub fn intention(repositories: usize) -> &'static str {
+    match repositories {
+        0 => "There is no git history to learn from, so the built-in detectors are used without it.",
+        1 => "Learning from this repository's history; the next run will reuse this work.",
+        _ => "Learning from the history of these repositories; the next run will reuse this work.",
+    }
 }
 
 /// It is an error if no repository could be mined.
@@ -152,9 +163,7 @@ fn read_with<T>(path: &Path, parse: fn(&str) -> Result<T, miner::Error>) -> anyh
             "give a file that `precfix mine` wrote",
         )
     };
-    let too_large =
-        Problem::new(format!("{} is over 256 MiB", path.display()), "mine fewer repositories together");
-    anyhow::ensure!(!path.metadata().is_ok_and(|file| file.len() > MAX_FILE_BYTES), too_large);
+    anyhow::ensure!(!path.metadata().is_ok_and(|file| file.len() > MAX_FILE_BYTES), shelf::too_large(path));
     let text = crate::model::text::normalized(&fs::read(path).with_context(unreadable)?);
     parse(&text).with_context(|| format!("cannot use the template file {}", path.display()))
 }
@@ -162,40 +171,44 @@ fn read_with<T>(path: &Path, parse: fn(&str) -> Result<T, miner::Error>) -> anyh
 /// Where templates come from, for the commands that only use them.
 #[derive(clap::Args)]
 pub struct Supply {
-    /// The template file [default: ./precfix-templates.toml, or else learned from the repository]
-    #[arg(long, value_name = "FILE")]
-    templates: Option<PathBuf>,
+    /// A mined or taught template file, or a folder of them [default: ./precfix-templates.toml, or else
+    /// learned from the repository]
+    #[arg(long, value_name = "PATH")]
+    pub templates: Option<PathBuf>,
     /// Only the built-in detectors and the repository's taught templates, which need no mining
     #[arg(long, conflicts_with = "templates")]
-    no_history: bool,
+    pub no_history: bool,
     #[command(flatten)]
     resources: Resources,
 }
 
 impl Supply {
+    /// Also sizes the thread pool, so it is called once.
+    pub fn options(&self) -> anyhow::Result<Options> {
+        self.resources.options(ProfileName::Default, None)
+    }
+
     /// `repository` is mined if there is no file to read.
     pub fn load(&self, repository: Option<&Repository>) -> anyhow::Result<TemplateSet> {
-        let options = self.resources.options(ProfileName::Default, None)?;
+        let options = self.options()?;
         if self.no_history {
             return Ok(TemplateSet::built_in());
         }
         if let Some(path) = &self.templates {
-            return read_templates(path);
+            return shelf::templates_at(path);
         }
         if Path::new(DEFAULT_FILE).exists() {
             output::note(&format!("Using the templates in {DEFAULT_FILE}."));
-            return read_templates(Path::new(DEFAULT_FILE));
+            return shelf::templates_at(Path::new(DEFAULT_FILE));
         }
         let source = match repository.cloned().map(Source::of_clone) {
             None | Some(Err(miner::Error::EmptyRepository(_))) => {
-                output::note(
-                    "There is no git history to learn from, so the built-in detectors are used without it.",
-                );
+                output::note(intention(0));
                 return Ok(TemplateSet::built_in());
             }
             Some(source) => source?,
         };
-        output::note("Learning from this repository's history; the next run will reuse this work.");
+        output::note(intention(1));
         mine(&[source], &options)
     }
 }

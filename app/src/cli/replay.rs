@@ -6,7 +6,7 @@ use miner::{Replayed, Reviewer, Sibling};
 
 use super::learning::{self, ProfileName, Resources};
 use super::output::{self, Format};
-use super::{obeying, progress, sources};
+use super::{obeying, progress, shelf, sources};
 use crate::render::terminal::{self, DIM, plain};
 use crate::render::{comment, count, report};
 
@@ -22,7 +22,7 @@ pub struct Args {
     #[arg(long, value_enum, default_value_t)]
     profile: ProfileName,
     /// Try these templates instead of learning any, such as ones that you have edited
-    #[arg(long, value_name = "FILE", conflicts_with = "profile")]
+    #[arg(long, value_name = "PATH", conflicts_with = "profile")]
     templates: Option<PathBuf>,
     /// How to print the suggestions
     #[arg(long, value_enum, default_value_t)]
@@ -37,7 +37,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let options = args.resources.options(args.profile, Some(args.since))?;
     let sources = sources::open_with(&args.advisories, &args.repositories, options.cache.as_deref())?;
     let reviewer = Reviewer::new(match &args.templates {
-        Some(path) => learning::read_templates(path)?,
+        Some(path) => shelf::templates_at(path)?,
         None => learning::mine(&sources, &options)?,
     });
     // Settings that cannot be read might forbid it.
@@ -49,7 +49,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     for source in &sources {
         let run = || {
             let read = |path: &str| Ok(source.repository().read_followed(source.head(), path)?);
-            let (policy, read) = (obeying::policy_of(source)?, obeying::with_warnings(&read));
+            let (policy, read) = (obeying::policy_of(source)?, obeying::with_warnings(read));
             let mut replay = progress::with_bar(|progress| {
                 miner::replay(&reviewer, source, args.since, &options, progress)
             })?;

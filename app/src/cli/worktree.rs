@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, ensure};
 use miner::{Error, Repository, Snapshot};
@@ -39,6 +39,20 @@ impl Worktree {
         Ok(Self { root: current.unwrap_or_else(|| own.to_owned()), given: path.clone(), git: None })
     }
 
+    /// The repositories directly inside a folder that is not one itself, in order, damaged ones too.
+    pub fn checkouts_in(folder: &Path) -> Vec<PathBuf> {
+        let is_repository = |path: &Path| {
+            !matches!(Repository::open(path), Err(Error::NotARepository(_) | Error::MissingPath(_)))
+        };
+        if is_repository(folder) {
+            return Vec::new();
+        }
+        let entries = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+        let mut inside = Vec::from_iter(entries.filter(|path| path.is_dir() && is_repository(path)));
+        inside.sort();
+        inside
+    }
+
     pub fn git(&self) -> Option<&Repository> {
         self.git.as_ref()
     }
@@ -63,6 +77,13 @@ impl Worktree {
         ensure!(file.is_file(), unreadable(path));
         ensure!(file.len() <= MAX_FILE_BYTES, Error::TooLarge(format!("{path} is over 2 MiB")));
         std::fs::read(self.root.join(path)).map(Some).with_context(|| unreadable(path))
+    }
+
+    /// Whether a path from the root is that of a file, or of a folder with files, likewise.
+    pub fn has(&self, revision: Option<&str>, path: &Path) -> bool {
+        let path = path.to_string_lossy();
+        matches!(self.read(revision, &path), Ok(Some(_)))
+            || self.list(revision, &path).is_ok_and(|files| !files.is_empty())
     }
 
     /// The paths of the files in one folder, likewise.
@@ -125,6 +146,22 @@ impl Worktree {
         Ok(self.spell(&full).ok_or_else(outside)?)
     }
 
+    /// A path from here as git spells it, whether or not it exists. Links inside the repository are not
+    /// followed, since a branch can point them anywhere. `None` if it is outside.
+    pub fn as_written(&self, path: &Path) -> Option<String> {
+        let mut full = PathBuf::new();
+        for part in std::path::absolute(path).ok()?.components() {
+            match part {
+                Component::ParentDir => _ = full.pop(),
+                name => full.push(name),
+            }
+            if !full.starts_with(&self.root) {
+                full = real(&full).ok()?;
+            }
+        }
+        self.spell(&full)
+    }
+
     fn spell(&self, full: &Path) -> Option<String> {
         let parts = full.strip_prefix(&self.root).ok()?.iter().map(|part| part.to_string_lossy());
         Some(parts.collect::<Vec<_>>().join("/"))
@@ -133,7 +170,10 @@ impl Worktree {
     /// The files on disk, without other repositories and without those that git ignores and does not track.
     pub fn snapshot(&self) -> Snapshot {
         let walk = ignore::WalkBuilder::new(&self.root)
-            .filter_entry(|entry| entry.depth() == 0 || !entry.path().join(".git").exists())
+            .filter_entry(|entry| {
+                let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
+                entry.depth() == 0 || !is_folder || !entry.path().join(".git").exists()
+            })
             .build();
         let files = walk.flatten().filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()));
         let mut paths = BTreeSet::from_iter(files.filter_map(|entry| self.spell(entry.path())));

@@ -23,13 +23,22 @@ fn quoted(path: &str) -> String {
 
 /// The patch that applies every suggestion that has a replacement. `read` gives a file by its path.
 pub fn of_suggestions(suggestions: &[Suggestion], read: &dyn Fn(&str) -> Option<Vec<u8>>) -> Vec<u8> {
+    in_folder("", suggestions, read)
+}
+
+/// The same, with `folder` before each path.
+pub fn in_folder(
+    folder: &str,
+    suggestions: &[Suggestion],
+    read: &dyn Fn(&str) -> Option<Vec<u8>>,
+) -> Vec<u8> {
     let mut by_file: BTreeMap<&str, Vec<&Suggestion>> = BTreeMap::new();
     for suggestion in suggestions.iter().filter(|each| each.replacement.is_some()) {
         by_file.entry(&suggestion.path).or_default().push(suggestion);
     }
     let diff = |(path, suggestions): (&str, Vec<&Suggestion>)| {
         let file = read(path)?;
-        Some(unified(path, &file, &miner::apply(&file, &suggestions)?))
+        Some(unified(&format!("{folder}{path}"), &file, &miner::apply(&file, &suggestions)?))
     };
     by_file.into_iter().filter_map(diff).flatten().collect()
 }

@@ -1,6 +1,7 @@
 //! Suggestions as a SARIF 2.1.0 log.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use miner::{PatchType, Suggestion, Template, TemplateSet};
 use serde_json::{Value, json};
@@ -17,12 +18,34 @@ pub fn log(
     templates: &TemplateSet,
     read: &dyn Fn(&str) -> Option<Vec<u8>>,
 ) -> Value {
+    of_runs(vec![run(suggestions, templates, read)])
+}
+
+pub fn of_runs(runs: Vec<Value>) -> Value {
+    json!({ "$schema": SCHEMA, "version": "2.1.0", "runs": runs })
+}
+
+/// Has a run say which repository it is about, and where that is.
+pub fn one_of_several(mut run: Value, name: &str, root: &Path) -> Value {
+    run["automationDetails"] = json!({ "id": format!("precfix/{name}/") });
+    if let Ok(uri) = url::Url::from_directory_path(root) {
+        run["originalUriBaseIds"] = json!({ "%SRCROOT%": { "uri": uri.as_str() } });
+    }
+    run
+}
+
+/// The part of a log that is about one repository.
+pub fn run(
+    suggestions: &[Suggestion],
+    templates: &TemplateSet,
+    read: &dyn Fn(&str) -> Option<Vec<u8>>,
+) -> Value {
     let spoken = BTreeMap::from_iter(
         suggestions.iter().filter_map(|each| Some((&each.template, templates.get(&each.template)?))),
     );
     let driver = json!({ "name": "Precfix", "semanticVersion": env!("CARGO_PKG_VERSION"), "rules": Vec::from_iter(spoken.into_values().map(rule)) });
     let results = Vec::from_iter(suggestions.iter().map(|suggestion| result(suggestion, read)));
-    json!({ "$schema": SCHEMA, "version": "2.1.0", "runs": [{ "tool": { "driver": driver }, "columnKind": "utf16CodeUnits", "results": results }] })
+    json!({ "tool": { "driver": driver }, "columnKind": "utf16CodeUnits", "results": results })
 }
 
 /// Braces would be placeholders, and brackets links.

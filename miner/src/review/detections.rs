@@ -50,14 +50,14 @@ impl Reviewer {
 
     /// Runs them on a file, and hands `then` what [`Self::run_detectors`] gives. It is not called where none speaks.
     ///
-    /// It is handed no finding unless one of the members that `matters` has one. Most changes touch
-    /// few members and bring no finding, so the others are seldom analysed.
+    /// With `is_changed`, it may be handed no finding if no changed member has one. Most changes touch
+    /// a few methods and bring no finding, so the others are seldom analysed.
     fn detect(
         &self,
         (key, path): (&str, &str),
         text: &str,
         project: &Project<'_>,
-        matters: Option<&dyn Fn(Node<'_>) -> bool>,
+        is_changed: Option<&dyn Fn(Node<'_>) -> bool>,
         then: impl FnOnce(&Tree, Vec<Detection<'_>>, &[u64]),
     ) {
         let detectors =
@@ -66,12 +66,26 @@ impl Reviewer {
             return;
         }
         let tree = java::parse_file(text.to_owned(), |_| true);
-        let finds_nothing = |matters: &dyn Fn(Node<'_>) -> bool| {
-            self.run_detectors((key, path), &tree, project, &detectors, matters, |found, _| {
-                found.iter().all(|each| each.member.is_some_and(|member| !matters(member)))
-            })
+        let finds_nothing = |is_changed: &dyn Fn(Node<'_>) -> bool| {
+            let is_clean = |detectors: &[_], wanted: &dyn Fn(Node<'_>) -> bool| {
+                self.run_detectors((key, path), &tree, project, detectors, wanted, |found, _| {
+                    found.iter().all(|each| each.member.is_some_and(|member| !is_changed(member)))
+                })
+            };
+            // What is seen in any method may be reported at a field, and the other way round. And a
+            // detector that looks at a whole method may report in another, such as its caller.
+            let is_no_method = |member: Node<'_>| member.kind() != Kind::Method;
+            let mut parts = tree
+                .root()
+                .descendants()
+                .filter(|node| matches!(node.parent_kind(), Kind::ClassBody | Kind::EnumMembers));
+            let (of_methods, others): (Vec<_>, Vec<_>) =
+                detectors.iter().copied().partition(|detector| detector.looks_at.contains(&Kind::Method));
+            !parts.any(|part| is_no_method(part) && is_changed(part) && part.member() == Some(part))
+                && is_clean(&others, &|member| is_no_method(member) || is_changed(member))
+                && is_clean(&of_methods, &|_| true)
         };
-        if matters.is_some_and(finds_nothing) {
+        if is_changed.is_some_and(finds_nothing) {
             return then(&tree, Vec::new(), &[]);
         }
         self.run_detectors((key, path), &tree, project, &detectors, &|_| true, |found, confidential| {
@@ -185,15 +199,12 @@ impl Reviewer {
             let (path, Ok([old, new])) = (change.path.as_str(), comparison.texts(change)) else { continue };
             let Ok((_, added)) = Touched::between(&old, &new) else { continue };
             let page = Page::new(path, &new, Some(&added));
-            // What is seen at a field or a constructor may be reported in another member.
-            let matters = |member: Node<'_>| {
-                member.kind() != Kind::Method || added.nearest_in(page.lines.of(&member.range()), 0).is_some()
-            };
+            let is_changed = |member: Node<'_>| added.nearest_in(page.lines.of(&member.range()), 0).is_some();
             self.detect(
                 (key, path),
                 &new,
                 comparison.after,
-                Some(&matters),
+                Some(&is_changed),
                 |tree, mut found, confidential| {
                     self.note_found(&page, &found);
                     let is_touched = |start: &usize| {

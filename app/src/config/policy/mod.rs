@@ -10,7 +10,7 @@ use miner::feedback::Thresholds;
 use miner::{Suggestion, TemplateSet};
 
 pub use file::{File, Mistake, PATHS};
-pub use objection::{Objection, ids_of};
+pub use objection::{Objection, ids_of, names};
 
 use values::Glob;
 

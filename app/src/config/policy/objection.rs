@@ -37,7 +37,7 @@ impl fmt::Display for Objection {
 }
 
 /// Whether an entry of `disabled_templates` means the template with this id.
-fn names(entry: &str, id: &str) -> bool {
+pub fn names(entry: &str, id: &str) -> bool {
     // A detector's id is a name, which may be the start of another's.
     let is_short = entry.len() >= SHORT_ID && entry.bytes().all(|byte| byte.is_ascii_hexdigit());
     entry == id || is_short && id.starts_with(entry)

@@ -65,7 +65,9 @@ impl ReviewContext<'_> {
             }
         }
         ranked.sort_by(|a, b| a.0.cmp(&b.0).then(b.1.total_cmp(&a.1)));
-        Ok(ranked.into_iter().map(|(.., suggestion)| suggestion).collect())
+        let mut wanted = Vec::from_iter(ranked.into_iter().map(|(.., suggestion)| suggestion));
+        self.code.restore_patches(&mut wanted)?;
+        Ok(wanted)
     }
 
     /// How many of these comments still apply: their mistake is there, and their template is not

@@ -8,7 +8,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Detector, Finding, Grounds, Remedy};
 use crate::java::pattern::rewrite::layout::line_ending;
-use crate::java::{Node, Unit};
+use crate::java::{Kind, Node, Unit};
 use crate::model::TemplateSet;
 
 /// Declares the modules of a folder, and lists the `DETECTOR` of each.
@@ -89,7 +89,7 @@ pub(crate) fn detect<'t>(
         if skipped.contains(&node.index()) || found.len() >= MAX_FINDINGS {
             continue;
         }
-        if node.parent_kind() == crate::java::Kind::ClassBody
+        if node.parent_kind() == Kind::ClassBody
             && node.member() == Some(node)
             && (node.is_broken() || !wanted(node))
         {
@@ -107,6 +107,15 @@ pub(crate) fn detect<'t>(
             }
             if causes.insert((detector.id, finding.cause.unwrap_or(finding.range.start))) {
                 let at = unit.tree.node_at(finding.range.start);
+                debug_assert!(
+                    detector.looks_at.contains(&Kind::Method)
+                        || node.member().is_none_or(|own| own.kind() != Kind::Method)
+                        || at
+                            .member()
+                            .is_some_and(|other| other.kind() != Kind::Method || other.contains(node)),
+                    "{} looks into one method and reports in another, which the review of a change would miss",
+                    detector.id
+                );
                 let is_suppressed = suppression::is_suppressed(detector, at);
                 let call = node.kind().is_invocation().then(|| node.range().start);
                 found.push(Detection { detector, finding, member: at.member(), is_suppressed, call });
