@@ -48,10 +48,26 @@ fn fixes_that_skip_the_work_teach_the_exit_that_suits_each_place() {
 }
 
 #[test]
+fn only_the_optional_of_the_jdk_is_returned_empty() {
+    let shop = leaving_by(["return;"; 3]);
+    let offered_with = |class: &str| {
+        let method = format!("Optional<File> first(File dir) {{\n{FETCH}\nreturn Optional.of(files[0]);\n}}");
+        let text = format!(
+            "package shop;\n\nimport java.io.File;\nimport {class};\n\nclass Site {{\n{method}\n}}\n"
+        );
+        shop.check_file(SITE, &text)[0].replacement.clone()
+    };
+    assert!(offered_with("java.util.Optional").unwrap().contains("return Optional.empty();"));
+    assert_eq!(offered_with("com.google.common.base.Optional"), None);
+}
+
+#[test]
 fn nothing_is_skipped_that_checks_or_does_not_need_the_value() {
     let shop = leaving_by(["return;"; 3]);
     for rest in [
         "files.clone();\nlock.unlock();",
+        "files.clone();\nboolean gone = dir.delete();",
+        "if (files.length > 0) sb.reverse(); else dir.delete();",
         "if (files.length > 9) throw new IOException();",
         "checkQuota(files.length);",
         "if (text == null || files.length > 0) sb.reverse();",

@@ -1,7 +1,7 @@
 //! Puts a resource into a try-with-resources statement that lasts as long as anything needs it.
 
-use super::Repair;
 use super::naming::{can_go_first, free_name, statement_of, type_name, with_name};
+use super::{Repair, end_with_comment};
 use crate::java::flow::{body_around, carrier, holder, is_closeable, is_closing, outermost};
 use crate::java::pattern::rewrite::Splice;
 use crate::java::pattern::rewrite::layout::{indent_step, indentation, line_ending, shift};
@@ -111,13 +111,6 @@ fn wrap(run: &[Node<'_>], resource: &str, body: &str) -> Option<Splice> {
     })
 }
 
-/// The end of a statement, or of the `//` comment after it.
-fn end_with_comment(statement: Node<'_>) -> usize {
-    let end = statement.range().end;
-    let rest = statement.source()[end..].split(['\r', '\n']).next().unwrap_or_default();
-    if rest.trim_start().starts_with("//") { end + rest.len() } else { end }
-}
-
 /// The statements from `first` on that belong in the new block: those that use the resource, and those
 /// that use a variable of the block. `None` if something may need the resource after them.
 fn run_from<'t>(unit: &Unit<'t>, first: Node<'t>, uses: &[Node<'t>]) -> Option<Vec<Node<'t>>> {
@@ -150,16 +143,28 @@ fn run_from<'t>(unit: &Unit<'t>, first: Node<'t>, uses: &[Node<'t>]) -> Option<V
     }
     // In a `switch`, a later `case` can use a variable too.
     let is_whole = run.last()?.indices().end > reach;
-    let escapes = |place: &Node<'t>| body_around(*place) != body_around(first) || may_outlive(unit, *place);
+    let was_closed = uses.iter().any(|place| is_closing(*place));
+    let escapes = |place: &Node<'t>| {
+        body_around(*place) != body_around(first)
+            || may_outlive(unit, *place)
+            || !was_closed && hands_on_rows(unit, *place)
+    };
     (is_whole && !needing.iter().any(escapes)).then_some(run)
+}
+
+/// A value, and each call that is made on it or given it, from the inside out.
+fn chain(place: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    std::iter::successors(Some(carrier(place)), |link| link.receiver_of().or(link.passed_to()).map(carrier))
+}
+
+/// Rows are closed with their statement, and a method that is given them may keep them.
+fn hands_on_rows<'t>(unit: &Unit<'t>, place: Node<'t>) -> bool {
+    chain(place).any(|link| link.passed_to().is_some() && unit.is_a(link, "java.sql.ResultSet"))
 }
 
 /// Whether something made from a resource is returned, stored or handed on, and may still need it then.
 fn may_outlive<'t>(unit: &Unit<'t>, place: Node<'t>) -> bool {
-    let links = std::iter::successors(Some(carrier(place)), |link| {
-        link.receiver_of().or(link.passed_to()).map(carrier)
-    });
-    for link in links {
+    for link in chain(place) {
         if is_complete(unit, link) {
             return false;
         }

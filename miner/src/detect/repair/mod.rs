@@ -1,15 +1,17 @@
 //! The repairs that detectors and mined rules share.
 
 mod closing;
+mod exit;
 mod guard;
 mod naming;
 
 pub(super) use closing::close;
-pub(crate) use guard::gives_nothing;
+pub(crate) use exit::gives_nothing;
 pub(super) use guard::{constant_first, guard};
 pub(super) use naming::class_name;
 
 use super::Remedy;
+use crate::java::Node;
 use crate::java::pattern::rewrite::Splice;
 
 /// An edit, with the classes that the file must import for it.
@@ -22,4 +24,11 @@ impl From<Repair> for Remedy {
     fn from(Repair { splice, imports }: Repair) -> Self {
         Self::Patch { splice, imports }
     }
+}
+
+/// The end of a statement, or of the `//` comment after it.
+pub(super) fn end_with_comment(statement: Node<'_>) -> usize {
+    let end = statement.range().end;
+    let rest = statement.source()[end..].split(['\r', '\n']).next().unwrap_or_default();
+    if rest.trim_start().starts_with("//") { end + rest.len() } else { end }
 }

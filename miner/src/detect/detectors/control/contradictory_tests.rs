@@ -2,7 +2,7 @@
 
 use super::statements::{is_plain, sides};
 use crate::detect::{Detector, Finding, quote};
-use crate::java::{Kind, Node, Role, Unit, null_test};
+use crate::java::{Kind, Node, Role, Unit, has_comment, null_test};
 use crate::model::{BugPattern, Consequence};
 
 pub(super) const DETECTOR: Detector = Detector {
@@ -133,7 +133,7 @@ fn find<'t>(_: &Unit<'t>, joined: Node<'t>) -> Option<Finding> {
     all.truncate(MAX_OPERANDS);
     let tests = Vec::from_iter(all.iter().copied().filter_map(comparison));
     let is_and = operator == "&&";
-    contradiction(joined, &tests, is_and)
+    contradiction(joined, &all, &tests, is_and)
         .or_else(|| null_and_equal(&all, &tests, is_and))
         .or_else(|| lost_negation(&tests, is_and))
 }
@@ -174,7 +174,12 @@ fn lost_negation(tests: &[Comparison<'_>], is_and: bool) -> Option<Finding> {
     })
 }
 
-fn contradiction<'t>(joined: Node<'t>, tests: &[Comparison<'t>], is_and: bool) -> Option<Finding> {
+fn contradiction<'t>(
+    joined: Node<'t>,
+    all: &[Node<'t>],
+    tests: &[Comparison<'t>],
+    is_and: bool,
+) -> Option<Finding> {
     let (a, b) = tests.iter().enumerate().find_map(|(at, a)| {
         tests[at + 1..]
             .iter()
@@ -191,10 +196,12 @@ fn contradiction<'t>(joined: Node<'t>, tests: &[Comparison<'t>], is_and: bool) -
         format!("The test of {} is always {}", quote(a.subject.text()), !is_and),
         evidence,
     );
-    // Beside other operands, the other operator would group them anew.
-    let mut all = Vec::new();
-    operands(joined, joined.operator(), &mut all);
-    let is_whole = all.len() == tests.len() && joined.parent_kind() != Kind::Binary;
+    // Beside other operands, the other operator would group them anew, or mend only a part.
+    let outer = joined.ancestors().find(|outer| outer.without_parentheses().index() != joined.index());
+    let is_whole = all.len() == tests.len()
+        && all.len() < MAX_OPERANDS
+        && joined.parent_kind() != Kind::Binary
+        && outer.is_none_or(|outer| outer.operator() != joined.operator());
     let is_list =
         tests.iter().all(|test| test.subject.hash() == a.subject.hash() && demands_equality(test, is_and));
     // In a range that is written in another order, the comparisons may be what is wrong.
@@ -203,7 +210,9 @@ fn contradiction<'t>(joined: Node<'t>, tests: &[Comparison<'t>], is_and: bool) -
             .iter()
             .all(|test| test.holds[0] != test.holds[2] && test.subject.index() < test.bound.index())
         && number(a.bound) < number(b.bound);
-    if !is_whole || !is_list && !is_range {
+    // So may they in `x <= 1 && x >= 9`, which has the bounds of a test for being inside.
+    let is_turned_round = is_range && is_and && a.holds[1] && b.holds[1];
+    if !is_whole || !is_list && !is_range || is_turned_round || has_comment(joined.text()) {
         return Some(finding);
     }
     let (mut text, other) = (all[0].text().to_owned(), if is_and { "||" } else { "&&" });

@@ -66,26 +66,33 @@ fn is_alternative<'t>(case: Node<'t>, target: Node<'t>) -> bool {
     let Some(&last) = own.iter().rfind(|each| !is_incidental(**each)).or_else(only_logs) else {
         return false;
     };
-    let command = |statement: Node<'t>| {
-        let code = expression_of(statement)?;
-        Some((code.child(Role::Object).or_else(|| code.child(Role::Left)).map(Node::hash), code.name()))
-    };
-    // `complete` and `completeExceptionally` are two ways to do one thing.
-    let repeats = |statement: Node<'t>| {
-        command(last).zip(command(statement)).is_some_and(|(a, b)| a.0 == b.0 && b.1.starts_with(a.1))
-    };
     let called = |statement: Node<'t>| {
         expression_of(statement).filter(|code| code.kind() == Kind::Call).map(Node::name)
     };
     let is_called_again = |statement: &Node<'t>| called(*statement).is_some_and(|name| mentions(last, name));
     let shape = |statement: &Node<'t>| expression_of(*statement).unwrap_or(*statement).kind();
-    let mut siblings = case.parent().into_iter().flat_map(Node::parts).take(MAX_SIBLINGS);
     complains(target)
-        || other.iter().any(|each| repeats(*each) || is_called_again(each))
+        || other.iter().any(|each| repeats(last, *each) || is_called_again(each))
         || case.next_sibling() == Some(target) && own.iter().map(shape).eq(other.iter().map(shape))
-        || siblings.any(|each| {
-            each != case && last_statement(each).is_some_and(is_jump) && work(each).pop().is_some_and(repeats)
-        })
+        || ends_like_another(case, last)
+}
+
+/// Whether two statements give one command, as `complete` and `completeExceptionally` do.
+fn repeats<'t>(first: Node<'t>, second: Node<'t>) -> bool {
+    let command = |statement: Node<'t>| {
+        let code = expression_of(statement)?;
+        Some((code.child(Role::Object).or_else(|| code.child(Role::Left)).map(Node::hash), code.name()))
+    };
+    command(first).zip(command(second)).is_some_and(|(a, b)| a.0 == b.0 && b.1.starts_with(a.1))
+}
+
+/// Whether another case does what `last` does, and then leaves.
+fn ends_like_another<'t>(case: Node<'t>, last: Node<'t>) -> bool {
+    case.parent().into_iter().flat_map(Node::parts).take(MAX_SIBLINGS).any(|each| {
+        each != case
+            && last_statement(each).is_some_and(is_jump)
+            && work(each).pop().is_some_and(|other| repeats(last, other))
+    })
 }
 
 fn find<'t>(unit: &Unit<'t>, case: Node<'t>) -> Option<Finding> {
@@ -154,13 +161,16 @@ fn find<'t>(unit: &Unit<'t>, case: Node<'t>) -> Option<Finding> {
     Some(with_exit(Finding::new(label, title, evidence), Some("break;"), last, label))
 }
 
-/// How the other cases end, if this one runs into a `default` that throws and so cannot be meant to.
+/// How the other cases end, if this one does the same work and then runs into a `default` that throws.
+/// A case that only logs or cleans up may be meant to fail.
 fn usual_exit<'t>(case: Node<'t>, target: Node<'t>) -> Option<&'t str> {
     let ends = case.parent()?.parts().filter_map(last_statement);
     let mut exits = ends.filter(|end| is_jump(*end) && end.kind() != Kind::Throw).map(Node::text);
     let exit = exits.next().filter(|first| exits.all(|other| other == *first))?;
     let throws = complains(target) && last_statement(target)?.kind() == Kind::Throw;
-    (throws && matches!(exit, "break;" | "return;")).then_some(exit)
+    let is_work = |last: Node<'t>| !is_incidental(last) && ends_like_another(case, last);
+    (throws && last_statement(case).is_some_and(is_work) && matches!(exit, "break;" | "return;"))
+        .then_some(exit)
 }
 
 fn with_exit(finding: Finding, exit: Option<&str>, last: Node<'_>, label: Node<'_>) -> Finding {

@@ -87,7 +87,10 @@ fn find<'t>(unit: &Unit<'t>, call: Node<'t>) -> Option<Finding> {
         let finding =
             report(title, format!("{counts}, so {} never appears in the text.", quote(spare.text())))?;
         let is_spelled_out = terms(format).iter().all(|part| part.kind() == Kind::String);
-        let fits = is_spelled_out && needed == 0 && format.text().matches("{}").count() == values.len();
+        // A comment between the parts may have braces too.
+        let has_place_for_each = |text: &str| text.matches("{}").count() == values.len();
+        let fits =
+            is_spelled_out && needed == 0 && has_place_for_each(&text) && has_place_for_each(format.text());
         return Some(if fits {
             finding.with_fix(format.range(), format.text().replace("{}", "%s"))
         } else {

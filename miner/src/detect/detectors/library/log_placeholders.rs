@@ -3,7 +3,7 @@
 use super::constants::string_value;
 use super::operands::{argument, is_named, terms};
 use crate::detect::{Detector, Finding, quote};
-use crate::java::{Kind, Node, Role, Type, Unit, simple_name};
+use crate::java::{Kind, Node, Role, Type, Unit, has_comment, simple_name};
 use crate::model::{BugPattern, Consequence};
 
 pub(super) const DETECTOR: Detector = Detector {
@@ -61,6 +61,9 @@ fn find<'t>(unit: &Unit<'t>, call: Node<'t>) -> Option<Finding> {
                     && words.kind() == Kind::String
                     && words.text().contains("{}")
                     && !value.is_constant()
+                    && !has_comment(message.text())
+                    // An array would be spread over the placeholders.
+                    && unit.type_of(value).is_none_or(|held| held.dimensions == 0)
                     && !may_be_exception(unit, value) =>
             {
                 finding.with_fix(message.range(), format!("{}, {}", words.text(), value.text()))
@@ -90,6 +93,10 @@ fn find<'t>(unit: &Unit<'t>, call: Node<'t>) -> Option<Finding> {
         // With one value and no place for it, it can only go at the end.
         None if places == 0 && !is_secret(spare) => {
             let words = written.strip_suffix('"')?.trim_end_matches(['.', ' ']);
+            // An open bracket or quote shows that more is missing.
+            if words.ends_with(['"', '\'', '(', '[', '{', '<']) {
+                return Some(finding);
+            }
             format!("{words}{} {{}}\"", if words.ends_with(char::is_alphanumeric) { ":" } else { "" })
         }
         None => return Some(finding),
@@ -101,7 +108,9 @@ fn find<'t>(unit: &Unit<'t>, call: Node<'t>) -> Option<Finding> {
 /// Such a value is better left out of the call than put into the log.
 fn is_secret(value: Node<'_>) -> bool {
     let code = value.text().to_lowercase();
-    ["passw", "pwd", "secret", "token", "credential", "key"].iter().any(|word| code.contains(word))
+    ["passw", "pwd", "secret", "token", "credential", "key", "authorization", "cookie"]
+        .iter()
+        .any(|word| code.contains(word))
 }
 
 /// The text of a message, with a mark for each value that is joined into it.

@@ -91,11 +91,28 @@ fn find<'t>(unit: &Unit<'t>, call: Node<'t>) -> Option<Finding> {
     // A replacement may be meant to name the groups of its pattern, if that has any.
     let is_text = call.name() == "appendReplacement" && !is_free(&part)
         || pattern.and_then(|pattern| string_value(unit, pattern)).is_some_and(|text| !text.contains('('));
-    let mut imports = Vec::new();
-    let matcher = class_name(unit, "java.util.regex.Matcher", part, &mut imports);
-    let repair = matcher.filter(|_| is_text).map(|matcher| {
-        let text = format!("{matcher}.quoteReplacement({})", part.text());
-        Repair { splice: Splice { range: part.range(), text }, imports }
-    });
+    let repair = is_text.then(|| quoted(unit, call, replacement)).flatten();
     Some(Finding::new(part, title, evidence).with_repair(repair))
+}
+
+/// Quotes the whole replacement, since a part of it may be null, and `+` allows that.
+fn quoted<'t>(unit: &Unit<'t>, call: Node<'t>, replacement: Node<'t>) -> Option<Repair> {
+    let parts = terms(replacement);
+    let is_plain = |part: &Node<'t>| {
+        string_value(unit, origin(unit, *part))
+            .map_or(!part.is_constant(), |text| !text.contains(['$', '\\']))
+    };
+    // `replaceAll` takes a null for as long as nothing matches, but `quoteReplacement` never does.
+    let source = origin(unit, replacement);
+    let may_be_null = call.name() != "appendReplacement"
+        && source.kind() == Kind::Call
+        && (source.name().ends_with("Message")
+            || !unit.callee(source).is_some_and(|callee| callee.is_never_null()));
+    if may_be_null || !parts.iter().all(is_plain) {
+        return None;
+    }
+    let mut imports = Vec::new();
+    let matcher = class_name(unit, "java.util.regex.Matcher", replacement, &mut imports)?;
+    let text = format!("{matcher}.quoteReplacement({})", replacement.text());
+    Some(Repair { splice: Splice { range: replacement.range(), text }, imports })
 }

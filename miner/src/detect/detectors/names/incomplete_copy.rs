@@ -2,8 +2,9 @@
 
 use rustc_hash::FxHashSet;
 
-use super::shapes::declared_fields;
+use super::shapes::{declared_fields, has_lombok};
 use super::spelling::{accessed_name, key_of, property_words};
+use crate::detect::repair::end_with_comment;
 use crate::detect::{Detector, Finding, quote};
 use crate::java::pattern::rewrite::layout::indentation;
 use crate::java::{Kind, Node, Role, Type, Unit, Variable};
@@ -112,7 +113,8 @@ fn find<'t>(unit: &Unit<'t>, member: Node<'t>) -> Option<Finding> {
         is_constructor && from.name == own.name && missing.iter().all(|field| is_setting(unit, field));
     Some(match source.filter(|_| is_certain).and_then(|source| completed(&copies, source, &missing)) {
         // The comment goes where the lines are added.
-        Some((last, text)) => Finding { range: last.range(), ..finding }.with_fix(last.range(), text),
+        Some((last, text)) => Finding { range: last.range(), ..finding }
+            .with_fix(last.range().start..end_with_comment(last), text),
         None => finding,
     })
 }
@@ -136,14 +138,10 @@ fn is_setting<'t>(unit: &Unit<'t>, field: &Variable<'t>) -> bool {
     let is_setter = |member: Node<'t>| {
         member.name().starts_with("set") && key_of(member.name()) == key_of(field.name.text())
     };
-    let has_lombok_setter =
-        |owner: Node<'t>| owner.annotation("Data").or(owner.annotation("Setter")).is_some();
-    is_value
-        && (class.parts().any(is_setter)
-            || class.parent().into_iter().chain([field.declaration]).any(has_lombok_setter))
+    is_value && (class.parts().any(is_setter) || has_lombok(field, "Setter"))
 }
 
-/// The last plain statement that copies a field, and the same with the missing ones before it.
+/// The last plain statement that copies a field, and the same with the missing ones after it.
 fn completed<'t>(
     copies: &[Node<'t>],
     source: Node<'t>,
@@ -156,9 +154,10 @@ fn completed<'t>(
     let target = if last.text().starts_with("this.") { "this." } else { "" };
     let lines = missing.iter().map(|field| {
         let name = field.name.text();
-        format!("{target}{name} = {}.{name};\n{margin}", source.text())
+        format!("\n{margin}{target}{name} = {}.{name};", source.text())
     });
-    (source.kind() == Kind::Name).then(|| (last, lines.collect::<String>() + last.text()))
+    let kept = &last.source()[last.range().start..end_with_comment(last)];
+    (source.kind() == Kind::Name).then(|| (last, kept.to_owned() + &lines.collect::<String>()))
 }
 
 /// The value in `a = x.a` or `setA(x.getA())`.

@@ -140,3 +140,10 @@ pub(super) fn run_at_once(code: Node<'_>) -> impl Iterator<Item = Node<'_>> {
         !deferred.contains(&node.index())
     })
 }
+
+/// Whether Lombok writes a field's `Getter` or `Setter`.
+pub(super) fn has_lombok(field: &Variable<'_>, accessor: &str) -> bool {
+    let class = field.declaration.enclosing(&[Kind::ClassBody]).and_then(Node::parent);
+    let asks = |owner: Node<'_>| owner.annotation("Data").or(owner.annotation(accessor)).is_some();
+    class.is_some_and(asks) || asks(field.declaration)
+}

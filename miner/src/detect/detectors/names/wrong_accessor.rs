@@ -1,6 +1,6 @@
 //! `getHeight() { return width; }` in a class that has both fields, and the like for a setter.
 
-use super::shapes::{class_members, declared_fields, sole_statement};
+use super::shapes::{class_members, declared_fields, has_lombok, sole_statement};
 use super::spelling::{accessed_name, key_of};
 use crate::detect::{Detector, Finding};
 use crate::java::{Kind, Node, Role, Unit};
@@ -44,9 +44,7 @@ fn find<'t>(unit: &Unit<'t>, method: Node<'t>) -> Option<Finding> {
     let meant = declared_fields(unit, body)
         .find(|field| key_of(field.name.text()) == wanted && !field.name.is_constant())?;
     // Lombok would write the plain accessor, so one that is written by hand is meant to differ.
-    let generated = if verb == "returns" { "Getter" } else { "Setter" };
-    let is_generated = |owner: Node<'t>| owner.annotation("Data").or(owner.annotation(generated)).is_some();
-    if body.parent().is_some_and(is_generated) || is_generated(meant.declaration) {
+    if has_lombok(meant, if verb == "returns" { "Getter" } else { "Setter" }) {
         return None;
     }
     // With another type, the field of that name is a raw form of the same thing.

@@ -102,8 +102,10 @@ fn moved_up<'t>(unit: &Unit<'t>, guard: Node<'t>, used: Node<'t>) -> Option<Spli
     let line_above = text[..range.start].rsplit('\n').nth(1).unwrap_or_default();
     let line_end = text[range.end..].lines().next().unwrap_or_default();
     let (remark, gap) = between.split_at(between.find(['\r', '\n'])?);
-    let is_commented =
-        has_comment(gap) || !line_end.trim().is_empty() || line_above.trim_start().starts_with("//");
+    let is_commented = has_comment(gap)
+        || !line_end.trim().is_empty()
+        || line_above.trim_start().starts_with("//")
+        || line_above.trim_end().ends_with("*/");
     (!is_commented && !remark.contains("/*") && !guard.leaves().any(is_set_above))
         .then(|| Splice { range, text: format!("{}{gap}{}{remark}", guard.text(), above.text()) })
 }
