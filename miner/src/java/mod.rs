@@ -33,7 +33,9 @@ pub(crate) use syntax::idioms::{
 };
 pub(crate) use syntax::lex::{has_comment, spans, words};
 pub(crate) use syntax::outline::{Item, Outline};
-pub(crate) use syntax::parse::{Fragment, parse, parse_versions};
+#[cfg(feature = "bench")]
+pub(crate) use syntax::parse::parse_plainly;
+pub(crate) use syntax::parse::{Fragment, parse};
 pub(crate) use syntax::precedence::needs_parentheses;
 pub(crate) use syntax::print::print;
 pub(crate) use syntax::regions::{Region, regions};

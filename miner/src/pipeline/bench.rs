@@ -12,7 +12,7 @@ use crate::model::{Error, Shape};
 use crate::repo::Source;
 
 pub fn parse(text: String) -> bool {
-    java::parse(text).root().is_broken()
+    java::parse_plainly(text).root().is_broken()
 }
 
 /// Distinct shapes.

@@ -2,13 +2,17 @@
 
 pub(super) mod angles;
 mod completion;
+mod convert;
+mod digest;
 pub(super) mod file;
 pub(super) mod idioms;
 pub(super) mod lex;
 pub(super) mod outline;
 pub(super) mod parse;
+mod pieces;
 pub(super) mod precedence;
 pub(super) mod print;
 mod queries;
 pub(super) mod regions;
+mod shelf;
 pub(super) mod tree;

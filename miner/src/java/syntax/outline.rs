@@ -5,13 +5,11 @@
 
 use std::cell::Cell;
 use std::ops::Range;
-use std::sync::LazyLock;
 
 use rustc_hash::FxHashSet;
-use xxhash_rust::xxh3::xxh3_64;
 
+use super::convert::{hash_of, mix};
 use super::lex::{Lexer, is_word_byte};
-use super::parse::mix;
 
 /// The JVM allows no more.
 const MAX_PARAMETERS: usize = 255;
@@ -195,13 +193,7 @@ impl<'a> Outline<'a> {
         let words = self.tokens[tokens.start..end.min(self.tokens.len())]
             .iter()
             .map(|range| &self.text.as_bytes()[range.clone()]);
-        // Half of all tokens are one byte long.
-        static SIGNS: LazyLock<[u64; 256]> =
-            LazyLock::new(|| std::array::from_fn(|sign| xxh3_64(&[sign as u8])));
-        let signs = &*SIGNS;
-        let hash = words.fold(0, |hash, word| {
-            mix(hash, if let [sign] = word { signs[usize::from(*sign)] } else { xxh3_64(word) })
-        });
+        let hash = words.map(hash_of).fold(0, mix);
         self.items.push(Item { part, tokens, body, name, hash, class });
         end
     }

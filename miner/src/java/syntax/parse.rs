@@ -1,18 +1,22 @@
 //! Source text to [`Tree`], through tree-sitter.
+//!
+//! Parsing is the dearest step of mining, so the parser is spared the comments, and the members and
+//! statements that it has seen lately. Their nodes are copied into the tree instead.
 
 use std::borrow::Cow;
 use std::cell::{Cell, RefCell};
 use std::ops::{ControlFlow, Range};
-use std::sync::LazyLock;
 
-use similar::{DiffOp, DiffTag};
-use tree_sitter::{InputEdit, Language, ParseOptions, ParseState, Parser, Point, TreeCursor};
-use xxhash_rust::xxh3::xxh3_64;
+use tree_sitter::{ParseOptions, ParseState, Parser, Point};
 
 use super::angles::has_deep_angles;
+use super::convert::{GRAMMAR, convert};
+use super::digest::{Digest, Offsets};
+use super::lex::Lexer;
+use super::pieces::pieces;
+use super::shelf::{self, Known};
 use super::tree::{Entry, Kind, Node, Role, Tree};
 use crate::java::Limit;
-use crate::model::line_diff;
 
 /// Deeper code becomes a syntax error, so that walking a tree can never overflow the stack.
 pub(super) const MAX_DEPTH: usize = 400;
@@ -28,26 +32,6 @@ const PIECE_BYTES: usize = 256;
 const MAX_READS: usize = 8;
 const MIN_READ_BYTES: usize = 16 << 10;
 
-struct Grammar {
-    language: Language,
-    /// `None` for comments.
-    kinds: Vec<Option<Kind>>,
-    roles: Vec<Role>,
-}
-
-static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| {
-    let language = Language::new(tree_sitter_java_orchard::LANGUAGE);
-    let kind = |id: u16| match language.node_kind_for_id(id).unwrap_or_default() {
-        "line_comment" | "block_comment" => None,
-        name if language.node_kind_is_named(id) => Some(Kind::from_grammar(name)),
-        _ => Some(Kind::Token),
-    };
-    let role = |id: u16| language.field_name_for_id(id).map_or(Role::Other, Role::from_grammar);
-    let kinds = (0..language.node_kind_count() as u16).map(kind).collect();
-    let roles = (0..=language.field_count() as u16).map(role).collect();
-    Grammar { language, kinds, roles }
-});
-
 thread_local! {
     static PARSER: RefCell<Parser> = RefCell::new({
         let mut parser = Parser::new();
@@ -61,59 +45,45 @@ pub(crate) fn parse(text: String) -> Tree {
     parse_ranges(text, &[])
 }
 
-/// Parses two versions of a text, the second only where its lines differ from the first's.
-pub(crate) fn parse_versions(old: String, new: String) -> [Tree; 2] {
-    let Some(mut parsed) = run(&old, &[], None) else { return [converted(None, old), parse(new)] };
-    let earlier = converted(Some(&parsed), old);
-    let Some(edits) = line_edits(earlier.text(), &new) else { return [earlier, parse(new)] };
-    edits.iter().rev().for_each(|edit| parsed.edit(edit));
-    let later = run(&new, &[], Some(&parsed)).filter(|later| !later.root_node().has_error());
-    // How an error is recovered from depends on what could be reused.
-    [earlier, if later.is_some() { converted(later.as_ref(), new) } else { parse(new) }]
-}
-
-/// In the old text's positions, so they are to be applied from the last to the first.
-fn line_edits(old: &str, new: &str) -> Option<Vec<InputEdit>> {
-    let [old, new] = [old, new].map(|text| Vec::from_iter(text.split_inclusive('\n')));
-    let length = |lines: &[&str]| lines.iter().map(|line| line.len()).sum::<usize>();
-    let (mut edits, mut start_byte) = (Vec::new(), 0);
-    let operations = line_diff(&old, &new)?;
-    for (_, removed, added) in
-        operations.iter().map(DiffOp::as_tag_tuple).filter(|(tag, ..)| *tag != DiffTag::Equal)
-    {
-        let from = edits.last().map_or(0, |edit: &InputEdit| edit.old_end_position.row);
-        start_byte += length(&old[from..removed.start]);
-        edits.push(InputEdit {
-            start_byte,
-            old_end_byte: start_byte + length(&old[removed.clone()]),
-            new_end_byte: start_byte + length(&new[added.clone()]),
-            start_position: Point::new(removed.start, 0),
-            old_end_position: Point::new(removed.end, 0),
-            new_end_position: Point::new(removed.start + added.len(), 0),
-        });
-        start_byte += length(&old[removed]);
-    }
-    Some(edits)
+/// With tree-sitter alone. It is slower, but it alone says where a syntax error is.
+pub(crate) fn parse_plainly(text: String) -> Tree {
+    let parsed = (!has_deep_angles(&text)).then(|| run(&text, &[])).flatten();
+    converted(parsed.as_ref(), text)
 }
 
 /// Parses only these bytes of a text, or all if there are none.
 pub(super) fn parse_ranges(text: String, ranges: &[Range<usize>]) -> Tree {
-    converted(run(&text, ranges, None).as_ref(), text)
+    let whole = 0..text.len();
+    let parts = if ranges.is_empty() { std::slice::from_ref(&whole) } else { ranges };
+    if has_deep_angles(&String::from_iter(parts.iter().map(|bytes| &text[bytes.clone()]))) {
+        return converted(None, text);
+    }
+    let mut tokens = Vec::with_capacity(text.len() / 6);
+    for part in parts {
+        let moved = |token: Range<usize>| part.start + token.start..part.start + token.end;
+        tokens.extend(Lexer::new(&text[part.clone()]).map(moved));
+    }
+    let mut pieces = pieces(&text, &tokens);
+    pieces.retain(|piece| {
+        piece.bytes.end <= parts[parts.partition_point(|part| part.end <= piece.bytes.start)].end
+    });
+    let (known, fresh) = shelf::look_up(&text, pieces);
+    let attempt = |known: &[Known]| {
+        let digest = Digest::new(&text, &tokens, known);
+        let parsed = run(&digest.code, &[]).filter(|parsed| !parsed.root_node().has_error())?;
+        Some(convert(&parsed, &text, digest.offsets(), known)).filter(|entries| !entries[0].broken)
+    };
+    // A text must give the same tree whether or not its pieces are known.
+    let Some(entries) = attempt(&known).or_else(|| attempt(known.first().map(|_| &[])?)) else {
+        return converted(run(&text, ranges).as_ref(), text);
+    };
+    let tree = Tree { text, entries, left_out: Vec::new() };
+    shelf::store(&tree, &fresh);
+    tree
 }
 
 /// `None` if it takes too long.
-fn run(
-    text: &str,
-    ranges: &[Range<usize>],
-    earlier: Option<&tree_sitter::Tree>,
-) -> Option<tree_sitter::Tree> {
-    let parsed: Cow<'_, str> = match ranges {
-        [] => text.into(),
-        _ => String::from_iter(ranges.iter().map(|bytes| &text[bytes.clone()])).into(),
-    };
-    if has_deep_angles(&parsed) {
-        return None;
-    }
+fn run(text: &str, ranges: &[Range<usize>]) -> Option<tree_sitter::Tree> {
     // Nothing here reads rows and columns.
     let (start_point, end_point) = (Point::default(), Point::default());
     let ranges = ranges.iter().map(|bytes| tree_sitter::Range {
@@ -145,7 +115,7 @@ fn run(
         parser.reset();
         parser.set_included_ranges(&Vec::from_iter(ranges)).expect("members do not overlap");
         let options = ParseOptions::new().progress_callback(&mut is_in_time);
-        parser.parse_with_options(&mut piece, earlier, Some(options)).filter(|_| !has_read_too_much())
+        parser.parse_with_options(&mut piece, None, Some(options)).filter(|_| !has_read_too_much())
     })
 }
 
@@ -160,66 +130,19 @@ fn as_the_grammar_reads(text: &[u8]) -> Cow<'_, [u8]> {
 
 /// Without a parse, the whole text is one syntax error.
 fn converted(parsed: Option<&tree_sitter::Tree>, text: String) -> Tree {
-    let mut entries = Vec::with_capacity(parsed.map_or(1, |parsed| parsed.root_node().descendant_count()));
-    match parsed {
-        Some(parsed) => convert(&mut parsed.walk(), text.as_bytes(), 0, 0, &mut entries),
-        None => entries.push(Entry {
-            kind: Kind::Error,
-            role: Role::Other,
-            broken: true,
-            start: 0,
-            end: 0,
-            parent: 0,
-            after: 1,
-            hash: 0,
-        }),
-    }
-    Tree { text, entries, left_out: Vec::from_iter(parsed.is_none().then_some((0, Limit::Effort))) }
-}
-
-fn convert(cursor: &mut TreeCursor<'_>, text: &[u8], parent: u32, depth: usize, out: &mut Vec<Entry>) {
-    let node = cursor.node();
-    let kind = match GRAMMAR.kinds.get(usize::from(node.kind_id())) {
-        Some(None) => return,
-        Some(Some(kind)) if depth < MAX_DEPTH => *kind,
-        _ => Kind::Error,
-    };
-    let (index, bytes) = (out.len(), node.byte_range());
-    out.push(Entry {
-        kind,
-        role: cursor.field_id().map_or(Role::Other, |id| GRAMMAR.roles[usize::from(id.get())]),
-        broken: kind == Kind::Error || node.has_error(),
-        start: bytes.start as u32,
-        end: bytes.end as u32,
-        parent,
-        after: 0,
+    let error = Entry {
+        kind: Kind::Error,
+        role: Role::Other,
+        broken: true,
+        start: 0,
+        end: 0,
+        parent: 0,
+        after: 1,
         hash: 0,
-    });
-    let atomic = matches!(kind, Kind::String | Kind::Primitive | Kind::Token) || depth >= MAX_DEPTH;
-    if !atomic && cursor.goto_first_child() {
-        loop {
-            convert(cursor, text, index as u32, depth + 1, out);
-            if !cursor.goto_next_sibling() {
-                break;
-            }
-        }
-        cursor.goto_parent();
-    }
-
-    let mut hash = if out.len() == index + 1 { xxh3_64(&text[bytes]) } else { 1 };
-    let mut child = index + 1;
-    while child < out.len() {
-        hash = mix(hash, out[child].hash);
-        out[index].broken |= out[child].broken;
-        child = out[child].after as usize;
-    }
-    out[index].hash = hash;
-    out[index].after = out.len() as u32;
-}
-
-/// An order-sensitive combination of hashes.
-pub(super) fn mix(state: u64, value: u64) -> u64 {
-    (state.rotate_left(23) ^ value).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+    };
+    let entries =
+        parsed.map_or_else(|| vec![error], |parsed| convert(parsed, &text, Offsets::UNCHANGED, &[]));
+    Tree { text, entries, left_out: Vec::from_iter(parsed.is_none().then_some((0, Limit::Effort))) }
 }
 
 /// An expression, a run of statements or a `catch` clause, parsed on its own.
@@ -253,7 +176,7 @@ impl Fragment {
     }
 
     fn within(prefix: &str, code: &str, suffix: &str) -> Option<Self> {
-        let tree = parse(format!("{prefix}{code}{suffix}"));
+        let tree = parse_plainly(format!("{prefix}{code}{suffix}"));
         let span = prefix.len()..prefix.len() + code.len();
         let first = tree.root().descendants().find(|node| node.range().start >= span.start)?;
         let roots: Vec<Node<'_>> = std::iter::successors(Some(first), |node| node.next_sibling())
@@ -310,6 +233,69 @@ mod tests {
         let tree = parse(format!("class A {{ int a() {{ return {deep}; }} int b() {{ return 1; }} }}"));
         let methods = tree.root().descendants().filter(|node| node.kind() == Kind::Method);
         assert_eq!(methods.map(Node::is_broken).collect::<Vec<_>>(), [true, false]);
+    }
+
+    fn nodes(tree: &Tree) -> Vec<impl PartialEq + std::fmt::Debug + use<>> {
+        let facts = |node: Node<'_>| {
+            let parent = node.parent().map(Node::index);
+            (node.kind(), node.role(), node.range(), node.indices(), parent, node.hash(), node.is_broken())
+        };
+        tree.root().descendants().map(facts).collect()
+    }
+
+    #[test]
+    fn known_pieces_give_the_tree_that_the_parser_would() {
+        const PIECES: [&str; 22] = [
+            "int n = 1;",
+            "int size();",
+            "a(\"é // \"); /* } */",
+            "super(1);",
+            "while (a) ;",
+            "else b();",
+            "{}",
+            ";",
+            "A() { ~ }",
+            "void f() { ~ }",
+            "if (a) { ~ }",
+            "if (a) ~",
+            "do ~",
+            "try { ~ } finally { ~ }",
+            "switch (a) { case 1: ~ ~ default: ~ }",
+            "r = () -> { ~ ~ };",
+            "int[][] t = { ~ };",
+            "B b = new B(c -> { ~ }) { ~ ~ };",
+            "class C { ~ ~ }",
+            "interface I { ~ ~ }",
+            "@interface N { ~ }",
+            "enum E { X { ~ }; ~ ~ }",
+        ];
+        fn code(random: &mut fastrand::Rng, depth: usize) -> String {
+            let form = PIECES[random.usize(..if depth == 0 { 8 } else { PIECES.len() })];
+            let mut parts = form.split('~');
+            let first = parts.next().unwrap().to_owned();
+            parts.fold(first, |text, part| text + &code(random, depth - 1) + part)
+        }
+        let (mut random, mut sound) = (fastrand::Rng::with_seed(7), 0);
+        for _ in 0..3000 {
+            let text = format!(
+                "// c\nimport a.B;\nclass A {{\n  void m() {{\n    {}\n  }}\n}}\n",
+                code(&mut random, 2)
+            );
+            let plain = parse_plainly(text.clone());
+            assert_eq!(nodes(&parse(text.clone())), nodes(&plain), "{text}");
+            sound += usize::from(!plain.root().is_broken());
+        }
+        assert!(sound > 1000, "{sound}");
+    }
+
+    #[test]
+    fn a_known_piece_is_not_parsed_again() {
+        let text = "class A { void f() { once(); } }";
+        parse(text.to_owned());
+        let edited = text.replace("once", "first(); once");
+        let tokens = Vec::from_iter(Lexer::new(&edited));
+        let (known, _) = shelf::look_up(&edited, pieces(&edited, &tokens));
+        assert!(!Digest::new(&edited, &tokens, &known).code.contains("once"));
     }
 
     #[test]

@@ -225,7 +225,7 @@ impl Extraction {
         }
 
         let ((old_text, old_starts), (new_text, new_starts)) = (before.excerpt(&old), after.excerpt(&new));
-        let [old_tree, new_tree] = java::parse_versions(old_text, new_text);
+        let [old_tree, new_tree] = [old_text, new_text].map(java::parse);
         let (old_unit, new_unit) = (Unit::new(&old_tree, &projects[0]), Unit::new(&new_tree, &projects[1]));
         let in_hindsight = Unit::new(&old_tree, &projects[1]);
         for ((item, old_start), new_start) in old.iter().zip(old_starts).zip(new_starts) {
