@@ -4,48 +4,14 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use miner::bench::{self, Filter, Shapes};
-use miner::{Options, Repository, Reviewer, Source, TemplateSet};
+use miner::bench::{Filter, Shapes};
+use miner::{Options, Repository, Source};
 use serde_json::{Value, json};
-
-type Outcome = Result<Value, Box<dyn std::error::Error>>;
 
 fn timed<T>(work: impl FnOnce() -> T) -> (f64, T) {
     let start = Instant::now();
     let result = work();
     (start.elapsed().as_secs_f64(), result)
-}
-
-/// The files that standard input lists.
-fn parse() -> Outcome {
-    let paths = std::io::stdin().lines().collect::<Result<Vec<_>, _>>()?;
-    let parse = |path: &&String| std::fs::read(path).is_ok_and(|file| bench::parse(miner::decode(file)));
-    let (seconds, broken) = timed(|| paths.iter().filter(parse).count());
-    Ok(json!({ "seconds": seconds, "broken": broken }))
-}
-
-/// Each line of standard input is a commit and the Java files that it changed. The repository is
-/// reopened for each, as the App does.
-fn review(repository: &str, templates: &str) -> Outcome {
-    let reviewer = Reviewer::new(TemplateSet::parse(&std::fs::read_to_string(templates)?)?);
-    let (mut repository, mut times) = (Repository::open(Path::new(repository))?, Vec::new());
-    let key = reviewer.templates().recognize(&repository).unwrap_or_default().to_owned();
-    for line in std::io::stdin().lines() {
-        let line = line?;
-        let (commit, paths) = line.split_once(' ').ok_or("a commit and its files")?;
-        let (base, head) = (repository.resolve(&format!("{commit}^"))?, repository.resolve(commit)?);
-        let files = Vec::from_iter(
-            paths.split(' ').filter_map(|path| repository.read(head, path)).map(miner::decode),
-        );
-        let (parsing, _) =
-            timed(|| files.into_iter().map(bench::parse).filter(|is_broken| *is_broken).count());
-        let (reviewing, review) = timed(|| {
-            repository = repository.reopen()?;
-            reviewer.review(&repository, &key, base, head)
-        });
-        times.push(json!([reviewing, parsing, review?.suggestions.len()]));
-    }
-    Ok(times.into())
 }
 
 fn shapes(cache: &str, repositories: &[&str]) -> Result<Shapes, miner::Error> {
@@ -82,8 +48,6 @@ fn neighbours(count: usize, real: &Shapes) -> Value {
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let arguments = Vec::from_iter(std::env::args().skip(1));
     let result = match &Vec::from_iter(arguments.iter().map(String::as_str))[..] {
-        ["parse"] => parse()?,
-        ["review", repository, templates] => review(repository, templates)?,
         ["cluster", count, cache, repositories @ ..] => {
             cluster(count.parse()?, &shapes(cache, repositories)?)
         }

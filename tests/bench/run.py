@@ -1,33 +1,38 @@
-"""Times Precfix beside git, PyDriller, ast-grep and Semgrep. docs/performance.md has the method."""
+"""Times Precfix beside git and PMD. docs/performance.md has the method."""
 
 import argparse
 import json
 import os
-import re
 import shutil
 import subprocess
+import statistics
 import sys
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 ROOT = Path(__file__).resolve().parents[2]
-RULES = 3000
-# A peer is stopped when it has taken this many times as long as Precfix.
-PATIENCE = 12
+PMD_RULES = "category/java/errorprone.xml,category/java/multithreading.xml"
+COMMITS = 15
 # A child's peak memory starts at its parent's, so a small process stands between.
 METER = """import resource, subprocess, sys, time
 start = time.perf_counter()
 status = subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL).returncode
 print([status, time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss])
 """
-PYDRILLER = """import sys, pydriller
-for commit in pydriller.Repository(sys.argv[1], only_no_merge=True).traverse_commits():
-    for file in commit.modified_files:
-        if file.filename.endswith(".java"):
-            file.diff
+METHOD = """\
+  int f{n}(String s, int k) {{
+    String t = find(s, k);
+    if (t == null) {{
+      return f{previous}(s, k + 1);
+    }}
+    count += k;
+    return t.length();
+  }}
 """
+FIND = "  private int count;\n  String find(String s, int k) { return k > count ? null : s; }\n"
 
 
 @dataclass
@@ -36,22 +41,21 @@ class Cost:
     megabytes: float
 
     def __str__(self) -> str:
-        return f"{self.seconds:.1f} s, {self.megabytes:.0f} MB"
+        return f"{self.seconds:.2f} s, {self.megabytes:.0f} MB"
 
 
-def timed(*command: str | Path, limit: int = 3600, cwd: Path | None = None) -> Cost:
-    """A command that is stopped at the limit has cost at least that."""
+def timed(*command: str | Path, cwd: Path | None = None) -> Cost:
     measured = subprocess.run(
-        [sys.executable, "-c", METER, "timeout", str(limit), *command], capture_output=True, cwd=cwd, check=True
+        [sys.executable, "-c", METER, *command], capture_output=True, cwd=cwd, check=True
     )
     status, seconds, kilobytes = json.loads(measured.stdout)
-    if status not in (0, 1, 124):
+    if status not in (0, 1):
         raise SystemExit(f"{command[0]} failed: {measured.stderr.decode()[-2000:]}")
     return Cost(seconds, kilobytes / 1024)
 
 
-def output(*command: str | Path, text: str = "") -> str:
-    return subprocess.run(command, input=text, check=True, capture_output=True, text=True, errors="replace").stdout
+def output(*command: str | Path) -> str:
+    return subprocess.run(command, check=True, capture_output=True, text=True, errors="replace").stdout
 
 
 def git_log(repos: list[Path]) -> float:
@@ -62,16 +66,25 @@ def git_log(repos: list[Path]) -> float:
 class Bench:
     corpora: list[Path]
     tree: Path
-    small: Path
+    hundred: Path
+    pulls_of: Path
+    pmd: str
     work: Path
-    precfix: Path
-    probe: Path
+    built: Path
+
+    @property
+    def precfix(self) -> Path:
+        return self.built / "precfix"
+
+    @property
+    def probe(self) -> Path:
+        return self.built / "examples/bench"
 
     def repos(self) -> list[Path]:
         return [repo for corpus in self.corpora for repo in sorted(corpus.iterdir())]
 
-    def ask(self, *arguments: str | Path, text: str = "") -> Any:  # noqa: ANN401
-        return json.loads(output(self.probe, *arguments, text=text))
+    def ask(self, *arguments: str | Path) -> Any:  # noqa: ANN401
+        return json.loads(output(self.probe, *arguments))
 
     def mined(self, name: str, cache: str, *arguments: str | Path) -> Cost:
         return timed(
@@ -119,75 +132,57 @@ class Bench:
             output("git", "-C", behind, "update-ref", "HEAD", last + "^")
             self.mined("back", "cache", *given)
             same = (self.work / "back.toml").read_bytes() == (self.work / "cold.toml").read_bytes()
-            paper = self.mined("paper", "cache", corpus, "--profile", "paper")
             print(f"{name}: git log -p {git:.1f} s; cold {cold} ({cold.seconds / git:.2f} x)")
-            print(f"{name}: paper {paper} ({paper.seconds / git:.2f} x)")
             print(f"{name}: one commit more {again} ({again.seconds / cold.seconds:.1%}); same file: {same}")
-        git, driller = git_log([self.small]), timed(sys.executable, "-c", PYDRILLER, self.small)
-        print(f"{self.small.name}: git log -p {git:.1f} s; PyDriller {driller} ({driller.seconds / git:.1f} x)")
 
-    def speaking(self) -> Path:
-        """The 3,000 mined templates that ast-grep can express and that have the fewest standing matches."""
-        blocks = {}
-        for corpus in self.corpora:
-            for block in (self.work / f"{corpus.name}.toml").read_text().split("\n[[templates]]\n")[1:]:
-                # The peers' rules have no scope either.
-                unscoped = re.sub(r"(?s)\[templates\.scope\].*?\n\n", "", block)
-                blocks[block.split('"')[1]] = re.sub(r"(?m)^state = .*$", 'state = "active"', unscoped, count=1)
-        file = self.work / "speaking.toml"
-
-        def write(ids: list[str]) -> None:
-            file.write_text("\n[[templates]]\n".join(["version = 1", *(blocks[each] for each in ids)]))
-
-        write(list(blocks))
-        rules = output(self.precfix, "templates", "export", "--templates", file, "--to", "ast-grep")
-        ids = re.findall(r'(?m)^id: "?(\w+)', rules)
-        ids.sort(key=lambda each: int(re.findall(r"left_alone = (\d+)", blocks[each])[0]))
-        write(ids[:RULES])
-        print(f"{len(ids[:RULES])} templates speak")
-        return file
+    def checkout(self) -> Path:
+        tree = self.fresh("tree")
+        output("git", "clone", "--shared", self.tree, tree)
+        origin = output("git", "-C", self.tree, "remote", "get-url", "origin").strip()
+        output("git", "-C", tree, "remote", "set-url", "origin", origin)
+        return tree
 
     def check(self) -> None:
-        templates, tree = self.speaking(), self.fresh("tree")
-        output("git", "clone", "--shared", "--no-checkout", self.tree, tree)
-        paths = output("git", "-C", tree, "ls-tree", "-r", "--name-only", "HEAD").splitlines()
-        wanted = [path for path in paths if path.endswith((".java", "pom.xml", ".gradle"))]
-        output("git", "-C", tree, "checkout", "HEAD", "--pathspec-from-file=-", text="\n".join(wanted))
-        files = [str(path) for path in tree.rglob("*.java")]
-        parsing = self.ask("parse", text="\n".join(files))["seconds"]
-        ours = timed(self.precfix, "check", tree, "--templates", templates, "--jobs", "1", "--format", "json")
-        print(f"check of {len(files)} files: {ours}; parsing alone {parsing:.1f} s ({ours.seconds / parsing:.2f} x)")
-        export = [str(self.precfix), "templates", "export", "--templates", str(templates), "--to"]
-        # ast-grep reads only so many rules from one file.
-        rules, folder = output(*export, "ast-grep").split("\n---\n"), self.fresh("rules")
-        folder.mkdir()
-        for start in range(0, len(rules), 200):
-            (folder / f"{start}.yml").write_text("\n---\n".join(rules[start : start + 200]))
-        (self.work / "sgconfig.yml").write_text("ruleDirs: [rules]")
-        (self.work / "semgrep.yml").write_text(output(*export, "semgrep"))
-        offline = ["--metrics=off", "--disable-version-check", "--oss-only"]
-        for command in [
-            ["ast-grep", "scan", "--threads=1", "--json=stream", "--no-ignore=parent", "--config=../sgconfig.yml"],
-            ["semgrep", "scan", "--jobs=1", "--json", "--no-git-ignore", *offline, "--config=../semgrep.yml"],
-        ]:
-            limit = round(PATIENCE * ours.seconds)
-            theirs = timed(*command, ".", limit=limit, cwd=tree)
-            stopped = ", stopped" * (theirs.seconds >= limit)
-            print(f"{command[0]}: {theirs}{stopped} ({theirs.seconds / ours.seconds:.1f} x ours)")
+        tree = self.checkout()
+        self.mined("tree", "cache", tree)
+        options = ["--no-cache", "--no-progress", "--no-fail-on-violation", "--no-fail-on-error", "--threads", "1C"]
+        pmd = timed(self.pmd, "check", "--dir", tree, "--rulesets", PMD_RULES, *options)
+        print(f"{self.tree.name}, {len(list(tree.rglob('*.java')))} files: PMD {pmd}")
+        for source in [["--templates", str(self.work / "tree.toml")], ["--no-history"]]:
+            ours = timed(self.precfix, "check", tree, *source)
+            print(f"check {source[0]}: {ours} (1/{pmd.seconds / ours.seconds:.1f})")
 
-    def review(self) -> None:
-        log = output("git", "-C", self.tree, "log", "--no-merges", "--format=%x00%H", "--name-only", "--", "*.java")
-        commits = [lines for lines in map(str.split, log.split("\0")) if 8 <= len(lines) - 1 <= 12][:300]
-        times = self.ask("review", self.tree, self.speaking(), text="\n".join(map(" ".join, reversed(commits))))
+    def hook(self) -> None:
+        """A run of commits, each with a new method in another shipped file."""
+        tree, ours, theirs = self.checkout(), [], []
+        environment = os.environ | {"XDG_CACHE_HOME": str(self.fresh("hook"))}
 
-        def percentile(values: list[float], share: float) -> float:
-            return 1000 * sorted(values)[int(share * (len(values) - 1))]
+        def seconds(*command: str | Path) -> float:
+            start = time.perf_counter()
+            done = subprocess.run(command, cwd=tree, env=environment, capture_output=True, text=True)
+            if done.returncode > 1:
+                raise SystemExit(done.stderr)
+            return time.perf_counter() - start
 
-        for share in [0.5, 0.99]:
-            review, parse = (percentile([row[column] for row in times], share) for column in (0, 1))
-            print(
-                f"{len(times)} reviews, {share:.0%}: {review:.0f} ms; parsing {parse:.0f} ms ({review / parse:.2f} x)"
-            )
+        files = sorted(tree.glob("**/main/**/*Impl.java"))
+        for number, file in enumerate(files[:: len(files) // (COMMITS + 1)][: COMMITS + 1]):
+            text = file.read_text().rstrip().removesuffix("}")
+            file.write_text(f"{text}\n    int width{number}(String s) {{\n        return s.trim().length();\n    }}\n}}\n")
+            output("git", "-C", tree, "add", file)
+            # Git reads again each file that is as new as its index.
+            time.sleep(1.1)
+            seconds("git", "status")
+            theirs.append(seconds("git", "status"))
+            ours.append(seconds(self.precfix, "check", "--staged"))
+            output("git", "-C", tree, "-c", "user.name=bench", "-c", "user.email=bench@example.com", "commit", "-m", "Add")
+        hook, status = statistics.median(ours[1:]), statistics.median(theirs[1:])
+        print(f"check --staged: {1000 * hook:.0f} ms; git status {1000 * status:.0f} ms ({hook / status:.1f} x)")
+        print(f"check --staged: first run {ours[0]:.1f} s; slowest later one {1000 * max(ours[1:]):.0f} ms")
+
+    def installation(self) -> None:
+        program = self.built / "examples/installation"
+        found = output(program, self.hundred, "--precfix", self.precfix, "--pulls-of", self.pulls_of)
+        print(f"installation: {found.strip()}")
 
     def cluster(self) -> None:
         inputs = [self.work / "cache", *self.repos()]
@@ -200,70 +195,49 @@ class Bench:
                 usage = os.wait4(process.pid, 0)[2]
                 print(f"clustering {count}: {json.loads(process.communicate()[0])}, {usage.ru_maxrss / 1024:.0f} MB")
 
-    def scale(self) -> None:
-        """Copies of one history in which every name that is not the JDK's differs, so no two edits are one."""
-        jdk = set(re.findall(rb"\w+", (ROOT / "miner/src/java/resolve/jdk.txt").read_bytes()))
-        stream = subprocess.run(
-            ["git", "-C", self.small, "fast-export", "HEAD"], check=True, capture_output=True
-        ).stdout
-        pieces = re.split(rb"\b([A-Za-z][a-z]+[A-Z][A-Za-z]*[a-z])\b", stream)
-        copies = [self.fresh(f"copy{number}") for number in range(10)]
-        for number, copy in enumerate(copies):
-            # The stream states lengths, so a name keeps its own.
-            names = {name: name[:1] + b"%d" % number + name[2:] for name in set(pieces[1::2]) - jdk}
-            output("git", "init", "--bare", copy)
-            varied = b"".join(names.get(piece, piece) for piece in pieces)
-            subprocess.run(["git", "-C", copy, "fast-import", "--quiet"], input=varied, check=True)
-            output(
-                "git",
-                "-C",
-                copy,
-                "symbolic-ref",
-                "HEAD",
-                output("git", "-C", copy, "for-each-ref", "--format=%(refname)").strip(),
-            )
-            output("git", "-C", copy, "repack", "-adfq")
-        one, ten = (self.mined("scale", self.fresh("scale").name, *copies[:count]) for count in (1, 10))
-        print(f"1 repository: {one}; 10: {ten} ({ten.seconds / one.seconds:.1f} x)")
-
     def size(self) -> None:
-        """Files of 60 methods and of ten times that, with a finding in each fifth method."""
-        templates, costs = self.work / "trim.toml", []
-        fields = ["id = 'a'", "title = 'a'", "state = 'active'", "patch_type = 'bug'", "confidence = 1.0"]
-        rule = "rule = { defect = '$1.trim()', patch = '$1.strip()' }"
-        templates.write_text("\n".join(["version = 1", "[[templates]]", *fields, rule]))
-        for methods in [60, 600]:
-            tree = self.fresh("size")
-            # Else it would be an ignored folder of this repository.
-            output("git", "init", tree)
-            calls = enumerate(["trim", "intern", "intern", "intern", "intern"] * (methods // 5))
-            body = "".join(f"  String f{n}(String s) {{\n    log({n});\n    return s.{f}();\n  }}\n" for n, f in calls)
-            for number in range(200):
-                (tree / f"A{number}.java").write_text(f"class A{number} {{\n{body}}}\n")
-            costs.append(timed(self.precfix, "check", tree, "--templates", templates, "--jobs", "1"))
-        print(f"60 methods a file: {costs[0]}; 600: {costs[1]} ({costs[1].seconds / costs[0].seconds:.1f} x)")
+        """One file that is nearly as large as is read, and one a tenth of its size."""
+
+        def methods(tenths: int) -> str:
+            count = int(1.9 * 2**20) * tenths // 10 // len(METHOD.format(n=10000, previous=10000))
+            return FIND + "".join(METHOD.format(n=n, previous=max(n - 1, 10000)) for n in range(10000, 10000 + count))
+
+        def fields(tenths: int) -> str:
+            return "".join(f"  private int f{n};\n" if n % 2 else f'  String f{n} = "";\n' for n in range(800 * tenths))
+
+        for members in [methods, fields]:
+            costs = []
+            for tenths in [1, 10]:
+                tree = self.fresh("size")
+                # Else it would be an ignored folder of this repository.
+                output("git", "init", tree)
+                (tree / "A.java").write_text(f"class A {{\n{members(tenths)}}}\n")
+                costs.append(timed(self.precfix, "check", tree, "--no-history"))
+            print(f"{members.__name__}: {costs[1]}; a tenth {costs[0]} ({costs[1].seconds / costs[0].seconds:.1f} x)")
 
 
 PARTS: list[Callable[[Bench], None]] = [
     Bench.mine,
     Bench.check,
-    Bench.review,
-    Bench.cluster,
-    Bench.scale,
+    Bench.hook,
     Bench.size,
+    Bench.installation,
+    Bench.cluster,
 ]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", type=Path, nargs="+", help="folders of clones, one for each organization")
-    parser.add_argument("--tree", type=Path, required=True, help="the repository to check and review")
-    parser.add_argument("--small", type=Path, required=True, help="the repository to multiply, and for PyDriller")
+    parser.add_argument("--tree", type=Path, required=True, help="the repository to check")
+    parser.add_argument("--hundred", type=Path, required=True, help="a folder of the clones in installation.txt")
+    parser.add_argument("--pulls-of", type=Path, required=True, help="the repository whose commits the App reviews")
+    parser.add_argument("--pmd", default="pmd", help="PMD's launcher")
     parser.add_argument(
         "--only",
         nargs="+",
         choices=[part.__name__ for part in PARTS],
-        help="the others need `mine` to have run once",
+        help="`cluster` is quicker once `mine` has run",
     )
     args = parser.parse_args()
 
@@ -275,6 +249,7 @@ def main() -> None:
             "--locked",
             "--bins",
             "--example=bench",
+            "--example=installation",
             "--features=precfix-miner/bench",
         ],
         cwd=ROOT,
@@ -285,10 +260,11 @@ def main() -> None:
     bench = Bench(
         [each.resolve() for each in args.corpora],
         args.tree.resolve(),
-        args.small.resolve(),
+        args.hundred.resolve(),
+        args.pulls_of.resolve(),
+        args.pmd,
         work,
-        built / "precfix",
-        built / "examples/bench",
+        built,
     )
     for part in PARTS:
         if not args.only or part.__name__ in args.only:

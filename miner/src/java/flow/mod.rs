@@ -47,7 +47,9 @@ impl Obligation {
         match self {
             Self::NotNull => token == "null" || has_part(token, &[b"Null", b"Empty", b"Blank"]),
             Self::LongEnough => matches!(token, "length" | "size") || has_part(token, &[b"Empty"]),
-            Self::Found => matches!(node.operator(), "<" | ">" | ">=" | "<=" | "==" | "!="),
+            Self::Found => {
+                node.role() == Role::Operator && matches!(node.text(), "<" | ">" | ">=" | "<=" | "==" | "!=")
+            }
             Self::Present => token == "isPresent" || token == "isEmpty",
             // A resource counts twice, so that it outweighs the `finally` that it replaces.
             Self::Closed => {

@@ -45,11 +45,19 @@ pub(super) struct Class {
     pub name: SmolStr,
     pub type_parameters: Vec<SmolStr>,
     pub supertypes: Vec<Type>,
-    pub members: Vec<Member>,
+    /// By name, and then in source order.
+    members: Vec<Member>,
     pub marks: Marks,
     pub is_interface: bool,
     /// The compiler or an annotation processor adds members that are not listed.
     pub has_hidden_members: bool,
+}
+
+impl Class {
+    pub fn named<'c>(&'c self, name: &str) -> &'c [Member] {
+        let rest = &self.members[self.members.partition_point(|member| member.name.as_str() < name)..];
+        &rest[..rest.iter().take_while(|member| member.name == name).count()]
+    }
 }
 
 /// A method, constructor or field.
@@ -156,10 +164,17 @@ impl Declarations {
             }
         }
         // Lombok makes nothing that the class already has, though a field and a method may share a name.
-        let clashes =
-            |a: &Member, b: &Member| a.name == b.name && a.parameters.is_some() == b.parameters.is_some();
-        generated.retain(|made| !class.members.iter().any(|written| clashes(made, written)));
-        class.members.append(&mut generated);
+        class.members.sort_by(|a, b| a.name.cmp(&b.name));
+        generated.retain(|made| {
+            class
+                .named(&made.name)
+                .iter()
+                .all(|written| written.parameters.is_some() != made.parameters.is_some())
+        });
+        if !generated.is_empty() {
+            class.members.append(&mut generated);
+            class.members.sort_by(|a, b| a.name.cmp(&b.name));
+        }
         self.classes.push(class);
     }
 

@@ -145,7 +145,7 @@ impl<'t> Unit<'t> {
         let hierarchy = self.hierarchy(owner);
         let classes: Vec<ClassRef> =
             hierarchy.types.iter().filter_map(|each| self.class(&each.name)).collect();
-        let found = classes.iter().any(|class| class.get().members.iter().any(|member| member.name == name));
+        let found = classes.iter().any(|class| !class.get().named(name).is_empty());
         let certain = hierarchy.complete && !classes.iter().any(|class| class.get().has_hidden_members);
         (found || certain).then_some(found)
     }
@@ -154,7 +154,7 @@ impl<'t> Unit<'t> {
     pub fn result_class(&self, owner: &Type, name: &str) -> Option<SmolStr> {
         self.hierarchy(owner).types.iter().find_map(|each| {
             let class = self.class(&each.name)?;
-            let member = class.get().members.iter().find(|member| member.name == name)?;
+            let member = class.get().named(name).first()?;
             self.class_named_in(&class.file, &member.result.name)
         })
     }
@@ -164,7 +164,7 @@ impl<'t> Unit<'t> {
         let declares = |supertype: &Type| {
             self.class(&supertype.name).is_some_and(|class| {
                 let fits = |member: &Member| member.parameters.as_ref().is_some_and(|p| p.len() == arity);
-                class.get().members.iter().any(|member| member.name == name && fits(member))
+                class.get().named(name).iter().any(fits)
             })
         };
         // Everything has `equals` and `toString`, but a rule about one class's is not about all.
@@ -180,11 +180,7 @@ impl<'t> Unit<'t> {
     pub(super) fn field_of(&self, owner: &Type, name: &str) -> Option<Callee> {
         self.hierarchy(owner).types.iter().find_map(|instance| {
             let class = self.class(&instance.name)?;
-            let field = class
-                .get()
-                .members
-                .iter()
-                .find(|member| member.name == name && member.parameters.is_none())?;
+            let field = class.get().named(name).iter().find(|member| member.parameters.is_none())?;
             Some(self.instantiate(&class, instance, field, &[]))
         })
     }
@@ -200,7 +196,7 @@ impl<'t> Unit<'t> {
             let is_shorter = |member: &Member| {
                 member.parameters.as_ref().is_some_and(|others| others.len() + 1 == callee.parameters.len())
             };
-            class.get().members.iter().any(|member| member.name == call.name() && is_shorter(member))
+            class.get().named(call.name()).iter().any(is_shorter)
         };
         last.name == callee.result.name
             && self
@@ -215,7 +211,7 @@ impl<'t> Unit<'t> {
     pub fn close_of(&self, resource: &Type) -> Option<Callee> {
         self.hierarchy(resource).types.iter().find_map(|instance| {
             let class = self.class(&instance.name)?;
-            let close = class.get().members.iter().find(|member| member.name == "close")?;
+            let close = class.get().named("close").first()?;
             Some(self.instantiate(&class, instance, close, &[]))
         })
     }
@@ -244,7 +240,7 @@ impl<'t> Unit<'t> {
         let mut found: Vec<(Callee, bool)> = Vec::new();
         for instance in owners {
             let Some(class) = self.class(&instance.name) else { continue };
-            for member in class.get().members.iter().filter(|member| member.name == name) {
+            for member in class.get().named(name) {
                 let Some(parameters) = &member.parameters else { continue };
                 if parameters.len() != arguments.len()
                     && !(member.varargs && arguments.len() + 1 >= parameters.len())

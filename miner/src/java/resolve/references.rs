@@ -59,8 +59,7 @@ impl<'t> Unit<'t> {
     pub(in crate::java) fn is_nullable_method(&self, class: &str, name: &str, arity: usize) -> bool {
         self.hierarchy(&Type::named(class)).types.iter().filter_map(|each| self.class(&each.name)).any(
             |class| {
-                let mut members = class.get().members.iter().filter(|member| member.name == name);
-                members.any(|member| {
+                class.get().named(name).iter().any(|member| {
                     member.marks.nullable && member.parameters.as_ref().is_some_and(|own| own.len() == arity)
                 })
             },

@@ -26,29 +26,65 @@ impl<'t> Variable<'t> {
     }
 }
 
+/// A variable among those of its name.
+struct Namesake<'t> {
+    variable: Variable<'t>,
+    /// The node from which it can be seen, or at which it is declared if that comes first.
+    start: u32,
+    /// How many come before, up to the last whose scope ends later than this one's.
+    wider: usize,
+}
+
 pub(super) struct Scopes<'t> {
-    by_name: FxHashMap<&'t str, Vec<Variable<'t>>>,
+    /// By their starts. A file can have thousands of variables called `i`.
+    by_name: FxHashMap<&'t str, Vec<Namesake<'t>>>,
 }
 
 impl<'t> Scopes<'t> {
     pub fn new(tree: &'t Tree) -> Self {
-        let mut by_name: FxHashMap<&str, Vec<Variable<'_>>> = FxHashMap::default();
+        let mut by_name: FxHashMap<&str, Vec<Namesake<'_>>> = FxHashMap::default();
         let names = tree.root().descendants().filter(|node| node.kind() == Kind::Name);
         for variable in names.filter_map(declared_by) {
-            by_name.entry(variable.name.text()).or_default().push(variable);
+            let start = variable.scope.start.min(variable.name.index());
+            by_name.entry(variable.name.text()).or_default().push(Namesake { variable, start, wider: 0 });
+        }
+        for all in by_name.values_mut() {
+            all.sort_by_key(|each| each.start);
+            for position in 1..all.len() {
+                all[position].wider = up_to_open(all, position, all[position].variable.scope.end);
+            }
         }
         Self { by_name }
     }
 
-    /// The variables called `name` that can be seen from `at`.
+    fn in_scope(&self, name: &str, at: Node<'t>) -> impl Iterator<Item = &Variable<'t>> {
+        let all = self.by_name.get(name).map_or(&[][..], Vec::as_slice);
+        let mut count = all.partition_point(|each| each.start <= at.index());
+        let open = std::iter::from_fn(move || {
+            count = up_to_open(all, count, at.index()).checked_sub(1)?;
+            Some(&all[count].variable)
+        });
+        open.filter(move |variable| variable.scope.contains(&at.index()) || variable.name == at)
+    }
+
+    /// The variables called `name` that can be seen from `at`, in source order.
     pub fn visible(&self, name: &str, at: Node<'t>) -> impl Iterator<Item = &Variable<'t>> {
-        let named = self.by_name.get(name).into_iter().flatten();
-        named.filter(move |variable| variable.scope.contains(&at.index()) || variable.name == at)
+        let mut found = Vec::from_iter(self.in_scope(name, at));
+        found.sort_by_key(|variable| variable.name.index());
+        found.into_iter()
     }
 
     pub fn innermost(&self, name: &str, at: Node<'t>) -> Option<&Variable<'t>> {
-        self.visible(name, at).max_by_key(|variable| (variable.name == at, variable.scope.start))
+        self.in_scope(name, at).max_by_key(|each| (each.name == at, each.scope.start, each.name.index()))
     }
+}
+
+/// Of the first `count`, how many there are up to the last whose scope has not ended at a node.
+fn up_to_open(all: &[Namesake<'_>], mut count: usize, node: u32) -> usize {
+    while let Some(last) = all[..count].last().filter(|last| last.variable.scope.end <= node) {
+        count = last.wider;
+    }
+    count
 }
 
 /// The variable that `name` declares, if it declares one.

@@ -16,7 +16,7 @@ use crate::java::syntax::file::Layout;
 use crate::java::syntax::tree::{Kind, Node, Role, Tree};
 
 use crate::java::flow::Function;
-use crate::java::summary::Summaries;
+use crate::java::summary::{Namesakes, Summaries};
 
 /// The other source files that a file can see.
 pub(crate) trait Classpath {
@@ -58,7 +58,7 @@ pub(crate) struct Unit<'t> {
     pub(in crate::java) classpath: &'t dyn Classpath,
     /// By the index of their bodies.
     pub(in crate::java) functions: RefCell<FxHashMap<u32, Option<Rc<Function<'t>>>>>,
-    pub(in crate::java) summaries: OnceCell<Arc<Summaries>>,
+    pub(in crate::java) summaries: OnceCell<FxHashMap<&'t str, Namesakes<'t>>>,
     /// Those of the whole text, of which the tree may be a part.
     pub(in crate::java) reread_summaries: OnceCell<Arc<Summaries>>,
     pub(super) mentions: OnceCell<FxHashMap<&'t str, Vec<Node<'t>>>>,

@@ -1,6 +1,9 @@
 //! Reads the summaries off one file.
 
+use std::cell::OnceCell;
 use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
 
 use super::purity;
 use super::when::when;
@@ -33,23 +36,51 @@ impl Summaries {
         let tree: Tree = parse_file(text, |_| true);
         let package = tree.root().child_of_kind(Kind::Package).and_then(|package| package.parts().last());
         let alone = Alone(package.map_or("", Node::text).into());
-        Self::of(&Unit::new(&tree, &alone))
-    }
-
-    pub(super) fn of(unit: &Unit<'_>) -> Self {
-        let is_member = |node: &Node<'_>| {
-            matches!(node.kind(), Kind::Method | Kind::Constructor) && node.member() == Some(*node)
-        };
-        let methods = unit.tree.root().descendants().filter(is_member);
-        let mut all = Vec::from_iter(methods.filter_map(|method| summarize(unit, method).map(Arc::new)));
+        let unit = Unit::new(&tree, &alone);
+        let mut all =
+            Vec::from_iter(methods(&tree).filter_map(|method| summarize(&unit, method).map(Arc::new)));
         all.sort_by(|a, b| (&a.class, &a.name).cmp(&(&b.class, &b.name)));
-        Self { methods: all, constants: purity::constants(unit) }
+        Self { methods: all, constants: purity::constants(&unit) }
+    }
+}
+
+/// With the constructors.
+fn methods(tree: &Tree) -> impl Iterator<Item = Node<'_>> {
+    let is_member = |node: &Node<'_>| {
+        matches!(node.kind(), Kind::Method | Kind::Constructor) && node.member() == Some(*node)
+    };
+    tree.root().descendants().filter(is_member)
+}
+
+/// The methods of one name in the file at hand. They are summarized only if a call asks for them.
+#[derive(Default)]
+pub(in crate::java) struct Namesakes<'t> {
+    methods: Vec<Node<'t>>,
+    summaries: OnceCell<Vec<Arc<Summary>>>,
+}
+
+impl Unit<'_> {
+    pub(super) fn own_summaries(&self, name: &str) -> &[Arc<Summary>] {
+        let by_name = self.summaries.get_or_init(|| {
+            let mut by_name = FxHashMap::<_, Namesakes<'_>>::default();
+            methods(self.tree)
+                .for_each(|method| by_name.entry(method.name()).or_default().methods.push(method));
+            by_name
+        });
+        let Some(Namesakes { methods, summaries }) = by_name.get(name) else { return &[] };
+        summaries.get_or_init(|| {
+            methods.iter().filter_map(|method| summarize(self, *method).map(Arc::new)).collect()
+        })
     }
 }
 
 fn summarize<'t>(unit: &Unit<'t>, method: Node<'t>) -> Option<Summary> {
     let body = method.child(Role::Body).filter(|_| !method.is_broken());
-    let function = body.and_then(|body| unit.function(body));
+    let has =
+        |is_it: fn(Kind) -> bool| body.into_iter().flat_map(Node::descendants).any(|node| is_it(node.kind()));
+    let has_throw = has(|kind| kind == Kind::Throw);
+    // Most methods plainly return, and need no graph to show it.
+    let may_not_return = has_throw || has(|kind| matches!(kind, Kind::While | Kind::For | Kind::Assert));
     let names = Vec::from_iter(
         method.parameters().filter_map(|parameter| Some((parameter, parameter.declared_name()?))),
     );
@@ -61,9 +92,12 @@ fn summarize<'t>(unit: &Unit<'t>, method: Node<'t>) -> Option<Summary> {
             .map(|(parameter, name)| self::parameter(unit, *parameter, *name, body, true))
             .collect(),
         has_body: body.is_some(),
-        has_throw: body.into_iter().flat_map(Node::descendants).any(|node| node.kind() == Kind::Throw),
+        has_throw,
         is_declared_nullable: method.annotation("Nullable").or(method.annotation("CheckForNull")).is_some(),
-        never_returns: function.is_some_and(|function| !function.can_return()),
+        never_returns: body
+            .filter(|_| may_not_return)
+            .and_then(|body| unit.function(body))
+            .is_some_and(|function| !function.can_return()),
         only_reads: body.is_some_and(|body| purity::only_reads(unit, body)),
         ..Summary::default()
     };
@@ -73,7 +107,11 @@ fn summarize<'t>(unit: &Unit<'t>, method: Node<'t>) -> Option<Summary> {
         .filter(|node| node.kind() == Kind::Return && body_around(*node) == body);
     let results = Vec::from_iter(exits.filter_map(|exit| exit.parts().next()).flat_map(outcomes));
     let is_stub = results.iter().all(|each| bare(*each).kind() == Kind::Null);
-    for &result in &results {
+    let may_be_null = |result: &Node<'t>| {
+        let kind = bare(*result).kind();
+        kind == Kind::Null || !kind.is_literal() && !matches!(kind, Kind::New | Kind::This | Kind::Binary)
+    };
+    for result in results.iter().copied().filter(may_be_null) {
         match unit.value(result) {
             _ if defaults_to_null(bare(result)) => {
                 // Wrapping a value only to unwrap it passes on a null that was there already.

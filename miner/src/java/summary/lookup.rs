@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 use smol_str::SmolStr;
 
-use super::{NullReturn, Summaries, Summary, When};
+use super::{NullReturn, Summary, When};
 use crate::java::{Kind, Node, Type, Unit, simple_name, split_package};
 
 /// A null that is handed up through more methods than this is seldom the last caller's business.
@@ -31,21 +31,19 @@ impl Summary {
 }
 
 impl<'t> Unit<'t> {
-    fn summaries_of(&self, class: &str) -> Option<Arc<Summaries>> {
-        if self.declares(class) {
-            return Some(Arc::clone(self.summaries.get_or_init(|| Arc::new(Summaries::of(self)))));
-        }
-        let (package, top) = split_package(class);
-        self.classpath.summaries(package, top).filter(|_| !package.starts_with("java."))
-    }
-
     /// The one method of a class that has this name and these parameters. An unknown type fits any.
     fn method_of(&self, class: &str, name: &str, parameters: &[Type]) -> Option<Arc<Summary>> {
-        let all = self.summaries_of(class)?;
-        let first =
-            all.methods.partition_point(|each| (each.class.as_str(), each.name.as_str()) < (class, name));
-        let namesakes =
-            all.methods[first..].iter().take_while(|each| each.class == class && each.name == name);
+        let (package, top) = split_package(class);
+        let file;
+        let all = if self.declares(class) {
+            self.own_summaries(name)
+        } else {
+            file = self.classpath.summaries(package, top).filter(|_| !package.starts_with("java."))?;
+            let key = |each: &Arc<Summary>| (each.class.as_str(), each.name.as_str()).cmp(&(class, name));
+            &file.methods[file.methods.partition_point(|each| key(each).is_lt())
+                ..file.methods.partition_point(|each| key(each).is_le())]
+        };
+        let namesakes = all.iter().filter(|each| each.class == class);
         let mut found = Vec::from_iter(namesakes.filter(|each| each.parameters.len() == parameters.len()));
         if found.len() > 1 {
             found.retain(|each| {

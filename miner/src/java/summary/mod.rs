@@ -10,7 +10,7 @@ mod when;
 
 use smol_str::SmolStr;
 
-pub(in crate::java) use extract::Alone;
+pub(in crate::java) use extract::{Alone, Namesakes};
 pub(crate) use lookup::NullSource;
 pub(crate) use purity::Impact;
 

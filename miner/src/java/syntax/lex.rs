@@ -43,18 +43,52 @@ pub(super) fn is_word_byte(byte: u8) -> bool {
     TABLE[usize::from(byte)]
 }
 
+/// The next 16 bytes, with zeros after the end. A run is measured in them without a branch for each byte.
+#[inline]
+fn block(bytes: &[u8]) -> u128 {
+    let padded = || std::array::from_fn(|at| bytes.get(at).copied().unwrap_or(0));
+    u128::from_le_bytes(bytes.first_chunk().copied().unwrap_or_else(padded))
+}
+
+const fn each(byte: u8) -> u128 {
+    u128::from_le_bytes([byte; 16])
+}
+
+/// How many bytes at the start are [`is_word_byte`].
+#[inline]
+fn word_length(bytes: &[u8]) -> usize {
+    let mut length = 0;
+    loop {
+        let block = block(&bytes[length..]);
+        let ascii = block & each(0x7f);
+        // Each sum has its top bit set where the byte is at least so high.
+        let within =
+            |bytes: u128, low: u8, high: u8| (bytes + each(0x80 - low)) & !(bytes + each(0x7f - high));
+        let word = block
+            | within(ascii | each(0x20), b'a', b'z')
+            | within(ascii, b'0', b'9')
+            | within(ascii, b'_', b'_')
+            | within(ascii, b'$', b'$');
+        let run = (!word & each(0x80)).trailing_zeros() as usize / 8;
+        length += run;
+        if run < 16 {
+            return length;
+        }
+    }
+}
+
 impl Iterator for Lexer<'_> {
     type Item = Range<usize>;
 
     #[inline]
     fn next(&mut self) -> Option<Range<usize>> {
         loop {
-            while self.bytes.get(self.at).is_some_and(|byte| *byte <= b' ') {
-                self.at += 1;
-            }
-            let start = self.at;
-            match &self.bytes[start..] {
+            let (start, rest) = (self.at, &self.bytes[self.at..]);
+            match rest {
                 [] => return None,
+                [..=b' ', more @ ..] => {
+                    self.at += 1 + (block(more) ^ each(b' ')).trailing_zeros() as usize / 8
+                }
                 [0xef, 0xbb, 0xbf, ..] => self.at += 3,
                 [b'/', b'/', rest @ ..] => {
                     self.at += 2 + memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len())
@@ -68,7 +102,7 @@ impl Iterator for Lexer<'_> {
                     match rest {
                         [b'"', b'"', b'"', ..] => self.skip_quoted(&rest[..3]),
                         [b'"' | b'\'', ..] => self.skip_quoted(&rest[..1]),
-                        _ => self.at += rest.iter().take_while(|&&byte| is_word_byte(byte)).count().max(1),
+                        _ => self.at += word_length(rest).max(1),
                     }
                     return Some(start..self.at);
                 }
@@ -109,6 +143,14 @@ mod tests {
         );
         assert!(has_comment(code));
         assert!(!has_comment("a / \"// b\""));
+    }
+
+    #[test]
+    fn a_word_ends_at_the_first_byte_that_no_word_has() {
+        for (byte, before) in (0..=u8::MAX).flat_map(|byte| [0, 7, 15, 16, 33].map(|before| (byte, before))) {
+            let bytes = [&vec![b'a'; before][..], &[byte, b'z']].concat();
+            assert_eq!(word_length(&bytes), if is_word_byte(byte) { before + 2 } else { before }, "{byte}");
+        }
     }
 
     #[test]

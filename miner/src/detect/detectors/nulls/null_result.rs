@@ -1,9 +1,9 @@
 //! `find(id).getName()`, where `find` is the organization's own method and can return null.
 
 use super::demand::{Demand, may_be_demanded};
-use super::result_use::{bare_use, is_tested};
+use super::result_use::{bare_use, is_tested, places};
 use crate::detect::{Detector, Finding, Grounds, quote};
-use crate::java::flow::{has_open_key, is_null_ruled_out, is_search};
+use crate::java::flow::{carrier, has_open_key, is_null_ruled_out, is_search};
 use crate::java::summary::{NullSource, When};
 use crate::java::{Kind, Node, Role, Unit, simple_name};
 use crate::model::{BugPattern, Consequence};
@@ -26,7 +26,7 @@ pub(super) const DETECTOR: Detector = Detector {
 };
 
 fn find<'t>(unit: &Unit<'t>, call: Node<'t>) -> Option<Finding> {
-    if !may_be_demanded(call) {
+    if !may_be_demanded(call) || !may_be_raised(unit, call) {
         return None;
     }
     let sources = unit.null_sources(call);
@@ -51,6 +51,17 @@ fn find<'t>(unit: &Unit<'t>, call: Node<'t>) -> Option<Finding> {
         &format!("{}.", reason(call, source)),
         if is_expected { Grounds::Plain } else { grounds },
     )
+}
+
+/// Whether [`find`] could speak, whatever the callee returns. Most calls are spared reading its file.
+fn may_be_raised<'t>(unit: &Unit<'t>, call: Node<'t>) -> bool {
+    let is_own = call.child(Role::Object).is_none_or(|object| object.kind() == Kind::This);
+    let is_parsed =
+        |place: Node<'t>| carrier(place).passed_to().is_some_and(|to| to.callee_name().contains("parse"));
+    is_search(call)
+        || is_own && places(unit, call).into_iter().any(is_parsed)
+        || is_tested(unit, call)
+        || has_open_key(unit, call)
 }
 
 /// How far one way of returning null says that this call needs a test. `None` if it says nothing.
