@@ -4,8 +4,8 @@ import argparse
 import json
 import os
 import shutil
-import subprocess
 import statistics
+import subprocess
 import sys
 import time
 from collections.abc import Callable
@@ -45,9 +45,7 @@ class Cost:
 
 
 def timed(*command: str | Path, cwd: Path | None = None) -> Cost:
-    measured = subprocess.run(
-        [sys.executable, "-c", METER, *command], capture_output=True, cwd=cwd, check=True
-    )
+    measured = subprocess.run([sys.executable, "-c", METER, *command], capture_output=True, cwd=cwd, check=True)
     status, seconds, kilobytes = json.loads(measured.stdout)
     if status not in (0, 1):
         raise SystemExit(f"{command[0]} failed: {measured.stderr.decode()[-2000:]}")
@@ -167,14 +165,18 @@ class Bench:
         files = sorted(tree.glob("**/main/**/*Impl.java"))
         for number, file in enumerate(files[:: len(files) // (COMMITS + 1)][: COMMITS + 1]):
             text = file.read_text().rstrip().removesuffix("}")
-            file.write_text(f"{text}\n    int width{number}(String s) {{\n        return s.trim().length();\n    }}\n}}\n")
+            file.write_text(
+                f"{text}\n    int width{number}(String s) {{\n        return s.trim().length();\n    }}\n}}\n"
+            )
             output("git", "-C", tree, "add", file)
             # Git reads again each file that is as new as its index.
             time.sleep(1.1)
             seconds("git", "status")
             theirs.append(seconds("git", "status"))
             ours.append(seconds(self.precfix, "check", "--staged"))
-            output("git", "-C", tree, "-c", "user.name=bench", "-c", "user.email=bench@example.com", "commit", "-m", "Add")
+            output(
+                "git", "-C", tree, "-c", "user.name=bench", "-c", "user.email=bench@example.com", "commit", "-m", "Add"
+            )
         hook, status = statistics.median(ours[1:]), statistics.median(theirs[1:])
         print(f"check --staged: {1000 * hook:.0f} ms; git status {1000 * status:.0f} ms ({hook / status:.1f} x)")
         print(f"check --staged: first run {ours[0]:.1f} s; slowest later one {1000 * max(ours[1:]):.0f} ms")
