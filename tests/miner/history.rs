@@ -191,7 +191,7 @@ fn a_missing_blob_costs_one_fix_and_is_not_cached() {
 
     let mined = mine(&[&repo], &options);
     assert_eq!(mined.summary.skipped[&SkipReason::MissingBlob], 1);
-    assert!(mined.summary.warnings[0].contains("lacks files"));
+    assert!(mined.summary.warnings[0].contains("lacks files of 1 commit, which was skipped"));
     assert_eq!(mined.templates.templates()[0].evidence().fixes.len(), 2);
 
     std::fs::write(object, content).unwrap();

@@ -113,7 +113,8 @@ impl RepositoryData {
         }
         let damaged = mined_commits.iter().filter(|mined| mined.is_damaged()).count();
         if damaged > 0 {
-            warnings.push(format!("{name} lacks files of {damaged} commits, which were skipped; if it is a partial clone, clone it again without `--filter`"));
+            let (noun, verb) = if damaged == 1 { ("commit", "was") } else { ("commits", "were") };
+            warnings.push(format!("{name} lacks files of {damaged} {noun}, which {verb} skipped; if it is a partial clone, clone it again without `--filter`"));
         }
         let (dates, mut skipped) = (vet::dates(&mined_commits), BTreeMap::new());
         let survey = match options.profile == Profile::Default && !source.is_upstream {
