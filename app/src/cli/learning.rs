@@ -175,9 +175,9 @@ pub struct Supply {
     /// learned from the repository]
     #[arg(long, value_name = "PATH")]
     pub templates: Option<PathBuf>,
-    /// Only the built-in detectors and the repository's taught templates, which need no mining
-    #[arg(long, conflicts_with = "templates")]
-    pub no_history: bool,
+    /// Mine nothing: use the built-in detectors, or else --templates, and the repository's taught templates
+    #[arg(long)]
+    no_history: bool,
     #[command(flatten)]
     resources: Resources,
 }
@@ -188,10 +188,15 @@ impl Supply {
         self.resources.options(ProfileName::Default, None)
     }
 
+    /// A file that is named needs no mining either, so it wins.
+    pub fn is_built_in(&self) -> bool {
+        self.no_history && self.templates.is_none()
+    }
+
     /// `repository` is mined if there is no file to read.
     pub fn load(&self, repository: Option<&Repository>) -> anyhow::Result<TemplateSet> {
         let options = self.options()?;
-        if self.no_history {
+        if self.is_built_in() {
             return Ok(TemplateSet::built_in());
         }
         if let Some(path) = &self.templates {

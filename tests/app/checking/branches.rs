@@ -52,6 +52,15 @@ fn the_bases_latest_settings_hold_and_a_branch_adds_templates() {
 }
 
 #[test]
+fn a_template_file_that_is_named_speaks_without_history_too() {
+    let desk = Desk::new();
+    desk.commit("ana", "Teach", file("ci/strip.toml", &trimming().1));
+    branch(&desk, [file("ci/strip.toml", "version = 1")]);
+
+    assert_eq!(speaking(&desk, "--no-history --templates ci --base main"), ["strip"]);
+}
+
+#[test]
 fn a_template_file_or_defaults_in_the_repository_are_the_bases() {
     let desk = Desk::new();
     desk.run("shop", "mine .");

@@ -159,7 +159,7 @@ impl Entry {
         taught.extend(obeying::taught(&checkout.tree, checkout.ruling.as_deref(), &mut warn));
 
         let path = template_path(args);
-        let at_base = in_base(checkout, path).filter(|_| !args.supply.no_history);
+        let at_base = in_base(checkout, path).filter(|_| !args.supply.is_built_in());
         let is_committed = || {
             let own = checkout.tree.as_written(path).zip(checkout.tree.git());
             own.is_some_and(|(own, repository)| {
@@ -167,7 +167,7 @@ impl Entry {
             })
         };
         let (origin, is_proposed) = match at_base.as_ref().map(Shelf::templates).transpose()? {
-            _ if args.supply.no_history => (Origin::BuiltIn, false),
+            _ if args.supply.is_built_in() => (Origin::BuiltIn, false),
             Some(Some(set)) => (Origin::Base(set), true),
             _ if args.supply.templates.is_some() => (Origin::Named, false),
             // A branch must not put a file of its own in the place of the history.
