@@ -62,6 +62,60 @@ fn a_ban_speaks_with_no_patch_however_the_class_is_spelled() {
 }
 
 #[test]
+fn a_convention_that_names_a_class_in_full_matches_where_it_is_imported() {
+    let by_hand = Draft::parse("version = 1\nmessage = 'No.'\nrule.defect = 'new java.util.ArrayList<>()'");
+    for shop in [banning("new java.util.ArrayList<>()"), shop_of(&by_hand.unwrap())] {
+        let found = |import: &str, made: &str| {
+            let text =
+                format!("package shop;\nimport {import};\nclass Site {{ Object all = new {made}<>(); }}");
+            shop.check_file(SITE, &text).len()
+        };
+        assert_eq!(found("java.util.ArrayList", "ArrayList"), 1);
+        assert_eq!(found("other.ArrayList", "java.util.ArrayList"), 1);
+        assert_eq!(found("other.ArrayList", "ArrayList"), 0);
+    }
+    for ban in ["System.out.println($$1)", "java.lang.System.out.println($$1)"] {
+        let shop = banning(ban);
+        shop.advice("System.out.println(text);");
+        shop.advice("java.lang.System.out.println(text);");
+        shop.check_silent("other.System.out.println(text);");
+    }
+    let both = banning("new java.sql.Date(new java.util.Date().getTime())");
+    assert_eq!(both.only_template().defect(), "new Date(new java.util.Date().getTime())");
+
+    let pair = teach::from_calls("shop.Trace.enter(key)", "", "shop.Trace.leave(key)", &[]).unwrap();
+    let shop = shop_of(&pair);
+    shop.repo.write(&path_of("Trace"), "package shop;\nclass Trace {}");
+    shop.advice("Trace.enter(text);");
+    shop.check_silent("shop.Trace.enter(text); Trace.leave(text);");
+}
+
+#[test]
+fn a_ban_finds_a_field_after_a_static_import() {
+    for ban in ["System.out", "System.out.println($$1)"] {
+        let found = |import: &str, parameter: &str| {
+            let text = format!(
+                "package shop;\nimport static {import};\nclass Site {{ void say({parameter}) {{ out.println(1); }} }}"
+            );
+            banning(ban).check_file(SITE, &text).len()
+        };
+        assert_eq!(found("java.lang.System.out", ""), 1, "{ban}");
+        assert_eq!(found("java.lang.System.out", "java.io.PrintStream out"), 0, "{ban}");
+        assert_eq!(found("other.Console.out", ""), 0, "{ban}");
+    }
+}
+
+#[test]
+fn a_patch_assigns_no_final_variable() {
+    let shop = taught("s.trim();", "s = s.trim();");
+    let assigns = |parameter: &str| {
+        let said = shop.check_file(SITE, &file(&format!("void tidy({parameter}) {{ name.trim(); }}")));
+        said.iter().any(|each| each.replacement.is_some())
+    };
+    assert_eq!(["String name", "final String name"].map(assigns), [true, false]);
+}
+
+#[test]
 fn a_ban_keeps_its_literals_and_needs_a_message() {
     let shop = banning("text.getBytes(\"ASCII\")");
     shop.advice("byte[] all = other.getBytes(\"ASCII\");");
@@ -70,6 +124,7 @@ fn a_ban_keeps_its_literals_and_needs_a_message() {
     let refusal = |code, message| teach::from_ban(code, message, &[]).unwrap_err().to_string();
     assert!(refusal("new Random()", " ").contains("needs a message"));
     assert!(refusal("Random", "No.").contains("a use of a class"));
+    assert!(refusal("java.util.Random", "No.").contains("a use of a class"));
     assert!(refusal("a.toString()", "No.").contains("nearly everything"));
     let unworded = TemplateSet::parse(&template_file("defect = 'new Random()'"));
     assert!(unworded.err().unwrap().to_string().contains("needs a `message`"));

@@ -74,7 +74,7 @@ pub(crate) fn judge<'t>(unit: &Unit<'t>, pattern: &Pattern, found: &Match<'t>) -
         Judgement::Defect(None)
     } else if !suits_context(unit, pattern, first) {
         Judgement::Irrelevant("its fix does not suit the way in which the result is used")
-    } else if !can_be_written(unit, pattern, first) {
+    } else if !can_be_written(unit, pattern, first) || assigns_final(unit, pattern, found) {
         Judgement::Irrelevant("its fix cannot be written here")
     } else if !has_point(unit, pattern, first) {
         Judgement::Irrelevant(POINTLESS)
@@ -278,6 +278,20 @@ fn can_be_written<'t>(unit: &Unit<'t>, pattern: &Pattern, site: Node<'t>) -> boo
     let doubles_negation =
         patch.first().operator() == "!" && site.parent().is_some_and(|outer| outer.operator() == "!");
     !lacks_catch && !doubles_negation && !splits_arithmetic(unit, &pattern.defect, patch, site)
+}
+
+/// The patch adds an assignment to a variable that is `final` here.
+fn assigns_final<'t>(unit: &Unit<'t>, pattern: &Pattern, found: &Match<'t>) -> bool {
+    let assigned = |side: &Fragment| {
+        let assignments = side.nodes().filter(|node| node.kind() == Kind::Assignment);
+        Vec::from_iter(assignments.filter_map(|node| hole_of(node.child(Role::Left)?)).map(str::to_owned))
+    };
+    let already = assigned(&pattern.defect);
+    let added = pattern.patch.iter().flat_map(|patch| assigned(patch)).filter(|hole| !already.contains(hole));
+    let targets = added.filter_map(|hole| found.binding(&hole)).flatten();
+    let mut variables =
+        targets.filter(|target| target.is_expression()).filter_map(|target| unit.variable_of(*target));
+    variables.any(|variable| variable.declaration.has_modifier("final"))
 }
 
 /// Taking a sum apart is right for text only.

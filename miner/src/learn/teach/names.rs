@@ -2,8 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use super::snippet::starts_package;
 use super::{Draft, refused, soundness};
-use crate::java::{self, Type, simple_name, split_package, words};
+use crate::java::pattern::parse_side;
+use crate::java::pattern::rewrite::{Splice, apply};
+use crate::java::{self, Kind, Node, Type, simple_name, split_package, words};
 use crate::model::{Error, Hole, Rule};
 use crate::repo::Snapshot;
 
@@ -40,6 +43,50 @@ pub(crate) fn split_imports(pasted: &str) -> (Vec<String>, String) {
         code = rest.trim_start();
     }
     (imports, code.to_owned())
+}
+
+/// Moves the packages that a convention spells out to its `uses`, so that it also matches where the
+/// class is imported. A rewrite keeps them, since its patch is about that spelling.
+pub(crate) fn shorten(rule: &mut Rule) {
+    if !rule.patch.trim().is_empty() || rule.result_must_be.is_some() {
+        return;
+    }
+    let bare = BTreeSet::from_iter(
+        rule.code().into_iter().flat_map(|code| soundness::unexplained_classes(code, &rule.uses)),
+    );
+    for code in [&mut rule.defect, &mut rule.needs_before, &mut rule.needs_after] {
+        let Some(side) = parse_side(code) else { continue };
+        let (first, end) = (side.first(), side.roots().last().map_or(0, |root| root.range().end));
+        let (start, mut splices) = (first.range().start, Vec::new());
+        for written in side.leaves().filter_map(class_in_full) {
+            let class: String = written.leaves().map(Node::text).collect();
+            let name = simple_name(&class);
+            let is_taken = |other: &String| simple_name(other) == name && *other != class;
+            if !bare.contains(name) && !rule.uses.iter().any(is_taken) {
+                let range = written.range().start - start..written.range().end - start;
+                splices.push(Splice { range, text: name.to_owned() });
+                rule.uses.push(class);
+            }
+        }
+        if !splices.is_empty() {
+            *code = apply(&first.source()[start..end], splices);
+            rule.uses.sort();
+            rule.uses.dedup();
+        }
+    }
+}
+
+/// `java.util.Map`, given the `java` of `java.util.Map.Entry`. An annotation's name is looked up as it stands.
+fn class_in_full(first: Node<'_>) -> Option<Node<'_>> {
+    let is_class = |outer: &Node<'_>| {
+        outer.leaves().last().is_some_and(|name| name.text().starts_with(char::is_uppercase))
+    };
+    let is_package = matches!(first.kind(), Kind::Name | Kind::TypeName)
+        && first.text().starts_with(char::is_lowercase)
+        && starts_package(first);
+    first.ancestors().find(is_class).filter(|class| {
+        is_package && class.range().start == first.range().start && class.parent_kind() != Kind::Annotation
+    })
 }
 
 /// Refuses a rule with a name that could mean several classes, or with a hole that nothing can fill.

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::refused;
+use super::{names, refused};
 use crate::detect::{Judgement, judge};
 use crate::java::pattern::matcher::{Index, Side};
 use crate::java::pattern::{Pattern, declaration, hole_of, parse_side};
@@ -31,6 +31,7 @@ pub(crate) fn check(mut rule: Rule) -> Result<Pattern, Error> {
     if rule.code().chunks(2).any(|two| secret::is_among([two[0], two[1]], std::iter::empty())) {
         return refused("it has a string that looks like a credential, which must not travel in a template");
     }
+    names::shorten(&mut rule);
     let pattern = Pattern::try_from(rule.clone()).or_else(|unsound| refused(unsound.to_string()))?;
     if let Some(class) = unexplained_classes(&rule.patch, &rule.imports).first() {
         return refused(format!("the patch names `{class}`; list its full name among the imports"));

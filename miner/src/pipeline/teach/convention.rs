@@ -13,7 +13,9 @@ use crate::repo::Snapshot;
 /// Its variables become holes, and its literals stay. `message` says what to do instead.
 pub fn from_ban(code: &str, message: &str, sources: &[Snapshot]) -> Result<Draft, Error> {
     let (_, banned) = names::split_imports(code);
-    let first = parse_side(&banned).map(|side| (side.first().kind(), side.first().is_constant()));
+    let mut short = Rule { defect: banned.clone(), ..Rule::default() };
+    names::shorten(&mut short);
+    let first = parse_side(&short.defect).map(|side| (side.first().kind(), side.first().is_constant()));
     if banned.is_empty() || first == Some((Kind::Name, false)) && !is_hole(&banned) {
         return refused("a ban is about a use of a class, such as `new Date()` or `Assert.assertTrue($$1)`");
     }

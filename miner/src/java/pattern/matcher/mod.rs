@@ -72,10 +72,12 @@ impl Index {
                 }
                 let is_free = side == Side::Defect && pattern.is_convention();
                 let Some((token, depth, offset)) = side.of(pattern).and_then(anchor) else { continue };
-                let atoms =
-                    side.of(pattern).map(atoms).unwrap_or_default().into_iter().filter(|atom| {
-                        hole_of(*atom).is_none() && !(is_free && atom.receiver_of().is_some())
-                    });
+                let atoms = side
+                    .of(pattern)
+                    .map(atoms)
+                    .unwrap_or_default()
+                    .into_iter()
+                    .filter(|atom| hole_of(*atom).is_none() && !(is_free && atom.role() == Role::Object));
                 let names = atoms
                     .filter_map(|atom| words(atom.text()).next())
                     .filter(|word| word.len() > 1)
@@ -91,7 +93,10 @@ impl Index {
                             .imports
                             .iter()
                             .any(|import| java::simple_name(import) == token.text());
-                let depths = depth..=depth + usize::from(may_be_qualified);
+                // And without its class, a field lies one level higher.
+                let may_be_bare = is_free && token.parent_kind() == Kind::FieldAccess;
+                let depths =
+                    depth.saturating_sub(usize::from(may_be_bare))..=depth + usize::from(may_be_qualified);
                 let entries = depths.map(|depth| Entry { pattern: position, side, depth, offset });
                 by_token.entry(token.hash()).or_default().extend(entries);
             }

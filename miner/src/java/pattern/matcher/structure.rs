@@ -37,12 +37,12 @@ pub(crate) struct Match<'t> {
     bindings: Vec<(SmolStr, Vec<Node<'t>>)>,
     /// The names that the pattern spells out, which must mean what they meant in the examples.
     names: Vec<Node<'t>>,
-    /// Calls that leave out the class which the pattern makes them on, with its name.
+    /// Calls and fields that leave out the class which the pattern selects them from, with its name.
     unqualified: Vec<(SmolStr, Node<'t>)>,
     trials: usize,
     /// Whether a name that the pattern imports may be written in full, as a button writes it.
     takes_qualified: bool,
-    /// Whether a static call may be written without its class.
+    /// Whether a static call or field may be written without its class.
     takes_unqualified: bool,
 }
 
@@ -90,6 +90,15 @@ impl<'t> Match<'t> {
             self.names.push(site);
             return site.children().last().is_some_and(|name| name.hash() == pattern.hash());
         }
+        if let Some(class) = class_of(pattern)
+            && self.takes_unqualified
+            && (pattern.kind(), site.kind()) == (Kind::FieldAccess, Kind::Name)
+        {
+            let start = site.range().start;
+            self.spans.extend([start..start, start..start, site.range()]);
+            self.unqualified.push((class.into(), site));
+            return site.is_expression() && site.text() == pattern.name();
+        }
         if pattern.kind() != site.kind() || pattern.is_leaf() != site.is_leaf() {
             return false;
         }
@@ -110,16 +119,15 @@ impl<'t> Match<'t> {
             sites.nth(1);
             self.names.extend(site.child_of_kind(Kind::This).is_none().then_some(site));
         }
-        if let Some(class) = pattern.child(Role::Object).filter(|object| object.kind() == Kind::Name)
+        if let Some(class) = class_of(pattern)
             && self.takes_unqualified
-            && class.text().starts_with(char::is_uppercase)
             && site.kind() == Kind::Call
             && site.child(Role::Object).is_none()
         {
             patterns.nth(1);
             let start = site.range().start;
             self.spans.extend([start..start, start..start]);
-            self.unqualified.push((class.text().into(), site));
+            self.unqualified.push((class.into(), site));
         }
         loop {
             match (patterns.next(), sites.next()) {
@@ -163,6 +171,12 @@ impl<'t> Match<'t> {
                 .map(|taken| taken + length)
         })
     }
+}
+
+/// The class that a pattern selects a static member of.
+fn class_of(member: Node<'_>) -> Option<&str> {
+    let object = member.child(Role::Object).filter(|object| object.kind() == Kind::Name)?;
+    Some(object.text()).filter(|name| name.starts_with(char::is_uppercase))
 }
 
 fn significant(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
@@ -221,15 +235,22 @@ impl<'t> Match<'t> {
         let is_accepted = |(name, hole): (&String, &Hole)| {
             self.binding(name).into_iter().flatten().all(|&node| accepts(unit, hole, node))
         };
-        let is_in_class = |(class, call): &(SmolStr, Node<'t>)| {
-            let owner =
-                unit.callee(*call).map(|callee| callee.owner).or_else(|| unit.static_import_of(call.name()));
+        let is_in_class = |(class, used): &(SmolStr, Node<'t>)| {
+            let owner = match used.kind() {
+                Kind::Name => unit.static_import_of(used.text()).filter(|_| unit.variable(*used).is_none()),
+                _ => unit
+                    .callee(*used)
+                    .map(|callee| callee.owner)
+                    .or_else(|| unit.static_import_of(used.name())),
+            };
             let meant = meanings.iter().find(|meaning| simple_name(meaning) == class);
             owner.is_some_and(|owner| meant.map_or(simple_name(&owner) == class, |meant| owner == meant))
         };
         // A class is no member, and neither is an annotation on it.
         self.nodes[0].member().map_or(pattern.is_declaration, |member| !member.is_broken())
-            && self.names.iter().all(|&name| means(unit, meanings, name))
+            && self.names.iter().all(|&name| {
+                means(unit, meanings, name) || self.takes_unqualified && is_in_java_lang(meanings, name)
+            })
             && self.unqualified.iter().all(is_in_class)
             && pattern.rule.holes.iter().all(is_accepted)
     }
@@ -250,6 +271,14 @@ fn means<'t>(unit: &Unit<'t>, meanings: &[String], name: Node<'t>) -> bool {
         Some((owner, member)) => unit.static_import_of(member).is_some_and(|found| found == owner),
         None => unit.class_named(name.text(), name).is_some_and(|found| found == meaning.as_str()),
     }
+}
+
+/// `java.lang.System` in full, which a rule does not list since it needs no import.
+fn is_in_java_lang(meanings: &[String], name: Node<'_>) -> bool {
+    let dotted: String = name.leaves().map(Node::text).collect();
+    dotted
+        .strip_prefix("java.lang.")
+        .is_some_and(|class| !class.contains('.') && meanings.iter().all(|other| simple_name(other) != class))
 }
 
 fn accepts<'t>(unit: &Unit<'t>, hole: &Hole, node: Node<'t>) -> bool {
