@@ -27,6 +27,9 @@ fn act_of_votes(decision: &Decision) -> Act {
 pub async fn page(visit: Visit) -> Answer {
     visit.answer(|view, fields| {
         let (set, mut acts) = (view.templates(None)?, view.folder.acts()?);
+        // What was said in a repository that has been removed may be private, and access to it is unknown.
+        let is_unseen = |act: &&mut Act| act.repository.is_some_and(|id| view.repository(id).is_none());
+        acts.iter_mut().filter(is_unseen).for_each(|act| act.detail.clear());
         let decisions = view.folder.decisions()?;
         acts.extend(decisions.all().iter().rev().filter(|each| each.by != Decider::Person).map(act_of_votes));
         acts.sort_by_key(|act| Reverse(act.at));

@@ -91,13 +91,19 @@ fn the_audit_log_lists_what_votes_decided_and_outlives_a_repository() {
     let ana = world.sign_in("ana");
     let entry = "Votes retired Call equals() on the constant 3 of 3 votes against, from 3 people";
     ana.get("/i/1/audit").assert_says(&format!("{entry} In acme/stock"));
-    ana.decide(&ana.find("equals"), "restore", Some(&stock));
+    let (there, reason) = (stock.id.to_string(), "needed for the merger");
+    ana.post(
+        &format!("{}/state", ana.find("equals")),
+        &[("action", "restore"), ("where", &there), ("reason", reason)],
+    );
+    ana.get("/i/1/audit").assert_says(reason);
 
     world.change_repo(&stock, "deleted", |stock| stock.installation = 0);
     world.server.finish("mine");
 
     let log = world.sign_in("ana").get("/i/1/audit");
     log.assert_says(&format!("{entry} In a repository that has been removed")).assert_says("ana restored");
+    assert!(!log.body.contains(reason), "{}", log.text());
 }
 
 #[test]
