@@ -43,9 +43,11 @@ pub async fn page(visit: Visit) -> Answer {
                 let home = view.home(&sent)?;
                 match drafts_of(view, home, &sent) {
                     Ok(mut drafts) => Editor::new(view, home, drafts.remove(0)).show(&drafts),
-                    Err(error @ (miner::Error::Refused(_) | miner::Error::Ambiguous { .. })) => {
-                        form(view, &sent, Some(error.into()))
-                    }
+                    Err(
+                        error @ (miner::Error::Refused(_)
+                        | miner::Error::Ambiguous { .. }
+                        | miner::Error::TooLarge(_)),
+                    ) => form(view, &sent, Some(error.into())),
                     Err(error) => Err(anyhow::Error::new(error).into()),
                 }
             }
