@@ -79,6 +79,24 @@ fn a_pull_request_with_the_comment_of_a_mined_rule_waits_for_that_rule() {
 }
 
 #[test]
+fn a_detector_does_not_make_the_point_of_a_retired_rule_while_that_rule_is_away() {
+    let (mut world, shop) = shop_that_fixed(&[&UNCHECKED_JDK_LISTING]);
+    let first = world.open_pull(&shop, &[UNCHECKED_JDK_LISTING.made_in("Backups", "folder")]);
+    world.say(&first, Some(&world.only_comment(&first)), "ana", "/precfix retire");
+    world.only_comment(&first);
+    world.restart(|world| {
+        fs::remove_file(world.launch.data_dir().join("installations/1/all.toml")).unwrap();
+        world.inject("security-advisories", Fault::Stall);
+    });
+
+    let second = world.open_pull(&shop, &[UNCHECKED_JDK_LISTING.made_in("Dumps", "folder")]);
+
+    assert!(comments_after_waits(&world, 1).iter().all(|comment| comment.pull != second.number));
+    world.github.state().faults.clear();
+    world.assert_silent(&second);
+}
+
+#[test]
 fn a_push_fetches_no_other_repository() {
     let (world, shop) = shop_behind_a_slow_clone();
     world.github.state().faults.clear();

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use miner::{Reviewer, Source, Suggestion, TemplateSet};
+use miner::{Reviewer, Source, Suggestion, Template, TemplateSet};
 use sha2::{Digest, Sha256};
 
 use super::host::Repo;
@@ -87,18 +87,24 @@ fn digest(offer: &Offer) -> Key {
 
 impl Orders<'_> {
     /// As in a review, a retired template is matched and then dropped. So no similar one makes its
-    /// point, and retiring one needs no new sweep.
+    /// point, but it takes no other point's line, and no room among the findings that are kept.
     fn order(&mut self, member: &Member, source: Source, policy: Policy) -> Ordered {
         let (offer, speaking) = (Arc::clone(&member.offer), self.rulings.wanted_in(member.id));
         let mut promoted = speaking.clone();
         promoted.retain(|each| offer.templates().get(each.id()).is_none_or(|mined| !mined.state().speaks()));
         let of_offer = *self.digests.entry(Arc::as_ptr(&offer)).or_insert_with(|| digest(&offer));
         let (installation, public) = (self.view.base.clone(), self.public.clone());
-        let facts = (&installation, member.id, source.head(), of_offer, promoted.to_toml(), &public);
+        let mined = offer.templates().templates().iter().filter(|each| each.state().speaks());
+        let silenced = &BTreeSet::from_iter(mined.map(Template::id))
+            - &BTreeSet::from_iter(speaking.templates().iter().map(Template::id));
+        let silenced = BTreeSet::from_iter(silenced.into_iter().map(str::to_owned));
+        let facts =
+            (&installation, member.id, source.head(), of_offer, promoted.to_toml(), &silenced, &public);
         let key = Sha256::digest(format!("{facts:?}")).into();
         let reviewer = Box::new(move || {
             promoted.absorb(offer.templates().clone());
-            Reviewer::new(promoted).confined(public)
+            let reviewer = Reviewer::new(promoted).confined(public);
+            reviewer.heeding(move |template, _| silenced.contains(template.id()).then(String::new))
         });
         self.view.dashboard.sweeps.order(Order { key, installation, source: source.clone(), reviewer });
         Ordered { source, speaking, policy, key }

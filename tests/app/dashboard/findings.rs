@@ -131,6 +131,33 @@ fn findings_follow_decisions_settings_teaching_and_pushes() {
 }
 
 #[test]
+fn a_retired_template_leaves_its_line_to_another_point_in_the_list_and_in_a_review() {
+    let (world, shop, _) = shop_and_vault(0);
+    let both = |class: &str, last: &str| {
+        let (path, text) = setter(class, "limit");
+        let text = text.replace("int limit)", "int limit, String name)");
+        (path, text.replace("limit = limit;", &format!("limit = limit; String kept = name.{last}();")))
+    };
+    world.push_to_main(&shop, "bo", "Add a label", &[both("Label", "intern")]);
+    world.server.finish("mine");
+    let ana = world.sign_in("ana");
+    let method = |call: &str| format!("Object f(String name) {{ return name.{call}(); }}");
+    ana.teach(&shop, &method("intern"), &method("strip"), "all").assert_says("Saved");
+    let strips = || swept(&world, &ana, "").text().contains("strip");
+    assert!(!strips());
+
+    ana.decide("/i/1/templates/self-assignment", "retire", None);
+
+    assert!(strips());
+    let pull = world.open_pull(&shop, &[both("Tag", "intern")]);
+    let comment = world.only_comment(&pull);
+    comment.assert_says("name.strip()");
+    world.force_push(&pull, &[both("Tag", "strip")]);
+    world.assert_silent(&pull);
+    assert!(world.github.state().comment(comment.id).body.starts_with("✅ Fixed"));
+}
+
+#[test]
 fn a_repository_that_cannot_be_read_makes_the_list_and_its_file_partial() {
     let (world, _, vault) = shop_and_vault(1);
     world.server.finish("back-test");

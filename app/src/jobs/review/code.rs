@@ -1,10 +1,8 @@
 //! A pull request's code in the mirror, and what the templates say about it. Everything blocks.
 
-use std::collections::BTreeSet;
-
 use anyhow::{Context, ensure};
 use miner::feedback::Outcome;
-use miner::{CommitId, Reviewer, Suggestion};
+use miner::{CommitId, Reviewer, Suggestion, Template};
 
 use super::siblings::Siblings;
 use crate::github::Pull;
@@ -70,31 +68,22 @@ impl Code {
         Ok(Self { reviewer, repository, key, head, fork, lacks_sibling: siblings.is_partial, suggestions })
     }
 
-    /// Gives back each patch that failed only when it was tried together with an unwanted one. What is
-    /// wanted is known only after the review, so in that rare case the change is reviewed again.
-    pub fn restore_patches(&self, wanted: &mut [Suggestion]) -> anyhow::Result<()> {
-        let is_same = |a: &Suggestion, b: &Suggestion| {
-            (&a.template, &a.path, &a.fingerprint) == (&b.template, &b.path, &b.fingerprint)
-        };
-        let is_in_the_way = |each: &&Suggestion| {
-            each.replacement.is_some()
-                && wanted.iter().all(|other| !is_same(each, other))
-                && wanted.iter().any(|other| other.path == each.path && other.replacement.is_none())
-        };
-        let in_the_way = self.suggestions.iter().filter(is_in_the_way);
-        let in_the_way =
-            BTreeSet::from_iter(in_the_way.map(|each| (each.template.clone(), each.path.clone())));
-        let Some(fork) = self.fork.filter(|_| !in_the_way.is_empty()) else { return Ok(()) };
-
-        let reviewer = self.reviewer.heeding(move |template, path| {
-            in_the_way.contains(&(template.id().to_owned(), path.to_owned())).then(|| "unwanted".to_owned())
-        });
-        for mut again in reviewer.review(&self.repository, &self.key, fork, self.head)?.suggestions {
-            if let Some(first) = wanted.iter_mut().find(|each| is_same(each, &again)) {
-                suit_encoding(&self.repository, self.head, &mut again);
-                again.confidence = first.confidence;
-                *first = again;
-            }
+    /// Keeps what is not wanted in a file from taking another point's line, or spoiling its patch. The
+    /// settings are known only after the fetch, so if there is such a finding, the change is reviewed again.
+    pub fn heed(
+        &mut self,
+        is_wanted: impl Fn(&Template, &str) -> bool + Send + Sync + 'static,
+    ) -> anyhow::Result<()> {
+        let templates = self.reviewer.templates();
+        let has_unwanted = (self.suggestions.iter())
+            .any(|each| templates.get(&each.template).is_some_and(|its| !is_wanted(its, &each.path)));
+        self.reviewer =
+            self.reviewer.heeding(move |template, path| (!is_wanted(template, path)).then(String::new));
+        if let Some(fork) = self.fork.filter(|_| has_unwanted) {
+            let review = self.reviewer.review(&self.repository, &self.key, fork, self.head)?;
+            self.suggestions = review.suggestions;
+            self.suggestions.extend(review.unwanted);
+            self.suggestions.iter_mut().for_each(|each| suit_encoding(&self.repository, self.head, each));
         }
         Ok(())
     }

@@ -10,7 +10,7 @@ use super::recorder::Recorder;
 use crate::config::policy::Policy;
 use crate::github::{Pull, Thread};
 use crate::jobs::{Installation, Inventory};
-use crate::model::{CommentRecord, PullId, Repository};
+use crate::model::{CommentRecord, PullId, Repository, RepositoryId};
 use crate::service::Learned;
 use crate::service::state::{Ledger, Venue};
 
@@ -29,6 +29,11 @@ pub struct ReviewContext<'a> {
     pub code: Code,
 }
 
+/// A template's scope is left to the matcher, which also knows the module.
+fn venue(id: RepositoryId, policy: &Policy) -> Venue<'_> {
+    Venue { id, key: None, policy: Some(policy) }
+}
+
 impl ReviewContext<'_> {
     pub fn recorder(&self) -> Recorder<'_> {
         Recorder {
@@ -38,17 +43,24 @@ impl ReviewContext<'_> {
         }
     }
 
-    /// A template's scope is left to the matcher, which also knows the module.
     fn venue(&self) -> Venue<'_> {
-        Venue { id: self.repository.id, key: None, policy: Some(&self.policy) }
+        venue(self.repository.id, &self.policy)
     }
 
     /// The suggestions that neither people nor settings have silenced, best first. They are filtered
     /// after matching: otherwise a similar template would take the place of a rejected one, and make
     /// the same point. It blocks.
-    pub fn wanted(&self) -> anyhow::Result<Vec<Suggestion>> {
+    pub fn wanted(&mut self, has_history: bool) -> anyhow::Result<Vec<Suggestion>> {
+        if self.code.suggestions.is_empty() && !has_history {
+            return Ok(Vec::new());
+        }
+        let ledger = Arc::new(self.installation.ledger()?);
+        let (known, id, policy) = (Arc::clone(&ledger), self.repository.id, self.policy.clone());
+        self.code.heed(move |template, path| {
+            let case = known.case(template);
+            case.is_wanted_in(path, template, &case.ruling(template, venue(id, &policy)), &policy)
+        })?;
         let (suggestions, mut ranked) = (&self.code.suggestions, Vec::new());
-        let ledger = if suggestions.is_empty() { Ledger::default() } else { self.installation.ledger()? };
         // The miner gives each template's suggestions together.
         for group in suggestions.chunk_by(|a, b| a.template == b.template) {
             let Some(template) = self.learned.templates().get(&group[0].template) else { continue };
@@ -65,9 +77,7 @@ impl ReviewContext<'_> {
             }
         }
         ranked.sort_by(|a, b| a.0.cmp(&b.0).then(b.1.total_cmp(&a.1)));
-        let mut wanted = Vec::from_iter(ranked.into_iter().map(|(.., suggestion)| suggestion));
-        self.code.restore_patches(&mut wanted)?;
-        Ok(wanted)
+        Ok(ranked.into_iter().map(|(.., suggestion)| suggestion).collect())
     }
 
     /// How many of these comments still apply: their mistake is there, and their template is not

@@ -5,19 +5,34 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use anyhow::Context;
-use miner::{Reviewer, State, TemplateSet};
+use miner::{Lineage, Reviewer, State, TemplateSet};
+use tokio::task::block_in_place;
 
 use crate::github::{Pull, Thread};
 use crate::jobs::{Installation, marker};
-use crate::model::Repository;
+use crate::model::{PullId, Repository};
 use crate::service::Learned;
 use crate::store::{Audience, Provenance};
 
-/// None if this pull request has to wait. Without a comment's template, a detector could make its point
-/// again, and the store could not tell what the comment was about.
+/// The ids of the templates that have spoken on a pull request, be their comments deleted since, and of
+/// those that are retired in its repository. It blocks.
+fn settled(installation: &Installation, id: PullId) -> anyhow::Result<Vec<String>> {
+    let (records, decisions) = (installation.comment_records.on(id)?, installation.folder.decisions()?);
+    let is_retired = |subject: &&Lineage| {
+        decisions
+            .in_force(subject, Some(id.repository))
+            .is_some_and(|each| each.state == Some(State::Retired))
+    };
+    let retired = decisions.all().iter().map(|each| &each.template).filter(is_retired);
+    Ok(records.iter().map(|each| &each.template).chain(retired).map(|each| each.id().to_owned()).collect())
+}
+
+/// None if this pull request has to wait. Without a template that has spoken or was retired, a detector
+/// could make its point again, and the store could not tell what its comment was about.
 pub async fn templates(
     installation: &Installation,
     repository: &Repository,
+    id: PullId,
     thread: &Thread<'_>,
     pull: &Pull,
 ) -> anyhow::Result<Option<Arc<Learned>>> {
@@ -28,8 +43,9 @@ pub async fn templates(
     let bot = installation.services.github.bot_login().await?;
     let comments = thread.comments().await.context("listing the comments")?;
     let ours = comments.iter().filter(|comment| comment.remark.is_by(bot));
-    let mut spoken = ours.filter_map(|comment| marker::field(&comment.remark.body, "template"));
-    if spoken.any(|id| detectors.get(id).is_none()) {
+    let spoken = ours.filter_map(|comment| marker::field(&comment.remark.body, "template"));
+    let settled = block_in_place(|| settled(installation, id))?;
+    if spoken.chain(settled.iter().map(String::as_str)).any(|id| detectors.get(id).is_none()) {
         return Ok(None);
     }
 

@@ -93,7 +93,7 @@ async fn attempt(
         return review(subject, learned, siblings).await;
     }
     if let Some(detectors) =
-        early::templates(installation, repository, &subject.thread, &subject.pull).await?
+        early::templates(installation, repository, id, &subject.thread, &subject.pull).await?
     {
         let unread = Siblings { readable: Vec::new(), is_partial: true };
         let Some(report) = review(subject, detectors, unread).await? else { return Ok(None) };
@@ -164,9 +164,10 @@ async fn review(
         installation.report(flaw, id, &thread, is_silent(&policy, is_asked)).await?;
     }
 
-    let context =
+    let mut context =
         ReviewContext { installation, inventory, repository, thread, id, pull, learned, policy, code };
-    let wanted = if excuse.is_none() { block_in_place(|| context.wanted())? } else { Vec::new() };
+    let mut wanted = block_in_place(|| context.wanted(has_history))?;
+    wanted.retain(|_| excuse.is_none());
     if wanted.is_empty() && !has_history {
         return excuse.map_or_else(|| Ok(Some(context.quiet(&wanted, 0))), skip);
     }
