@@ -180,13 +180,15 @@ fn ignored_lines_and_generated_files_are_passed_over_by_the_app_and_by_check() {
         (path, source.replace(from, to))
     };
     write(&shop, "paths: {exclude: [Excluded.java]}");
+    // With `--base`, a branch's own attributes silence nothing.
+    let attributes = (".gitattributes".to_owned(), "*Stub.java linguist-generated=true\n".to_owned());
+    shop.git.commit("main", shop.git.tip("main").as_deref(), "ana", "Mark the stubs", &[attributes]);
     let files = [
         made("Beside", ");", "); // precfix:ignore"),
         made("Below", "return", "// precfix:ignore: never null\n        return"),
         made("PayStub", "", ""),
         made("Excluded", "", ""),
         made("Plain", "", ""),
-        (".gitattributes".to_owned(), "*Stub.java linguist-generated=true\n".to_owned()),
     ];
 
     let comment = world.only_comment(&world.open_pull(&shop, &files));
