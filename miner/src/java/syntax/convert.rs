@@ -130,8 +130,16 @@ impl Builder<'_> {
 }
 
 /// Half of all tokens are one byte long.
+#[inline]
 pub(super) fn hash_of(token: &[u8]) -> u64 {
-    static SIGNS: LazyLock<[u64; 256]> = LazyLock::new(|| std::array::from_fn(|sign| xxh3_64(&[sign as u8])));
+    static SIGNS: [u64; 256] = {
+        let (mut hashes, mut sign) = ([0; 256], 0);
+        while sign < 256 {
+            hashes[sign] = xxhash_rust::const_xxh3::xxh3_64(&[sign as u8]);
+            sign += 1;
+        }
+        hashes
+    };
     if let [sign] = token { SIGNS[usize::from(*sign)] } else { xxh3_64(token) }
 }
 

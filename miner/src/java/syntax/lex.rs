@@ -46,8 +46,11 @@ pub(super) fn is_word_byte(byte: u8) -> bool {
 /// The next 16 bytes, with zeros after the end. A run is measured in them without a branch for each byte.
 #[inline]
 fn block(bytes: &[u8]) -> u128 {
-    let padded = || std::array::from_fn(|at| bytes.get(at).copied().unwrap_or(0));
-    u128::from_le_bytes(bytes.first_chunk().copied().unwrap_or_else(padded))
+    #[cold]
+    fn padded(bytes: &[u8]) -> u128 {
+        bytes.iter().rev().fold(0, |block, byte| block << 8 | u128::from(*byte))
+    }
+    bytes.first_chunk().map_or_else(|| padded(bytes), |whole| u128::from_le_bytes(*whole))
 }
 
 const fn each(byte: u8) -> u128 {
@@ -102,7 +105,8 @@ impl Iterator for Lexer<'_> {
                     match rest {
                         [b'"', b'"', b'"', ..] => self.skip_quoted(&rest[..3]),
                         [b'"' | b'\'', ..] => self.skip_quoted(&rest[..1]),
-                        _ => self.at += word_length(rest).max(1),
+                        _ if is_word_byte(rest[0]) => self.at += word_length(rest),
+                        _ => self.at += 1,
                     }
                     return Some(start..self.at);
                 }

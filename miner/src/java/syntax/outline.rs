@@ -98,8 +98,9 @@ impl<'a> Outline<'a> {
     fn skip_group(&self, open: usize) -> usize {
         let (opening, closing) = if self.byte(open) == b'(' { (b'(', b')') } else { (b'{', b'}') };
         let mut depth = 0;
-        for at in open..self.tokens.len() {
-            depth += i32::from(self.byte(at) == opening) - i32::from(self.byte(at) == closing);
+        for (at, token) in (open..).zip(&self.tokens[open..]) {
+            let byte = self.text.as_bytes()[token.start];
+            depth += i32::from(byte == opening) - i32::from(byte == closing);
             if depth == 0 {
                 return at + 1;
             }
