@@ -11,6 +11,7 @@ const TRACE: &str = "package shop;
 class Trace {
     static void enter(String key) {}
     static void leave(String key) {}
+    static boolean admits(String key) { return key.isEmpty(); }
     static void finish(String name) { leave(name); }
     static void sometimes(String name) { if (name.isEmpty()) leave(name); }
 }";
@@ -118,6 +119,15 @@ fn the_call_before_must_be_on_every_path_to_it() {
     }
     shop.check_silent("if (names.isEmpty()) Trace.leave(text); else Trace.finish(text);\nTrace.enter(text);");
     shop.check_silent("Trace.leave(text);\nRunnable later = () -> Trace.enter(text);");
+}
+
+#[test]
+fn a_call_that_a_condition_may_skip_is_not_on_every_path() {
+    let shop = tracing("Trace.admits(key)", "");
+    let after = |condition: &str| format!("if ({condition}) names.clear();\nTrace.enter(text);");
+
+    assert!(shop.advice(&after("names.isEmpty() && Trace.admits(text)")).original.contains("Trace.enter"));
+    shop.check_silent(&after("Trace.admits(text) && names.isEmpty()"));
 }
 
 #[test]

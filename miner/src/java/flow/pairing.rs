@@ -158,7 +158,7 @@ impl<'t> Paths<'_, 't> {
             |call: Node<'t>| call.child(Role::Object).filter(|_| call.kind() == Kind::Call).map(Node::hash);
         let asks_subject = |test: Node<'t>| {
             null_test(test).is_some_and(|test| is_subject(bare(test.subject)))
-                || receiver(test).is_some() && receiver(test) == receiver(call)
+                || test != call && receiver(test).is_some() && receiver(test) == receiver(call)
         };
         let source =
             |each: Node<'t>| each.child(Role::Value).filter(|_| each.kind() == Kind::ForEach).map(Node::hash);
