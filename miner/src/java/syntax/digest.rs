@@ -14,7 +14,8 @@ impl Digest {
     pub fn new(text: &str, tokens: &[Range<usize>], known: &[Known]) -> Self {
         let mut digest = Self { code: String::new(), shifts: vec![(0, 0)] };
         let (mut rest, mut end) = (tokens, 0);
-        for left_out in known.iter().map(|each| each.piece.bytes.clone()).chain([text.len()..text.len()]) {
+        let text_end = text.len()..text.len();
+        for left_out in known.iter().map(|each| each.piece.bytes.clone()).chain([text_end]) {
             for token in rest.iter().take_while(|token| token.start < left_out.start) {
                 digest.add(text, token.clone(), std::mem::replace(&mut end, token.end));
             }
