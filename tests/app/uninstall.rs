@@ -50,7 +50,9 @@ fn no_code_or_setting_stays_readable_whether_or_not_the_webhook_arrives() {
             let aside = world.launch.data_dir().join("store.damaged-1");
             fs::create_dir(&aside).and_then(|()| fs::write(aside.join("db"), "bluebird")).unwrap();
         });
-        assert!(!mentions(&world, "bluebird").is_empty() && !mentions(&world, "RefundDesk").is_empty());
+        // What the kill kept from the disk is written when the interrupted job runs again.
+        let is_stored = |text| !mentions(&world, text).is_empty();
+        world.server.wait_until("both are stored", || is_stored("bluebird") && is_stored("RefundDesk"));
 
         if is_announced {
             world.uninstall(ACME);

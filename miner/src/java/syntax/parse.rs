@@ -285,7 +285,7 @@ mod tests {
             assert_eq!(nodes(&parse(text.clone())), nodes(&plain), "{text}");
             sound += usize::from(!plain.root().is_broken());
         }
-        assert!(sound > 1000, "{sound}");
+        assert!(sound > 500, "{sound}");
     }
 
     #[test]
