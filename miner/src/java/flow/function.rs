@@ -6,7 +6,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::graph::{ENTRY, EXIT, Graph, Step};
-use super::solver::{Analysis, solve};
+use super::solver::solve;
 use super::values::{State, Value, Values};
 use crate::java::{Kind, Node, Role, Unit};
 
@@ -60,19 +60,6 @@ impl<'t> Unit<'t> {
     }
 }
 
-/// Whether a step can be reached without passing one that `stops` accepts.
-struct Reach<'s, 't>(&'s dyn Fn(Step<'t>) -> bool);
-
-impl<'t> Analysis<'t> for Reach<'_, 't> {
-    type State = ();
-
-    fn transfer(&self, step: Step<'t>, (): &()) -> Option<()> {
-        (!self.0(step)).then_some(())
-    }
-
-    fn join(&self, (): &(), (): &()) {}
-}
-
 impl<'t> Function<'t> {
     fn of(body: Node<'t>) -> Option<Self> {
         let (graph, mut done) = (Graph::of(body)?, FxHashMap::<_, Vec<_>>::default());
@@ -111,13 +98,13 @@ impl<'t> Function<'t> {
         let Graph { steps, successors, by_order, .. } = &self.graph;
         let starts =
             by_order.iter().filter(|step| after.map_or(**step == ENTRY, |after| steps[**step] == after));
-        let states = solve(
-            &self.graph,
-            &Reach(&stops),
-            starts.flat_map(|step| &successors[*step]).map(|next| (*next, ())),
-        );
-        let reached =
-            by_order.iter().filter(|step| states.as_ref().is_some_and(|states| states[**step].is_some()));
-        reached.map(|step| steps[*step]).collect()
+        let mut pending = Vec::from_iter(starts.flat_map(|step| &successors[*step]).copied());
+        let mut is_reached = vec![false; steps.len()];
+        while let Some(step) = pending.pop() {
+            if !std::mem::replace(&mut is_reached[step], true) && !stops(steps[step]) {
+                pending.extend(&successors[step]);
+            }
+        }
+        by_order.iter().filter(|step| is_reached[**step]).map(|step| steps[*step]).collect()
     }
 }

@@ -3,10 +3,13 @@
 //! Correct code often leaves the needed call to a helper, or to the callers of a private method. Both
 //! are followed a short way.
 
+use std::rc::Rc;
+use std::sync::Arc;
+
 use super::matcher::{Match, match_need};
 use super::{Pattern, hole_of};
 use crate::java::flow::{Pairing, bare, body_around, pairing};
-use crate::java::{self, Fragment, Kind, Node, Role, Unit, split_package};
+use crate::java::{self, Fragment, Kind, Node, Role, Unit};
 use crate::model::Order;
 
 /// Methods that are followed from the match, into helpers or out to callers.
@@ -98,28 +101,20 @@ impl Need<'_> {
     }
 
     fn is_made_by<'t>(&self, unit: &Unit<'t>, call: Node<'t>) -> Option<bool> {
-        let class = &unit.summary(call)?.class;
-        let (package, top) = split_package(class);
-        let text = if unit.declares(class) {
-            unit.tree.text().to_owned()
-        } else {
-            unit.classpath.source(package, top)?
-        };
-        if !text.contains(self.call.first().callee_name()) {
-            return None;
-        }
-        let tree = java::parse_file(text, |member| member.words().any(|word| word == call.name()));
-        let there = Unit::new(&tree, unit.classpath);
-        let mut methods =
-            tree.root().descendants().filter(|method| method.kind() == Kind::Method && fits(call, *method));
-        Some(methods.any(|method| {
-            let this = call.child(Role::Object).map(|object| (spelling(&[object]), "this".to_owned()));
-            let need = self.renamed(passed(call, method).chain(this));
-            method.child(Role::Body).is_some_and(|body| {
-                let needed = [need.calls_in(&there, body), need.helpers_in(&there, body, |_| true)].concat();
-                there.always_runs(body, &needed)
+        let wanted =
+            Some(self.call.first()).filter(|first| first.kind().is_invocation()).map(Node::callee_name);
+        unit.with_helper(call, wanted, self.depth + 1 < MAX_DEPTH, |there| {
+            let nodes = there.tree.root().descendants();
+            nodes.filter(|method| method.kind() == Kind::Method && fits(call, *method)).any(|method| {
+                let this = call.child(Role::Object).map(|object| (spelling(&[object]), "this".to_owned()));
+                let need = self.renamed(passed(call, method).chain(this));
+                method.child(Role::Body).is_some_and(|body| {
+                    let needed =
+                        [need.calls_in(there, body), need.helpers_in(there, body, |_| true)].concat();
+                    there.always_runs(body, &needed)
+                })
             })
-        }))
+        })
     }
 
     /// The same need in another method, where each first name of a pair is known by the second.
@@ -156,10 +151,17 @@ impl Need<'_> {
         if owner.kind() != Kind::Method || !is_private || self.depth == MAX_DEPTH {
             return false;
         }
-        let tree = java::parse_file(unit.tree.text().to_owned(), |member| {
-            member.words().any(|word| word == owner.name())
-        });
+        let key = (Default::default(), owner.name());
+        let read = || {
+            java::parse_file(unit.tree.text().to_owned(), |member| {
+                member.words().any(|word| word == owner.name())
+            })
+        };
+        let tree = Rc::clone(unit.helpers.borrow_mut().entry(key).or_insert_with(|| Rc::new(read())));
         let whole = Unit::new(&tree, unit.classpath);
+        if let Some(all) = unit.reread_summaries.get() {
+            whole.reread_summaries.get_or_init(|| Arc::clone(all));
+        }
         let is_use = |node: &Node<'_>| match node.kind() {
             Kind::Call => fits(*node, owner) && !owner.range().contains(&node.range().start),
             Kind::MethodReference => node.leaves().last().is_some_and(|name| name.text() == owner.name()),

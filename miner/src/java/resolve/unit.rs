@@ -61,6 +61,8 @@ pub(crate) struct Unit<'t> {
     pub(in crate::java) summaries: OnceCell<FxHashMap<&'t str, Namesakes<'t>>>,
     /// Those of the whole text, of which the tree may be a part.
     pub(in crate::java) reread_summaries: OnceCell<Arc<Summaries>>,
+    /// The files of the methods that were opened from here, by class and method. No class is this file.
+    pub(in crate::java) helpers: RefCell<FxHashMap<(SmolStr, &'t str), Rc<Tree>>>,
     pub(super) mentions: OnceCell<FxHashMap<&'t str, Vec<Node<'t>>>>,
     pub(super) line_ends: OnceCell<Vec<usize>>,
     scopes: OnceCell<Scopes<'t>>,
@@ -83,6 +85,7 @@ impl<'t> Unit<'t> {
             functions: RefCell::default(),
             summaries: OnceCell::new(),
             reread_summaries: OnceCell::new(),
+            helpers: RefCell::default(),
             mentions: OnceCell::new(),
             line_ends: OnceCell::new(),
             scopes: OnceCell::new(),

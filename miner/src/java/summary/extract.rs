@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::helpers::name_key;
 use super::purity;
 use super::when::when;
 use super::{Forward, NullReturn, Parameter, Summaries, Summary, When};
@@ -99,6 +100,7 @@ fn summarize<'t>(unit: &Unit<'t>, method: Node<'t>) -> Option<Summary> {
             .and_then(|body| unit.function(body))
             .is_some_and(|function| !function.can_return()),
         only_reads: body.is_some_and(|body| purity::only_reads(unit, body)),
+        calls: called_names(body),
         ..Summary::default()
     };
     let exits = body
@@ -152,6 +154,14 @@ fn summarize<'t>(unit: &Unit<'t>, method: Node<'t>) -> Option<Summary> {
             .map(|field| field.name.text().into());
     }
     Some(summary)
+}
+
+fn called_names(body: Option<Node<'_>>) -> Box<[u32]> {
+    let calls = body.into_iter().flat_map(Node::descendants).filter(|node| node.kind().is_invocation());
+    let mut names = Vec::from_iter(calls.map(|call| name_key(call.callee_name())));
+    names.sort_unstable();
+    names.dedup();
+    names.into()
 }
 
 /// A method that asks a map for a key first, or has the map fill it in, does not hand on a null.

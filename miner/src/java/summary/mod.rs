@@ -4,6 +4,7 @@
 //! what another gives, the summary names that other method, and whoever asks follows the name.
 
 mod extract;
+mod helpers;
 mod lookup;
 mod purity;
 mod when;
@@ -44,6 +45,8 @@ pub(crate) struct Summary {
     pub getter_of: Option<SmolStr>,
     /// Calling it changes nothing.
     only_reads: bool,
+    /// The sorted hashes of the names of what it calls.
+    calls: Box<[u32]>,
 }
 
 pub(crate) struct Parameter {

@@ -224,7 +224,7 @@ impl<'t> Unit<'t> {
     }
 
     /// This file's tree may lack the bodies of the members that no pattern can match.
-    fn whole_summaries(&self, class: &str) -> Option<Arc<Summaries>> {
+    pub(super) fn whole_summaries(&self, class: &str) -> Option<Arc<Summaries>> {
         if self.declares(class) {
             let read = || Arc::new(Summaries::of_source(self.tree.text().to_owned()));
             return Some(Arc::clone(self.reread_summaries.get_or_init(read)));
