@@ -31,12 +31,14 @@ await expectPage("Sign in with GitHub");
 await other.reload();
 await other.getByText("Sign in with GitHub").waitFor();
 
-await signIn("/i/1/templates/nothing");
+await signIn("/i/1/teach");
+await page.goto(`${server}/i/9`);
 await expectPage("Nothing here");
 await page.getByRole("banner").getByText("ana").waitFor();
 
 // An open overview says when it cannot follow, and when its session has ended.
 await other.goto(`${server}/i/1/teach`);
+await page.goto(`${server}/i/1/teach`);
 await control("link", "Overview").click();
 await page.getByText("This page follows it").waitFor();
 await ask("outage");
