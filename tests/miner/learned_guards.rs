@@ -80,6 +80,15 @@ fn nothing_is_skipped_that_checks_or_does_not_need_the_value() {
 }
 
 #[test]
+fn nothing_is_skipped_in_a_transaction() {
+    let (shop, method) = (leaving_by(["return;"; 3]), format!("void list(File dir) {{\n{FETCH}\n{USE}\n}}"));
+
+    assert!(offered(&shop, &method).unwrap().contains("return;"));
+    assert_eq!(offered(&shop, &format!("@Transactional {method}")), None);
+    assert_eq!(offered(&shop, &format!("@Transactional class Inner {{\n{method}\n}}")), None);
+}
+
+#[test]
 fn fixes_that_throw_teach_their_exception_but_not_their_message() {
     let shop = leaving_by(["throw new IOException(\"vault \" + dir);"; 3]);
     let file = shop.reviewer().templates().to_toml();

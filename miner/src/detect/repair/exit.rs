@@ -42,9 +42,12 @@ fn can_skip<'t>(unit: &Unit<'t>, next: Node<'t>, name: &str) -> bool {
     let rest = Vec::from_iter(statements.skip_while(|each| *each != next));
     let is_check = |code: Node<'_>| starts_with_word(code.name(), &CHECKS);
     let refuses = |node: Node<'_>| node.kind() == Kind::Throw || node.kind() == Kind::Call && is_check(node);
+    // The exception rolls a transaction back, and a quiet exit would commit half of the work.
+    let is_transaction = |outer: Node<'_>| outer.annotation("Transactional").is_some();
     // An `else` may be just what a missing value calls for.
     next.child(Role::Else).is_none()
         && !next.member().is_some_and(is_check)
+        && !next.ancestors().any(is_transaction)
         && !rest.iter().flat_map(|statement| statement.descendants()).any(refuses)
         && all_need(unit, &rest, name)
 }

@@ -35,8 +35,6 @@ fn find<'t>(unit: &Unit<'t>, test: Node<'t>) -> Option<Finding> {
     }
     let evidence =
         format!("The test is false when {} is the first element.", quote(argument(search, 0)?.text()));
-    Some(
-        Finding::new(test, format!("{} misses position 0", quote(test.text())), evidence)
-            .with_fix(test.child(Role::Operator)?.range(), ">=".to_owned()),
-    )
+    // No button: `> 0` is right for "has an element before it", and `>=` would break that.
+    Some(Finding::new(test, format!("{} misses position 0", quote(test.text())), evidence))
 }
