@@ -145,10 +145,7 @@ impl Need<'_> {
             let outer = if self.order == Order::Before { Some(owner) } else { runner };
             return outer.is_some_and(|outer| self.at(unit, outer) == Pairing::Met);
         }
-        let is_private = owner
-            .child_of_kind(Kind::Modifiers)
-            .is_some_and(|all| all.leaves().any(|word| word.text() == "private"));
-        if owner.kind() != Kind::Method || !is_private || self.depth == MAX_DEPTH {
+        if owner.kind() != Kind::Method || !owner.has_modifier("private") || self.depth == MAX_DEPTH {
             return false;
         }
         let key = (Default::default(), owner.name());
