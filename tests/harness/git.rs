@@ -1,6 +1,6 @@
 //! Bare repositories, made and read with the git program.
 
-use std::io::Write;
+use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -69,6 +69,17 @@ impl Git {
     pub fn tip(&self, branch: &str) -> Option<String> {
         let id = self.try_run(&["rev-parse", "--verify", &format!("refs/heads/{branch}")], b"").ok()?;
         Some(String::from_utf8(id).unwrap().trim().to_owned())
+    }
+
+    /// Stops counting at `limit`, since a few trees can stand for more files than git could ever list.
+    pub fn has_more_files_than(&self, commit: &str, limit: usize) -> bool {
+        let mut git = command();
+        git.arg("--git-dir").arg(&self.0).args(["ls-tree", "-r", "--name-only", commit]);
+        let mut child = git.stdout(Stdio::piped()).spawn().unwrap();
+        let has_more = BufReader::new(child.stdout.take().unwrap()).lines().nth(limit).is_some();
+        // Its output is closed by now, which ends it.
+        child.wait().unwrap();
+        has_more
     }
 
     pub fn run(&self, args: &[&str]) -> String {

@@ -43,6 +43,11 @@ impl Error {
             if CAUSES.iter().any(|cause| message.contains(cause)))
     }
 
+    /// GitHub gave up on a diff. It says so with 422, 500 or 503.
+    pub fn is_diff_too_large(&self) -> bool {
+        matches!(self, Self::Refused { message, .. } if message.contains("diff is taking too long"))
+    }
+
     /// GitHub stumbled. The same request may work in a moment, and a write may still take effect.
     pub fn is_passing(&self) -> bool {
         match self {

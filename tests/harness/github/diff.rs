@@ -2,7 +2,13 @@
 
 use std::ops::Range;
 
-use super::{Repository, State};
+use http::StatusCode;
+use serde_json::json;
+
+use super::{Answer, Refusal, Repository, State};
+
+/// GitHub gives up on a diff after some seconds. Counting the head's files does so alike on every machine.
+const MAX_FILES: usize = 200_000;
 
 pub(super) struct ChangedFile<'a> {
     pub path: String,
@@ -34,7 +40,16 @@ pub(super) fn changed_files<'a>(
     repository: &'a Repository,
     base_branch: &str,
     head: &str,
-) -> Vec<ChangedFile<'a>> {
+) -> Answer<Vec<ChangedFile<'a>>> {
+    if repository.git.has_more_files_than(head, MAX_FILES) {
+        // As in googleapis/repo-automation-bots#4475.
+        let body = json!({
+            "message": "Server Error: Sorry, this diff is taking too long to generate.",
+            "errors": [{ "resource": "PullRequest", "field": "diff", "code": "not_available" }],
+            "documentation_url": "",
+        });
+        return Err(Refusal(StatusCode::UNPROCESSABLE_ENTITY, body));
+    }
     let range = format!("refs/heads/{base_branch}...{head}");
     let diff = move |options: &[&str]| {
         let output =
@@ -60,5 +75,5 @@ pub(super) fn changed_files<'a>(
         };
         files.push(ChangedFile { path, patch: Box::new(patch) });
     }
-    files
+    Ok(files)
 }

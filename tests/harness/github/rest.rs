@@ -120,7 +120,7 @@ pub(super) async fn files(
     let state = shared.lock();
     let repository = state.visible(installation, &owner, &name)?;
     let pull = repository.pull(number)?;
-    let mut files = changed_files(&state, repository, &pull.base_branch, &pull.head);
+    let mut files = changed_files(&state, repository, &pull.base_branch, &pull.head)?;
     files.truncate(MAX_FILES);
     Ok(page(&state.url, &uri, &files, |page| {
         page.iter().map(|file| state.file_json(&file.path, file.patch())).collect()

@@ -43,7 +43,7 @@ pub(super) async fn create(
 ) -> Answer {
     let mut state = shared.lock();
     let repository = state.visible(installation, &owner, &name)?;
-    let files = changed_files(&state, repository, &repository.pull(number)?.base_branch, &review.commit_id);
+    let files = changed_files(&state, repository, &repository.pull(number)?.base_branch, &review.commit_id)?;
     let is_unresolvable = review.comments.iter().any(|draft| state.unresolvable.contains(&draft.path));
     let misplaced = (review.comments.iter().find_map(|draft| problem(draft, &files)))
         .or(is_unresolvable.then_some("Path could not be resolved"));

@@ -133,9 +133,7 @@ async fn review(
         return skip("the pull request is closed");
     }
     // A repository with no Java is mirrored once a pull request brings some.
-    if !installation.folder.mirror(repository.id).exists()
-        && thread.diff().await.context("reading the diff")?.is_empty()
-    {
+    if !installation.folder.mirror(repository.id).exists() && !may_change_java(&thread).await? {
         return skip("the pull request changes no Java");
     }
 
@@ -175,6 +173,14 @@ async fn review(
     match excuse {
         Some(reason) => skip(reason),
         None => context.speak(&wanted, &history).await,
+    }
+}
+
+async fn may_change_java(thread: &Thread<'_>) -> anyhow::Result<bool> {
+    match thread.diff().await {
+        // Asking again would not help. The mirror will tell, within our own limits.
+        Err(error) if error.is_diff_too_large() => Ok(true),
+        diff => Ok(!diff.context("reading the diff")?.is_empty()),
     }
 }
 
