@@ -312,6 +312,7 @@ fn a_declaration_is_matched_by_the_modifiers_and_types_that_it_names() {
 fn a_statement_teaches_nothing_about_a_result_that_is_used() {
     for (before, after) in [("s.trim();", "s = s.trim();"), ("s.trim()", "s = s.trim()")] {
         let shop = taught(before, after);
+        assert_eq!(shop.offer("text.trim();").title, "Assign the result of `trim()`");
         shop.check_fix("text.trim();", "text = text.trim();");
         shop.check_silent("other = text.trim();\nnames.add(text.trim());\ndir.getName().trim();");
     }

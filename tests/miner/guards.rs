@@ -165,6 +165,7 @@ fn a_catch_gains_its_statement_unless_it_has_it_or_rethrows() {
 
     shop.check_fix(&catching("    return; // stop\n"), &catching(&format!("{restore}    return; // stop\n")));
     shop.check_fix(&catching(""), &catching(restore));
+    shop.advice(&format!("{}\ndir.delete();", catching("")));
     shop.check_silent(&catching("    throw e;\n"));
     shop.check_silent(&format!("while (dir.exists()) {{ {} }}", catching("")));
 }

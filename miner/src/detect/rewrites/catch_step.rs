@@ -6,8 +6,12 @@ use super::edit::Edit;
 use super::site::within_function;
 use super::wording::how_many;
 use super::{Effect, RewriteKind, technique};
+use crate::detect::Remedy;
+use crate::java::flow::body_around;
 use crate::java::pattern::Pattern;
-use crate::java::{Kind, Node, Role, Unit, starts_with_word};
+use crate::java::pattern::matcher::Match;
+use crate::java::pattern::rewrite::{Place, standalone};
+use crate::java::{Kind, Node, Role, Unit, is_logging, starts_with_word};
 use crate::model::{Evidence, Labels, PatchType, Technique};
 
 pub(super) fn recognize(edit: &Edit<'_>) -> Option<Effect> {
@@ -27,7 +31,7 @@ pub(super) struct CatchStep;
 
 impl RewriteKind for CatchStep {
     fn explain(&self, pattern: &Pattern, evidence: &Evidence) -> String {
-        if pattern.rule.uses.iter().any(|caught| caught.contains("Interrupted")) {
+        if is_about_interrupt(pattern) {
             return "Catching it clears the thread's interrupt flag, so the callers never learn that they were asked to stop.".to_owned();
         }
         format!("Earlier fixes added this step where it was missing.{}", how_many(evidence, "have it"))
@@ -52,6 +56,40 @@ impl RewriteKind for CatchStep {
     fn least_confidence(&self) -> f64 {
         0.7
     }
+
+    fn remedy<'t>(
+        &self,
+        place: &Place<'_, 't>,
+        pattern: &Pattern,
+        found: &Match<'t>,
+        _: Option<Node<'t>>,
+    ) -> Option<Remedy> {
+        Some(match Remedy::of_patch(place, pattern, found)? {
+            Remedy::Patch { splice, imports } if is_about_interrupt(pattern) && works_on(found.nodes[0]) => {
+                let note = "With the flag set, any wait in the code that follows fails at once.".to_owned();
+                Remedy::Advice {
+                    example: standalone(place.unit.tree.text(), &splice),
+                    imports,
+                    note: Some(note),
+                }
+            }
+            remedy => remedy,
+        })
+    }
+}
+
+fn is_about_interrupt(pattern: &Pattern) -> bool {
+    pattern.rule.uses.iter().any(|caught| caught.contains("Interrupted"))
+}
+
+/// Whether the method goes on to other calls after the `catch`.
+fn works_on(clause: Node<'_>) -> bool {
+    let last = clause.child(Role::Body).and_then(|body| body.parts().last());
+    let end = clause.parent().unwrap_or(clause).range().end;
+    let is_later_work =
+        |call: Node<'_>| call.kind() == Kind::Call && call.range().start >= end && !is_logging(call);
+    last.is_none_or(|last| !matches!(last.kind(), Kind::Return | Kind::Throw))
+        && body_around(clause).is_some_and(|body| body.descendants().any(is_later_work))
 }
 
 /// Whether a `catch` hands control back to a caller who could want to know.

@@ -108,6 +108,14 @@ impl Words<'_> {
                 code(caught)
             );
         }
+        let assigned = new.parts().next().filter(|only| only.kind() == Kind::Assignment);
+        if let Some(call) = old.parts().next().filter(|call| call.is_statement_expression())
+            && assigned
+                .and_then(|store| store.child(Role::Right))
+                .is_some_and(|value| value.hash() == call.hash())
+        {
+            return format!("Assign the result of {}", self.callee(call));
+        }
         if pattern.shape() == TemplateShape::Guard {
             let added = new
                 .parts()

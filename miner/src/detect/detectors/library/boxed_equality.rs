@@ -35,9 +35,15 @@ fn find<'t>(unit: &Unit<'t>, test: Node<'t>) -> Option<Finding> {
             && ["short", "int", "long", "float", "double"].iter().any(|name| of.unboxed().is(name))
     };
     let boxed = unit.type_of(left).filter(is_box)?;
-    if unit.type_of(right)? != boxed || identity::is_shortcut(test, left, right) {
+    if unit.type_of(right)? != boxed
+        || identity::is_shortcut(test, left, right)
+        || identity::is_explained(test)
+    {
         return None;
     }
     let title = format!("Two `{}` objects are compared with `{}`", boxed.to_source(), test.operator());
-    Some(identity::finding(test, left, right, title))
+    Some(
+        identity::finding(test, left, right, title)
+            .with_fix(test.range(), identity::by_value(test, left, right)),
+    )
 }

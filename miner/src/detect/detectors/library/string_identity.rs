@@ -36,13 +36,23 @@ fn find<'t>(unit: &Unit<'t>, test: Node<'t>) -> Option<Finding> {
     }
     // Code that interns its strings means to compare them so.
     if identity::is_shortcut(test, left, right)
+        || identity::is_explained(test)
         || test.member()?.text().contains(".intern()")
         || is_marker(unit, left, right)
         || is_marker(unit, right, left)
     {
         return None;
     }
-    Some(identity::finding(test, left, right, format!("Two strings are compared with `{}`", test.operator())))
+    let finding =
+        identity::finding(test, left, right, format!("Two strings are compared with `{}`", test.operator()));
+    // An object that keeps a string may be asking whether it was handed that very one back.
+    let is_kept = |side: Node<'t>| unit.variable_of(side).is_some_and(|variable| variable.is_field());
+    let may_be_meant = !left.is_constant() && !right.is_constant() && is_kept(left) != is_kept(right);
+    Some(if may_be_meant {
+        finding
+    } else {
+        finding.with_fix(test.range(), identity::by_value(test, left, right))
+    })
 }
 
 /// The test asks whether a variable still holds the very object that it was given.
