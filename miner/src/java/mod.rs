@@ -31,7 +31,7 @@ pub(crate) use syntax::idioms::{
     copyright_holder, is_assertion, is_constant_name, is_generated, is_incidental, is_logging, is_test_path,
     starts_with_word,
 };
-pub(crate) use syntax::lex::{has_comment, spans, words};
+pub(crate) use syntax::lex::{comments, has_comment, name_key, spans, words};
 pub(crate) use syntax::outline::{Item, Outline};
 #[cfg(feature = "bench")]
 pub(crate) use syntax::parse::parse_plainly;

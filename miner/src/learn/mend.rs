@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 use smol_str::SmolStr;
 
@@ -81,8 +80,7 @@ pub(crate) fn in_file(path: &str, texts: [&str; 2], projects: &[Project<'_>; 2])
 
 /// Where the members are that the other file does not have, token for token.
 fn changed(file: &Outline<'_>, other: &Outline<'_>) -> Vec<Range<usize>> {
-    let present = FxHashSet::from_iter(other.members().map(|item| item.hash));
-    file.members().filter(|item| !present.contains(&item.hash)).map(|item| file.range(item)).collect()
+    file.absent_from(other).into_iter().map(|item| file.range(item)).collect()
 }
 
 fn overlaps(member: Node<'_>, ranges: &[Range<usize>]) -> bool {

@@ -89,12 +89,16 @@ fn file(Inquiry { project, text, .. }: Inquiry<'_>) -> Vec<(usize, Seen)> {
     });
     let usages = BTreeSet::from_iter(calls.flat_map(|call| pair::usages(&unit, call)));
 
-    let methods = outline.members().filter(|item| item.is_code()).map(|item| item.hash as u32).collect();
+    let methods =
+        outline.members().filter(|item| item.is_code()).map(|item| outline.hash(item) as u32).collect();
     let found = detectors::detect(&unit, &Vec::from_iter(detectors::all()), &|_| true);
     let findings = found.iter().filter(|each| each.counts_in_calibration()).map(|each| {
         // A finding about a class as a whole is as old as the member that follows it.
-        let member = outline.members().find(|item| each.finding.range.start < outline.range(item).end);
-        Seen::Finding { detector: each.detector.id.into(), member: member.map(|item| item.hash as u32) }
+        let member = outline.member_from(each.finding.range.start);
+        Seen::Finding {
+            detector: each.detector.id.into(),
+            member: member.map(|item| outline.hash(item) as u32),
+        }
     });
     let all = usages.into_iter().map(Seen::Usage).chain([Seen::Methods(methods)]).chain(findings);
     all.map(|seen| (0, seen)).collect()

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use smol_str::SmolStr;
+use xxhash_rust::xxh3::xxh3_64;
 
 use crate::model::SkipReason;
 use crate::model::limits::{MAX_ENTRIES, MAX_PATH_BYTES};
@@ -28,6 +29,8 @@ impl FileId {
 pub(crate) struct Folder {
     files: BTreeMap<SmolStr, FileId>,
     folders: BTreeMap<SmolStr, Arc<Folder>>,
+    /// A bit for the name of each folder below, so that a search passes over most modules.
+    names: [u64; 8],
     /// What listing everything below would give, with a shared folder counted wherever it occurs.
     entries: u64,
     path_bytes: u64,
@@ -57,7 +60,10 @@ impl Folder {
         self.count(1, path.len() as u64);
         match path.split_once('/') {
             Some((first, rest)) => {
-                Arc::make_mut(self.folders.entry(first.into()).or_default()).add_file(rest, id)
+                let inner = Arc::make_mut(self.folders.entry(first.into()).or_default());
+                inner.add_file(rest, id);
+                let below = inner.names;
+                self.note_names(first, below);
             }
             None => drop(self.files.insert(path.into(), id)),
         }
@@ -70,8 +76,50 @@ impl Folder {
             let entries = folder.entries.saturating_add(1);
             let names = entries.saturating_mul(name.len() as u64 + 1);
             self.count(entries, names.saturating_add(folder.path_bytes));
+            self.note_names(name, folder.names);
             self.folders.insert(name.into(), folder);
         }
+    }
+
+    fn note_names(&mut self, name: &str, below: [u64; 8]) {
+        self.names.iter_mut().zip(below).for_each(|(own, more)| *own |= more);
+        let (word, bit) = bit_of(name);
+        self.names[word] |= bit;
+    }
+
+    /// The folders whose paths end with these names, each with its path. Those nearest the root come first.
+    pub fn find_all(&self, names: &[&str]) -> Vec<(String, Arc<Folder>)> {
+        fn search(
+            folder: &Folder,
+            path: &mut Vec<SmolStr>,
+            wanted: (&[&str], &[(usize, u64)]),
+            found: &mut Vec<(usize, String, Arc<Folder>)>,
+        ) {
+            let (names, bits) = wanted;
+            let rest = || {
+                names[1..].iter().try_fold(folder.folders.get(names[0])?, |at, name| at.folders.get(*name))
+            };
+            if let Some(last) = rest() {
+                let whole = Vec::from_iter(path.iter().map(SmolStr::as_str).chain(names.iter().copied()));
+                found.push((path.len(), whole.join("/"), Arc::clone(last)));
+            }
+            for (name, inner) in &folder.folders {
+                if bits.iter().all(|(word, bit)| inner.names[*word] & bit != 0) {
+                    path.push(name.clone());
+                    search(inner, path, wanted, found);
+                    path.pop();
+                }
+            }
+        }
+        let mut found = Vec::new();
+        search(
+            self,
+            &mut Vec::new(),
+            (names, &Vec::from_iter(names.iter().map(|name| bit_of(name)))),
+            &mut found,
+        );
+        found.sort_by_key(|(depth, ..)| *depth);
+        found.into_iter().map(|(_, path, folder)| (path, folder)).collect()
     }
 
     pub fn is_empty(&self) -> bool {
@@ -101,6 +149,12 @@ impl Folder {
             folder.collect_java(&join(name), found);
         }
     }
+}
+
+/// The word and the bit of [`Folder::names`] that stand for a name.
+fn bit_of(name: &str) -> (usize, u64) {
+    let hash = xxh3_64(name.as_bytes()) as usize;
+    (hash / 64 % 8, 1 << (hash % 64))
 }
 
 /// Where a project's files are kept.

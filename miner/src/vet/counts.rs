@@ -1,5 +1,6 @@
 //! Counts, in one repository as it stands, the places with each defect and with each patch.
 
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::hash::{Hash, Hasher};
 use std::sync::{Arc, OnceLock};
@@ -201,9 +202,11 @@ impl RuleCounter {
             asked_as[rule].is_some_and(is_open) && self.patterns[rule].rule.for_tests == is_test
         };
         let Some(tree) = self.index.parse(text, wanted) else { return Vec::new() };
-        let (unit, outline) = (Unit::new(&tree, project), Outline::new(tree.text()));
-        let members =
-            Vec::from_iter(outline.members().map(|item| (outline.range(item).end, item.hash as u32)));
+        let (unit, outline) = (Unit::new(&tree, project), OnceCell::new());
+        let member_at = |offset: usize| {
+            let outline = outline.get_or_init(|| Outline::new(tree.text()));
+            outline.member_from(offset).map(|item| outline.hash(item) as u32)
+        };
         self.index
             .matches(&unit, wanted)
             .into_iter()
@@ -211,9 +214,7 @@ impl RuleCounter {
                 let pattern: &Pattern = &self.patterns[rule];
                 let verdict = Some(judge_existing(&unit, pattern, side, &found))
                     .filter(|verdict| !matches!(verdict, Judgement::Irrelevant(_)))?;
-                let member = members
-                    .get(members.partition_point(|(end, _)| *end <= found.range().start))
-                    .map(|(_, hash)| *hash);
+                let member = member_at(found.range().start);
                 let facts = pattern.patch.is_none().then(|| Facts::of_origin(&unit, found.nodes[0]));
                 Some((asked_as[rule]?, Sighting { is_patched: verdict == Judgement::Fixed, member, facts }))
             })

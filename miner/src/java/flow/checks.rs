@@ -8,6 +8,11 @@ use crate::model::Obligation;
 const SHORT_TRY: usize = 5;
 
 pub(super) fn status<'t>(unit: &Unit<'t>, origin: Node<'t>, obligation: Obligation) -> Status<'t> {
+    // The paths are dearer to follow than a name is to read, and cheaper than a type is to find.
+    let is_index = || origin.name().to_ascii_lowercase().contains("indexof");
+    if origin.kind() != Kind::Call || obligation == Obligation::Found && !is_index() {
+        return Status::Unneeded;
+    }
     let Some(first) = first_use(unit, origin, obligation).filter(|_| can_need(unit, origin, obligation))
     else {
         return Status::Unneeded;
@@ -37,17 +42,16 @@ fn meaning(node: Node<'_>) -> u64 {
 
 /// Whether the call gives the kind of value that `obligation` is about.
 fn can_need<'t>(unit: &Unit<'t>, origin: Node<'t>, obligation: Obligation) -> bool {
-    let result = unit.type_of(origin);
-    origin.kind() == Kind::Call
-        && match obligation {
-            Obligation::Found => origin.name().to_ascii_lowercase().contains("indexof"),
-            Obligation::Present => result.is_some_and(|held| held.name.contains("Optional")),
-            Obligation::LongEnough => result.is_none_or(|value| {
-                value.dimensions > 0 || unit.as_supertype(&value, "java.util.List").is_some()
-            }),
-            Obligation::NotNull if unit.takes_default(origin) => false,
-            _ => result.is_none_or(|value| !value.is_primitive()),
-        }
+    let result = || unit.type_of(origin);
+    match obligation {
+        Obligation::Found => true,
+        Obligation::Present => result().is_some_and(|held| held.name.contains("Optional")),
+        Obligation::LongEnough => result().is_none_or(|value| {
+            value.dimensions > 0 || unit.as_supertype(&value, "java.util.List").is_some()
+        }),
+        Obligation::NotNull if unit.takes_default(origin) => false,
+        _ => result().is_none_or(|value| !value.is_primitive()),
+    }
 }
 
 enum Use<'t> {
@@ -74,7 +78,7 @@ fn first_use<'t>(unit: &Unit<'t>, origin: Node<'t>, obligation: Obligation) -> O
         let uses = unit.uses(&variable);
         let mut checks = uses_of_copies(unit, &uses, origin);
         checks.retain(|place| is_check(carrier(*place), obligation));
-        let is_use = |step| matches!(step, Step::Done(node) if uses.contains(&node) || checks.contains(&node));
+        let is_use = |step| matches!(step, Step::Done(node) if node.kind() == Kind::Name && (uses.contains(&node) || checks.contains(&node)));
         let is_overwritten = |step| {
             matches!(step, Step::Done(node) if node.kind() == Kind::Assignment && node.child(Role::Left).is_some_and(|left| uses.contains(&left)))
         };

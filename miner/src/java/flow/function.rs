@@ -3,9 +3,8 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
-
 use super::graph::{ENTRY, EXIT, Graph, Step};
+use super::lists::Lists;
 use super::solver::solve;
 use super::values::{State, Value, Values};
 use crate::java::{Kind, Node, Role, Unit};
@@ -13,8 +12,9 @@ use crate::java::{Kind, Node, Role, Unit};
 /// A method, constructor, initializer or lambda.
 pub(crate) struct Function<'t> {
     graph: Graph<'t>,
-    /// The reachable steps in which each node, by its index, is done.
-    done: FxHashMap<u32, Vec<usize>>,
+    body: Node<'t>,
+    /// For each node of the body, the reachable steps in which it is done.
+    done: Lists,
     values: OnceCell<Option<Vec<Option<State<'t>>>>>,
 }
 
@@ -62,20 +62,25 @@ impl<'t> Unit<'t> {
 
 impl<'t> Function<'t> {
     fn of(body: Node<'t>) -> Option<Self> {
-        let (graph, mut done) = (Graph::of(body)?, FxHashMap::<_, Vec<_>>::default());
+        let graph = Graph::of(body)?;
+        let mut done = Vec::with_capacity(graph.by_order.len());
         for &step in &graph.by_order {
             if let Step::Done(node) = graph.steps[step] {
-                done.entry(node.index()).or_default().push(step);
+                done.push(((node.index() - body.index()) as usize, step));
             }
         }
-        Some(Self { graph, done, values: OnceCell::new() })
+        Some(Self { graph, body, done: Lists::of(body.indices().len(), &done), values: OnceCell::new() })
+    }
+
+    fn steps_of(&self, node: Node<'t>) -> &[usize] {
+        if self.body.contains(node) { &self.done[(node.index() - self.body.index()) as usize] } else { &[] }
     }
 
     fn states_at(&self, unit: &Unit<'t>, node: Node<'t>) -> Option<impl Iterator<Item = &State<'t>>> {
         let states =
             self.values.get_or_init(|| solve(&self.graph, &Values(unit), [(ENTRY, State::default())]));
         let states = states.as_ref()?;
-        Some(self.done.get(&node.index())?.iter().filter_map(|step| states[*step].as_ref()))
+        Some(self.steps_of(node).iter().filter_map(|step| states[*step].as_ref()))
     }
 
     /// Whether some path reaches a `return` or the function's end.
@@ -86,7 +91,7 @@ impl<'t> Function<'t> {
     /// Whether some path evaluates an expression, or runs a statement to its end without jumping out.
     /// A `return`, `throw`, `break` or `continue` counts as completed when it is reached.
     pub fn completes(&self, node: Node<'t>) -> bool {
-        self.done.contains_key(&node.index())
+        !self.steps_of(node).is_empty()
     }
 
     /// The steps that can follow `after` (or the function's start) on some path, loops aside in the
@@ -96,15 +101,23 @@ impl<'t> Function<'t> {
     /// obligation ("can `Exit` or `Escape` be reached without the release?").
     pub fn reachable(&self, after: Option<Step<'t>>, stops: impl Fn(Step<'t>) -> bool) -> Vec<Step<'t>> {
         let Graph { steps, successors, by_order, .. } = &self.graph;
-        let starts =
-            by_order.iter().filter(|step| after.map_or(**step == ENTRY, |after| steps[**step] == after));
-        let mut pending = Vec::from_iter(starts.flat_map(|step| &successors[*step]).copied());
-        let mut is_reached = vec![false; steps.len()];
+        let starts = match after {
+            None => &[ENTRY],
+            Some(Step::Done(node)) => self.steps_of(node),
+            Some(other) => &Vec::from_iter(by_order.iter().copied().filter(|step| steps[*step] == other)),
+        };
+        let mut pending = Vec::from_iter(starts.iter().flat_map(|step| &successors[*step]).copied());
+        let (mut is_reached, mut count) = (vec![false; steps.len()], 0);
         while let Some(step) = pending.pop() {
-            if !std::mem::replace(&mut is_reached[step], true) && !stops(steps[step]) {
-                pending.extend(&successors[step]);
+            if !std::mem::replace(&mut is_reached[step], true) {
+                count += 1;
+                if !stops(steps[step]) {
+                    successors[step].iter().for_each(|next| pending.push(*next));
+                }
             }
         }
-        by_order.iter().filter(|step| is_reached[**step]).map(|step| steps[*step]).collect()
+        let mut reached = Vec::with_capacity(count);
+        reached.extend(by_order.iter().filter(|step| is_reached[**step]).map(|step| steps[*step]));
+        reached
     }
 }

@@ -4,6 +4,7 @@
 //! step for "true" and one for "false", and any call may lead to a handler. A `finally` block is
 //! copied onto each way out of its `try`, so one node of the tree can have several steps.
 
+use super::lists::Lists;
 use crate::java::{Kind, Node, Role, is_logging};
 
 /// Nested `finally` blocks multiply. A method of a thousand lines has about ten thousand steps.
@@ -28,12 +29,11 @@ pub(crate) enum Step<'t> {
     Throws(Node<'t>),
 }
 
-#[derive(Default)]
 pub(super) struct Graph<'t> {
     pub steps: Vec<Step<'t>>,
-    pub successors: Vec<Vec<usize>>,
+    pub successors: Lists,
     /// Only those that can be reached from the entry.
-    pub predecessors: Vec<Vec<usize>>,
+    pub predecessors: Lists,
     /// The steps that can be reached, each after those that lead to it, loops aside.
     pub by_order: Vec<usize>,
     /// Each step's position in that order.
@@ -53,7 +53,8 @@ enum Frame<'t> {
 }
 
 struct Builder<'t> {
-    graph: Graph<'t>,
+    steps: Vec<Step<'t>>,
+    edges: Vec<(usize, usize)>,
     /// The step that the next one follows. `None` in code that cannot be reached.
     at: Option<usize>,
     frames: Vec<Frame<'t>>,
@@ -62,51 +63,49 @@ struct Builder<'t> {
 impl<'t> Graph<'t> {
     /// `None` if it would be too large.
     pub fn of(body: Node<'t>) -> Option<Self> {
-        let graph = Self {
-            steps: vec![Step::Join, Step::Exit, Step::Escape],
-            successors: vec![Vec::new(); 3],
-            ..Self::default()
-        };
-        let mut builder = Builder { graph, at: Some(ENTRY), frames: Vec::new() };
+        // About every second node of a body is a step.
+        let expected = MAX_STEPS.min(body.indices().len());
+        let (steps, edges) = (Vec::with_capacity(expected), Vec::with_capacity(expected));
+        let mut builder = Builder { steps, edges, at: Some(ENTRY), frames: Vec::new() };
+        builder.steps.extend([Step::Join, Step::Exit, Step::Escape]);
         builder.run(body);
         builder.go_to(EXIT);
-        (!builder.is_full()).then(|| builder.graph.ordered())
+        (!builder.is_full()).then(|| Self::ordered(builder.steps, builder.edges))
     }
 
     /// Reverse post-order, in which the solver needs the fewest rounds.
-    fn ordered(mut self) -> Self {
-        self.predecessors = vec![Vec::new(); self.steps.len()];
-        let mut path = vec![(ENTRY, self.successors[ENTRY].len())];
+    fn ordered(steps: Vec<Step<'t>>, edges: Vec<(usize, usize)>) -> Self {
+        let (count, successors) = (steps.len(), Lists::of(steps.len(), &edges));
+        let (mut arrivals, mut by_order) = (Vec::with_capacity(edges.len()), Vec::with_capacity(count));
+        let (mut path, mut is_seen) = (Vec::with_capacity(count), vec![false; count]);
+        path.push((ENTRY, &successors[ENTRY]));
         while let Some((step, left)) = path.last_mut() {
-            let Some(last) = left.checked_sub(1) else {
-                self.by_order.push(*step);
+            // The last successor first, which puts a loop's body before what follows the loop.
+            let Some(&next) = left.split_off_last() else {
+                by_order.push(*step);
                 path.pop();
                 continue;
             };
-            // The last successor first, which puts a loop's body before what follows the loop.
-            let next = self.successors[*step][last];
-            *left = last;
-            self.predecessors[next].push(*step);
-            if self.predecessors[next].len() == 1 {
-                path.push((next, self.successors[next].len()));
+            arrivals.push((next, *step));
+            if !std::mem::replace(&mut is_seen[next], true) {
+                path.push((next, &successors[next]));
             }
         }
-        self.by_order.reverse();
-        self.order = vec![0; self.steps.len()];
-        self.by_order.iter().enumerate().for_each(|(position, step)| self.order[*step] = position);
-        self
+        by_order.reverse();
+        let mut order = vec![0; count];
+        by_order.iter().enumerate().for_each(|(position, step)| order[*step] = position);
+        Self { steps, predecessors: Lists::of(count, &arrivals), successors, by_order, order }
     }
 }
 
 impl<'t> Builder<'t> {
     fn is_full(&self) -> bool {
-        self.graph.steps.len() > MAX_STEPS
+        self.steps.len() > MAX_STEPS
     }
 
     fn detached(&mut self, step: Step<'t>) -> usize {
-        self.graph.steps.push(step);
-        self.graph.successors.push(Vec::new());
-        self.graph.steps.len() - 1
+        self.steps.push(step);
+        self.steps.len() - 1
     }
 
     fn join(&mut self) -> usize {
@@ -114,9 +113,7 @@ impl<'t> Builder<'t> {
     }
 
     fn link(&mut self, to: usize) {
-        if let Some(from) = self.at {
-            self.graph.successors[from].push(to);
-        }
+        self.edges.extend(self.at.map(|from| (from, to)));
     }
 
     fn go_to(&mut self, to: usize) {
@@ -353,13 +350,13 @@ impl<'t> Builder<'t> {
     fn may_throw(&mut self, step: Step<'t>) {
         let from = self.at;
         self.push(step);
-        let mut targets = Vec::new();
+        let (thrower, edges) = (self.steps.len() - 1, &mut self.edges);
         let is_stopped = self.frames.iter().rev().any(|frame| match *frame {
             Frame::Target { .. } => false,
-            Frame::Catches { handler, catches_all } => (targets.push(handler), catches_all).1,
-            Frame::Finally { on_exception, .. } => (targets.push(on_exception), true).1,
+            Frame::Catches { handler, catches_all } => (edges.push((thrower, handler)), catches_all).1,
+            Frame::Finally { on_exception, .. } => (edges.push((thrower, on_exception)), true).1,
         });
-        targets.into_iter().chain((!is_stopped).then_some(ESCAPE)).for_each(|target| self.link(target));
+        edges.extend((!is_stopped).then_some((thrower, ESCAPE)));
         self.at = from;
     }
 

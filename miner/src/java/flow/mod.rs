@@ -7,6 +7,7 @@
 mod checks;
 mod function;
 mod graph;
+mod lists;
 mod null_test;
 mod nullness;
 mod origin;

@@ -409,11 +409,17 @@ impl<'t> Analysis<'t> for Values<'_, 't> {
         if Rc::ptr_eq(a, b) {
             return Rc::clone(a);
         }
-        let joined = a.iter().map(|(slot, code, value)| (*slot, *code, value.join(get(b, *slot))));
-        let others = b.iter().filter(|(slot, ..)| get(a, *slot).is_none());
-        let mut all =
-            Vec::from_iter(joined.chain(others.map(|(slot, code, value)| (*slot, *code, value.join(None)))));
-        all.sort_by_key(|(slot, ..)| *slot);
+        let (mut all, mut others) = (Vec::with_capacity(a.len().max(b.len())), b.iter().peekable());
+        let alone = |(slot, code, value): &(Slot, Node<'t>, Value<'t>)| (*slot, *code, value.join(None));
+        for (slot, code, value) in a.iter() {
+            all.extend(std::iter::from_fn(|| others.next_if(|other| other.0 < *slot)).map(alone));
+            all.push((
+                *slot,
+                *code,
+                value.join(others.next_if(|other| other.0 == *slot).map(|other| &other.2)),
+            ));
+        }
+        all.extend(others.map(alone));
         Rc::new(all)
     }
 }

@@ -114,16 +114,15 @@ impl Declarations {
         let default = if is_interface { Visibility::Public } else { unmarked };
         let keyword =
             |word: &str| node.children().any(|child| child.kind() == Kind::Token && child.text() == word);
+        let uses_lombok = self.imports.iter().any(|import| import.name.starts_with("lombok"));
         let mut class = Class {
             name: name.clone(),
             type_parameters: type_parameters(node),
             supertypes: supertypes(node),
-            members: Vec::new(),
+            members: Vec::with_capacity(node.child(Role::Body).map_or(0, |body| body.parts().count())),
             marks: marks(node, visibility),
             is_interface,
-            has_hidden_members: keyword("enum")
-                || keyword("record")
-                || self.imports.iter().any(|import| import.name.starts_with("lombok")),
+            has_hidden_members: keyword("enum") || keyword("record") || uses_lombok,
         };
         if keyword("enum") {
             class.supertypes.push(Type::named("java.lang.Enum"));
@@ -134,7 +133,6 @@ impl Declarations {
                 ..field(component, component, Visibility::Public)
             });
         }
-        let uses_lombok = self.imports.iter().any(|import| import.name.starts_with("lombok"));
         let has_getter = |field| uses_lombok && [node, field].into_iter().any(asks_for_getters);
         let has_setter = |field| uses_lombok && asks_for_setter(node, field);
         let (body, mut generated) =
@@ -180,7 +178,9 @@ impl Declarations {
 
     /// The single import whose last part is `name`.
     pub fn import_of(&self, name: &str) -> Option<&Import> {
-        self.imports.iter().find(|import| !import.wildcard && simple_name(&import.name) == name)
+        self.imports.iter().find(|import| {
+            import.name.ends_with(name) && !import.wildcard && simple_name(&import.name) == name
+        })
     }
 }
 
@@ -200,7 +200,10 @@ impl Import {
 
 fn dotted_name(declaration: Node<'_>) -> SmolStr {
     let name = declaration.parts().find(|part| matches!(part.kind(), Kind::Name | Kind::QualifiedName));
-    name.into_iter().flat_map(Node::leaves).map(Node::text).collect()
+    match name.map_or("", Node::text) {
+        plain if plain.bytes().all(|byte| byte > b' ' && byte != b'/') => plain.into(),
+        _ => name.into_iter().flat_map(Node::leaves).map(Node::text).collect(),
+    }
 }
 
 pub(super) fn type_parameters(node: Node<'_>) -> Vec<SmolStr> {

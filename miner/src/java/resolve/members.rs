@@ -20,6 +20,7 @@ pub(super) struct Hierarchy {
 }
 
 /// A method, constructor or field, with the types that it has at one use.
+#[derive(Clone)]
 pub(crate) struct Callee {
     pub owner: SmolStr,
     pub parameters: Vec<Type>,
@@ -143,11 +144,9 @@ impl<'t> Unit<'t> {
     /// Whether a type has a method or field of this name, if that can be told.
     pub fn has_member(&self, owner: &Type, name: &str) -> Option<bool> {
         let hierarchy = self.hierarchy(owner);
-        let classes: Vec<ClassRef> =
-            hierarchy.types.iter().filter_map(|each| self.class(&each.name)).collect();
-        let found = classes.iter().any(|class| !class.get().named(name).is_empty());
-        let certain = hierarchy.complete && !classes.iter().any(|class| class.get().has_hidden_members);
-        (found || certain).then_some(found)
+        let mut classes = hierarchy.types.iter().filter_map(|each| self.class(&each.name));
+        let found = classes.clone().any(|class| !class.get().named(name).is_empty());
+        (found || hierarchy.complete && !classes.any(|class| class.get().has_hidden_members)).then_some(found)
     }
 
     /// The class that a type's first member of this name gives.
@@ -251,12 +250,12 @@ impl<'t> Unit<'t> {
                 let overridden = found.iter().any(|(nearer, _)| {
                     nearer.owner != callee.owner && nearer.parameters == callee.parameters
                 });
-                let fits: Vec<Option<bool>> = (call.arguments().zip(&arguments).enumerate())
-                    .map(|(position, (node, argument))| self.accepts(&callee, position, node, argument))
-                    .collect();
-                if !overridden && !fits.contains(&Some(false)) {
-                    found.push((callee, !fits.contains(&None)));
-                }
+                let mut fits = (call.arguments().zip(&arguments).enumerate())
+                    .map(|(position, (node, argument))| self.accepts(&callee, position, node, argument));
+                let is_certain = fits.try_fold(true, |is_certain, fit| {
+                    (fit != Some(false)).then_some(is_certain && fit.is_some())
+                });
+                found.extend(is_certain.filter(|_| !overridden).map(|is_certain| (callee, is_certain)));
             }
         }
         let distance = |callee: &Callee| {
@@ -301,6 +300,15 @@ impl<'t> Unit<'t> {
     /// What a call, `new` or field access refers to. Where overloads cannot be told apart, this is
     /// what they have in common.
     pub fn callee(&self, node: Node<'t>) -> Option<Callee> {
+        if let Some(known) = self.callees.borrow().get(&node.index()) {
+            return known.clone();
+        }
+        let found = self.find_callee(node);
+        self.callees.borrow_mut().insert(node.index(), found.clone());
+        found
+    }
+
+    fn find_callee(&self, node: Node<'t>) -> Option<Callee> {
         let receiver = self.receiver_type(node)?;
         if node.kind() == Kind::FieldAccess {
             return self.field_of(&receiver, node.name());

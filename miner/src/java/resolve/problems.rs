@@ -105,7 +105,7 @@ fn name_problem<'t>(unit: &Unit<'t>, name: Node<'t>) -> Option<Problem> {
     if declared_by(name).is_some_and(|variable| !variable.is_field()) {
         let class = |node: Node<'t>| node.ancestors().find(|outer| outer.kind() == Kind::ClassBody);
         let mut others =
-            unit.scopes().visible(name.text(), name).filter(|other| other.name != name && !other.is_field());
+            unit.visible_variables(name.text(), name).filter(|other| other.name != name && !other.is_field());
         return others.any(|other| class(other.name) == class(name)).then(|| Problem::DuplicateName(text()));
     }
     if !name.is_expression() {

@@ -36,17 +36,17 @@ struct Namesake<'t> {
 }
 
 pub(super) struct Scopes<'t> {
-    /// By their starts. A file can have thousands of variables called `i`.
-    by_name: FxHashMap<&'t str, Vec<Namesake<'t>>>,
+    /// By the hashes of their names, and then by their starts. A file can have thousands of variables called `i`.
+    by_name: FxHashMap<u64, Vec<Namesake<'t>>>,
 }
 
 impl<'t> Scopes<'t> {
     pub fn new(tree: &'t Tree) -> Self {
-        let mut by_name: FxHashMap<&str, Vec<Namesake<'_>>> = FxHashMap::default();
+        let mut by_name: FxHashMap<u64, Vec<Namesake<'_>>> = FxHashMap::default();
         let names = tree.root().descendants().filter(|node| node.kind() == Kind::Name);
         for variable in names.filter_map(declared_by) {
             let start = variable.scope.start.min(variable.name.index());
-            by_name.entry(variable.name.text()).or_default().push(Namesake { variable, start, wider: 0 });
+            by_name.entry(variable.name.hash()).or_default().push(Namesake { variable, start, wider: 0 });
         }
         for all in by_name.values_mut() {
             all.sort_by_key(|each| each.start);
@@ -57,8 +57,8 @@ impl<'t> Scopes<'t> {
         Self { by_name }
     }
 
-    fn in_scope(&self, name: &str, at: Node<'t>) -> impl Iterator<Item = &Variable<'t>> {
-        let all = self.by_name.get(name).map_or(&[][..], Vec::as_slice);
+    fn in_scope(&self, name: u64, at: Node<'t>) -> impl Iterator<Item = &Variable<'t>> {
+        let all = self.by_name.get(&name).map_or(&[][..], Vec::as_slice);
         let mut count = all.partition_point(|each| each.start <= at.index());
         let open = std::iter::from_fn(move || {
             count = up_to_open(all, count, at.index()).checked_sub(1)?;
@@ -67,14 +67,14 @@ impl<'t> Scopes<'t> {
         open.filter(move |variable| variable.scope.contains(&at.index()) || variable.name == at)
     }
 
-    /// The variables called `name` that can be seen from `at`, in source order.
-    pub fn visible(&self, name: &str, at: Node<'t>) -> impl Iterator<Item = &Variable<'t>> {
+    /// The variables with a name of this hash that can be seen from `at`, in source order.
+    pub fn visible(&self, name: u64, at: Node<'t>) -> impl Iterator<Item = &Variable<'t>> {
         let mut found = Vec::from_iter(self.in_scope(name, at));
         found.sort_by_key(|variable| variable.name.index());
         found.into_iter()
     }
 
-    pub fn innermost(&self, name: &str, at: Node<'t>) -> Option<&Variable<'t>> {
+    pub fn innermost(&self, name: u64, at: Node<'t>) -> Option<&Variable<'t>> {
         self.in_scope(name, at).max_by_key(|each| (each.name == at, each.scope.start, each.name.index()))
     }
 }

@@ -12,6 +12,7 @@ use super::jdk;
 use super::members::{Callee, Hierarchy};
 use super::scope::{Scopes, Variable};
 use super::types::{Type, is_primitive_name, simple_name};
+use crate::java::syntax::convert::hash_of;
 use crate::java::syntax::file::Layout;
 use crate::java::syntax::tree::{Kind, Node, Role, Tree};
 
@@ -74,13 +75,23 @@ pub(crate) struct Unit<'t> {
     /// How many types are being inferred, each for the sake of the one before.
     pub(super) inferences: Cell<usize>,
     pub(super) types: RefCell<FxHashMap<u32, Option<Type>>>,
+    pub(super) callees: RefCell<FxHashMap<u32, Option<Callee>>>,
 }
 
 impl<'t> Unit<'t> {
     pub fn new(tree: &'t Tree, classpath: &'t dyn Classpath) -> Self {
+        Self::with(tree, Arc::new(Declarations::of_tree(tree, Visibility::Package)), classpath)
+    }
+
+    /// The same file among other classes.
+    pub fn among(&self, classpath: &'t dyn Classpath) -> Self {
+        Self::with(self.tree, Arc::clone(&self.declarations), classpath)
+    }
+
+    fn with(tree: &'t Tree, declarations: Arc<Declarations>, classpath: &'t dyn Classpath) -> Self {
         Self {
             tree,
-            declarations: Arc::new(Declarations::of_tree(tree, Visibility::Package)),
+            declarations,
             classpath,
             functions: RefCell::default(),
             summaries: OnceCell::new(),
@@ -95,6 +106,7 @@ impl<'t> Unit<'t> {
             hierarchies: RefCell::default(),
             inferences: Cell::new(0),
             types: RefCell::default(),
+            callees: RefCell::default(),
         }
     }
 
@@ -108,23 +120,24 @@ impl<'t> Unit<'t> {
 
     /// The variable of this file that a name declares or uses.
     pub fn variable(&self, name: Node<'t>) -> Option<&Variable<'t>> {
-        (name.kind() == Kind::Name).then(|| self.scopes().innermost(name.text(), name))?
+        (name.kind() == Kind::Name).then(|| self.scopes().innermost(name.hash(), name))?
     }
 
     /// The variables of this name whose scope takes in a place, hidden ones too.
     pub fn visible_variables(&self, name: &str, at: Node<'t>) -> impl Iterator<Item = &Variable<'t>> {
-        self.scopes().visible(name, at)
+        self.scopes().visible(hash_of(name.as_bytes()), at)
     }
 
     pub fn is_name_taken(&self, name: &str, at: Node<'t>) -> bool {
-        self.scopes().innermost(name, at).is_some()
+        self.scopes().innermost(hash_of(name.as_bytes()), at).is_some()
     }
 
     /// The places that read or assign a local variable, in source order.
     pub fn uses(&self, variable: &Variable<'t>) -> Vec<Node<'t>> {
-        let names = variable.name.member().into_iter().flat_map(Node::leaves);
+        let (names, hash) =
+            (variable.name.member().into_iter().flat_map(Node::descendants), variable.name.hash());
         names
-            .filter(|name| name.hash() == variable.name.hash() && name.is_expression())
+            .filter(|name| name.hash() == hash && name.is_expression())
             .filter(|&name| self.variable(name).is_some_and(|found| found.name == variable.name))
             .collect()
     }
@@ -195,12 +208,12 @@ impl<'t> Unit<'t> {
     pub fn class_named(&self, name: &str, at: Node<'t>) -> Option<SmolStr> {
         self.class_named_in(&self.declarations, name).or_else(|| {
             let outer = at.ancestors().filter(|node| matches!(node.kind(), Kind::Class | Kind::Interface));
-            let inherited = outer
-                .flat_map(|class| self.hierarchy(&Type::named(&self.qualified_name(class))).types.clone());
-            inherited
-                .map(|supertype| format_smolstr!("{}.{name}", supertype.name))
-                .find(|nested| self.class(nested).is_some())
-                .or_else(|| self.guess_from_wildcard(name))
+            let inherited = |class| {
+                let hierarchy = self.hierarchy(&Type::named(&self.qualified_name(class)));
+                let mut nested = hierarchy.types.iter().map(|each| format_smolstr!("{}.{name}", each.name));
+                nested.find(|nested| self.class(nested).is_some())
+            };
+            outer.filter_map(inherited).next().or_else(|| self.guess_from_wildcard(name))
         })
     }
 

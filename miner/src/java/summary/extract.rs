@@ -5,14 +5,13 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::helpers::name_key;
 use super::purity;
 use super::when::when;
 use super::{Forward, NullReturn, Parameter, Summaries, Summary, When};
 use crate::java::flow::{Step, Value, bare, body_around, defaults_to_null};
 use crate::java::{
-    Classpath, Declarations, Kind, Node, Role, Tree, Type, Unit, class_called, is_assertion, null_test,
-    parse_file, simple_name,
+    Classpath, Declarations, Kind, Node, Role, Tree, Type, Unit, class_called, is_assertion, name_key,
+    null_test, parse_file, simple_name,
 };
 
 /// Knows no other file, and takes any class that is not the JDK's to be of the file's own package.

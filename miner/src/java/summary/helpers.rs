@@ -2,14 +2,8 @@
 
 use std::rc::Rc;
 
-use xxhash_rust::xxh3::xxh3_64;
-
 use super::Summary;
-use crate::java::{Node, Unit, parse_file, split_package};
-
-pub(super) fn name_key(name: &str) -> u32 {
-    xxh3_64(name.as_bytes()) as u32
-}
+use crate::java::{Node, Unit, name_key, parse_file, split_package};
 
 impl Summary {
     fn calls(&self, name: &str) -> bool {

@@ -6,12 +6,13 @@
 use super::lex::Lexer;
 use super::parse::MAX_DEPTH;
 
-/// Whether more `<` than [`MAX_DEPTH`] could be open as type arguments at once.
-pub(super) fn has_deep_angles(code: &str) -> bool {
+/// Whether more `<` than [`MAX_DEPTH`] could be open as type arguments at once, in the code of these parts.
+pub(super) fn has_deep_angles<'a>(parts: impl IntoIterator<Item = &'a str> + Clone) -> bool {
     let angles = |text: &str| memchr::memchr_iter(b'<', text.as_bytes()).count();
-    if angles(code) <= MAX_DEPTH {
+    if parts.clone().into_iter().map(angles).sum::<usize>() <= MAX_DEPTH {
         return false;
     }
+    let code = &String::from_iter(parts);
     // An annotation's arguments can stand within a type, so each parenthesis starts a count of its own.
     let (mut open, mut outside, mut floors) = (0_usize, 0, Vec::new());
     // The parser may read on as code where a string or a comment is never closed.
@@ -48,11 +49,11 @@ mod tests {
     #[test]
     fn only_angles_that_stay_open_count() {
         for piece in ["a<", "a<b.", "a<@B(1) ", "a</*;>*/", "\"\\{a<}\"", "/* a<"] {
-            assert!(has_deep_angles(&piece.repeat(500)), "{piece}");
+            assert!(has_deep_angles([&*piece.repeat(500)]), "{piece}");
         }
         for piece in ["List<A> a, ", "1 << 3, ", "if (a < b) ", "x = a < b; ", "\"<\" + ", "'<', ", "/* < */"]
         {
-            assert!(!has_deep_angles(&piece.repeat(500)), "{piece}");
+            assert!(!has_deep_angles([&*piece.repeat(500)]), "{piece}");
         }
     }
 }

@@ -131,7 +131,7 @@ impl Builder<'_> {
 
 /// Half of all tokens are one byte long.
 #[inline]
-pub(super) fn hash_of(token: &[u8]) -> u64 {
+pub(in crate::java) fn hash_of(token: &[u8]) -> u64 {
     static SIGNS: [u64; 256] = {
         let (mut hashes, mut sign) = ([0; 256], 0);
         while sign < 256 {

@@ -186,15 +186,21 @@ fn first_flaw(tree: &Tree) -> Option<(usize, Limit)> {
     Some((innermost.range().start, if depth >= MAX_DEPTH { Limit::Depth } else { Limit::Syntax }))
 }
 
-fn excess(outline: &Outline<'_>, item: &Item<'_>) -> Option<Limit> {
+fn excess<'a>(outline: &Outline<'a>, item: &Item<'a>) -> Option<Limit> {
+    // Counting bytes spares nearly every member the reading of its tokens.
+    let code = outline.text()[outline.range(item)].as_bytes();
+    let openings = || code.iter().filter(|byte| matches!(byte, b'(' | b'{' | b'[' | b'<')).count();
+    if code.len() <= MAX_MEMBER_TOKENS && openings() <= MAX_DEPTH {
+        return None;
+    }
     let mut depths = outline.words(item).scan(0_usize, |depth, word| {
         *depth = (*depth + usize::from(matches!(word, "(" | "{" | "[")))
             .saturating_sub(usize::from(matches!(word, ")" | "}" | "]")));
         Some(*depth)
     });
-    let is_deep = item.size() > MAX_DEPTH
-        && (depths.any(|depth| depth > MAX_DEPTH) || has_deep_angles(&outline.text()[outline.range(item)]));
-    is_deep.then_some(Limit::Depth).or((item.size() > MAX_MEMBER_TOKENS).then_some(Limit::Size))
+    let is_deep = outline.size(item) > MAX_DEPTH
+        && (depths.any(|depth| depth > MAX_DEPTH) || has_deep_angles([&outline.text()[outline.range(item)]]));
+    is_deep.then_some(Limit::Depth).or((outline.size(item) > MAX_MEMBER_TOKENS).then_some(Limit::Size))
 }
 
 fn blank(code: &mut String, bytes: Range<usize>) {

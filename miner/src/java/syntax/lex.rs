@@ -14,6 +14,25 @@ impl<'a> Lexer<'a> {
         Self { bytes: text.as_bytes(), at: 0 }
     }
 
+    /// Goes on to the `}` that closes the `{` just read, several times faster than token by token. If there
+    /// is none, it says so and stays where it was.
+    pub fn skip_to_closing_brace(&mut self) -> bool {
+        let (start, mut depth) = (self.at, 1);
+        loop {
+            self.at += plain_length(&self.bytes[self.at..]);
+            let Some(token) = self.next() else {
+                self.at = start;
+                return false;
+            };
+            let sign = self.bytes[token.start];
+            depth += i32::from(sign == b'{') - i32::from(sign == b'}');
+            if depth == 0 {
+                self.at = token.start;
+                return true;
+            }
+        }
+    }
+
     fn skip_quoted(&mut self, quote: &[u8]) {
         self.at += quote.len();
         while let Some(&byte) = self.bytes.get(self.at) {
@@ -80,6 +99,27 @@ fn word_length(bytes: &[u8]) -> usize {
     }
 }
 
+/// How many bytes at the start are no brace, and cannot open a string or a comment.
+#[inline]
+fn plain_length(bytes: &[u8]) -> usize {
+    let mut length = 0;
+    for block in bytes.as_chunks::<16>().0 {
+        let signs = block.map(|byte| {
+            u8::from(byte == b'{')
+                | u8::from(byte == b'}')
+                | u8::from(byte == b'/')
+                | u8::from(byte == b'"')
+                | u8::from(byte == b'\'')
+        });
+        let run = u128::from_le_bytes(signs).trailing_zeros() as usize / 8;
+        length += run;
+        if run < 16 {
+            break;
+        }
+    }
+    length
+}
+
 impl Iterator for Lexer<'_> {
     type Item = Range<usize>;
 
@@ -125,13 +165,23 @@ pub(crate) fn spans(code: &str) -> impl Iterator<Item = Range<usize>> {
     Lexer::new(code)
 }
 
-pub(crate) fn has_comment(code: &str) -> bool {
+/// Stands for a name in a compact set, where a rare collision costs only time.
+pub(crate) fn name_key(name: impl AsRef<[u8]>) -> u32 {
+    xxhash_rust::xxh3::xxh3_64(name.as_ref()) as u32
+}
+
+/// The text between tokens, wherever it has comments.
+pub(crate) fn comments(code: &str) -> impl Iterator<Item = &str> {
     let mut end = 0;
-    Lexer::new(code).chain(std::iter::once(code.len()..code.len())).any(|token| {
+    Lexer::new(code).chain(std::iter::once(code.len()..code.len())).filter_map(move |token| {
         let gap = &code[end..token.start];
         end = token.end;
-        gap.contains('/')
+        gap.contains('/').then_some(gap)
     })
+}
+
+pub(crate) fn has_comment(code: &str) -> bool {
+    comments(code).next().is_some()
 }
 
 #[cfg(test)]

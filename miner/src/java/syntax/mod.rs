@@ -2,7 +2,7 @@
 
 pub(super) mod angles;
 mod completion;
-mod convert;
+pub(super) mod convert;
 mod digest;
 pub(super) mod file;
 pub(super) mod idioms;
@@ -15,4 +15,6 @@ pub(super) mod print;
 mod queries;
 pub(super) mod regions;
 mod shelf;
+mod stub;
+mod tokens;
 pub(super) mod tree;

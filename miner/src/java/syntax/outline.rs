@@ -3,16 +3,16 @@
 //! Parsing costs far more than reading git, and a commit changes few of a file's members. An
 //! *excerpt* is a smaller, valid file with those members and the declarations that they mention.
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 use std::ops::Range;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::convert::{hash_of, mix};
-use super::lex::{Lexer, is_word_byte};
+use super::lex::is_word_byte;
+use super::stub;
+use super::tokens::Tokens;
 
-/// The JVM allows no more.
-const MAX_PARAMETERS: usize = 255;
 const MAX_UNCLOSED: usize = 8;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -27,30 +27,36 @@ enum Part {
 
 pub(crate) struct Item<'a> {
     part: Part,
+    /// Among those of its outline.
     tokens: Range<usize>,
     /// The token that opens the body or the initializer, or `tokens.end`.
     body: usize,
     pub name: &'a str,
-    /// Of the item's tokens, so the same after a move or a reformatting.
-    pub hash: u64,
+
     /// The simple name of the class that holds it.
     pub class: &'a str,
+    /// With those of its body, which are read only if they are asked for.
+    all_tokens: OnceCell<Tokens<'a>>,
+    hash: OnceCell<u64>,
 }
 
 impl Item<'_> {
+    fn is_member(&self) -> bool {
+        matches!(self.part, Part::Code | Part::Field)
+    }
+
     pub fn is_code(&self) -> bool {
         self.part == Part::Code
     }
 
-    /// In tokens.
-    pub fn size(&self) -> usize {
-        self.tokens.len()
+    /// The position of the token that opens its body, among its own.
+    fn header_size(&self) -> usize {
+        self.body - self.tokens.start
     }
 }
 
 pub(crate) struct Outline<'a> {
-    text: &'a str,
-    tokens: Vec<Range<usize>>,
+    tokens: Tokens<'a>,
     items: Vec<Item<'a>>,
     /// Every class and member is closed, and no more.
     pub(super) is_balanced: bool,
@@ -60,13 +66,12 @@ pub(crate) struct Outline<'a> {
 impl<'a> Outline<'a> {
     pub fn new(text: &'a str) -> Self {
         let mut outline = Self {
-            text,
-            tokens: Vec::with_capacity(text.len() / 6),
+            tokens: Tokens::outside_bodies(text),
             items: Vec::new(),
             is_balanced: true,
             unclosed: Cell::new(0),
         };
-        outline.tokens.extend(Lexer::new(text));
+
         let mut classes: Vec<&str> = Vec::new();
         let mut at = 0;
         while at < outline.tokens.len() {
@@ -83,23 +88,23 @@ impl<'a> Outline<'a> {
     }
 
     pub(super) fn text(&self) -> &'a str {
-        self.text
+        self.tokens.text
     }
 
     fn word(&self, at: usize) -> &'a str {
-        self.tokens.get(at).map_or("", |range| &self.text[range.clone()])
+        self.tokens.word(at)
     }
 
     fn byte(&self, at: usize) -> u8 {
-        self.tokens.get(at).map_or(0, |range| self.text.as_bytes()[range.start])
+        self.tokens.byte(at)
     }
 
     /// The token after the bracket that closes the one at `open`.
     fn skip_group(&self, open: usize) -> usize {
         let (opening, closing) = if self.byte(open) == b'(' { (b'(', b')') } else { (b'{', b'}') };
         let mut depth = 0;
-        for (at, token) in (open..).zip(&self.tokens[open..]) {
-            let byte = self.text.as_bytes()[token.start];
+        for at in open..self.tokens.len() {
+            let byte = self.byte(at);
             depth += i32::from(byte == opening) - i32::from(byte == closing);
             if depth == 0 {
                 return at + 1;
@@ -191,17 +196,55 @@ impl<'a> Outline<'a> {
         class: &'a str,
     ) -> usize {
         let end = tokens.end;
-        let words = self.tokens[tokens.start..end.min(self.tokens.len())]
-            .iter()
-            .map(|range| &self.text.as_bytes()[range.clone()]);
-        let hash = words.map(hash_of).fold(0, mix);
-        self.items.push(Item { part, tokens, body, name, hash, class });
+        let (all_tokens, hash) = Default::default();
+        self.items.push(Item { part, tokens, body, name, class, all_tokens, hash });
         end
     }
 
     /// Methods, constructors, initializers and fields.
     pub fn members(&self) -> impl Iterator<Item = &Item<'a>> {
-        self.items.iter().filter(|item| matches!(item.part, Part::Code | Part::Field))
+        self.items.iter().filter(|item| item.is_member())
+    }
+
+    /// The first member that ends after an offset.
+    pub fn member_from(&self, offset: usize) -> Option<&Item<'a>> {
+        let rest = &self.items[self.items.partition_point(|item| self.range(item).end <= offset)..];
+        rest.iter().find(|item| item.is_member())
+    }
+
+    /// The members that another file does not have, token for token.
+    pub fn absent_from(&self, other: &Outline<'_>) -> Vec<&Item<'a>> {
+        // Nearly all are there byte for byte, and their bodies need not be read.
+        let texts = FxHashSet::from_iter(other.members().map(|item| other.text_hash(item)));
+        let mut absent = Vec::from_iter(self.members().filter(|item| !texts.contains(&self.text_hash(item))));
+        let headers = FxHashSet::from_iter(absent.iter().map(|item| self.header_hash(item)));
+        let alike = other.members().filter(|item| headers.contains(&other.header_hash(item)));
+        let hashes = FxHashSet::from_iter(alike.map(|item| other.hash(item)));
+        absent.retain(|item| !hashes.contains(&self.hash(item)));
+        absent
+    }
+
+    fn text_hash(&self, item: &Item<'a>) -> u64 {
+        hash_of(self.text()[self.range(item)].as_bytes())
+    }
+
+    /// A cheap part of [`Self::hash`], which tells most members apart.
+    fn header_hash(&self, item: &Item<'a>) -> u64 {
+        mix(hash_of(item.name.as_bytes()), item.header_size() as u64)
+    }
+
+    /// Of the item's tokens, so the same after a move or a reformatting.
+    pub fn hash(&self, item: &Item<'a>) -> u64 {
+        *item.hash.get_or_init(|| self.words(item).map(|word| hash_of(word.as_bytes())).fold(0, mix))
+    }
+
+    fn all_tokens<'i>(&self, item: &'i Item<'a>) -> &'i Tokens<'a> {
+        item.all_tokens.get_or_init(|| Tokens::within(self.text(), self.range(item)))
+    }
+
+    /// In tokens.
+    pub fn size(&self, item: &Item<'a>) -> usize {
+        self.all_tokens(item).len()
     }
 
     pub fn frames(&self) -> impl Iterator<Item = &Item<'a>> {
@@ -209,36 +252,38 @@ impl<'a> Outline<'a> {
     }
 
     pub fn range(&self, item: &Item<'_>) -> Range<usize> {
-        self.tokens[item.tokens.start].start..self.tokens[item.tokens.end - 1].end
+        self.tokens.ranges[item.tokens.start].start..self.tokens.ranges[item.tokens.end - 1].end
     }
 
     /// Where the token before an item ends.
     pub(super) fn end_before(&self, item: &Item<'_>) -> usize {
-        item.tokens.start.checked_sub(1).map_or(0, |before| self.tokens[before].end)
+        item.tokens.start.checked_sub(1).map_or(0, |before| self.tokens.ranges[before].end)
     }
 
     /// The bytes between the braces of a method's body.
     pub(super) fn interior(&self, item: &Item<'_>) -> Option<Range<usize>> {
         let close = item.tokens.end - 1;
         (item.is_code() && close > item.body && self.byte(close) == b'}')
-            .then(|| self.tokens[item.body].end..self.tokens[close].start)
+            .then(|| self.tokens.ranges[item.body].end..self.tokens.ranges[close].start)
     }
 
     /// Those, if its callers need nothing from them.
-    pub(super) fn inside(&self, item: &Item<'_>) -> Option<Range<usize>> {
-        self.interior(item).filter(|_| self.body_stub(item) == "{}")
+    pub(super) fn inside(&self, item: &Item<'a>) -> Option<Range<usize>> {
+        self.interior(item).filter(|_| self.stub(item) == stub::EMPTY)
     }
 
-    pub fn words(&self, item: &Item<'_>) -> impl Iterator<Item = &'a str> {
-        item.tokens.clone().map(|at| self.word(at))
+    pub fn words(&self, item: &Item<'a>) -> impl Iterator<Item = &'a str> {
+        let all = self.all_tokens(item);
+        all.ranges.iter().map(|token| &all.text[token.clone()])
     }
 
     /// The words from the brace that opens the body on.
     pub fn body(
         &self,
-        item: &Item<'_>,
+        item: &Item<'a>,
     ) -> impl DoubleEndedIterator<Item = &'a str> + ExactSizeIterator + Clone {
-        (item.body..item.tokens.end).map(|at| self.word(at))
+        let all = self.all_tokens(item);
+        (item.header_size()..all.len()).map(|at| all.word(at))
     }
 
     /// The words before the body, which tell overloads apart.
@@ -270,11 +315,10 @@ impl<'a> Outline<'a> {
     }
 
     /// A file with the `chosen` members whole, and where each of them starts in it.
-    pub fn excerpt(&self, chosen: &[&Item<'_>]) -> (String, Vec<usize>) {
-        let words =
-            |tokens: Range<usize>| tokens.filter(|&at| is_word_byte(self.byte(at))).map(|at| self.word(at));
-        let mut mentioned: FxHashSet<&str> =
-            chosen.iter().flat_map(|item| words(item.tokens.clone())).collect();
+    pub fn excerpt(&self, chosen: &[&Item<'a>]) -> (String, Vec<usize>) {
+        let is_name = |word: &&str| is_word_byte(word.as_bytes()[0]);
+        let mut mentioned = FxHashSet::with_capacity_and_hasher(self.items.len() * 2, FxBuildHasher);
+        mentioned.extend(chosen.iter().flat_map(|item| self.words(item)).filter(is_name));
         let position = |item: &Item<'_>| chosen.iter().position(|other| other.tokens == item.tokens);
         let mut kept: Vec<bool> = (self.items.iter())
             .map(|item| match item.part {
@@ -286,7 +330,11 @@ impl<'a> Outline<'a> {
             })
             .collect();
         for (item, _) in self.items.iter().zip(&kept).filter(|(_, kept)| **kept) {
-            mentioned.extend(words(item.tokens.start..item.body));
+            // The constants of an enum can have bodies.
+            match item.part {
+                Part::Frame => mentioned.extend(self.words(item).filter(is_name)),
+                _ => mentioned.extend(self.signature(item).filter(is_name)),
+            }
         }
         for (item, kept) in self.items.iter().zip(&mut kept) {
             *kept |= item.part == Part::Import && (item.name == "*" || mentioned.contains(item.name));
@@ -303,62 +351,29 @@ impl<'a> Outline<'a> {
         (out, starts)
     }
 
-    /// A stand-in for a body, with the two things that its callers need to know.
-    fn body_stub(&self, item: &Item<'_>) -> String {
-        let closes = |at: usize| {
-            self.byte(at + 1) == b'(' && (self.word(at) == "try" || self.word(at).starts_with("close"))
-        };
-        let closing = if (item.body..item.tokens.end).any(closes) || self.hands_on_stream(item) {
-            "close();"
-        } else {
-            ""
-        };
-        format!("{{{closing}{}}}", if self.returns_null(item) { "return null;" } else { "" })
+    fn stub(&self, item: &Item<'a>) -> &'static str {
+        let whole = self.range(item);
+        let (header, body) =
+            self.text()[whole.clone()].split_at(self.tokens.ranges[item.body].start - whole.start);
+        match stub::may_have_content(header, body) {
+            true => stub::stub(self.all_tokens(item), item.header_size()),
+            false => stub::EMPTY,
+        }
     }
 
-    /// It gives a stream that it was given to a method of its own class, which may close it.
-    fn hands_on_stream(&self, item: &Item<'_>) -> bool {
-        let is_stream =
-            |at: &usize| ["Stream", "Reader", "Writer"].iter().any(|end| self.word(*at).ends_with(end));
-        let mut streams =
-            (item.tokens.start..item.body).filter(is_stream).map(|at| self.word(at + 1)).take(MAX_PARAMETERS);
-        streams.any(|name| {
-            (item.body + 3..item.tokens.end - 1).any(|at| {
-                self.word(at) == name
-                    && self.byte(at - 1) == b'('
-                    && self.byte(at - 3) != b'.'
-                    && matches!(self.byte(at + 1), b',' | b')')
-            })
-        })
-    }
-
-    fn returns_null(&self, item: &Item<'_>) -> bool {
-        let nulls = (item.body + 1..item.tokens.end)
-            .filter(|&at| self.word(at) == "null" && self.word(at - 1) == "return");
-        // Inside a lambda or an inner class, it would be another function's `return`.
-        let mut nested =
-            (item.body..item.tokens.end).filter(|&at| self.byte(at) == b'{' && self.opens_function(at));
-        let first_nested = nested.next().unwrap_or(item.tokens.end);
-        nulls
-            .into_iter()
-            .any(|at| self.byte(at + 1) == b';' && (at < first_nested || at + 3 == item.tokens.end))
-    }
-
-    fn opens_function(&self, brace: usize) -> bool {
-        self.byte(brace.saturating_sub(2)) == b'-' || matches!(self.word(brace + 1), "@" | "public")
-    }
-
-    fn write(&self, item: &Item<'_>, whole: bool, out: &mut String) {
+    fn write(&self, item: &Item<'a>, whole: bool, out: &mut String) {
         let cut = !whole && item.body < item.tokens.end;
         let end = if cut { item.body } else { item.tokens.end };
         if end > item.tokens.start {
-            out.push_str(&self.text[self.tokens[item.tokens.start].start..self.tokens[end - 1].end]);
+            out.push_str(
+                &self.text()[self.tokens.ranges[item.tokens.start].start..self.tokens.ranges[end - 1].end],
+            );
         }
-        out.push_str(&match (cut, item.part) {
-            (true, Part::Code) => format!(" {}\n", self.body_stub(item)),
-            (true, _) => ";\n".to_owned(),
-            (false, _) => "\n".to_owned(),
-        });
+        match (cut, item.part) {
+            (true, Part::Code) => out.extend([" ", self.stub(item), "\n"]),
+            (true, _) => out.push_str(";\n"),
+            (false, _) => out.push('\n'),
+        }
     }
 }
 

@@ -47,7 +47,7 @@ pub(crate) fn parse(text: String) -> Tree {
 
 /// With tree-sitter alone. It is slower, but it alone says where a syntax error is.
 pub(crate) fn parse_plainly(text: String) -> Tree {
-    let parsed = (!has_deep_angles(&text)).then(|| run(&text, &[])).flatten();
+    let parsed = (!has_deep_angles([text.as_str()])).then(|| run(&text, &[])).flatten();
     converted(parsed.as_ref(), text)
 }
 
@@ -55,7 +55,7 @@ pub(crate) fn parse_plainly(text: String) -> Tree {
 pub(super) fn parse_ranges(text: String, ranges: &[Range<usize>]) -> Tree {
     let whole = 0..text.len();
     let parts = if ranges.is_empty() { std::slice::from_ref(&whole) } else { ranges };
-    if has_deep_angles(&String::from_iter(parts.iter().map(|bytes| &text[bytes.clone()]))) {
+    if has_deep_angles(parts.iter().map(|bytes| &text[bytes.clone()])) {
         return converted(None, text);
     }
     let mut tokens = Vec::with_capacity(text.len() / 6);

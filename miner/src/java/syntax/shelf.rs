@@ -59,6 +59,13 @@ impl Generation {
             .then(|| &self.nodes[slot.node as usize..][..usize::from(root.size)])
     }
 
+    /// Keeps its memory, which would take longer to get again than to fill.
+    fn clear(&mut self) {
+        self.slots.clear();
+        self.nodes.clear();
+        self.text.clear();
+    }
+
     fn bytes(&self) -> usize {
         self.text.len() + size_of_val(&self.nodes[..]) + self.slots.len() * 2 * size_of::<(u64, Slot)>()
     }
@@ -96,7 +103,8 @@ pub(super) fn store(tree: &Tree, pieces: &[Piece]) {
         let (outer, nodes, text) =
             outermost.filter(|(outer, ..)| outer.contains(node)).unwrap_or_else(|| {
                 if current.bytes() >= GENERATION_BYTES {
-                    *older = std::mem::take(current);
+                    std::mem::swap(current, older);
+                    current.clear();
                 }
                 let place = (node, current.nodes.len(), current.text.len());
                 current.nodes.extend(node.descendants().map(|each| pack(each, node.range().start)));

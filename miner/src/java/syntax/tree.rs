@@ -296,8 +296,12 @@ impl<'t> Node<'t> {
     }
 
     pub fn children(self) -> impl Iterator<Item = Node<'t>> {
-        let first = (!self.is_leaf()).then(|| self.tree.node(self.index + 1));
-        std::iter::successors(first, |node| node.next_sibling())
+        let (mut next, end) = (self.index + 1, self.entry().after);
+        std::iter::from_fn(move || {
+            let child = (next < end).then(|| self.tree.node(next))?;
+            next = child.entry().after;
+            Some(child)
+        })
     }
 
     /// The children that are not keywords or punctuation.
@@ -328,7 +332,8 @@ impl<'t> Node<'t> {
     }
 
     pub fn operator(self) -> &'t str {
-        self.child(Role::Operator).map_or("", Node::text)
+        let has_one = matches!(self.kind(), Kind::Binary | Kind::Unary | Kind::Assignment);
+        has_one.then(|| self.child(Role::Operator)).flatten().map_or("", Node::text)
     }
 
     pub fn arguments(self) -> impl Iterator<Item = Node<'t>> {

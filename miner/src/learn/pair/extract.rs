@@ -197,13 +197,13 @@ impl Extraction {
         Ok(())
     }
 
-    fn texts(&mut self, path: &str, texts: [&str; 2], projects: &[Project<'_>; 2]) {
+    fn texts<'a>(&mut self, path: &str, texts: [&'a str; 2], projects: &[Project<'_>; 2]) {
         let [before, after] = texts.map(Outline::new);
         if self.profile == Profile::Default {
             self.names.note_file(path, texts, [&before, &after]);
         }
-        let (removed, added) = (absent_from(&before, &after), absent_from(&after, &before));
-        self.written.extend(added.iter().map(|item| item.hash as u32));
+        let (removed, added) = (before.absent_from(&after), after.absent_from(&before));
+        self.written.extend(added.iter().map(|item| after.hash(item) as u32));
         if removed.len() * added.len() > MAX_MEMBER_PAIRS {
             return self.skip(SkipReason::EditTooLarge);
         }
@@ -213,10 +213,10 @@ impl Extraction {
         self.footprint.count_file(path, &difference);
         if !java::is_test_path(path) && !added.is_empty() {
             self.extent.paths.push(path.to_owned());
-            self.extent.replaced.extend(methods.iter().map(|(old, _)| old.hash as u32));
+            self.extent.replaced.extend(methods.iter().map(|(old, _)| before.hash(old) as u32));
         }
-        let is_telling = |(old, new): &(&Item<'_>, &Item<'_>)| {
-            old.size().max(new.size()) <= java::MAX_MEMBER_TOKENS
+        let is_telling = |(old, new): &(&Item<'a>, &Item<'a>)| {
+            before.size(old).max(after.size(new)) <= java::MAX_MEMBER_TOKENS
                 && (self.reading == Reading::Taught || may_teach(before.body(old), after.body(new)))
         };
         let (old, new): (Vec<_>, Vec<_>) = methods.into_iter().filter(is_telling).unzip();
@@ -227,7 +227,7 @@ impl Extraction {
         let ((old_text, old_starts), (new_text, new_starts)) = (before.excerpt(&old), after.excerpt(&new));
         let [old_tree, new_tree] = [old_text, new_text].map(java::parse);
         let (old_unit, new_unit) = (Unit::new(&old_tree, &projects[0]), Unit::new(&new_tree, &projects[1]));
-        let in_hindsight = Unit::new(&old_tree, &projects[1]);
+        let in_hindsight = old_unit.among(&projects[1]);
         for ((item, old_start), new_start) in old.iter().zip(old_starts).zip(new_starts) {
             match (old_tree.member_at(old_start), new_tree.member_at(new_start)) {
                 (Some(old), Some(new)) if !old.is_broken() && !new.is_broken() => {
@@ -372,12 +372,6 @@ fn only_inserts(edit: &Edit<'_, '_>) -> bool {
     let is_kept =
         |old: &Node<'_>| after.iter().flat_map(|new| new.descendants()).any(|new| new.hash() == old.hash());
     before.iter().all(|old| old.kind().is_statement() && is_kept(old))
-}
-
-/// The members of one file that the other does not have, token for token.
-fn absent_from<'o, 'a>(file: &'o Outline<'a>, other: &Outline<'_>) -> Vec<&'o Item<'a>> {
-    let present: FxHashSet<u64> = other.members().map(|item| item.hash).collect();
-    file.members().filter(|item| !present.contains(&item.hash)).collect()
 }
 
 /// Pairs each changed method with its earlier self: by signature, or by name if that is unique.

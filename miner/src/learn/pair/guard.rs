@@ -88,7 +88,12 @@ fn calls(member: Node<'_>) -> Vec<Node<'_>> {
 /// How many of a member's nodes hint at each obligation.
 fn hints(member: Node<'_>) -> [usize; Obligation::ALL.len()] {
     let mut counts = [0; Obligation::ALL.len()];
-    for node in member.descendants() {
+    // Most nodes are signs, or lie above the leaves.
+    let may_hint = |node: &Node<'_>| match node.is_leaf() {
+        true => node.range().len() > 2 || node.role() == Role::Operator,
+        false => Obligation::Closed.is_hinted_by(*node),
+    };
+    for node in member.descendants().filter(may_hint) {
         counts
             .iter_mut()
             .zip(Obligation::ALL)

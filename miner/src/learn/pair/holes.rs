@@ -167,7 +167,7 @@ impl<'u, 'a, 'b> Cutter<'u, 'a, 'b> {
     }
 
     fn defect_part(&mut self, node: Node<'a>, roots: &[Node<'a>]) -> Option<String> {
-        if node.kind() == Kind::Modifiers {
+        if node.kind() == Kind::Modifiers || self.failure.is_some() {
             return Some(String::new());
         }
         let is_open = roots.contains(&node) || node.parent_kind() == Kind::ExpressionStatement;
@@ -192,7 +192,7 @@ impl<'u, 'a, 'b> Cutter<'u, 'a, 'b> {
     }
 
     fn patch_part(&mut self, node: Node<'b>, roots: &[Node<'b>]) -> Option<String> {
-        if node.kind() == Kind::Modifiers {
+        if node.kind() == Kind::Modifiers || self.failure.is_some() {
             return Some(String::new());
         }
         let is_variable = is_variable(self.after, node);

@@ -79,10 +79,10 @@ impl Footprint {
         self.has_resources |= path.contains("src/main/") && !is_text;
     }
 
-    pub fn count_file(
+    pub fn count_file<'a>(
         &mut self,
         path: &str,
-        Difference { outlines: [before, after], removed, added, methods }: &Difference<'_, '_>,
+        Difference { outlines: [before, after], removed, added, methods }: &Difference<'_, 'a>,
     ) {
         if is_test_path(path) {
             self.has_tests |= !added.is_empty();
@@ -100,7 +100,7 @@ impl Footprint {
             self.redeclared += usize::from(before.signature(old).ne(after.signature(new)));
             self.compare(regions(before.words(old)), regions(after.words(new)));
         }
-        let fields = |outline: &Outline<'_>, items: &[&Item<'_>]| {
+        let fields = |outline: &Outline<'a>, items: &[&Item<'a>]| {
             let words = items.iter().filter(|item| !item.is_code()).flat_map(|item| outline.words(item));
             words.filter(|word| mark(word) == Some(Mark::Lock)).count()
         };

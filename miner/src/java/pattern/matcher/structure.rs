@@ -90,8 +90,8 @@ impl<'t> Match<'t> {
             self.names.push(site);
             return site.children().last().is_some_and(|name| name.hash() == pattern.hash());
         }
-        if let Some(class) = class_of(pattern)
-            && self.takes_unqualified
+        if self.takes_unqualified
+            && let Some(class) = class_of(pattern)
             && (pattern.kind(), site.kind()) == (Kind::FieldAccess, Kind::Name)
         {
             let start = site.range().start;
@@ -119,8 +119,8 @@ impl<'t> Match<'t> {
             sites.nth(1);
             self.names.extend(site.child_of_kind(Kind::This).is_none().then_some(site));
         }
-        if let Some(class) = class_of(pattern)
-            && self.takes_unqualified
+        if self.takes_unqualified
+            && let Some(class) = class_of(pattern)
             && site.kind() == Kind::Call
             && site.child(Role::Object).is_none()
         {
@@ -292,12 +292,15 @@ fn accepts<'t>(unit: &Unit<'t>, hole: &Hole, node: Node<'t>) -> bool {
     };
     let has_type = |actual: Type| {
         hole.types.iter().map(|name| Type::from_erased(name)).any(|wanted| {
-            match wanted.to_string().as_str() {
-                _ if actual.is("null") => false,
-                "java.lang.Object" => actual.dimensions == 0,
+            if actual.is("null") {
+                false
+            } else if wanted.is("java.lang.Object") {
+                actual.dimensions == 0
+            } else if wanted.is_primitive() || actual.is_primitive() {
                 // Widening and boxing would pick another overload than the examples did.
-                name if wanted.is_primitive() || actual.is_primitive() => name == actual.to_string(),
-                _ => unit.is_assignable(&actual, &wanted) == Some(true),
+                wanted == actual
+            } else {
+                unit.is_assignable(&actual, &wanted) == Some(true)
             }
         })
     };

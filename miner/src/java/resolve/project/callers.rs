@@ -3,9 +3,7 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
-use xxhash_rust::xxh3::xxh3_64;
-
-use crate::java::{Project, is_test_path};
+use crate::java::{Project, is_test_path, name_key};
 use crate::repo::{FileId, is_own_java};
 
 /// In a larger project, only the files nearest to the one in question are searched.
@@ -14,16 +12,12 @@ const MAX_SEARCHED_FILES: usize = 10_000;
 /// What one review may read in all its searches. A path that is listed counts as its length.
 const MAX_SEARCHED_BYTES: usize = 64 << 20;
 
-fn hash(name: &[u8]) -> u32 {
-    xxh3_64(name) as u32
-}
-
 /// The sorted hashes of the words that stand just before a `(`.
 fn called_names(file: &[u8]) -> Arc<[u32]> {
     let name_before = |end: usize| {
         let length =
             file[..end].iter().rev().take_while(|byte| byte.is_ascii_alphanumeric() || **byte == b'_');
-        hash(&file[end - length.count()..end])
+        name_key(&file[end - length.count()..end])
     };
     let mut names = Vec::from_iter(memchr::memchr_iter(b'(', file).map(name_before));
     names.sort_unstable();
@@ -46,7 +40,7 @@ impl Project<'_> {
         files.sort_by_cached_key(|(other, _)| {
             Reverse(other.bytes().zip(path.bytes()).take_while(|(a, b)| a == b).count())
         });
-        let wanted = hash(method.as_bytes());
+        let wanted = name_key(method);
         let shipped = files.into_iter().filter(|(other, _)| is_own_java(other) && !is_test_path(other));
         Some(shipped.take(MAX_SEARCHED_FILES).filter(move |(other, id)| {
             let read = || self.contents.read(other, *id).map(|file| called_names(&file));

@@ -9,8 +9,8 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
-use super::{body_key, class_key};
-use crate::java::{Project, source_text};
+use super::body_key;
+use crate::java::{Project, name_key, source_text};
 use crate::repo::{FileId, Snapshot, file_name, is_own_java};
 
 const FILES_PER_TASK: usize = 64;
@@ -52,7 +52,7 @@ pub(crate) struct Inquiry<'a> {
 }
 
 pub(crate) fn class_key_of(path: &str) -> u32 {
-    class_key(file_name(path).trim_end_matches(".java"))
+    name_key(file_name(path).trim_end_matches(".java"))
 }
 
 impl<T: Send> FileCache<T> {

@@ -15,14 +15,14 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
-use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
+use xxhash_rust::xxh3::xxh3_128;
 
 pub(crate) use file_cache::{FileCache, Inquiry, class_key_of};
 pub(crate) use source::source_text;
 pub(crate) use vocabulary::{Mention, Vocabulary};
 
 use crate::java::summary::Summaries;
-use crate::java::{self, Classpath, Declarations, Outline, split_package};
+use crate::java::{self, Classpath, Declarations, Outline, name_key, split_package};
 use crate::model::SkipReason;
 use crate::repo::{BUILD_FILES, Contents, FileId, Folder, Memo, Recent, decode};
 
@@ -41,19 +41,15 @@ struct JavaMemo {
     called_names: Recent<Arc<[u32]>>,
 }
 
-struct Place {
-    parent: Option<usize>,
-    name: SmolStr,
-    folder: Arc<Folder>,
-}
+/// The folders of one package, each with its path.
+type Places = Vec<(String, Arc<Folder>)>;
 
 pub(crate) struct Project<'a> {
     list: List<'a>,
     contents: &'a dyn Contents,
     memo: &'a JavaMemo,
-    /// Every folder, parents first.
-    places: OnceCell<Vec<Place>>,
-    packages: RefCell<FxHashMap<SmolStr, Vec<usize>>>,
+    root: OnceCell<Arc<Folder>>,
+    packages: RefCell<FxHashMap<SmolStr, Places>>,
     asked: RefCell<FxHashSet<u32>>,
     /// By a file's folder.
     levels: RefCell<FxHashMap<String, Option<u8>>>,
@@ -63,12 +59,8 @@ pub(crate) struct Project<'a> {
     searched_bytes: Cell<usize>,
 }
 
-/// Stands for every file that could declare a top-level class of this name.
-pub(crate) fn class_key(name: &str) -> u32 {
-    xxh3_64(name.as_bytes()) as u32
-}
-
-/// Stands for the bodies of the methods in the files of a [`class_key`].
+/// The [`name_key`] of a class stands for the declarations of every file that could hold it. This stands for
+/// the bodies of their methods.
 fn body_key(class: u32) -> u32 {
     !class
 }
@@ -76,12 +68,12 @@ fn body_key(class: u32) -> u32 {
 impl<'a> Project<'a> {
     pub fn new(list: List<'a>, contents: &'a dyn Contents, memo: &'a Memo) -> Self {
         let memo = memo.java.get_or_init(JavaMemo::default);
-        let (places, packages, asked, levels, copyright_holders, mentioned, lacks_blob) = Default::default();
+        let (root, packages, asked, levels, copyright_holders, mentioned, lacks_blob) = Default::default();
         Self {
             list,
             contents,
             memo,
-            places,
+            root,
             packages,
             asked,
             levels,
@@ -94,80 +86,47 @@ impl<'a> Project<'a> {
 
     /// Whether a file or folder that was needed so far could not be read.
     pub fn is_incomplete(&self) -> bool {
-        self.lacks_blob.get() || self.places.get().is_some_and(|places| places[0].folder.is_damaged)
+        self.lacks_blob.get() || self.root.get().is_some_and(|root| root.is_damaged)
     }
 
     /// Whether its files were needed, and all were left out as too many.
     pub fn is_unlisted(&self) -> bool {
-        self.places.get().is_some_and(|places| places[0].folder.is_cut && places[0].folder.is_empty())
+        self.root.get().is_some_and(|root| root.is_cut && root.is_empty())
     }
 
-    /// The [`class_key`] of each class that was looked for since the last call. What was found out
+    /// The [`name_key`] of each class that was looked for since the last call. What was found out
     /// meanwhile holds for as long as the declarations under those keys stay as they are.
     pub fn take_asked(&self) -> FxHashSet<u32> {
         self.asked.take()
     }
 
-    fn places(&self) -> &[Place] {
-        self.places.get_or_init(|| {
-            let mut places = vec![Place { parent: None, name: SmolStr::default(), folder: (self.list)() }];
-            let mut next = 0;
-            while let Some(folder) = places.get(next).map(|place| place.folder.clone()) {
-                let inner = folder.folders().map(|(name, inner)| Place {
-                    parent: Some(next),
-                    name: name.clone(),
-                    folder: inner.clone(),
-                });
-                places.extend(inner);
-                next += 1;
-            }
-            places
-        })
-    }
-
-    /// The names of a folder and of those above it, innermost first.
-    fn names(&self, place: usize) -> impl Iterator<Item = &str> {
-        let places = self.places();
-        let chain =
-            std::iter::successors(Some(&places[place]), |place| place.parent.map(|parent| &places[parent]));
-        chain.filter(|place| place.parent.is_some()).map(|place| place.name.as_str())
-    }
-
-    fn path(&self, place: usize, file: &str) -> String {
-        let mut parts: Vec<&str> = std::iter::once(file).chain(self.names(place)).collect();
-        parts.reverse();
-        parts.join("/")
+    fn root(&self) -> &Folder {
+        self.root.get_or_init(&self.list)
     }
 
     /// The file of a top-level class. Shipped code wins over a test's copy.
-    fn locate(&self, package: &str, name: &str) -> Option<(usize, FileId)> {
-        self.asked.borrow_mut().insert(class_key(name));
+    fn locate(&self, package: &str, name: &str) -> Option<(String, FileId)> {
+        self.asked.borrow_mut().insert(name_key(name));
         let mut packages = self.packages.borrow_mut();
         if !packages.contains_key(package) {
-            let last = java::simple_name(package);
-            let is_package = |&place: &usize| {
-                let mut names = self.names(place);
-                self.places()[place].name == last
-                    && package.rsplit('.').all(|part| names.next() == Some(part))
-            };
-            let mut found: Vec<usize> = (0..self.places().len()).filter(is_package).collect();
-            found.sort_by_cached_key(|&place| java::is_test_path(&self.path(place, "")));
+            let mut found = self.root().find_all(&Vec::from_iter(package.split('.')));
+            found.sort_by_cached_key(|(path, _)| java::is_test_path(&format!("{path}/")));
             packages.insert(package.into(), found);
         }
-        packages[package]
-            .iter()
-            .find_map(|&place| Some((place, self.places()[place].folder.file(&[name, ".java"].concat())?)))
+        let mut places = packages[package].iter().peekable();
+        let file = places.peek().map(|_| [name, ".java"].concat())?;
+        places.find_map(|(path, folder)| folder.file(&file).map(|id| ([path, "/", &file].concat(), id)))
     }
 
     /// The path of the file that declares a class, if this project does.
     pub fn path_of_class(&self, qualified: &str) -> Option<String> {
         let (package, name) = split_package(qualified);
-        self.locate(package, name).map(|(place, _)| self.path(place, &format!("{name}.java")))
+        self.locate(package, name).map(|(path, _)| path)
     }
 
     /// Whether it is certain to have no such class. A folder that was left out might hold one.
     pub fn lacks(&self, package: &str, name: &str) -> bool {
-        let root = &self.places()[0].folder;
+        let root = self.root();
         self.locate(package, name).is_none() && !root.is_damaged && !root.is_cut
     }
 
@@ -189,7 +148,7 @@ impl<'a> Project<'a> {
     /// Every Java file under a folder, or under the root for `""`.
     pub fn java_files(&self, under: &str) -> Vec<(String, FileId)> {
         let mut found = Vec::new();
-        if let Some(folder) = self.places()[0].folder.descend(under) {
+        if let Some(folder) = self.root().descend(under) {
             folder.collect_java(under, &mut found);
         }
         found
@@ -200,7 +159,7 @@ impl<'a> Project<'a> {
         if path.starts_with("src/") {
             return "";
         }
-        let root = &self.places()[0].folder;
+        let root = self.root();
         let has_build = |folder: &&str| {
             root.descend(folder)
                 .is_some_and(|found| BUILD_FILES.iter().any(|name| found.file(name).is_some()))
@@ -213,7 +172,7 @@ impl<'a> Project<'a> {
 
     /// The build files from a file's folder up to the root.
     fn build_files(&self, path: &str) -> Vec<String> {
-        let root = &self.places()[0].folder;
+        let root = self.root();
         let named = folders_above(path).flat_map(|folder| BUILD_FILES.iter().map(move |name| (folder, name)));
         named
             .filter_map(|(folder, name)| {
@@ -304,26 +263,26 @@ impl Classpath for Project<'_> {
     }
 
     fn summaries(&self, package: &str, name: &str) -> Option<Arc<Summaries>> {
-        let (place, id) = self.locate(package, name)?;
-        self.asked.borrow_mut().insert(body_key(class_key(name)));
-        let read = || source_text(self.read(&self.path(place, &format!("{name}.java")), id));
+        let (path, id) = self.locate(package, name)?;
+        self.asked.borrow_mut().insert(body_key(name_key(name)));
+        let read = || source_text(self.read(&path, id));
         self.memo.summaries.try_get_or(id, || read().map(|text| Arc::new(Summaries::of_source(text)))).ok()
     }
 
     fn source(&self, package: &str, name: &str) -> Option<String> {
-        let (place, id) = self.locate(package, name)?;
-        self.asked.borrow_mut().insert(body_key(class_key(name)));
-        source_text(self.read(&self.path(place, &format!("{name}.java")), id)).ok()
+        let (path, id) = self.locate(package, name)?;
+        self.asked.borrow_mut().insert(body_key(name_key(name)));
+        source_text(self.read(&path, id)).ok()
     }
 
     fn find(&self, package: &str, name: &str) -> Option<Arc<Declarations>> {
-        let (place, id) = self.locate(package, name)?;
+        let (path, id) = self.locate(package, name)?;
         // Most versions of a file differ only within its methods.
         let declared = |skeleton: String| {
             let key = FileId::new(&xxh3_128(skeleton.as_bytes()).to_le_bytes());
             self.memo.declarations.get_or(key, || Arc::new(Declarations::of_skeleton(skeleton)))
         };
-        let read = || self.skeleton(&self.path(place, &format!("{name}.java")), id).map(declared).ok_or(());
+        let read = || self.skeleton(&path, id).map(declared).ok_or(());
         Some(self.memo.declarations.try_get_or(id, read).unwrap_or_else(|()| declared(String::new())))
     }
 }
