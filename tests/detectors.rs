@@ -39,13 +39,24 @@ fn all_active() -> TemplateSet {
 
 /// A file that does not parse is an error, or its silence would pass for a near miss.
 fn review(folder: &Path) -> Result<Vec<Suggestion>, String> {
-    let snapshot = Snapshot::of_files(folder, &java_files(folder, folder));
+    // Detectors heed comments, so they must not see the marks.
+    let (unmarked, paths) = (tempfile::tempdir().unwrap(), java_files(folder, folder));
+    for path in &paths {
+        let copy = unmarked.path().join(path);
+        fs::create_dir_all(copy.parent().unwrap()).unwrap();
+        fs::write(copy, without_marks(&fs::read_to_string(folder.join(path)).unwrap())).unwrap();
+    }
+    let snapshot = Snapshot::of_files(unmarked.path(), &paths);
     let review = Reviewer::new(all_active()).check("", None, &snapshot, &|_| true);
     if review.warnings.is_empty() { Ok(review.suggestions) } else { Err(review.warnings.join("\n")) }
 }
 
 fn without_marks(text: &str) -> String {
-    text.lines().map(|line| line.split(MARK).next().unwrap().trim_end().to_owned() + "\n").collect()
+    let unmarked = |line: &str| match line.split_once(MARK) {
+        Some((code, _)) => format!("{}\n", code.trim_end()),
+        None => line.to_owned(),
+    };
+    text.split_inclusive('\n').map(unmarked).collect()
 }
 
 fn problems(folder: &Path) -> Vec<String> {
@@ -68,7 +79,7 @@ fn problems(folder: &Path) -> Vec<String> {
         }
         problems.extend(marked.iter().map(|(line, id)| format!("{path}:{line}: not found: {id}")));
 
-        let fixed = without_marks(&String::from_utf8(miner::apply(text.as_bytes(), &own).unwrap()).unwrap());
+        let fixed = String::from_utf8(miner::apply(without_marks(&text).as_bytes(), &own).unwrap()).unwrap();
         let (beside, has_fixes) =
             (folder.join(format!("{path}.fixed")), own.iter().any(|each| each.replacement.is_some()));
         if has_fixes && std::env::var_os("UPDATE_FIXTURES").is_some() {

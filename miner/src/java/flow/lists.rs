@@ -2,7 +2,6 @@
 
 use std::ops::Index;
 
-#[derive(Default)]
 pub(super) struct Lists {
     starts: Vec<u32>,
     steps: Vec<usize>,

@@ -47,6 +47,12 @@ impl<'t> Node<'t> {
             || self.parent_kind() == Kind::Update
     }
 
+    /// Where the comments above it start: at the end of the code before it.
+    pub fn start_with_comments(self) -> usize {
+        let before = self.parent().into_iter().flat_map(Node::children).take_while(|each| *each != self);
+        before.last().map_or(self.range().start, |previous| previous.range().end)
+    }
+
     /// Whether it is an expression that may stand as a statement.
     pub fn is_statement_expression(self) -> bool {
         matches!(self.kind(), Kind::Call | Kind::New | Kind::Assignment | Kind::Update)

@@ -2,7 +2,8 @@
 
 use super::statements::{expression_of, indentation, is_jump, mentions};
 use crate::detect::{Detector, Finding, quote};
-use crate::java::{Kind, Node, Role, Unit, is_incidental};
+use crate::java::pattern::rewrite::layout::line_ending;
+use crate::java::{Kind, Node, Role, Unit, is_incidental, starts_with_word};
 use crate::model::{BugPattern, Consequence};
 
 pub(super) const DETECTOR: Detector = Detector {
@@ -161,22 +162,59 @@ fn find<'t>(unit: &Unit<'t>, case: Node<'t>) -> Option<Finding> {
     Some(with_exit(Finding::new(label, title, evidence), Some("break;"), last, label))
 }
 
-/// How the other cases end, if this one does the same work and then runs into a `default` that throws.
-/// A case that only logs or cleans up may be meant to fail.
+/// How the other cases end, if this one does work as they do and cannot mean to go on. A case that only
+/// logs or cleans up may be meant to fail.
 fn usual_exit<'t>(case: Node<'t>, target: Node<'t>) -> Option<&'t str> {
     let ends = case.parent()?.parts().filter_map(last_statement);
     let mut exits = ends.filter(|end| is_jump(*end) && end.kind() != Kind::Throw).map(Node::text);
     let exit = exits.next().filter(|first| exits.all(|other| other == *first))?;
-    let throws = complains(target) && last_statement(target)?.kind() == Kind::Throw;
     let is_work = |last: Node<'t>| !is_incidental(last) && ends_like_another(case, last);
-    (throws && last_statement(case).is_some_and(is_work) && matches!(exit, "break;" | "return;"))
-        .then_some(exit)
+    let is_certain =
+        complains(target) && last_statement(case).is_some_and(is_work) || is_set_again(case, target);
+    (is_certain && matches!(exit, "break;" | "return;")).then_some(exit)
+}
+
+/// Setting a bit or a flag adds to those that are set.
+fn is_setter(call: Node<'_>) -> bool {
+    let adds = ["Bit", "Flag", "Option", "Feature"].iter().any(|word| call.name().contains(word));
+    call.name() != "set" && starts_with_word(call.name(), &["set"]) && !adds && call.arguments().count() == 1
+}
+
+/// Whether the case that it runs into gives one of its setters another value.
+fn is_set_again<'t>(case: Node<'t>, target: Node<'t>) -> bool {
+    let setters = |case: Node<'t>| {
+        let calls = work(case)
+            .into_iter()
+            .filter_map(expression_of)
+            .flat_map(|code| std::iter::successors(Some(code), |call| call.child(Role::Object)));
+        Vec::from_iter(calls.filter(|call| is_setter(*call)))
+    };
+    let (own, other) = (setters(case), setters(target));
+    let subject = |call: &Node<'t>| (call.child(Role::Object).map(Node::hash), call.name());
+    let is_lost = |first: &Node<'t>| {
+        other.iter().any(|second| {
+            subject(first) == subject(second)
+                && first.hash() != second.hash()
+                && second.arguments().all(Node::is_constant)
+        })
+    };
+    // The next case may work with the first value before it sets its own.
+    own.iter().any(is_lost)
+        && work(target).iter().all(|each| expression_of(*each).is_some_and(|code| other.contains(&code)))
 }
 
 fn with_exit(finding: Finding, exit: Option<&str>, last: Node<'_>, label: Node<'_>) -> Finding {
     let (Some(exit), Some(inner), Some(outer)) = (exit, indentation(last), indentation(label)) else {
         return finding;
     };
-    let range = label.range().start - outer.len()..label.range().end;
-    finding.with_fix(range, format!("{inner}{exit}\n{outer}{}", label.text()))
+    // In a case with braces, the exit goes before the closing one.
+    let brace =
+        last.parent().filter(|block| block.kind() == Kind::Block).and_then(|block| block.children().last());
+    let start = match brace.and_then(|brace| Some((brace, indentation(brace)?))) {
+        Some((brace, before)) => brace.range().start - before.len(),
+        None => label.range().start - outer.len(),
+    };
+    let (source, end) = (label.source(), label.range().end);
+    finding
+        .with_fix(start..end, format!("{inner}{exit}{}{}", line_ending(source, start), &source[start..end]))
 }

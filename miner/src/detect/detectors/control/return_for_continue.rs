@@ -1,7 +1,9 @@
 //! A `return` in a loop over independent items, where one item has nothing to work on.
 
 use super::statements::{branching_around, following};
+use crate::detect::repair::is_commented;
 use crate::detect::{Detector, Finding, quote};
+use crate::java::flow::body_around;
 use crate::java::{Kind, Node, Role, Unit, is_incidental, null_test};
 use crate::model::{BugPattern, Consequence};
 
@@ -76,6 +78,9 @@ fn find<'t>(unit: &Unit<'t>, exit: Node<'t>) -> Option<Finding> {
             unit.line(work)
         );
         let finding = Finding::new(exit, "This `return` skips the rest of the loop".to_owned(), evidence);
-        Finding { cause: Some(repeated.range().start), ..finding }
+        let finding = Finding { cause: Some(repeated.range().start), ..finding };
+        // The `return` of a loop in an inner block also skips what follows that block.
+        let is_certain = repeated.parent() == body_around(repeated) && !is_commented(branching);
+        if is_certain { finding.with_fix(exit.range(), "continue;".to_owned()) } else { finding }
     })
 }

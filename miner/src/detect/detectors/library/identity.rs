@@ -2,7 +2,7 @@
 
 use super::operands::outermost;
 use crate::detect::{Finding, quote};
-use crate::java::{Kind, Node, Role, comments};
+use crate::java::{Kind, Node, Role, comments, null_test};
 
 /// The method also compares the two by value, so `==` only saves time or handles two nulls.
 pub(super) fn is_shortcut(test: Node<'_>, left: Node<'_>, right: Node<'_>) -> bool {
@@ -13,19 +13,23 @@ pub(super) fn is_shortcut(test: Node<'_>, left: Node<'_>, right: Node<'_>) -> bo
             && call.has_code(right)
     };
     // `a == null || b == null ? a == b : …` asks only whether both are null.
-    let tests_null = |choice: Node<'_>, operator: &str| {
-        let is_test = |outer: Node<'_>| outer.operator() == operator && outer.has_code(left);
+    let both_exist = |condition: Node<'_>| {
+        let both = condition.without_parentheses();
+        let exists = |part: Node<'_>| {
+            null_test(part.without_parentheses()).is_some_and(|test| !test.if_null && test.is_exact)
+        };
+        both.operator() == "&&" && both.parts().all(exists) && both.has_code(left) && both.has_code(right)
+    };
+    let tests_null = |choice: Node<'_>| {
+        let is_test = |outer: Node<'_>| outer.operator() == "==" && outer.has_code(left);
         let mut parts = choice.child(Role::Condition).into_iter().flat_map(Node::descendants);
         parts.any(|node| node.kind() == Kind::Null && node.parent().is_some_and(is_test))
     };
     let follows_null_test = test.ancestors().any(|branch| {
         let choice = branch.parent().filter(|choice| matches!(choice.kind(), Kind::If | Kind::Ternary));
         choice.is_some_and(|choice| match branch.role() {
-            Role::Then => tests_null(choice, "=="),
-            Role::Else => {
-                tests_null(choice, "!=")
-                    && choice.child(Role::Condition).is_some_and(|both| both.has_code(right))
-            }
+            Role::Then => tests_null(choice),
+            Role::Else => choice.child(Role::Condition).is_some_and(both_exist),
             _ => false,
         })
     });
@@ -45,14 +49,19 @@ pub(super) fn is_shortcut(test: Node<'_>, left: Node<'_>, right: Node<'_>) -> bo
 
 /// A comment above the statement, or inside it, shows that its author thought about identity.
 pub(super) fn is_explained(test: Node<'_>) -> bool {
-    const HINTS: [&str; 7] =
-        ["equals", "instance", "identi", "reference", "same object", "pointer", "on purpose"];
+    const HINTS: [&str; 8] = [
+        "equals",
+        "identity",
+        "identical",
+        "by reference",
+        "same reference",
+        "same instance",
+        "same object",
+        "on purpose",
+    ];
     let Some(statement) = test.ancestors().find(|outer| outer.kind().is_statement()) else { return false };
-    let before =
-        statement.parent().into_iter().flat_map(Node::children).take_while(|each| *each != statement);
-    let start = before.last().map_or(statement.range().start, |previous| previous.range().end);
     let end = statement.child(Role::Condition).unwrap_or(statement).range().end;
-    comments(&test.source()[start..end]).any(|comment| {
+    comments(&test.source()[statement.start_with_comments()..end]).any(|comment| {
         let comment = comment.to_lowercase();
         HINTS.iter().any(|hint| comment.contains(hint))
     })

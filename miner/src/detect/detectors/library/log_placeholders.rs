@@ -88,20 +88,22 @@ fn find<'t>(unit: &Unit<'t>, call: Node<'t>) -> Option<Finding> {
     let repaired = match foreign {
         _ if message.kind() != Kind::String || written.starts_with("\"\"\"") => return Some(finding),
         Some(_) => written.replace("%s", "{}").replace("%d", "{}"),
+        None if text.contains("{]") => written.replace("{]", "{}"),
         // A message that ends in a colon or an equals sign shows where the value belongs.
         None if text.trim_end().ends_with([':', '=']) => format!("{}{{}}\"", written.strip_suffix('"')?),
         // With one value and no place for it, it can only go at the end.
         None if places == 0 && !is_secret(spare) => {
             let words = written.strip_suffix('"')?.trim_end_matches(['.', ' ']);
             // An open bracket or quote shows that more is missing.
-            if words.ends_with(['"', '\'', '(', '[', '{', '<']) {
+            if words.contains('\\') || words.ends_with(['"', '\'', '(', '[', '{', '<']) {
                 return Some(finding);
             }
             format!("{words}{} {{}}\"", if words.ends_with(char::is_alphanumeric) { ":" } else { "" })
         }
         None => return Some(finding),
     };
-    let fits = repaired.matches("{}").count() == wanted && !repaired.contains(['%', '\\']);
+    let fits =
+        repaired.matches("{}").count() == wanted && !repaired.contains('%') && !repaired.contains("\\{");
     Some(if fits { finding.with_fix(message.range(), repaired) } else { finding })
 }
 

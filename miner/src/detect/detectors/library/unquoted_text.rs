@@ -71,7 +71,7 @@ fn find<'t>(unit: &Unit<'t>, call: Node<'t>) -> Option<Finding> {
     if let Some(part) = pattern.and_then(|pattern| terms(pattern).into_iter().find(is_free)) {
         let title = format!("`{}` reads {} as a regular expression", call.name(), quote(part.text()));
         let evidence = "A backslash, bracket, `+` or `?` in it makes the call miss or throw.".to_owned();
-        return Some(Finding::new(part, title, evidence));
+        return Some(Finding::new(part, title, evidence).with_repair(quoted_folder(unit, call, part)));
     }
     let replacement = call.arguments().last()?;
     // What is filled into a template is data, whatever its name.
@@ -93,6 +93,23 @@ fn find<'t>(unit: &Unit<'t>, call: Node<'t>) -> Option<Finding> {
         || pattern.and_then(|pattern| string_value(unit, pattern)).is_some_and(|text| !text.contains('('));
     let repair = is_text.then(|| quoted(unit, call, replacement)).flatten();
     Some(Finding::new(part, title, evidence).with_repair(repair))
+}
+
+/// Quotes a folder that is cut out of a path. Other names may hold a regular expression on purpose.
+fn quoted_folder<'t>(unit: &Unit<'t>, call: Node<'t>, folder: Node<'t>) -> Option<Repair> {
+    let is_cut = folder.passed_to() == Some(call) && argument(call, 1)?.text() == "\"\"";
+    // Text that was added to it, or replaced in it, may have made a pattern of it.
+    let is_built = origin(unit, folder).descendants().any(|part| part.kind() == Kind::String)
+        || unit
+            .variable(folder)
+            .is_some_and(|variable| unit.uses(variable).into_iter().any(Node::is_written));
+    if !is_cut || is_built || !is_named(folder, &["dir", "directory", "folder"]) {
+        return None;
+    }
+    let mut imports = Vec::new();
+    let pattern = class_name(unit, "java.util.regex.Pattern", folder, &mut imports)?;
+    let text = format!("{pattern}.quote({})", folder.text());
+    Some(Repair { splice: Splice { range: folder.range(), text }, imports })
 }
 
 /// Quotes the whole replacement, since a part of it may be null, and `+` allows that.

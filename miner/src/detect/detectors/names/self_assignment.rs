@@ -2,6 +2,7 @@
 
 use super::shapes::is_repeatable;
 use super::spelling::key_of;
+use crate::detect::repair::is_commented;
 use crate::detect::{Detector, Finding, quote};
 use crate::java::{Kind, Node, Role, Unit};
 use crate::model::{BugPattern, Consequence};
@@ -84,11 +85,57 @@ fn through_accessors<'t>(unit: &Unit<'t>, setter: Node<'t>) -> Option<Finding> {
     {
         return None;
     }
-    unit.summary(getter).is_none_or(|own| own.getter_of.is_some()).then(|| {
-        Finding::new(
-            getter,
-            format!("`{}` is given the value that it already has", setter.name()),
-            format!("The getter and the setter are both called on {}.", quote(object.text())),
-        )
+    if unit.summary(getter).is_some_and(|own| own.getter_of.is_none()) {
+        return None;
+    }
+    let finding = Finding::new(
+        getter,
+        format!("`{}` is given the value that it already has", setter.name()),
+        format!("The getter and the setter are both called on {}.", quote(object.text())),
+    );
+    Some(match meant_copy(unit, setter, getter) {
+        Some([to, from]) => {
+            finding.with_fix(setter.range(), format!("{to}.{}({from}.{}())", setter.name(), getter.name()))
+        }
+        None => finding,
     })
+}
+
+/// The `to` and `from` of the statement `to.setName(from.getName());`.
+fn copied<'t>(statement: Node<'t>) -> Option<[Node<'t>; 2]> {
+    let setter = statement
+        .parts()
+        .next()
+        .filter(|call| call.kind() == Kind::Call && call.name().starts_with("set"))?;
+    let [getter] = Vec::from_iter(setter.arguments())[..] else { return None };
+    let ends = [setter.child(Role::Object)?, getter.child(Role::Object)?];
+    let is_copy = getter.kind() == Kind::Call && key_of(getter.name()) == key_of(setter.name());
+    (is_copy && ends.iter().all(|end| end.kind() == Kind::Name)).then_some(ends)
+}
+
+/// The two objects between which the block's other statements copy, if both have this property too.
+fn meant_copy<'t>(unit: &Unit<'t>, setter: Node<'t>, getter: Node<'t>) -> Option<[&'t str; 2]> {
+    let statement = setter.parent()?;
+    let [own, _] = copied(statement)?;
+    let others =
+        Vec::from_iter(statement.parent()?.parts().filter(|other| *other != statement).filter_map(copied));
+    let (ends, last) = (*others.first()?, *others.last()?);
+    // At either end of the copies, it may stand for a property that is not to be copied.
+    let is_among = ends[0].index() < own.index() && own.index() < last[0].index() && !is_commented(statement);
+    let names = ends.map(Node::text);
+    let property = |end: Node<'t>| unit.result_class(&unit.type_of(end)?, getter.name());
+    // Equal classes say nothing of type arguments.
+    let is_simple = unit.type_of(getter)?.arguments.is_empty() && unit.type_of(getter)?.dimensions == 0;
+    let has_property = |end: &Node<'t>| {
+        property(*end).is_some_and(|class| Some(class) == property(own))
+            && unit.visible_variables(end.text(), statement).next().is_some()
+    };
+    let is_certain = is_among
+        && is_simple
+        && names[0] != names[1]
+        && names.contains(&own.text())
+        && others.iter().all(|other| other.map(Node::text) == names)
+        && ends.iter().all(has_property)
+        && unit.has_member(&unit.type_of(ends[0])?, setter.name())?;
+    is_certain.then_some(names)
 }

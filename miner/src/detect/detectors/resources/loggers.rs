@@ -19,7 +19,10 @@ pub(super) fn has_room_for_exception<'t>(unit: &Unit<'t>, call: Node<'t>) -> boo
     let (Some(logger), Some(message)) = (call.child(Role::Object), call.arguments().next()) else {
         return false;
     };
-    let has_placeholders = unit.is_a(logger, "org.slf4j.Logger") || unit.is_a(logger, OF_OBJECTS[0]);
+    // A shaded copy keeps the end of the package's name.
+    let is_slf4j = unit.type_of(logger).is_some_and(|class| class.name.ends_with("slf4j.Logger"));
+    let has_placeholders =
+        is_slf4j || unit.is_a(logger, "org.slf4j.Logger") || unit.is_a(logger, OF_OBJECTS[0]);
     let values = call.arguments().count() - 1;
     unit.is_a(message, "java.lang.String")
         && message.text().matches("{}").count() == values

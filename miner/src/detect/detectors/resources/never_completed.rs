@@ -1,9 +1,12 @@
 //! A future or a sink that is completed when the work succeeds, and left waiting when it does not.
 
 use super::calls::{calls_in, is_alike, surroundings};
-use super::catches::caught_types;
+use super::catches::{caught_name, caught_types};
+use crate::detect::repair::{Repair, end_with_comment};
 use crate::detect::{Detector, Finding};
 use crate::java::flow::{Step, body_around};
+use crate::java::pattern::rewrite::Splice;
+use crate::java::pattern::rewrite::layout::{indent_step, indentation, line_ending};
 use crate::java::{Kind, Node, Role, Unit, is_logging};
 use crate::model::{BugPattern, Consequence};
 
@@ -30,6 +33,9 @@ const ON_SUCCESS: [&str; 6] =
 
 const ON_FAILURE: [&str; 6] =
     ["exceptionally", "whenComplete", "whenCompleteAsync", "handle", "handleAsync", "orTimeout"];
+
+/// A longer stage would bury what a suggestion adds to it.
+const MAX_LINES: usize = 24;
 
 fn find<'t>(unit: &Unit<'t>, call: Node<'t>) -> Option<Finding> {
     match call.name() {
@@ -65,11 +71,47 @@ fn unwatched_stage<'t>(unit: &Unit<'t>, call: Node<'t>, future: Node<'t>) -> Opt
         unit.line(call),
         stage.name()
     );
-    Some(Finding::new(
-        stage.child(Role::Name)?,
-        format!("`{}` is never completed after a failure", future.text()),
-        evidence,
-    ))
+    let title = format!("`{}` is never completed after a failure", future.text());
+    Some(Finding::new(stage.child(Role::Name)?, title, evidence).with_repair(watched(unit, stage, future)))
+}
+
+/// Whether `work` is all that can complete the future, and completes no other. In a race between several,
+/// one failure must not beat a later success.
+fn is_only_chance<'t>(unit: &Unit<'t>, work: Node<'t>, future: Node<'t>) -> Option<bool> {
+    let declared = unit.variable(future)?.name;
+    let repeats = |outer: Node<'t>| {
+        (outer.kind().is_loop() || outer.kind() == Kind::Lambda && is_for_each(outer))
+            && !outer.contains(declared)
+    };
+    let is_own = |call: Node<'t>| call.child(Role::Object).is_some_and(|object| is_alike(object, future));
+    let mut completions = calls_in(work.member()?).filter(|call| call.name() == "complete");
+    Some(
+        !work.contains(declared)
+            && !work.ancestors().any(repeats)
+            && completions.all(|call| is_own(call) == work.contains(call)),
+    )
+}
+
+fn is_for_each(lambda: Node<'_>) -> bool {
+    lambda.passed_to().is_some_and(|call| matches!(call.name(), "forEach" | "map" | "flatMap"))
+}
+
+/// Adds a last stage that hands the failure to the future.
+fn watched<'t>(unit: &Unit<'t>, stage: Node<'t>, future: Node<'t>) -> Option<Repair> {
+    let name = ["failure", "throwable"].into_iter().find(|name| !unit.is_name_taken(name, stage))?;
+    let (text, range) = (stage.source(), stage.child(Role::Name)?.range().start..stage.range().end);
+    let is_stage = unit.is_a(stage.child(Role::Object)?, "java.util.concurrent.CompletionStage");
+    if !is_stage || !is_only_chance(unit, stage, future)? || text[range.clone()].lines().count() > MAX_LINES {
+        return None;
+    }
+    let line = format!("{}{}", line_ending(text, range.end), indentation(text, range.end - 1));
+    let inner = format!("{line}{}", indent_step(stage));
+    let text = format!(
+        "{}.exceptionally({name} -> {{{inner}{}.completeExceptionally({name});{inner}return null;{line}}})",
+        &text[range.clone()],
+        future.text()
+    );
+    Some(Repair { splice: Splice { range, text }, imports: Vec::new() })
 }
 
 /// A `catch` that only logs, after which nothing names the future again.
@@ -95,11 +137,27 @@ fn silent_catch<'t>(unit: &Unit<'t>, call: Node<'t>, future: Node<'t>) -> Option
         caught_types(clause).next()?,
         unit.line(call)
     );
-    Some(Finding::new(
-        clause.child_of_kind(Kind::CatchParameter)?,
-        format!("`{}` is never completed after a failure", future.text()),
-        evidence,
-    ))
+    let title = format!("`{}` is never completed after a failure", future.text());
+    let finding = Finding::new(clause.child_of_kind(Kind::CatchParameter)?, title, evidence);
+    Some(finding.with_repair(failed_in(unit, clause, future)))
+}
+
+/// Fails the future on a new first line of a `catch`.
+fn failed_in<'t>(unit: &Unit<'t>, clause: Node<'t>, future: Node<'t>) -> Option<Repair> {
+    let body = clause.child(Role::Body)?;
+    let (text, first) = (clause.source(), body.parts().next()?.range().start);
+    let range = clause.range().start..end_with_comment(body.children().next()?);
+    if !text[range.end..first].contains('\n') || !is_only_chance(unit, clause.parent()?, future)? {
+        return None;
+    }
+    let line = format!("{}{}", line_ending(text, range.end), indentation(text, first));
+    let text = format!(
+        "{}{line}{}.completeExceptionally({});",
+        &text[range.clone()],
+        future.text(),
+        caught_name(clause)
+    );
+    Some(Repair { splice: Splice { range, text }, imports: Vec::new() })
 }
 
 /// A `return` from `Mono.create(sink -> …)` on a path that has not touched the sink.
