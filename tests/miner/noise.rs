@@ -104,3 +104,27 @@ fn one_exception_is_not_swapped_for_another_however_often_that_was_done() {
     assert_eq!(shop.only_template().state(), State::Shadow);
     assert!(shop.only_template().reason().contains("depends on what failed"));
 }
+
+#[test]
+fn a_map_is_taken_to_have_an_entry_for_each_constant_of_an_enum() {
+    let shop = Shop::with_rule("defect = '$1.get($2)'\nresult_must_be = 'not-null'");
+    let found = |key: &str| {
+        let text = format!(
+            "package shop; class Site {{ enum Size {{ SMALL }} java.util.Map<{key}, String> labels; int width({key} key) {{ return labels.get(key).length(); }} }}"
+        );
+        shop.check_file(SITE, &text).len()
+    };
+    assert_eq!(["String", "Size"].map(found), [1, 0]);
+}
+
+#[test]
+fn a_walk_up_a_chain_is_checked_by_its_loop() {
+    check(
+        &Shop::with_rule("defect = '$1.getParentFile()'\nresult_must_be = 'not-null'"),
+        &["File at = dir;\nwhile (at.exists()) {\n    at = at.getParentFile();\n}"],
+        &[
+            "File at = dir;\nwhile (at != null) {\n    names.add(at.getName());\n    at = at.getParentFile();\n}",
+            "for (File at = dir; at != null; at = at.getParentFile()) names.add(at.getName());",
+        ],
+    );
+}

@@ -1,6 +1,6 @@
 //! A patch that changes a value's type is offered only where the code around it keeps its meaning.
 
-use crate::shop::{Shop, path_of};
+use crate::shop::{SITE, Shop, path_of};
 
 fn parsing() -> Shop {
     Shop::rewriting("Integer.valueOf($1)", "Integer.parseInt($1)")
@@ -96,4 +96,18 @@ fn a_loop_keeps_its_elements() {
     shop.advice("for (Object price : map.values()) sb.append(price);");
     shop.advice("map.values().stream().forEach(price -> sb.append(price));");
     shop.check_fix("int count = map.values().size();", "int count = map.entrySet().size();");
+}
+
+#[test]
+fn a_call_is_not_given_a_second_argument_of_a_class_that_it_has() {
+    let shop = Shop::with_rule(
+        "defect = 'new Stamp($1)'\npatch = 'new Stamp($1, Zone.UTC)'\nimports = ['org.clock.Zone']",
+    );
+    let found = |given: &str| {
+        let text = format!(
+            "package shop; import org.clock.Stamp; import org.clock.Zone; class Site {{ Stamp at({given} value) {{ return new Stamp(value); }} }}"
+        );
+        shop.check_file(SITE, &text).len()
+    };
+    assert_eq!(["long", "Zone"].map(found), [1, 0]);
 }

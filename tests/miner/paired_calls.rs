@@ -242,3 +242,20 @@ fn a_pair_is_mined_where_a_fix_added_the_second_call_and_nearly_all_callers_have
         assert_eq!(mined(in_finally, right, wrong).1.templates()[0].state(), State::Shadow);
     }
 }
+
+#[test]
+fn writing_to_a_stream_brings_no_duty_to_flush_or_close_it() {
+    let is_mined = |first: &str, second: &str| {
+        let mut repo = Repo::new("shop");
+        repo.write(
+            &path_of("Pipe"),
+            "package shop; class Pipe { void open() {} void write() {} void flush() {} void close() {} }",
+        );
+        let before = format!("Pipe pipe = Pipes.all[0];\npipe.{first}();\nnames.clear();");
+        repo.fix("Part", &[(&before, &format!("{before}\npipe.{second}();"))]);
+        repo.mine().templates.templates().iter().any(|template| template.family() == "paired-call")
+    };
+
+    assert!(is_mined("open", "close"));
+    assert!(!is_mined("write", "close") && !is_mined("write", "flush"));
+}

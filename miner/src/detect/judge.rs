@@ -238,8 +238,25 @@ fn has_fix<'t>(unit: &Unit<'t>, pattern: &Pattern, found: &Match<'t>) -> bool {
                 !first.is_expression() && pattern.removed_calls().is_empty() && !added.is_empty();
             is_addition
                 && first.member().is_some_and(|member| added.iter().all(|call| mentions(member, call)))
+                || has_added_argument(unit, pattern.defect.first(), patch.first(), first)
         }
     }
+}
+
+/// The patch gives a call one more argument, such as `Zone.UTC`, and this call has a `Zone` already. It is
+/// then another overload, which may not be in sight.
+fn has_added_argument<'t>(unit: &Unit<'t>, defect: Node<'_>, patch: Node<'_>, site: Node<'t>) -> bool {
+    let is_extended = patch.kind().is_invocation()
+        && patch.kind() == defect.kind()
+        && patch.callee_name() == defect.callee_name()
+        && patch.arguments().count() == defect.arguments().count() + 1;
+    let constants =
+        patch.arguments().filter(|each| each.kind() == Kind::FieldAccess && !defect.has_code(*each));
+    let is_given = |class: Node<'_>| {
+        let mut types = site.arguments().filter_map(|own| unit.type_of(own));
+        types.any(|own| simple_name(&own.name) == simple_name(class.text()))
+    };
+    is_extended && constants.filter_map(|constant| constant.child(Role::Object)).any(is_given)
 }
 
 /// Whether a patch of another type, or of an unknown one, can stand here.

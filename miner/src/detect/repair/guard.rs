@@ -62,6 +62,10 @@ fn variable_name(call: Node<'_>, class: &str) -> String {
 
 /// Turns each `value.equals(CONSTANT)` round, where one statement has them all and nothing else uses the value.
 pub(crate) fn constant_first<'t>(unit: &Unit<'t>, call: Node<'t>) -> Option<Repair> {
+    // The end of the input is no line that merely differs.
+    if call.name() == "readLine" {
+        return None;
+    }
     let places = holder(unit, call).map_or_else(|| vec![call], |variable| unit.uses(&variable));
     let turned = |place: &Node<'t>| {
         let test = place.receiver_of().filter(|test| matches!(test.name(), "equals" | "equalsIgnoreCase"))?;

@@ -192,7 +192,8 @@ pub(crate) fn declared_obligation<'t>(unit: &Unit<'t>, call: Node<'t>) -> Option
 }
 
 /// False where the author can know that the result is not null: the call asks for a fixed position
-/// or class, for a fixed key of a container, or asks a container that the method filled itself.
+/// or class, for a fixed key of a container, for an enum's entry in a map, or asks a container that
+/// the method filled itself.
 fn is_in_doubt<'t>(unit: &Unit<'t>, call: Node<'t>) -> bool {
     let is_map =
         || unit.receiver_type(call).is_some_and(|owner| unit.as_supertype(&owner, "java.util.Map").is_some());
@@ -203,6 +204,7 @@ fn is_in_doubt<'t>(unit: &Unit<'t>, call: Node<'t>) -> bool {
         ["Parameter", "Header", "Attribute", "Property", "env"].iter().any(|word| call.name().contains(word));
     let is_fixed = |argument: Node<'t>| {
         argument.kind() == Kind::Integer
+            || is_map() && unit.is_a(argument, "java.lang.Enum")
             || argument.descendants().any(|node| node.kind() == Kind::ClassLiteral)
             || argument.is_constant()
                 && (is_container() || !asks_the_outside && argument.kind() != Kind::Boolean)

@@ -88,13 +88,13 @@ fn first_use<'t>(unit: &Unit<'t>, origin: Node<'t>, obligation: Obligation) -> O
             Step::Done(place) => Some(place),
             _ => None,
         });
-        // A loop runs the rest of its body, then its start again, and only then what follows it.
+        // A loop runs the rest of its body, then its start again up to the call, and only then what follows it.
         let repeated = origin.ancestors().find(|outer| outer.kind().is_loop());
         let is_header = origin.ancestors().any(|outer| outer.parent() == repeated && outer.role() != Role::Body);
         let mut places = Vec::from_iter(reached);
         places.sort_by_key(|place| {
             let is_outside = repeated.is_some_and(|repeated| !repeated.contains(*place));
-            (is_outside, (place.index() < origin.index()) != is_header, place.index())
+            (is_outside, origin.contains(*place), (place.index() < origin.index()) != is_header, place.index())
         });
         let assignment = Some(store).filter(|store| store.kind() == Kind::Assignment);
         assignment.into_iter().chain(places).find_map(classify)

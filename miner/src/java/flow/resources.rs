@@ -209,12 +209,13 @@ pub(crate) fn fate<'t>(unit: &Unit<'t>, opened: Node<'t>) -> Fate<'t> {
     exit.map_or(Fate::Unknown, |exit| leak(Some((exit, close))))
 }
 
-/// The places that can read what a declarator or an assignment has stored in a variable.
+/// The places that can read what a declarator or an assignment has stored in a variable. `None` if it never runs.
 fn readers<'t>(unit: &Unit<'t>, variable: &Variable<'t>, store: Node<'t>) -> Option<Vec<Node<'t>>> {
     let mut places = unit.uses(variable);
     let writes = places.iter().filter(|place| place.is_written()).chain([&variable.name]);
     let stores = Vec::from_iter(writes.filter_map(|place| place.parent()).map(Step::Done));
-    let reached = unit.function(store)?.reachable(Some(Step::Done(store)), |step| stores.contains(&step));
+    let function = unit.function(store).filter(|function| function.completes(store))?;
+    let reached = function.reachable(Some(Step::Done(store)), |step| stores.contains(&step));
     // A lambda has a graph of its own, and may run at any time.
     places.retain(|place| reached.contains(&Step::Done(*place)) || body_around(*place) != body_around(store));
     Some(places)

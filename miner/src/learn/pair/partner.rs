@@ -25,6 +25,15 @@ pub(super) fn may_finish(name: &str) -> bool {
     !starts_with_word(name, &FILLING)
 }
 
+/// Whether a call can bring a duty to make another. Every user of a stream reads or writes it, and only
+/// the one who opened it may flush or close it.
+fn may_begin(call: Node<'_>, needed: Node<'_>) -> bool {
+    match needed.name() {
+        "close" => starts_with_word(call.name(), &["open", "connect", "start", "begin"]),
+        _ => !starts_with_word(call.name(), &["write", "print", "println", "append"]),
+    }
+}
+
 /// Mining takes only a second call on the same object or class, with no arguments of its own. A
 /// person who `vouches` for the edit may pair any two, in either order.
 pub(super) fn partners<'a, 'b>(
@@ -64,7 +73,8 @@ pub(super) fn partners<'a, 'b>(
         // Of equally likely ones, that which begins the work comes first.
         let call = others
             .filter(is_related)
-            .max_by_key(|call| (kinship(*call, needed), is_statement(*call), Reverse(call.index())))?;
+            .max_by_key(|call| (kinship(*call, needed), is_statement(*call), Reverse(call.index())))
+            .filter(|call| vouches || may_begin(*call, needed))?;
         let (order, was) =
             (order(call), *twins(&old, call).get(twins(&new, call).iter().position(|twin| *twin == call)?)?);
         let is_mended = pairing(after.0, call, order, &twins(&new, needed)) == Pairing::Met

@@ -7,7 +7,7 @@ use crate::java::{Kind, Node, Role, Unit, is_logging};
 const MAX_DISTANCE: usize = 2_000;
 
 #[derive(Clone, Copy)]
-pub(super) struct Guard<'t> {
+pub(in crate::detect::detectors) struct Guard<'t> {
     pub test: Node<'t>,
     pub holds: bool,
 }
@@ -25,7 +25,7 @@ fn split<'t>(condition: Option<Node<'t>>, holds: bool, found: &mut Vec<Guard<'t>
 }
 
 /// Those of the branches around a place and of the early exits before it, the nearest first.
-pub(super) fn guards<'t>(unit: &Unit<'t>, place: Node<'t>) -> Vec<Guard<'t>> {
+pub(in crate::detect::detectors) fn guards<'t>(unit: &Unit<'t>, place: Node<'t>) -> Vec<Guard<'t>> {
     let mut found = Vec::new();
     for (inner, outer) in std::iter::once(place).chain(place.ancestors()).zip(place.ancestors()) {
         match (outer.kind(), inner.role()) {

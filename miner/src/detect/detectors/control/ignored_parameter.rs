@@ -39,6 +39,9 @@ fn left_out<'t>(unit: &Unit<'t>, method: Node<'t>) -> Option<Finding> {
     let call = method.child(Role::Body)?.descendants().filter(is_shorter).last()?;
     let delegate =
         call.child(Role::Object).filter(|object| matches!(object.kind(), Kind::Name | Kind::FieldAccess))?;
+    if mentions(delegate, last) {
+        return None;
+    }
     // The delegate has the longer one too, if it is of the type that declares this method.
     let declaring =
         unit.declaring_type(unit.enclosing_types(method).first()?, method.name(), parameters.len());

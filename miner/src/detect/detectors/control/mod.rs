@@ -1,6 +1,6 @@
 //! Values that are lost, and paths that go the wrong way.
 
-mod guards;
+pub(super) mod guards;
 mod statements;
 
 detectors! {

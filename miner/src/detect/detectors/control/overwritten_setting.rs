@@ -57,6 +57,14 @@ pub(super) fn overwriting<'t>(unit: &Unit<'t>, statement: Node<'t>) -> Option<No
             || branching.child(Role::Else).is_none() && branching.child(Role::Then).is_some_and(|then| then.statements() == [statement]))
         // An index may step on.
         && first.target.descendants().all(|part| part.kind() != Kind::Update);
+    let does_more = |other: Node<'t>| {
+        let is_own_or_static = |call: Node<'t>| {
+            call.child(Role::Object).is_none_or(|owner| unit.class_of_qualifier(owner).is_some())
+        };
+        other != statement
+            && !is_incidental(other)
+            && expression_of(other).is_some_and(|call| call.kind() == Kind::Call && is_own_or_static(call))
+    };
     // Other code in between may read the first value, and so may a method that gives the second.
     let may_be_read = || {
         mentions(second.value, name)
@@ -67,7 +75,7 @@ pub(super) fn overwriting<'t>(unit: &Unit<'t>, statement: Node<'t>) -> Option<No
                 .any(|part| part.kind() == Kind::Call && part.child(Role::Object).is_none())
             || !following(statement).all(is_incidental)
             // A branch that calls other code is there for more than the setting.
-            || statement.parent().is_some_and(|block| block.kind() == Kind::Block && block.parts().any(|other| other != statement && !is_incidental(other) && expression_of(other).is_some_and(|call| call.kind() == Kind::Call && call.child(Role::Object).is_none())))
+            || statement.parent().is_some_and(|block| block.kind() == Kind::Block && block.parts().any(does_more))
             || branching.child_of_kind(Kind::Finally).is_some()
     };
     // A field is cleared in case its replacement fails, and a branch may spell out one of the values.

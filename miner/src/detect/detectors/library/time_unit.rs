@@ -83,9 +83,14 @@ fn misnamed<'t>(unit: &Unit<'t>, node: Node<'t>) -> Option<Finding> {
     };
     let promised = unit_named(name)?;
     let given = unit_of(unit, value).filter(|given| *given != promised && is_integral(unit, value))?;
+    // `LAST_MINUTES = MINUTES.toMillis(10)` names a span of time, and not its unit.
+    let is_span = value.arguments().next().is_some_and(|amount| amount.kind() == Kind::Integer)
+        && value.child(Role::Object).and_then(|from| unit_named(from.leaves().last()?.text()))
+            == Some(promised);
     // A variable may be converted in a second step, and `fromSeconds` names the unit that it takes.
     let declared = node.child(Role::Name).and_then(|own| unit.variable(own));
     if declared.is_some_and(|own| unit.uses(own).into_iter().any(Node::is_written))
+        || is_span
         || node.kind() == Kind::Return && !name.starts_with("get") && !name.starts_with("to")
     {
         return None;

@@ -120,7 +120,9 @@ impl<'t> Walk<'_, 't> {
             // Code that tests the field for null expects it to be unset.
             if node.is_written() || node.passed_to().or(node.parent()).and_then(null_test).is_some() {
                 self.pending.remove(&field.name.index());
-            } else if is_sure() {
+            } else if is_sure() && (depth == 0 || node.passed_to().is_none_or(|call| call.name() != "equals"))
+            {
+                // A method may ask which of several fields it was given, and null is then rightly none.
                 return Some(Early { read: node, through: None, assignment });
             }
         }

@@ -183,7 +183,9 @@ fn kept_name<'t>(
         || call.is_some_and(|call| {
             call.receiver_of().is_some() || call.kind() == Kind::Call && changed.len() == 1
         })
-        || is_insertion && call.is_none();
+        || is_insertion && call.is_none()
+        // Two arguments in a row are often two properties of one object.
+        || copy.parent_kind() == Kind::Arguments && name.receiver_of() == Some(copy) && copy.arguments().next().is_none();
     if changed.len() < 2 && is_weak {
         return None;
     }

@@ -22,6 +22,7 @@ pub(super) const DETECTOR: Detector = Detector {
     find,
 };
 
+const STARTING: [&str; 3] = ["start", "init", "initialize"];
 const STOPPING: [&str; 4] = ["stop", "shutdown", "close", "destroy"];
 
 /// This many stopped parts show that the class means to stop all that it makes.
@@ -63,8 +64,12 @@ fn find<'t>(unit: &Unit<'t>, method: Node<'t>) -> Option<Finding> {
         let own = unit
             .type_of(made)
             .filter(|own| !own.name.starts_with("java.") && !unit.is_a(made, "java.lang.Thread"))?;
-        // What has a `start` that nobody calls has nothing to stop.
-        if start.is_none() && unit.has_member(&own, "start") == Some(true) {
+        // What has to be started, and is not, has nothing to stop.
+        let is_called =
+            |name: &str| uses.iter().filter_map(|each| each.receiver_of()).any(|call| call.name() == name);
+        if !STARTING.into_iter().any(is_called)
+            && STARTING.iter().any(|name| unit.has_member(&own, name) == Some(true))
+        {
             return None;
         }
         let offered = STOPPING.iter().find(|name| unit.has_member(&own, name) == Some(true))?;

@@ -40,6 +40,15 @@ fn find<'t>(unit: &Unit<'t>, method: Node<'t>) -> Option<Finding> {
     {
         return None;
     }
+    // With several calls on the object, the method spells out its own steps.
+    let is_step = |other: Node<'t>| {
+        other != call
+            && other.kind() == Kind::Call
+            && other.child(Role::Object).map(Node::hash) == Some(object.hash())
+    };
+    if body.descendants().any(is_step) {
+        return None;
+    }
     let forwards_to = |member: Node<'t>, wanted: &str| {
         member.name() == wanted
             && forwarded(member).is_some_and(|own| {

@@ -45,7 +45,16 @@ fn find<'t>(unit: &Unit<'t>, call: Node<'t>) -> Option<Finding> {
                 .child(Role::Object)
                 .filter(|future| unit.is_a(*future, "java.util.concurrent.CompletableFuture"))?;
             // A field is within reach of other methods, which may time it out.
-            unit.variable(future).filter(|each| !each.is_field())?;
+            let variable = unit.variable(future).filter(|each| !each.is_field())?;
+            // Nobody waits for one that is made here, and only ever completed.
+            let is_completed = |place: &Node<'t>| {
+                place.receiver_of().is_some_and(|call| call.name().starts_with("complete"))
+            };
+            if variable.initializer().is_some_and(|value| value.kind() == Kind::New)
+                && unit.uses(variable).iter().all(is_completed)
+            {
+                return None;
+            }
             unwatched_stage(unit, call, future).or_else(|| silent_catch(unit, call, future))
         }
         _ => None,

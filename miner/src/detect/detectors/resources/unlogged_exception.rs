@@ -5,6 +5,7 @@ use super::catches::{
     attempted, catches_all, caught_name, caught_types, exception_uses, is_broad, is_named_unwanted,
 };
 use super::loggers::has_room_for_exception;
+use crate::detect::detectors::control::guards::guards;
 use crate::detect::{Detector, Finding};
 use crate::java::{Kind, Node, Role, Unit, has_comment, is_logging, null_test, starts_with_word};
 use crate::model::{BugPattern, Consequence};
@@ -55,6 +56,7 @@ fn find<'t>(unit: &Unit<'t>, handler: Node<'t>) -> Option<Finding> {
         (matches!(call.name(), "error" | "fatal") || call.name() == "warn" && !is_expected)
             && is_logging(*call)
             && call.enclosing(&[Kind::Catch, Kind::Lambda]) == Some(handler)
+            && may_be_any_failure(unit, *call, name)
     })?;
     // A comment may say why, and another exception may be the one that matters.
     if has_comment(&block.source()[block.range().start..log.range().start])
@@ -73,6 +75,15 @@ fn find<'t>(unit: &Unit<'t>, handler: Node<'t>) -> Option<Finding> {
             format!("{}, {name}", &log.source()[log.range().start..last.range().end]),
         ),
         false => finding,
+    })
+}
+
+/// False in a callback's branch for success, or for one kind of failure, which its message then names.
+fn may_be_any_failure<'t>(unit: &Unit<'t>, log: Node<'t>, name: &str) -> bool {
+    !guards(unit, log).iter().any(|guard| {
+        null_test(guard.test).is_some_and(|test| {
+            test.subject.text() == name && guard.holds == (test.if_null || !test.is_exact)
+        })
     })
 }
 
