@@ -249,13 +249,13 @@ fn writing_to_a_stream_brings_no_duty_to_flush_or_close_it() {
         let mut repo = Repo::new("shop");
         repo.write(
             &path_of("Pipe"),
-            "package shop; class Pipe { void open() {} void write() {} void flush() {} void close() {} }",
+            "package shop; class Pipe { void open() {} void write() {} void flush() {} void writeStart() {} void finish() {} void close() {} }",
         );
         let before = format!("Pipe pipe = Pipes.all[0];\npipe.{first}();\nnames.clear();");
         repo.fix("Part", &[(&before, &format!("{before}\npipe.{second}();"))]);
         repo.mine().templates.templates().iter().any(|template| template.family() == "paired-call")
     };
 
-    assert!(is_mined("open", "close"));
+    assert!(is_mined("open", "close") && is_mined("writeStart", "finish"));
     assert!(!is_mined("write", "close") && !is_mined("write", "flush"));
 }

@@ -62,7 +62,7 @@ fn variable_name(call: Node<'_>, class: &str) -> String {
 
 /// Turns each `value.equals(CONSTANT)` round, where one statement has them all and nothing else uses the value.
 pub(crate) fn constant_first<'t>(unit: &Unit<'t>, call: Node<'t>) -> Option<Repair> {
-    // The end of the input is no line that merely differs.
+    // Its null is the end of the input, and turning the test round would hide that.
     if call.name() == "readLine" {
         return None;
     }

@@ -192,19 +192,27 @@ pub(crate) fn declared_obligation<'t>(unit: &Unit<'t>, call: Node<'t>) -> Option
 }
 
 /// False where the author can know that the result is not null: the call asks for a fixed position
-/// or class, for a fixed key of a container, for an enum's entry in a map, or asks a container that
+/// or class, for a fixed key of a container, for an enum's entry in a field's map, or asks a container that
 /// the method filled itself.
 fn is_in_doubt<'t>(unit: &Unit<'t>, call: Node<'t>) -> bool {
     let is_map =
         || unit.receiver_type(call).is_some_and(|owner| unit.as_supertype(&owner, "java.util.Map").is_some());
     let is_container =
         || call.name() == "get" || is_map() || unit.callee(call).is_some_and(|callee| callee.is_generic);
+    // A field mostly has an entry for each constant. A local or a parameter may be a grouping, which has gaps.
+    let is_lasting_map = || {
+        is_map()
+            && call
+                .child(Role::Object)
+                .and_then(|object| unit.variable(object))
+                .is_none_or(Variable::is_field)
+    };
     // A fixed key of a schema or a configuration is there, but a client or a machine may lack it.
     let asks_the_outside =
         ["Parameter", "Header", "Attribute", "Property", "env"].iter().any(|word| call.name().contains(word));
     let is_fixed = |argument: Node<'t>| {
         argument.kind() == Kind::Integer
-            || is_map() && unit.is_a(argument, "java.lang.Enum")
+            || is_lasting_map() && unit.is_a(argument, "java.lang.Enum")
             || argument.descendants().any(|node| node.kind() == Kind::ClassLiteral)
             || argument.is_constant()
                 && (is_container() || !asks_the_outside && argument.kind() != Kind::Boolean)

@@ -373,7 +373,10 @@ impl<'t> Unit<'t> {
         match visibility {
             Visibility::Public => true,
             Visibility::Package => same_package,
-            Visibility::Private => self.declarations.classes.iter().any(|class| class.name == owner),
+            Visibility::Private => self
+                .enclosing_types(at)
+                .iter()
+                .any(|class| split_package(&class.name) == split_package(owner)),
             Visibility::Protected => {
                 same_package
                     || self.enclosing_types(at).iter().any(|class| self.as_supertype(class, owner).is_some())

@@ -28,10 +28,8 @@ pub(super) fn may_finish(name: &str) -> bool {
 /// Whether a call can bring a duty to make another. Every user of a stream reads or writes it, and only
 /// the one who opened it may flush or close it.
 fn may_begin(call: Node<'_>, needed: Node<'_>) -> bool {
-    match needed.name() {
-        "close" => starts_with_word(call.name(), &["open", "connect", "start", "begin"]),
-        _ => !starts_with_word(call.name(), &["write", "print", "println", "append"]),
-    }
+    const USING: [&str; 7] = ["read", "write", "print", "println", "append", "send", "flush"];
+    !matches!(needed.name(), "flush" | "close") || !starts_with_word(call.name(), &USING)
 }
 
 /// Mining takes only a second call on the same object or class, with no arguments of its own. A

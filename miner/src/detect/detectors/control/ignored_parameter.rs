@@ -39,6 +39,7 @@ fn left_out<'t>(unit: &Unit<'t>, method: Node<'t>) -> Option<Finding> {
     let call = method.child(Role::Body)?.descendants().filter(is_shorter).last()?;
     let delegate =
         call.child(Role::Object).filter(|object| matches!(object.kind(), Kind::Name | Kind::FieldAccess))?;
+    // A parameter that is the receiver is passed on in that way.
     if mentions(delegate, last) {
         return None;
     }

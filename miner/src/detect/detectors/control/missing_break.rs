@@ -169,8 +169,10 @@ fn usual_exit<'t>(case: Node<'t>, target: Node<'t>) -> Option<&'t str> {
     let mut exits = ends.filter(|end| is_jump(*end) && end.kind() != Kind::Throw).map(Node::text);
     let exit = exits.next().filter(|first| exits.all(|other| other == *first))?;
     let is_work = |last: Node<'t>| !is_incidental(last) && ends_like_another(case, last);
+    let only_complains = complains(target)
+        && (last_statement(target)?.kind() == Kind::Throw || work(target).into_iter().all(is_incidental));
     let is_certain =
-        complains(target) && last_statement(case).is_some_and(is_work) || is_set_again(case, target);
+        only_complains && last_statement(case).is_some_and(is_work) || is_set_again(case, target);
     (is_certain && matches!(exit, "break;" | "return;")).then_some(exit)
 }
 
@@ -180,7 +182,7 @@ fn is_setter(call: Node<'_>) -> bool {
     call.name() != "set" && starts_with_word(call.name(), &["set"]) && !adds && call.arguments().count() == 1
 }
 
-/// Whether the case that it runs into gives one of its setters another value.
+/// Whether the case that it runs into only calls its setters again, and gives one another value.
 fn is_set_again<'t>(case: Node<'t>, target: Node<'t>) -> bool {
     let setters = |case: Node<'t>| {
         let calls = work(case)
@@ -200,6 +202,7 @@ fn is_set_again<'t>(case: Node<'t>, target: Node<'t>) -> bool {
     };
     // The next case may work with the first value before it sets its own.
     own.iter().any(is_lost)
+        && other.iter().all(|second| own.iter().any(|first| subject(first) == subject(second)))
         && work(target).iter().all(|each| expression_of(*each).is_some_and(|code| other.contains(&code)))
 }
 

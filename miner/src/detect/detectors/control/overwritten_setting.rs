@@ -2,7 +2,7 @@
 
 use super::statements::{branching_around, expression_of, following, mentions};
 use crate::detect::{Detector, Finding, quote};
-use crate::java::{Kind, Node, Role, Unit, is_incidental};
+use crate::java::{Kind, Node, Role, Unit, Variable, is_incidental};
 use crate::model::{BugPattern, Consequence};
 
 pub(super) const DETECTOR: Detector = Detector {
@@ -58,12 +58,16 @@ pub(super) fn overwriting<'t>(unit: &Unit<'t>, statement: Node<'t>) -> Option<No
         // An index may step on.
         && first.target.descendants().all(|part| part.kind() != Kind::Update);
     let does_more = |other: Node<'t>| {
-        let is_own_or_static = |call: Node<'t>| {
-            call.child(Role::Object).is_none_or(|owner| unit.class_of_qualifier(owner).is_some())
+        let is_state =
+            |value: Node<'t>| !value.is_constant() && unit.variable_of(value).is_some_and(Variable::is_field);
+        let works_on_this = |call: Node<'t>| {
+            call.child(Role::Object).is_none_or(|owner| {
+                unit.class_of_qualifier(owner).is_some() && call.arguments().any(is_state)
+            })
         };
         other != statement
             && !is_incidental(other)
-            && expression_of(other).is_some_and(|call| call.kind() == Kind::Call && is_own_or_static(call))
+            && expression_of(other).is_some_and(|call| call.kind() == Kind::Call && works_on_this(call))
     };
     // Other code in between may read the first value, and so may a method that gives the second.
     let may_be_read = || {

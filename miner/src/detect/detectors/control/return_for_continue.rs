@@ -4,7 +4,7 @@ use super::statements::{branching_around, following};
 use crate::detect::repair::is_commented;
 use crate::detect::{Detector, Finding, quote};
 use crate::java::flow::body_around;
-use crate::java::{Kind, Node, Role, Unit, is_incidental, null_test};
+use crate::java::{Kind, Node, Role, Unit, has_comment, is_incidental, null_test};
 use crate::model::{BugPattern, Consequence};
 
 pub(super) const DETECTOR: Detector = Detector {
@@ -79,8 +79,13 @@ fn find<'t>(unit: &Unit<'t>, exit: Node<'t>) -> Option<Finding> {
         );
         let finding = Finding::new(exit, "This `return` skips the rest of the loop".to_owned(), evidence);
         let finding = Finding { cause: Some(repeated.range().start), ..finding };
-        // The `return` of a loop in an inner block also skips what follows that block.
-        let is_certain = repeated.parent() == body_around(repeated) && !is_commented(branching);
+        // The `return` also skips what follows the loop, and an empty text may mark the end.
+        let is_last = repeated.parent() == body_around(repeated) && following(repeated).next().is_none();
+        let asks_text =
+            test.descendants().any(|part| part.is_expression() && unit.is_a(part, "java.lang.String"));
+        let is_explained = is_commented(branching)
+            || has_comment(&repeated.source()[repeated.start_with_comments()..repeated.range().start]);
+        let is_certain = is_last && !asks_text && !is_explained;
         if is_certain { finding.with_fix(exit.range(), "continue;".to_owned()) } else { finding }
     })
 }

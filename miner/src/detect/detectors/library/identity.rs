@@ -12,7 +12,6 @@ pub(super) fn is_shortcut(test: Node<'_>, left: Node<'_>, right: Node<'_>) -> bo
             && call.has_code(left)
             && call.has_code(right)
     };
-    // `a == null || b == null ? a == b : …` asks only whether both are null.
     let both_exist = |condition: Node<'_>| {
         let both = condition.without_parentheses();
         let exists = |part: Node<'_>| {
@@ -20,6 +19,7 @@ pub(super) fn is_shortcut(test: Node<'_>, left: Node<'_>, right: Node<'_>) -> bo
         };
         both.operator() == "&&" && both.parts().all(exists) && both.has_code(left) && both.has_code(right)
     };
+    // `a == null || b == null ? a == b : …` asks only whether both are null.
     let tests_null = |choice: Node<'_>| {
         let is_test = |outer: Node<'_>| outer.operator() == "==" && outer.has_code(left);
         let mut parts = choice.child(Role::Condition).into_iter().flat_map(Node::descendants);
@@ -49,11 +49,14 @@ pub(super) fn is_shortcut(test: Node<'_>, left: Node<'_>, right: Node<'_>) -> bo
 
 /// A comment above the statement, or inside it, shows that its author thought about identity.
 pub(super) fn is_explained(test: Node<'_>) -> bool {
-    const HINTS: [&str; 8] = [
+    const HINTS: [&str; 11] = [
         "equals",
         "identity",
         "identical",
         "by reference",
+        "reference compar",
+        "reference equal",
+        "pointer compar",
         "same reference",
         "same instance",
         "same object",

@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::shapes::{class_members, run_at_once};
 use super::spelling::accessed_name;
 use crate::detect::{Detector, Finding};
-use crate::java::{Kind, Node, Role, Unit, null_test};
+use crate::java::{Kind, Node, Role, Unit, Variable, null_test};
 use crate::model::{BugPattern, Consequence};
 
 pub(super) const DETECTOR: Detector = Detector {
@@ -108,7 +108,8 @@ impl<'t> Walk<'_, 't> {
             let is_sure = || depth == 0 || !is_conditional(node, code);
             if node.kind().is_invocation() && depth < MAX_DEPTH && !self.pending.is_empty() {
                 for callee in self.code_run_by(node) {
-                    if let Some(early) = self.first_read(callee, depth + 1).filter(|_| is_sure()) {
+                    let early = self.first_read(callee, depth + 1).filter(|_| is_sure());
+                    if let Some(early) = early.filter(|early| !self.asks_which_field(node, early.read)) {
                         return Some(Early { through: Some(node), ..early });
                     }
                 }
@@ -120,13 +121,17 @@ impl<'t> Walk<'_, 't> {
             // Code that tests the field for null expects it to be unset.
             if node.is_written() || node.passed_to().or(node.parent()).and_then(null_test).is_some() {
                 self.pending.remove(&field.name.index());
-            } else if is_sure() && (depth == 0 || node.passed_to().is_none_or(|call| call.name() != "equals"))
-            {
-                // A method may ask which of several fields it was given, and null is then rightly none.
+            } else if is_sure() {
                 return Some(Early { read: node, through: None, assignment });
             }
         }
         None
+    }
+
+    /// A method that is given one field may compare it with another. That works while the other is null.
+    fn asks_which_field(&self, call: Node<'t>, read: Node<'t>) -> bool {
+        read.passed_to().is_some_and(|test| test.name() == "equals")
+            && call.arguments().any(|given| self.unit.variable_of(given).is_some_and(Variable::is_field))
     }
 
     /// The body of a method of this object, or the initializers of an inner class. Each is given once.

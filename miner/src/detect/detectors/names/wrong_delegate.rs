@@ -40,10 +40,11 @@ fn find<'t>(unit: &Unit<'t>, method: Node<'t>) -> Option<Finding> {
     {
         return None;
     }
-    // With several calls on the object, the method spells out its own steps.
+    // With several commands to the object, the method spells out its own steps.
     let is_step = |other: Node<'t>| {
         other != call
             && other.kind() == Kind::Call
+            && other.parent_kind() == Kind::ExpressionStatement
             && other.child(Role::Object).map(Node::hash) == Some(object.hash())
     };
     if body.descendants().any(is_step) {

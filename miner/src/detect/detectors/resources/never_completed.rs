@@ -47,11 +47,11 @@ fn find<'t>(unit: &Unit<'t>, call: Node<'t>) -> Option<Finding> {
             // A field is within reach of other methods, which may time it out.
             let variable = unit.variable(future).filter(|each| !each.is_field())?;
             // Nobody waits for one that is made here, and only ever completed.
-            let is_completed = |place: &Node<'t>| {
+            let only_completes = |place: &Node<'t>| {
                 place.receiver_of().is_some_and(|call| call.name().starts_with("complete"))
             };
             if variable.initializer().is_some_and(|value| value.kind() == Kind::New)
-                && unit.uses(variable).iter().all(is_completed)
+                && unit.uses(variable).iter().all(only_completes)
             {
                 return None;
             }
@@ -81,32 +81,46 @@ fn unwatched_stage<'t>(unit: &Unit<'t>, call: Node<'t>, future: Node<'t>) -> Opt
         stage.name()
     );
     let title = format!("`{}` is never completed after a failure", future.text());
-    Some(Finding::new(stage.child(Role::Name)?, title, evidence).with_repair(watched(unit, stage, future)))
-}
-
-/// Whether `work` is all that can complete the future, and completes no other. In a race between several,
-/// one failure must not beat a later success.
-fn is_only_chance<'t>(unit: &Unit<'t>, work: Node<'t>, future: Node<'t>) -> Option<bool> {
-    let declared = unit.variable(future)?.name;
-    let repeats = |outer: Node<'t>| {
-        (outer.kind().is_loop() || outer.kind() == Kind::Lambda && is_for_each(outer))
-            && !outer.contains(declared)
-    };
-    let is_own = |call: Node<'t>| call.child(Role::Object).is_some_and(|object| is_alike(object, future));
-    let mut completions = calls_in(work.member()?).filter(|call| call.name() == "complete");
     Some(
-        !work.contains(declared)
-            && !work.ancestors().any(repeats)
-            && completions.all(|call| is_own(call) == work.contains(call)),
+        Finding::new(stage.child(Role::Name)?, title, evidence)
+            .with_repair(add_failure_stage(unit, stage, future)),
     )
 }
 
-fn is_for_each(lambda: Node<'_>) -> bool {
-    lambda.passed_to().is_some_and(|call| matches!(call.name(), "forEach" | "map" | "flatMap"))
+/// Whether `work` runs once, is all that can complete the future, and completes no other. In a race or a
+/// retry, one failure must not beat a later success.
+fn is_only_chance<'t>(unit: &Unit<'t>, work: Node<'t>, future: Node<'t>) -> Option<bool> {
+    // A future that comes from elsewhere may have been given to others too.
+    let variable = unit
+        .variable(future)
+        .filter(|each| each.initializer().is_some_and(|made| made.kind() == Kind::New))?;
+    let repeats = |outer: Node<'t>| {
+        (outer.kind().is_loop()
+            || outer.kind() == Kind::Lambda && runs_again(outer)
+            || outer.kind() == Kind::ClassBody)
+            && !outer.contains(variable.name)
+    };
+    let only_waits = |place: Node<'t>| {
+        place.parent_kind() == Kind::Return
+            || place.receiver_of().is_some_and(|call| call.name() != "complete")
+    };
+    let is_own = |call: Node<'t>| call.child(Role::Object).is_some_and(|object| is_alike(object, future));
+    Some(
+        !work.contains(variable.name)
+            && !work.ancestors().any(repeats)
+            && unit.uses(variable).into_iter().all(|place| work.contains(place) || only_waits(place))
+            && calls_in(work).filter(|call| call.name() == "complete").all(is_own),
+    )
+}
+
+/// Whether a lambda goes anywhere but to a call that is known to run it once.
+fn runs_again(lambda: Node<'_>) -> bool {
+    const ONCE: [&str; 5] = ["execute", "submit", "schedule", "runAsync", "supplyAsync"];
+    lambda.passed_to().is_none_or(|call| !ONCE.contains(&call.name()) && !ON_SUCCESS.contains(&call.name()))
 }
 
 /// Adds a last stage that hands the failure to the future.
-fn watched<'t>(unit: &Unit<'t>, stage: Node<'t>, future: Node<'t>) -> Option<Repair> {
+fn add_failure_stage<'t>(unit: &Unit<'t>, stage: Node<'t>, future: Node<'t>) -> Option<Repair> {
     let name = ["failure", "throwable"].into_iter().find(|name| !unit.is_name_taken(name, stage))?;
     let (text, range) = (stage.source(), stage.child(Role::Name)?.range().start..stage.range().end);
     let is_stage = unit.is_a(stage.child(Role::Object)?, "java.util.concurrent.CompletionStage");
@@ -148,11 +162,11 @@ fn silent_catch<'t>(unit: &Unit<'t>, call: Node<'t>, future: Node<'t>) -> Option
     );
     let title = format!("`{}` is never completed after a failure", future.text());
     let finding = Finding::new(clause.child_of_kind(Kind::CatchParameter)?, title, evidence);
-    Some(finding.with_repair(failed_in(unit, clause, future)))
+    Some(finding.with_repair(fail_in_catch(unit, clause, future)))
 }
 
 /// Fails the future on a new first line of a `catch`.
-fn failed_in<'t>(unit: &Unit<'t>, clause: Node<'t>, future: Node<'t>) -> Option<Repair> {
+fn fail_in_catch<'t>(unit: &Unit<'t>, clause: Node<'t>, future: Node<'t>) -> Option<Repair> {
     let body = clause.child(Role::Body)?;
     let (text, first) = (clause.source(), body.parts().next()?.range().start);
     let range = clause.range().start..end_with_comment(body.children().next()?);

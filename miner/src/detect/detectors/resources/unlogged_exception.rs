@@ -80,10 +80,17 @@ fn find<'t>(unit: &Unit<'t>, handler: Node<'t>) -> Option<Finding> {
 
 /// False in a callback's branch for success, or for one kind of failure, which its message then names.
 fn may_be_any_failure<'t>(unit: &Unit<'t>, log: Node<'t>, name: &str) -> bool {
+    const ANY: [&str; 5] =
+        ["Throwable", "Exception", "RuntimeException", "CompletionException", "ExecutionException"];
     !guards(unit, log).iter().any(|guard| {
-        null_test(guard.test).is_some_and(|test| {
-            test.subject.text() == name && guard.holds == (test.if_null || !test.is_exact)
-        })
+        let Some(test) = null_test(guard.test).filter(|test| test.subject.text() == name) else {
+            return false;
+        };
+        let is_success = test.is_exact && guard.holds == test.if_null;
+        let is_one_kind = guard.test.kind() == Kind::InstanceOf
+            && guard.holds
+            && !guard.test.leaves().any(|word| ANY.contains(&word.text()));
+        is_success || is_one_kind
     })
 }
 
