@@ -244,18 +244,18 @@ fn a_pair_is_mined_where_a_fix_added_the_second_call_and_nearly_all_callers_have
 }
 
 #[test]
-fn writing_to_a_stream_brings_no_duty_to_flush_or_close_it() {
+fn a_pair_is_mined_only_where_the_second_call_ends_what_the_first_began() {
     let is_mined = |first: &str, second: &str| {
         let mut repo = Repo::new("shop");
         repo.write(
             &path_of("Pipe"),
-            "package shop; class Pipe { void open() {} void write() {} void flush() {} void writeStart() {} void finish() {} void close() {} }",
+            "package shop; class Pipe { void open() {} void write() {} void flush() {} void writeStart() {} void writeEnd() {} void send() {} void close() {} }",
         );
         let before = format!("Pipe pipe = Pipes.all[0];\npipe.{first}();\nnames.clear();");
         repo.fix("Part", &[(&before, &format!("{before}\npipe.{second}();"))]);
         repo.mine().templates.templates().iter().any(|template| template.family() == "paired-call")
     };
 
-    assert!(is_mined("open", "close") && is_mined("writeStart", "finish"));
-    assert!(!is_mined("write", "close") && !is_mined("write", "flush"));
+    assert!(is_mined("open", "close") && is_mined("writeStart", "writeEnd"));
+    assert!(!is_mined("write", "close") && !is_mined("write", "flush") && !is_mined("open", "send"));
 }

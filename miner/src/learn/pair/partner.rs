@@ -15,14 +15,43 @@ pub(super) struct Partners<'a, 'b> {
     pub needed: Node<'b>,
 }
 
-/// Whether a method of this name could finish what an earlier call began. Most that a commit adds
-/// only fill an object further.
+/// Whether a method of this name undoes or ends what an earlier call began. One that carries the work
+/// out, as `send` or `commit` does, is rightly skipped after a failure.
 pub(super) fn may_finish(name: &str) -> bool {
-    const FILLING: [&str; 14] = [
-        "set", "add", "put", "append", "with", "write", "print", "println", "assert", "trace", "debug",
-        "info", "warn", "error",
+    const ENDING: [&str; 29] = [
+        "clean",
+        "cleanup",
+        "clear",
+        "close",
+        "decrement",
+        "deregister",
+        "destroy",
+        "detach",
+        "disconnect",
+        "dispose",
+        "end",
+        "exit",
+        "finish",
+        "free",
+        "leave",
+        "pop",
+        "recycle",
+        "release",
+        "remove",
+        "reset",
+        "restore",
+        "resume",
+        "shutdown",
+        "stop",
+        "unbind",
+        "unlock",
+        "unregister",
+        "unset",
+        "unsubscribe",
     ];
-    !starts_with_word(name, &FILLING)
+    // As in `readUnlock` and `writeEndObject`, the word may come second.
+    let rest = name.trim_start_matches(char::is_lowercase);
+    starts_with_word(name, &ENDING) || starts_with_word(rest, &["Unlock", "End"])
 }
 
 /// Whether a call can bring a duty to make another. Every user of a stream reads or writes it, and only
@@ -80,7 +109,8 @@ pub(super) fn partners<'a, 'b>(
         is_mended.then_some(Partners { call: was, order, needed })
     };
     let is_step = |call: &Node<'b>| {
-        is_statement(*call) && (vouches || receiver(*call).is_some() && may_finish(call.name()))
+        is_statement(*call)
+            && (vouches || receiver(*call).is_some() && (may_finish(call.name()) || is_in_finally(*call)))
     };
     let mut found: Vec<Partners<'a, 'b>> = Vec::new();
     for each in new.iter().copied().filter(is_step).filter(is_added).filter_map(pair) {

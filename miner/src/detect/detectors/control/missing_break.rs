@@ -139,9 +139,12 @@ fn find<'t>(unit: &Unit<'t>, case: Node<'t>) -> Option<Finding> {
             other.next_sibling().is_some_and(|after| after.kind() == Kind::SwitchGroup && !complains(after))
         })
         .any(|other| runs_on(unit, other))
-        || own_label.child_of_kind(Kind::Integer).is_some() && !case.parent()?.descendants().any(is_jump)
-        // An upgrade from an old version takes every later step too.
-        || subject.text().to_lowercase().contains("version");
+        || own_label.child_of_kind(Kind::Integer).is_some() && !case.parent()?.descendants().any(is_jump);
+    // An upgrade from an old version takes every later step too. Cases that only assign a value are no steps.
+    let is_choice = overwritten.is_some() && work(case).len() == 1 && work(target).len() == 1;
+    if subject.text().to_lowercase().contains("version") && !is_choice && !complains(target) {
+        return None;
+    }
     let title = format!("{} falls through into {}", quote(own_label.text()), quote(label.text()));
     let Some(variable) = overwritten else {
         let evidence = format!(

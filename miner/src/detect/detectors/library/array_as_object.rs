@@ -36,7 +36,10 @@ fn find<'t>(unit: &Unit<'t>, node: Node<'t>) -> Option<Finding> {
         let array = [right, left].into_iter().find(is_array)?;
         let element = unit.type_of(array)?.element()?;
         // Characters and bytes may be meant as text, or be a secret.
-        let is_plain = element.dimensions == 0 && !element.is("char") && !element.is("byte");
+        let is_text = element.is("char") || element.is("byte");
+        // Varargs often stand for one optional value, which is then meant without brackets.
+        let is_optional = unit.variable(array).is_some_and(|own| own.declaration.kind() == Kind::Varargs);
+        let is_plain = element.dimensions == 0 && !is_text && !is_optional;
         let fixed = format!("java.util.Arrays.toString({})", array.text());
         return Some(if is_plain { printed(array).with_fix(array.range(), fixed) } else { printed(array) });
     }

@@ -88,6 +88,9 @@ const ANSWERS: [&str; 20] = [
     "rejected",
 ];
 
+/// With more empty clauses than this, they are the file's idiom, as in a script whose steps may be run twice.
+const MAX_IN_FILE: usize = 8;
+
 fn find<'t>(unit: &Unit<'t>, clause: Node<'t>) -> Option<Finding> {
     let (block, work) = (clause.child(Role::Body)?, attempted(clause)?);
     if block.parts().next().is_some()
@@ -129,6 +132,13 @@ fn find<'t>(unit: &Unit<'t>, clause: Node<'t>) -> Option<Finding> {
                 &["set", "add", "put", "append", "flush", "remove", "print", "println"],
             )
     })?;
+    let is_empty = |other: &Node<'t>| {
+        other.kind() == Kind::Catch
+            && other.child(Role::Body).is_some_and(|body| body.parts().next().is_none())
+    };
+    if unit.tree.root().descendants().filter(is_empty).nth(MAX_IN_FILE).is_some() {
+        return None;
+    }
     let title = format!("A failure of `{}` is silently dropped", effect.name());
     let evidence = format!(
         "This `catch` takes any `{}` from the call on line {}, and does nothing with it.",
