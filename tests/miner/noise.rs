@@ -128,3 +128,25 @@ fn a_walk_up_a_chain_is_checked_by_its_loop() {
         ],
     );
 }
+
+#[test]
+fn the_pipe_of_a_process_needs_no_charset_and_no_closing() {
+    let read = |source: &str| {
+        format!(
+            "Process job = new ProcessBuilder(names).start();\nReader in = new InputStreamReader({source});\nin.read();"
+        )
+    };
+    let pipe = read("job.getErrorStream()");
+    check(
+        &Shop::with_rule(
+            "defect = 'new InputStreamReader($1)'\npatch = 'new InputStreamReader($1, StandardCharsets.UTF_8)'\nimports = ['java.nio.charset.StandardCharsets']",
+        ),
+        &[&read("new FileInputStream(dir)")],
+        &[&pipe],
+    );
+    check(
+        &Shop::with_rule("defect = '$1.getErrorStream()'\nresult_must_be = 'closed'"),
+        &[&read("((java.net.HttpURLConnection) lock).getErrorStream()")],
+        &[&pipe],
+    );
+}

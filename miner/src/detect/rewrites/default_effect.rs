@@ -43,7 +43,9 @@ pub(super) fn can_change_result<'t>(unit: &Unit<'t>, site: Node<'t>) -> bool {
         let word = word.text().to_ascii_lowercase();
         ASCII_HINTS.iter().any(|hint| word.starts_with(hint) || word.ends_with(hint))
     });
-    !is_hinted && !is_ascii(unit, source, MAX_STEPS) && !has_counterpart(unit, site)
+    // Another program reads and writes in the machine's own charset.
+    let is_pipe = source.child(Role::Object).is_some_and(|owner| unit.is_a(owner, "java.lang.Process"));
+    !is_hinted && !is_pipe && !is_ascii(unit, source, MAX_STEPS) && !has_counterpart(unit, site)
 }
 
 fn statement_of(site: Node<'_>) -> Option<Node<'_>> {

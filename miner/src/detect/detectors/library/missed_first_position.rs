@@ -2,7 +2,7 @@
 
 use super::operands::{argument, sides};
 use crate::detect::{Detector, Finding, quote};
-use crate::java::{Kind, Node, Role, Unit};
+use crate::java::{Kind, Node, Role, Unit, starts_with_word};
 use crate::model::{BugPattern, Consequence};
 
 pub(super) const DETECTOR: Detector = Detector {
@@ -22,6 +22,8 @@ pub(super) const DETECTOR: Detector = Detector {
     find,
 };
 
+const BACKWARD: [&str; 5] = ["Up", "Back", "Prev", "Previous", "Left"];
+
 fn find<'t>(unit: &Unit<'t>, test: Node<'t>) -> Option<Finding> {
     let (search, _) = sides(test)
         .filter(|(left, right)| test.operator() == ">" && left.name() == "indexOf" && right.text() == "0")?;
@@ -31,6 +33,15 @@ fn find<'t>(unit: &Unit<'t>, test: Node<'t>) -> Option<Finding> {
     }
     // Code that goes on to use the position, say for the element before it, means what it says.
     if test.member()?.descendants().filter(|node| node.hash() == search.hash()).count() > 1 {
+        return None;
+    }
+    // So does code that asks whether there is a step back.
+    let statement = test.ancestors().find(|outer| outer.kind().is_statement()).unwrap_or(test);
+    let mut names = statement.leaves().map(Node::text).chain(test.member().map(Node::name));
+    let looks_back = |name: &str| {
+        name.match_indices(char::is_uppercase).any(|(at, _)| starts_with_word(&name[at..], &BACKWARD))
+    };
+    if names.any(looks_back) {
         return None;
     }
     let evidence =

@@ -50,6 +50,14 @@ fn find<'t>(unit: &Unit<'t>, body: Node<'t>) -> Option<Finding> {
     if class.annotations().any(|each| FILLING.iter().any(|word| has_word(each.name(), word))) {
         return None;
     }
+    // Lombok completes a builder that is partly written out.
+    let asks_for_builder =
+        |member: Node<'t>| member.annotation("Builder").or(member.annotation("SuperBuilder")).is_some();
+    let mut around =
+        class.enclosing(&[Kind::ClassBody]).into_iter().flat_map(|outer| outer.parts().chain(outer.parent()));
+    if class.name().ends_with("Builder") && around.any(asks_for_builder) {
+        return None;
+    }
     // A member that was not parsed may assign anything.
     if !unit.tree.left_out.is_empty() {
         return None;

@@ -214,9 +214,17 @@ fn exists<'t>(unit: &Unit<'t>, name: Node<'t>, other: &str) -> bool {
         let Some(own) = unit.variable(name).and_then(|variable| unit.variable_type(variable)) else {
             return false;
         };
-        // A variable cannot be computed from itself.
+        // A variable cannot be computed from itself, and is not assigned to itself.
+        let target = name
+            .parent()
+            .filter(|_| name.role() == Role::Right)
+            .and_then(|store| store.child(Role::Left))
+            .filter(|left| left.is_written());
         return unit.visible_variables(other, name).any(|variable| {
-            !variable.name.parent().is_some_and(|declarator| declarator.contains(name))
+            target
+                .and_then(|left| unit.variable_of(left))
+                .is_none_or(|assigned| assigned.name != variable.name)
+                && !variable.name.parent().is_some_and(|declarator| declarator.contains(name))
                 && unit.variable_type(variable).as_ref() == Some(&own)
         });
     }

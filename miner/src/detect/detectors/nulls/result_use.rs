@@ -122,7 +122,7 @@ pub(super) fn is_caught(node: Node<'_>) -> bool {
         let Some(caught) = clause.child_of_kind(Kind::CatchParameter) else { return false };
         let is_ignored = || clause.leaves().filter(|word| word.text() == caught.name()).count() == 1;
         caught.leaves().any(|name| match name.text() {
-            "NullPointerException" | "NumberFormatException" => true,
+            "NullPointerException" | "NumberFormatException" | "NoSuchElementException" => true,
             "Exception" | "Throwable" | "RuntimeException" => is_ignored(),
             _ => false,
         })
