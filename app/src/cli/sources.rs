@@ -49,7 +49,7 @@ type Update = fn(&Mirror) -> anyhow::Result<()>;
 fn open(arguments: &[PathBuf], cache: Option<&Path>, update: Update) -> anyhow::Result<Vec<Source>> {
     let (mut sources, mut failures) = (Vec::new(), Vec::new());
     let found = Vec::from_iter(arguments.iter().flat_map(|argument| repositories(argument, cache, update)));
-    // CommentRecord a repository's first commit takes a walk through its history.
+    // Finding a repository's first commit takes a walk through its history.
     for opened in
         found.into_par_iter().map(|found| Ok(Source::of_clone(found?)?)).collect::<Vec<anyhow::Result<_>>>()
     {
