@@ -107,8 +107,9 @@ mod tests {
         assert!(!may_teach("{ if (x) { a(); } }", "{ if (x) { a(); a(1); } }"));
         assert!(!may_teach("{ if (x == null) return; a(); }", "{ a(); }"));
         assert!(!may_teach("{ a.setB(1); }", "{ a.setB(1); a.setC(2); }"));
+        assert!(!may_teach("{ a.add(1); }", "{ a.add(1); a.send(); }"));
         for (old, new) in [
-            ("{ a.open(); b(); }", "{ a.open(); b(); a.shut(); }"),
+            ("{ a.open(); b(); }", "{ a.open(); b(); a.close(); }"),
             ("{ a(); }", "{ b(); }"),
             ("{ a(x); }", "{ a(x, y); }"),
             ("{ a(); }", "{ if (x == null) return; a(); }"),
