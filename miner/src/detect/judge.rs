@@ -145,8 +145,7 @@ fn exemption<'t>(unit: &Unit<'t>, pattern: &Pattern, site: Node<'t>) -> Option<&
     };
     if is_waived(site)
         || site
-            .ancestors()
-            .find(|outer| outer.kind().is_statement())
+            .enclosing_statement()
             .is_some_and(|statement| statement.kind() != Kind::Block && is_waived(statement))
     {
         Some(WAIVED)

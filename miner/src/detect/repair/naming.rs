@@ -5,7 +5,7 @@ use crate::java::{Kind, Node, Role, Type, Unit, is_keyword, simple_name, split_p
 
 /// The statement of a block that evaluates a value once, whenever it runs.
 pub(super) fn statement_of(value: Node<'_>) -> Option<Node<'_>> {
-    let statement = value.ancestors().find(|outer| outer.kind().is_statement())?;
+    let statement = value.enclosing_statement()?;
     let is_conditional = |inner: Node<'_>| {
         inner.parent().is_some_and(|outer| match outer.kind() {
             Kind::Ternary => inner.role() != Role::Condition,

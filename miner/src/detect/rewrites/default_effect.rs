@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use crate::java::flow::is_pipe;
 use crate::java::{Kind, Node, Role, Unit, flow, is_incidental};
 
 /// Parts of names which say that a text is plain ASCII.
@@ -44,8 +45,10 @@ pub(super) fn can_change_result<'t>(unit: &Unit<'t>, site: Node<'t>) -> bool {
         ASCII_HINTS.iter().any(|hint| word.starts_with(hint) || word.ends_with(hint))
     });
     // Another program reads and writes in the machine's own charset.
-    let is_pipe = source.child(Role::Object).is_some_and(|owner| unit.is_a(owner, "java.lang.Process"));
-    !is_hinted && !is_pipe && !is_ascii(unit, source, MAX_STEPS) && !has_counterpart(unit, site)
+    if is_pipe(unit, source) {
+        return false;
+    }
+    !is_hinted && !is_ascii(unit, source, MAX_STEPS) && !has_counterpart(unit, site)
 }
 
 fn statement_of(site: Node<'_>) -> Option<Node<'_>> {

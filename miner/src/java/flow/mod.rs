@@ -25,7 +25,7 @@ pub(crate) use nullness::{is_null_ruled_out, may_be_null};
 pub(crate) use origin::{has_open_key, is_from_outside, is_search};
 pub(crate) use pairing::{Pairing, pairing};
 pub(crate) use releases::{is_caught_by, is_on_failure, skipping_exit, surroundings};
-pub(crate) use resources::{Fate, fate, is_closeable, is_closing, is_system_resource, outermost};
+pub(crate) use resources::{Fate, fate, is_closeable, is_closing, is_pipe, is_system_resource, outermost};
 pub(crate) use values::{Null, Value, bare};
 
 use super::resolve::scope::Variable;

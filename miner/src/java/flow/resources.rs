@@ -75,6 +75,11 @@ pub(crate) fn is_system_resource<'t>(unit: &Unit<'t>, value: Node<'t>) -> bool {
         && is_closeable(unit, value)
 }
 
+/// Whether a stream is asked of another process.
+pub(crate) fn is_pipe<'t>(unit: &Unit<'t>, stream: Node<'t>) -> bool {
+    stream.child(Role::Object).is_some_and(|owner| unit.is_a(owner, "java.lang.Process"))
+}
+
 pub(super) fn status<'t>(unit: &Unit<'t>, origin: Node<'t>) -> Status<'t> {
     // A wrapper around another resource is judged where that one is opened.
     let wraps = origin.arguments().any(|argument| {
@@ -83,15 +88,14 @@ pub(super) fn status<'t>(unit: &Unit<'t>, origin: Node<'t>) -> Status<'t> {
     // A connection's stream, a file's channel or a statement's rows are closed with their owner.
     let is_part = (origin.name().starts_with("get") || origin.name() == "executeQuery")
         && origin.child(Role::Object).is_some_and(|owner| is_closeable(unit, owner));
-    // The JDK closes a process's pipes when it ends. Closing one earlier can kill the process.
-    let is_pipe = origin.child(Role::Object).is_some_and(|owner| unit.is_a(owner, "java.lang.Process"));
     let is_resource = is_closeable(unit, origin)
         || unit.type_of(origin).is_none() && carrier(origin).passed_to().is_none() && !is_getter(origin);
     let is_stored = || unit.callee(origin).is_some_and(|callee| callee.is_generic);
     if wraps
         || is_part
-        || is_pipe
         || !is_resource
+        // The JDK closes a process's pipes when it ends. Closing one earlier can kill the process.
+        || is_pipe(unit, origin)
         || is_stored()
         || IN_MEMORY.iter().any(|name| origin.callee_name().contains(name))
     {

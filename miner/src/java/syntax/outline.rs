@@ -32,7 +32,6 @@ pub(crate) struct Item<'a> {
     /// The token that opens the body or the initializer, or `tokens.end`.
     body: usize,
     pub name: &'a str,
-
     /// The simple name of the class that holds it.
     pub class: &'a str,
     /// With those of its body, which are read only if they are asked for.
@@ -71,7 +70,6 @@ impl<'a> Outline<'a> {
             is_balanced: true,
             unclosed: Cell::new(0),
         };
-
         let mut classes: Vec<&str> = Vec::new();
         let mut at = 0;
         while at < outline.tokens.len() {

@@ -47,6 +47,10 @@ impl<'t> Node<'t> {
             || self.parent_kind() == Kind::Update
     }
 
+    pub fn enclosing_statement(self) -> Option<Node<'t>> {
+        self.ancestors().find(|outer| outer.kind().is_statement())
+    }
+
     /// Where the comments above it start: at the end of the code before it.
     pub fn start_with_comments(self) -> usize {
         let before = self.parent().into_iter().flat_map(Node::children).take_while(|each| *each != self);

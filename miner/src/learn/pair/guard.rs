@@ -64,7 +64,7 @@ pub(super) fn guards<'a, 'b>(before: (&Unit<'a>, Node<'a>), after: (&Unit<'b>, N
 fn when_null<'t>(unit: &Unit<'t>, call: Node<'t>) -> Option<WhenNull> {
     let uses = unit.uses(&flow::holder(unit, call)?);
     let first = uses.into_iter().find(|place| place.index() > call.index())?;
-    let choice = first.ancestors().find(|outer| outer.kind().is_statement())?;
+    let choice = first.enclosing_statement()?;
     let condition = choice.child(Role::Condition).filter(|_| choice.kind() == Kind::If)?;
     let test = null_test(condition.without_parentheses()).filter(|test| test.subject == first)?;
     let Some(branch) = choice.child(if test.if_null { Role::Then } else { Role::Else }) else {

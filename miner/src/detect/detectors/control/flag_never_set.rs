@@ -72,7 +72,7 @@ fn find<'t>(unit: &Unit<'t>, field: Node<'t>) -> Option<Finding> {
     }
     // Only a guard against doing something twice, or for too long, is surely meant to change.
     let test = uses.iter().find(|place| {
-        let Some(statement) = place.ancestors().find(|outer| outer.kind().is_statement()) else {
+        let Some(statement) = place.enclosing_statement() else {
             return false;
         };
         let is_guard = statement.kind() == Kind::While

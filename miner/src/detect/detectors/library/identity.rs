@@ -62,7 +62,7 @@ pub(super) fn is_explained(test: Node<'_>) -> bool {
         "same object",
         "on purpose",
     ];
-    let Some(statement) = test.ancestors().find(|outer| outer.kind().is_statement()) else { return false };
+    let Some(statement) = test.enclosing_statement() else { return false };
     let end = statement.child(Role::Condition).unwrap_or(statement).range().end;
     comments(&test.source()[statement.start_with_comments()..end]).any(|comment| {
         let comment = comment.to_lowercase();

@@ -52,6 +52,6 @@ fn find<'t>(unit: &Unit<'t>, operation: Node<'t>) -> Option<Finding> {
     };
     let finding = Finding::new(operation, format!("{} is always zero", quote(operation.text())), evidence);
     // The terms of one statement share the mistake.
-    let statement = operation.ancestors().find(|outer| outer.kind().is_statement());
+    let statement = operation.enclosing_statement();
     Some(Finding { cause: statement.map(|statement| statement.range().start), ..finding })
 }

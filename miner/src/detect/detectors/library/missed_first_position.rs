@@ -36,7 +36,7 @@ fn find<'t>(unit: &Unit<'t>, test: Node<'t>) -> Option<Finding> {
         return None;
     }
     // So does code that asks whether there is a step back.
-    let statement = test.ancestors().find(|outer| outer.kind().is_statement()).unwrap_or(test);
+    let statement = test.enclosing_statement().unwrap_or(test);
     let mut names = statement.leaves().map(Node::text).chain(test.member().map(Node::name));
     let looks_back = |name: &str| {
         name.match_indices(char::is_uppercase).any(|(at, _)| starts_with_word(&name[at..], &BACKWARD))

@@ -172,7 +172,7 @@ fn kept_name<'t>(
     // The word has another sense where it is a whole verb, or where a name beside it has no counterpart.
     let is_verb =
         name.role() == Role::Name && name.parent_kind() == Kind::Call && all_words(name.text()) == from;
-    let statement = name.ancestors().find(|outer| outer.kind().is_statement()).unwrap_or(copy);
+    let statement = name.enclosing_statement().unwrap_or(copy);
     if is_verb || fixed.iter().any(|(other, _)| statement.contains(*other)) {
         return None;
     }

@@ -28,7 +28,7 @@ fn find<'t>(unit: &Unit<'t>, condition: Node<'t>) -> Option<Finding> {
     let subject = bare(test.subject);
     // A field may have changed since, and a loop's condition is about the later rounds.
     let variable = unit.variable(subject).filter(|variable| !variable.is_field())?;
-    let statement = condition.ancestors().find(|outer| outer.kind().is_statement())?;
+    let statement = condition.enclosing_statement()?;
     if statement.kind().is_loop() || statement.kind() == Kind::Assert {
         return None;
     }
@@ -86,7 +86,7 @@ fn is_guard(statement: Node<'_>, condition: Node<'_>) -> bool {
 
 /// Puts a guard before the statement just above it, if that has the use and the guard needs nothing of it.
 fn moved_up<'t>(unit: &Unit<'t>, guard: Node<'t>, used: Node<'t>) -> Option<Splice> {
-    let above = used.ancestors().find(|outer| outer.kind().is_statement())?;
+    let above = used.enclosing_statement()?;
     let (text, range) = (guard.source(), above.range().start..guard.range().end);
     let is_simple = matches!(above.kind(), Kind::Local | Kind::ExpressionStatement)
         && above.next_sibling() == Some(guard)

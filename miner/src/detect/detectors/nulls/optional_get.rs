@@ -1,6 +1,6 @@
 //! `Optional.get()` where nothing has tested the optional, or where a test has found it empty.
 
-use super::result_use::{is_assured, is_caught};
+use super::result_use::{expects, is_assured};
 use crate::detect::{Detector, Finding, quote};
 use crate::java::flow::{Step, bare, has_open_key, is_from_outside};
 use crate::java::{Kind, Node, Role, Unit};
@@ -35,7 +35,8 @@ fn find<'t>(unit: &Unit<'t>, call: Node<'t>) -> Option<Finding> {
         None => matches!(optional.name(), "findFirst" | "findAny" | "findById"),
     };
     let uses = variable.filter(|_| is_optional).map(|variable| unit.uses(variable)).unwrap_or_default();
-    if !is_optional || uses.iter().any(|used| used.is_written()) || is_caught(call) {
+    if !is_optional || uses.iter().any(|used| used.is_written()) || expects(call, &["NoSuchElementException"])
+    {
         return None;
     }
     let before =

@@ -112,8 +112,13 @@ pub(super) fn is_assured<'t>(call: Node<'t>, at: Node<'t>) -> bool {
         .any(assures)
 }
 
-/// Whether a handler around a node expects the exception, or falls back quietly on any failure.
+/// Whether a handler around a node expects what a null value would throw there.
 pub(super) fn is_caught(node: Node<'_>) -> bool {
+    expects(node, &["NullPointerException", "NumberFormatException"])
+}
+
+/// Whether a handler around a node names one of the exceptions, or falls back quietly on any failure.
+pub(super) fn expects(node: Node<'_>, exceptions: &[&str]) -> bool {
     let attempts =
         node.ancestors().filter(|part| part.role() == Role::Body && part.parent_kind() == Kind::Try);
     let mut clauses =
@@ -122,9 +127,8 @@ pub(super) fn is_caught(node: Node<'_>) -> bool {
         let Some(caught) = clause.child_of_kind(Kind::CatchParameter) else { return false };
         let is_ignored = || clause.leaves().filter(|word| word.text() == caught.name()).count() == 1;
         caught.leaves().any(|name| match name.text() {
-            "NullPointerException" | "NumberFormatException" | "NoSuchElementException" => true,
             "Exception" | "Throwable" | "RuntimeException" => is_ignored(),
-            _ => false,
+            named => exceptions.contains(&named),
         })
     })
 }

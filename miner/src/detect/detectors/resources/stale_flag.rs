@@ -60,7 +60,7 @@ fn find<'t>(unit: &Unit<'t>, declaration: Node<'t>) -> Option<Finding> {
 }
 
 fn is_loop_test(place: Node<'_>) -> bool {
-    let statement = place.ancestors().find(|outer| outer.kind().is_statement());
+    let statement = place.enclosing_statement();
     statement.is_some_and(|outer| outer.kind() == Kind::While)
 }
 
