@@ -189,4 +189,11 @@ fn replay_reads_the_other_repositories_that_share() {
     assert_eq!(replayed(), ["Desk"]);
     commit("vault", "2024-04-01", &[(".github/precfix.yml".into(), "share_lessons: false".into())]);
     assert_eq!(replayed(), [""; 0]);
+
+    desk.git("", "init -q -b main young");
+    commit("young", "2024-03-01", &[setter("Purse", "this.limit")]);
+    commit("young", "2024-03-02", &[setter("Basket", "limit")]);
+    let replay = desk.run("", "replay till young --since 2024-02-01 --format json");
+    assert_eq!(replay.classes(), ["Basket"]);
+    assert!(replay.err.contains("no commit before 2024-02-01; nothing is learned from it"), "{}", replay.err);
 }

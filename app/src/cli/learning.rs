@@ -105,7 +105,14 @@ pub fn report(mut summary: Summary) -> anyhow::Result<()> {
     };
     let mut failures = Vec::from_iter(summary.failures.drain(..).map(name));
     let fatal = if summary.repositories == 0 { failures.pop() } else { None };
-    failures.iter().for_each(|error| output::warning(&format!("{error:#}; going on without it")));
+    for error in &failures {
+        let outcome = match error.downcast_ref() {
+            // `replay` still reviews it.
+            Some(miner::Error::NothingBefore { .. }) => "nothing is learned from it",
+            _ => "going on without it",
+        };
+        output::warning(&format!("{error:#}; {outcome}"));
+    }
     summary.warnings.iter().for_each(|warning| output::warning(warning));
     if let Some(error) = fatal {
         return Err(error);
