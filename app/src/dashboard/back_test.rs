@@ -38,7 +38,7 @@ fn results<'v>(view: &'v View, set: &TemplateSet) -> Option<Results<'v>> {
         let mut test = sources.and_then(|sources| view.folder.back_test(repository.id, sources));
         said.extend(test.iter_mut().flat_map(|test| test.said.drain(..)).map(|each| (repository, each)));
         // A fork, or a repository with no Java, is never tested.
-        if test.is_some() || sources.is_none() || view.should_have_code(repository) {
+        if test.is_some() || sources.is_none() || repository.is_source() || view.is_unreadable(repository) {
             tests.push((repository, test));
         }
     }

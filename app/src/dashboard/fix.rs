@@ -24,7 +24,7 @@ pub async fn page(visit: Visit) -> Answer {
     visit.answer(|view, fields| {
         let shown = view.template(fields)?;
         let (fix, repository) = find(view, &shown, fields)?;
-        let read = || shown.template.fixed_in(view.host.source(repository)?.repository(), fix.commit.parse().ok()?, FILES).ok();
+        let read = || shown.template.fixed_in(view.code(repository).ok()?.repository(), fix.commit.parse().ok()?, FILES).ok();
         let files = read().unwrap_or_default().into_iter().map(|file| {
             let hunks = code::hunks(&file.before, &file.after, &file.lines);
             json!({ "path": file.path, "hunks": Vec::from_iter(hunks.into_iter().take(HUNKS_PER_FILE)) })

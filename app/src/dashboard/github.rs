@@ -82,9 +82,10 @@ pub async fn view(
 }
 
 impl Host for Installed {
-    fn source(&self, repository: &Repo) -> Option<Source> {
+    fn source(&self, repository: &Repo) -> Result<Option<Source>, miner::Error> {
         let mut all = self.inventory.allowed().chain(&self.inventory.upstreams);
-        self.installation.source(&self.inventory, all.find(|each| each.id == repository.id)?).ok()
+        let Some(known) = all.find(|each| each.id == repository.id) else { return Ok(None) };
+        self.installation.source(&self.inventory, known)
     }
 
     fn policy(&self, repository: &Repo) -> anyhow::Result<Policy> {

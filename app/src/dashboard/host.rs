@@ -24,6 +24,11 @@ pub struct Repo {
 }
 
 impl Repo {
+    /// Whether the last mining read it.
+    pub fn is_source(&self) -> bool {
+        self.mined.as_ref().is_some_and(|mined| mined.provenance.sources.contains(&self.id))
+    }
+
     pub fn link(&self, path: &str) -> Option<String> {
         Some(format!("{}/{path}", self.web.as_ref()?))
     }
@@ -37,8 +42,8 @@ impl Repo {
 
 /// Every method may block, and none knows who is asking.
 pub trait Host: Send + Sync {
-    /// None while there is no copy of its code.
-    fn source(&self, repository: &Repo) -> Option<Source>;
+    /// None while there is no copy of its code, and an error if the copy is damaged.
+    fn source(&self, repository: &Repo) -> Result<Option<Source>, miner::Error>;
     fn policy(&self, repository: &Repo) -> anyhow::Result<Policy>;
     fn activity(&self, repository: &Repo) -> Option<Activity>;
     /// Whether a mining or a back-test is waiting or under way.

@@ -127,8 +127,8 @@ impl Local {
 }
 
 impl Host for Local {
-    fn source(&self, repository: &Repo) -> Option<Source> {
-        Some(self.subject(repository)?.source.clone())
+    fn source(&self, repository: &Repo) -> Result<Option<Source>, miner::Error> {
+        Ok(self.subject(repository).map(|subject| subject.source.clone()))
     }
 
     fn policy(&self, repository: &Repo) -> anyhow::Result<Policy> {

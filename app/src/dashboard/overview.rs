@@ -133,8 +133,7 @@ fn progress(view: &View, set: &TemplateSet, statuses: &[Rated<'_>]) -> Vec<Value
     }
     let is_busy = view.host.is_busy();
     let describe = |repository: &Repo| {
-        let is_source =
-            repository.mined.as_ref().map(|mined| mined.provenance.sources.contains(&repository.id));
+        let is_source = repository.mined.as_ref().map(|_| repository.is_source());
         let (status, meter) = match (view.host.activity(repository), is_source) {
             (Some(Activity::Fetching), _) => ("Fetching", None),
             (Some(Activity::Mining { stage: current, done, total }), _) => {
@@ -143,6 +142,9 @@ fn progress(view: &View, set: &TemplateSet, statuses: &[Rated<'_>]) -> Vec<Value
             (Some(Activity::Read), _) => ("Read; waiting for the others", None),
             (Some(Activity::Behind), _) => ("Could not be fetched; trying again", None),
             (None, Some(true)) => ("Mined", None),
+            (None, Some(false)) if view.is_unreadable(repository) => {
+                ("Not mined: Precfix's copy is damaged", None)
+            }
             (None, Some(false)) => ("Not mined: a fork, or no Java", None),
             (None, None) if view.host.is_unsettled() => ("Waiting for the organization's settings", None),
             (None, None) => (if is_busy { "Waiting" } else { "Not mined yet" }, None),

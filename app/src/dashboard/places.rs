@@ -10,7 +10,7 @@ use sha2::{Digest, Sha256};
 use super::access::Visit;
 use super::host::Repo;
 use super::refusal::{Answer, Refusal};
-use super::view::{View, attachment, paged};
+use super::view::{NoCode, View, attachment, paged};
 use crate::render::{code, patch};
 
 const SHOWN_PER_REPOSITORY: usize = 10;
@@ -76,9 +76,12 @@ fn groups<'v>(
 ) -> Value {
     let (mut groups, mut unread, mut total, mut searched) = (Vec::new(), Vec::new(), 0, 0);
     for repository in repositories {
-        let Some(source) = view.host.source(repository) else {
-            unread.extend(view.should_have_code(repository).then_some(&repository.name));
-            continue;
+        let source = match view.code(repository) {
+            Ok(source) => source,
+            Err(why) => {
+                unread.extend((why == NoCode::Unreadable).then_some(&repository.name));
+                continue;
+            }
         };
         let Found { places, is_whole } = search(view, repository, &source, template);
         let describe = |place: &Suggestion| {
@@ -105,7 +108,7 @@ fn groups<'v>(
 fn branches(view: &View, template: &Template) -> Option<Vec<Value>> {
     let fix = template.evidence().fixes.first().filter(|_| !template.advisories().is_empty())?;
     let repository = view.by_key(&fix.repository)?;
-    let source = view.host.source(repository)?;
+    let source = view.code(repository).ok()?;
     // A mirror's `main` is the default branch under another name, and a clone has a branch twice.
     let others = source.repository().branches().into_iter().filter(|(_, tip)| *tip != source.head());
     let others = BTreeMap::from_iter(
@@ -164,7 +167,7 @@ pub async fn download(visit: Visit) -> Answer {
         .search(|view, fields| {
             let (shown, repository) =
                 (view.template(fields)?, view.chosen(fields.get("of"))?.ok_or(Refusal::NotFound)?);
-            let source = view.host.source(repository).ok_or(Refusal::NotFound)?;
+            let source = view.code(repository).map_err(|_| Refusal::NotFound)?;
             let found = search(view, repository, &source, &shown.template);
             attachment(
                 &format!("precfix-{}.patch", shown.template.id()),

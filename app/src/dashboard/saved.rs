@@ -33,6 +33,8 @@ fn why_not(view: &View, saved: &Teaching, home: &Repo, repository: &Repo) -> Str
         "it shows code of a repository whose templates are not shared there".to_owned()
     } else if view.host.policy(home).is_ok_and(|policy| !policy.shares_templates()) {
         format!("{} has `share_lessons: false`", home.name)
+    } else if view.is_unreadable(home) {
+        format!("it was taught in {}, whose code Precfix cannot read just now", home.name)
     } else {
         format!("it was taught in {}, which is not mined, as when it has no Java or is a fork", home.name)
     }

@@ -9,9 +9,8 @@ use sha2::{Digest, Sha256};
 
 use super::host::Repo;
 use super::sweeps::{CACHED, Key, Order, Sweep};
-use super::view::View;
+use super::view::{NoCode, View};
 use crate::config::policy::Policy;
-use crate::model::Activity;
 use crate::service::rulings::{Member, Offer, Rulings};
 
 /// How long a page waits for its sweeps. Small repositories are then done, and need no second look.
@@ -111,15 +110,6 @@ impl Orders<'_> {
     }
 }
 
-impl View {
-    /// Whether it is a fault if there is no copy of a repository's code. A fork needs none, nor does
-    /// a repository with no Java.
-    pub fn should_have_code(&self, repository: &Repo) -> bool {
-        repository.mined.as_ref().is_some_and(|mined| mined.provenance.sources.contains(&repository.id))
-            || matches!(self.host.activity(repository), Some(Activity::Behind))
-    }
-}
-
 /// For one repository, or for each of the reader's that has Java. It waits only briefly.
 pub fn of<'v>(view: &'v View, within: Option<&Repo>) -> anyhow::Result<Vec<Standing<'v>>> {
     let rulings = view.rulings(within)?;
@@ -129,11 +119,11 @@ pub fn of<'v>(view: &'v View, within: Option<&Repo>) -> anyhow::Result<Vec<Stand
     let (mut all, mut total, deadline) = (Vec::new(), 0, Instant::now() + PATIENCE);
     for member in &rulings.members {
         let Some(repository) = view.repository(member.id) else { continue };
-        let (gap, swept) = match (view.host.source(repository), member.policy.clone()) {
+        let (gap, swept) = match (view.code(repository), member.policy.clone()) {
             _ if repository.mined.is_none() => (Some(Gap::Unmined), None),
-            (None, _) if !view.should_have_code(repository) => continue,
+            (Err(NoCode::NotNeeded), _) => continue,
             _ if total > MAX_TOGETHER => (Some(Gap::Crowded), None),
-            (Some(source), Some(policy)) => {
+            (Ok(source), Some(policy)) => {
                 let ordered = orders.order(member, source, policy);
                 match view.dashboard.sweeps.result(&ordered.key, deadline) {
                     None => (Some(Gap::Sweeping), None),

@@ -10,7 +10,7 @@ use serde_json::json;
 use super::access::Visit;
 use super::host::Repo;
 use super::refusal::Answer;
-use super::view::View;
+use super::view::{NoCode, View};
 use crate::render::study::Report;
 
 /// The patches that the cache may hold, at about 400 bytes each.
@@ -20,24 +20,25 @@ const CACHED: usize = 200_000;
 #[derive(Default)]
 pub struct StudyCache(Mutex<HashMap<(CommitId, String), Arc<Study>>>);
 
-/// None until it has been mined, which is what labels its commits.
-fn study(view: &View, repository: &Repo) -> Option<Arc<Study>> {
-    let source = view.host.source(repository).filter(|_| repository.mined.is_some())?;
+fn study(view: &View, repository: &Repo) -> Result<Arc<Study>, NoCode> {
+    let source = view.code(repository)?;
     let key = (source.head(), repository.name.clone());
     let cache = || view.dashboard.studies.0.lock().unwrap_or_else(PoisonError::into_inner);
     if let Some(known) = cache().get(&key) {
-        return Some(Arc::clone(known));
+        return Ok(Arc::clone(known));
     }
     let studied = study::of_history(&source, &view.host.mining_options(), &|_| {});
     let studied = Arc::new(
-        studied.inspect_err(|error| tracing::warn!("cannot study {}: {error}", repository.name)).ok()?,
+        studied
+            .inspect_err(|error| tracing::warn!("cannot study {}: {error}", repository.name))
+            .map_err(|_| NoCode::Unreadable)?,
     );
     let mut cache = cache();
     if cache.values().map(|each| each.patches.len() + 1).sum::<usize>() > CACHED {
         cache.clear();
     }
     cache.insert(key, Arc::clone(&studied));
-    Some(studied)
+    Ok(studied)
 }
 
 pub async fn page(visit: Visit) -> Answer {
@@ -47,10 +48,12 @@ pub async fn page(visit: Visit) -> Answer {
             let chosen = view.repositories.iter().filter(|each| within.is_none_or(|only| only.id == each.id));
             let (mut studies, mut unmined, mut unread) = (Vec::new(), Vec::new(), Vec::new());
             for repository in chosen {
-                match study(view, repository) {
-                    Some(study) => studies.push((repository, study)),
-                    None if repository.mined.is_none() => unmined.push(&repository.name),
-                    None => unread.extend(view.should_have_code(repository).then_some(&repository.name)),
+                // Mining is what labels its commits.
+                match repository.mined.as_ref().map(|_| study(view, repository)) {
+                    None => unmined.push(&repository.name),
+                    Some(Ok(study)) => studies.push((repository, study)),
+                    Some(Err(NoCode::Unreadable)) => unread.push(&repository.name),
+                    Some(Err(NoCode::NotNeeded)) => {}
                 }
             }
             let report = Report::new(

@@ -82,7 +82,8 @@ fn drafts_of(view: &View, home: &Repo, fields: &Fields) -> Result<Vec<Draft>, mi
 
 fn from_commit(view: &View, home: &Repo, commit: &str) -> Result<Vec<Draft>, miner::Error> {
     let (name, refused) = (&home.name, miner::Error::Refused);
-    let source = view.host.source(home).ok_or_else(|| refused(format!("{name} has not been fetched yet")))?;
+    let source =
+        view.code(home).map_err(|_| refused(format!("Precfix has no readable copy of {name} yet")))?;
     // Its address on GitHub will do as well as its id.
     let path = commit.split(['?', '#']).next().unwrap_or_default();
     let id = path.trim_end_matches('/').rsplit('/').next();

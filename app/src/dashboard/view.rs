@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use axum::response::{Html, IntoResponse, Redirect};
-use miner::{Snapshot, Template, TemplateSet};
+use miner::{Snapshot, Source, Template, TemplateSet};
 use serde_json::{Value, json};
 
 use super::Dashboard;
@@ -11,9 +11,18 @@ use super::access::Fields;
 use super::host::{Host, Repo};
 use super::refusal::{Answer, Refusal};
 use crate::github::Account;
-use crate::model::{CommentRecord, RepositoryId};
+use crate::model::{Activity, CommentRecord, RepositoryId};
 use crate::render::html;
 use crate::store::{Folder, Teaching};
+
+/// Why a repository's code cannot be shown.
+#[derive(Clone, Copy, PartialEq)]
+pub enum NoCode {
+    /// It is a fork, or has no Java.
+    NotNeeded,
+    /// Its copy is damaged, lost or not yet fetched. A page that goes without it must say so.
+    Unreadable,
+}
 
 pub struct View {
     pub(super) dashboard: Arc<Dashboard>,
@@ -179,10 +188,26 @@ impl View {
         Ok(records)
     }
 
+    /// A repository's default branch.
+    pub fn code(&self, repository: &Repo) -> Result<Source, NoCode> {
+        // Asked first, since a fetch that ends in between leaves a copy.
+        let is_awaited =
+            matches!(self.host.activity(repository), Some(Activity::Fetching | Activity::Behind));
+        match self.host.source(repository) {
+            Ok(Some(source)) => Ok(source),
+            Ok(None) if !is_awaited && !repository.is_source() => Err(NoCode::NotNeeded),
+            Ok(None) | Err(_) => Err(NoCode::Unreadable),
+        }
+    }
+
+    pub fn is_unreadable(&self, repository: &Repo) -> bool {
+        self.code(repository).is_err_and(|why| why == NoCode::Unreadable)
+    }
+
     /// The present code of one repository, or of all the reader's.
     pub fn snapshots(&self, within: Option<&Repo>) -> Vec<Snapshot> {
         let chosen = self.repositories.iter().filter(|each| within.is_none_or(|only| only.id == each.id));
-        chosen.filter_map(|each| self.host.source(each)?.snapshot().ok()).collect()
+        chosen.filter_map(|each| self.code(each).ok()?.snapshot().ok()).collect()
     }
 
     /// `values` is a JSON object, to which what every page needs is added.

@@ -33,7 +33,7 @@ pub async fn run(installation: &Arc<Installation>) -> anyhow::Result<()> {
         let (own, inventory) = (Arc::clone(installation), Arc::clone(&inventory));
         mine::in_turn(installation, move |options| {
             let subject = |repository: &Repository| {
-                let source = own.source(&inventory, repository).ok()?;
+                let source = own.source(&inventory, repository).ok()??;
                 let policy =
                     own.policy(&inventory, repository.id).ok().filter(|_| reviewed.contains(&repository.id));
                 Some(Participant { id: repository.id, source, policy })

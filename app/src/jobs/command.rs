@@ -228,7 +228,10 @@ impl Subject<'_> {
         let may_show = || {
             let source = self.installation.source(self.inventory, self.repository);
             let reviewer = learned.reviewer(self.inventory.public_keys(), &ledger.decisions);
-            source.is_ok_and(|source| reviewer.may_show(source.repository(), &key, source.head(), template))
+            source
+                .ok()
+                .flatten()
+                .is_some_and(|source| reviewer.may_show(source.repository(), &key, source.head(), template))
         };
         // What its holes accept is pooled from all repositories, and mining may have reshaped the rest.
         let detail = if !is_confidential

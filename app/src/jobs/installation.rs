@@ -103,12 +103,19 @@ impl Installation {
         Ok(Mirror { url, dir: self.folder.mirror(repository.id), token })
     }
 
-    /// The default branch of a repository's mirror. It blocks.
-    pub fn source(&self, inventory: &Inventory, repository: &Repository) -> Result<Source, miner::Error> {
-        let mirror = miner::Repository::open(&self.folder.mirror(repository.id))?;
-        let head = mirror.resolve("HEAD")?;
+    /// The default branch of a repository's mirror. None if there is no mirror, or no commit. It blocks.
+    pub fn source(
+        &self,
+        inventory: &Inventory,
+        repository: &Repository,
+    ) -> Result<Option<Source>, miner::Error> {
+        let opened = miner::Repository::open(&self.folder.mirror(repository.id));
+        let (head, mirror) = match opened.and_then(|mirror| Ok((mirror.resolve("HEAD")?, mirror))) {
+            Err(miner::Error::MissingPath(_) | miner::Error::EmptyRepository(_)) => return Ok(None),
+            other => other?,
+        };
         let source = Source::new(mirror, head, &repository.id.to_string(), &repository.full_name);
-        Ok(if inventory.get(repository.id).is_some() { source } else { source.upstream() })
+        Ok(Some(if inventory.get(repository.id).is_some() { source } else { source.upstream() }))
     }
 
     /// A mirror, with what earlier reviews found out about its classes. It blocks.

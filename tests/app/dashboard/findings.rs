@@ -157,26 +157,49 @@ fn a_retired_template_leaves_its_line_to_another_point_in_the_list_and_in_a_revi
     assert!(world.github.state().comment(comment.id).body.starts_with("✅ Fixed"));
 }
 
-#[test]
-fn a_repository_that_cannot_be_read_makes_the_list_and_its_file_partial() {
-    let (world, _, vault) = shop_and_vault(1);
-    world.server.finish("back-test");
-    let mirror = world.launch.data_dir().join(format!("installations/1/mirrors/{}.git", vault.id));
-    // Without its remote, the mirror is not mended.
-    std::fs::rename(vault.git.dir(), world.launch.home.join("lost")).unwrap();
+fn damage_mirror(world: &World, repo: &Repo) {
+    let mirror = world.launch.data_dir().join(format!("installations/1/mirrors/{}.git", repo.id));
     std::fs::remove_dir_all(mirror.join("objects/pack")).unwrap();
-    let ana = world.sign_in("ana");
+}
 
-    let page = swept(&world, &ana, "");
-
+fn assert_vault_is_missed(world: &World, ana: &Visitor) {
+    let page = swept(world, ana, "");
     page.assert_says(
         "This list is partial. Precfix could not read all the code or the settings of acme/vault",
     );
-    let (name, runs) = sarif(&ana, page.assert_says("Basket00.java"));
+    let (name, runs) = sarif(ana, page.assert_says("Basket00.java"));
     let run = runs.iter().find(|run| run["properties"]["repository"] == "acme/vault").unwrap();
     assert!(name.contains("partial") && run["invocations"][0]["executionSuccessful"] == false, "{run}");
     ana.get("/i/1/templates/self-assignment/places").assert_says("could not read all of acme/vault");
     ana.get("/i/1/study").assert_says("This study is partial. It could not read the history of acme/vault");
+}
+
+#[test]
+fn a_repository_that_cannot_be_read_makes_the_list_and_its_file_partial() {
+    let (world, _, vault) = shop_and_vault(1);
+    world.server.finish("back-test");
+    // Without its remote, the mirror is not mended.
+    std::fs::rename(vault.git.dir(), world.launch.home.join("lost")).unwrap();
+    damage_mirror(&world, &vault);
+
+    assert_vault_is_missed(&world, &world.sign_in("ana"));
+}
+
+#[test]
+fn a_damaged_mirror_that_mining_left_out_does_not_pass_for_one_without_java() {
+    let (world, shop, vault) = shop_and_vault(1);
+    // A mirror is cloned afresh once a day, so the second damage stays.
+    for class in ["First", "Second"] {
+        world.server.finish("mine");
+        world.server.finish("back-test");
+        damage_mirror(&world, &vault);
+        world.push_to_main(&shop, "bo", "Add a class", &[setter(class, "this.limit")]);
+    }
+    world.server.finish("mine");
+    let ana = world.sign_in("ana");
+
+    assert_vault_is_missed(&world, &ana);
+    ana.get("/i/1").assert_says("Not mined: Precfix's copy is damaged");
 }
 
 #[test]

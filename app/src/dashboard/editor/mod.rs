@@ -120,7 +120,7 @@ impl<'v> Editor<'v> {
     }
 
     fn failures(&self) -> Vec<String> {
-        let home = self.view.host.source(self.home).and_then(|source| source.snapshot().ok());
+        let home = self.view.code(self.home).ok().and_then(|source| source.snapshot().ok());
         self.draft.test(&home.unwrap_or_else(Snapshot::empty)).unwrap_or_default()
     }
 
@@ -133,7 +133,7 @@ impl<'v> Editor<'v> {
             teaching.applies_to(each.id, &sources) && template.reaches(&each.key)
         };
         let sources =
-            self.view.repositories.iter().filter(gets_it).filter_map(|each| self.view.host.source(each));
+            self.view.repositories.iter().filter(gets_it).filter_map(|each| self.view.code(each).ok());
         let mut unused = Vec::from_iter(self.draft.rule.except_in.iter().map(String::as_str));
         for source in sources {
             if !unused.is_empty()

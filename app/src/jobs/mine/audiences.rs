@@ -28,8 +28,8 @@ pub fn teachers(installation: &Installation, inventory: &Inventory) -> anyhow::R
     let mut teachers = Vec::new();
     for repository @ Repository { id, full_name, private, .. } in inventory.teachers() {
         let source = match installation.source(inventory, repository) {
-            Ok(source) => source,
-            Err(miner::Error::MissingPath(_) | miner::Error::EmptyRepository(_)) => continue,
+            Ok(Some(source)) => source,
+            Ok(None) => continue,
             Err(error) => {
                 tracing::warn!("leaving out {full_name}: {error}");
                 mine_again_if_damaged(installation, *id)?;

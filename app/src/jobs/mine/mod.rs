@@ -67,14 +67,12 @@ fn file_templates(
     for repository in inventory.allowed() {
         let (id, is_shared) = (repository.id, repository.name() == DEFAULTS_REPOSITORY);
         let opened =
-            teachers.iter().find(|teacher| teacher.id == id).map(|teacher| Ok(teacher.source.clone()));
+            teachers.iter().find(|teacher| teacher.id == id).map(|teacher| Ok(Some(teacher.source.clone())));
         let source = opened.unwrap_or_else(|| installation.source(inventory, repository));
-        match source.and_then(|source| filed.read(&source, id, is_shared)) {
-            Ok(()) | Err(miner::Error::MissingPath(_) | miner::Error::EmptyRepository(_)) => {}
-            Err(error) => {
-                tracing::warn!("keeping the earlier template files of {}: {error}", repository.full_name);
-                filed.templates.extend(earlier.templates.iter().filter(|each| each.home == id).cloned());
-            }
+        let Some(source) = source.transpose() else { continue };
+        if let Err(error) = source.and_then(|source| filed.read(&source, id, is_shared)) {
+            tracing::warn!("keeping the earlier template files of {}: {error}", repository.full_name);
+            filed.templates.extend(earlier.templates.iter().filter(|each| each.home == id).cloned());
         }
     }
     for file in filed.refused.iter().filter(|file| !earlier.refused.contains(file)) {

@@ -54,10 +54,8 @@ fn sibling(
     let tip = Mirror::tip(&installation.folder.mirror(repository.id));
     let mut sibling = installation.memory().siblings.get(&repository.id).cloned();
     if sibling.as_ref().is_none_or(|known| Some(known.head()) != tip) {
-        sibling = match installation.source(inventory, repository) {
-            Err(miner::Error::MissingPath(_) | miner::Error::EmptyRepository(_)) => return Ok(None),
-            source => Sibling::of(&source?),
-        };
+        let Some(source) = installation.source(inventory, repository)? else { return Ok(None) };
+        sibling = Sibling::of(&source);
         installation.memory().siblings.extend(sibling.clone().map(|sibling| (repository.id, sibling)));
     }
     // The mirror may be newer than the last mining.
