@@ -6,8 +6,8 @@ use std::path::Path;
 
 use crate::desk::Desk;
 use crate::harness::sample::{self, DEFAULT_CHARSET, Mistake, NULL_UNSAFE_EQUALS, UNCHECKED_JDK_LISTING};
-use crate::harness::world::{ACME, Visibility, World};
-use crate::scenario::{files_under, precfix, unsafe_equals};
+use crate::harness::world::{ACME, Visibility};
+use crate::scenario::{files_under, unsafe_equals, world};
 
 const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/fixtures/0.1.0");
 const SHOUTING: Mistake = Mistake::new("String shout(String $1)", "return $1.toUpperCase();", "", "");
@@ -43,13 +43,17 @@ fn the_template_file_settings_and_taught_template_of_0_1_0_work() {
 
 #[test]
 fn the_data_folder_of_0_1_0_opens_with_its_votes_decisions_and_teachings() {
-    let world = World::launched(precfix(), std::time::Duration::from_secs(120), |launch| {
-        copy(&Path::new(FIXTURES).join("data"), &launch.data_dir())
-    });
+    let mut world = world();
     let shop = world.create_repo(ACME, "shop", Visibility::Private);
     sample::begin(&shop);
     NULL_UNSAFE_EQUALS.teach(&shop);
     DEFAULT_CHARSET.teach(&shop);
+    world.restart(|world| {
+        fs::remove_dir_all(world.launch.data_dir()).unwrap();
+        copy(&Path::new(FIXTURES).join("data"), &world.launch.data_dir());
+        // The server sets aside the data of an installation that GitHub does not list.
+        world.github.state().installations.insert(ACME.installation);
+    });
     assert!(world.run(&["templates", "list", "--installation"]).1.contains("retired"));
     world.install(ACME);
     world.server.finish("mine");

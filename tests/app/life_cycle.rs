@@ -136,7 +136,7 @@ fn a_stuck_mining_delays_neither_reviews_nor_another_installation() {
     NULL_UNSAFE_EQUALS.teach(&store);
     world.install(GLOBEX);
     assert!(world.only_comment(&world.open_pull(&store, &unsafe_equals())).suggestion().is_some());
-    assert_eq!(world.requests_to("slow.git"), 1);
+    assert!(!world.server.is_done_with("mine") && !world.server.log().contains("cannot fetch acme/slow"));
 }
 
 #[test]

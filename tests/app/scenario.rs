@@ -16,7 +16,11 @@ pub fn precfix() -> &'static Path {
 
 /// A server that is installed nowhere yet.
 pub fn world() -> World {
-    World::new(precfix(), Duration::from_secs(120))
+    // Some scenarios wait out a minute and a half of the server's timers.
+    let world = World::new(precfix(), Duration::from_secs(240));
+    // Its first look at GitHub would otherwise mine whatever a scenario has installed by then.
+    world.server.wait_until("it has caught up", || world.requests_to("/app/hook/deliveries") > 0);
+    world
 }
 
 /// An installation with one private repository, whose history has been mined.
@@ -36,11 +40,18 @@ pub fn unsafe_equals() -> [File; 1] {
     [NULL_UNSAFE_EQUALS.made_in("RefundDesk", "clerk")]
 }
 
-/// Every file under `dir`, with its content.
+/// Every file under `dir`, with its content. A running server may delete some meanwhile.
 pub fn files_under(dir: &Path) -> Vec<(PathBuf, Vec<u8>)> {
     let walk = ignore::WalkBuilder::new(dir).standard_filters(false).sort_by_file_path(Path::cmp).build();
-    let files = walk.map(|entry| entry.unwrap().into_path()).filter(|path| path.is_file());
-    files.map(|path| (path.clone(), std::fs::read(path).unwrap())).collect()
+    let is_gone = |error: &std::io::Error| error.kind() == std::io::ErrorKind::NotFound;
+    assert!(dir.exists(), "{} is missing", dir.display());
+    let entries =
+        walk.filter(|entry| !entry.as_ref().is_err_and(|error| error.io_error().is_some_and(is_gone)));
+    let files = entries.map(|entry| entry.unwrap().into_path()).filter(|path| path.is_file());
+    let read = files.map(|path| (std::fs::read(&path), path));
+    read.filter(|(content, _)| !content.as_ref().is_err_and(is_gone))
+        .map(|(content, path)| (path, content.unwrap()))
+        .collect()
 }
 
 impl World {

@@ -104,6 +104,7 @@ fn the_organizations_settings_hold_visibly_when_their_repository_leaves_until_th
     assert!(world.run(&["defaults"]).1.contains("shadow: true"));
 
     world.server.finish("recover");
+    world.server.finish("review");
     assert_eq!(world.run(&["defaults", "--clear"]).0, 0);
     assert!(world.only_comment(&world.open_pull(&shop, &unsafe_equals())).suggestion().is_some());
 }

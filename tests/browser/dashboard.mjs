@@ -27,7 +27,7 @@ await expectPage("How do the repositories compare?");
 await press(control("link", "Templates"));
 await page.getByLabel("Kind").selectOption("mined");
 await press(page.getByRole("searchbox"), "equals");
-await expectPage("1 template");
+await expectPage(/(?<!\d)1 template\b/);
 await press(control("link", /on the constant/));
 await press(page.locator("summary", { hasText: "AccessPolicy" }));
 await expectPage('return "admin".equals(role);');

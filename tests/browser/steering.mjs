@@ -39,6 +39,8 @@ assert.equal((await review(careless)).length, 1);
 
 // The way back still has its filters.
 await press(page.locator(".crumbs").getByRole("link", { name: "Templates" }));
+// The page that is being left has the same words.
+await page.waitForURL(/\/templates\?/);
 await expectPage("in 1 of 2 repositories");
 assert.equal(await page.getByLabel("State").inputValue(), "shadow");
 

@@ -23,9 +23,8 @@ pub fn shop_and_vault(setters: usize) -> (World, Repo, Repo) {
     world.server.finish("mine");
     let baskets = (0..setters).map(|number| setter(&format!("Basket{number:02}"), "limit"));
     let files = Vec::from_iter(baskets.chain([NULL_UNSAFE_EQUALS.made_in("Returns", "buyer")]));
-    // Mining would take so many findings that nobody fixed for a sign that the detector is noisy here.
-    commit(&shop, &files);
-    world.only_comment(&world.open_pull(&shop, &[setter("Late", "limit")]));
+    world.push_to_main(&shop, "dara", "Add some classes", &files);
+    world.server.finish("mine");
     (world, shop, vault)
 }
 
