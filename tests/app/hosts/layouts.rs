@@ -68,8 +68,9 @@ fn main_scenarios(proxy: &Proxy) {
     world.server.finish("mine");
     proxy.assert_served(&format!("{web}/acme/shop.git/"), "git-upload-pack");
 
-    // The notes fill the first page of the pull request's files.
-    let notes = (0..100).map(|number| (format!("notes/{number}.txt"), "A note\n".to_owned()));
+    // The notes fill the first page of the pull request's files. The fake runs git for the patch of each
+    // file that is not binary, which on a busy machine takes longer than the server waits.
+    let notes = (0..100).map(|number| (format!("notes/{number}.bin"), "A note\n".to_owned()));
     let pull = world.open_pull(&shop, &Vec::from_iter(notes.chain(unsafe_equals())));
     let comment = world.only_comment(&pull);
     assert!(comment.suggestion().is_some());
