@@ -16,7 +16,7 @@ use crate::detect::detectors;
 use crate::model::Profile;
 
 /// Raise this whenever extraction, matching or a detector would give another answer for the same input.
-const FORMAT: u32 = 25;
+const FORMAT: u32 = 26;
 
 pub(super) struct CacheFile {
     path: Option<PathBuf>,
