@@ -51,10 +51,10 @@ fn the_data_folder_of_0_1_0_opens_with_its_votes_decisions_and_teachings() {
     world.restart(|world| {
         fs::remove_dir_all(world.launch.data_dir()).unwrap();
         copy(&Path::new(FIXTURES).join("data"), &world.launch.data_dir());
+        assert!(world.run(&["templates", "list", "--installation"]).1.contains("retired"));
         // The server sets aside the data of an installation that GitHub does not list.
         world.github.state().installations.insert(ACME.installation);
     });
-    assert!(world.run(&["templates", "list", "--installation"]).1.contains("retired"));
     world.install(ACME);
     world.server.finish("mine");
     assert!(!world.server.log().contains("damaged"));
