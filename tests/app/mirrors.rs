@@ -8,14 +8,10 @@ use tempfile::TempDir;
 
 use crate::harness::git::{self, Git};
 use crate::harness::sample::NULL_UNSAFE_EQUALS;
-use crate::harness::world::{ACME, Repo, Visibility, World};
+use crate::harness::world::{ACME, Visibility};
 use crate::scenario::{files_under, precfix, shop_that_fixed, unsafe_equals, world};
 
 const MANIFEST: &str = "precfix-mirror.json";
-
-fn mirror_of(world: &World, repo: &Repo) -> PathBuf {
-    world.launch.data_dir().join(format!("installations/{}/mirrors/{}.git", repo.org.installation, repo.id))
-}
 
 /// The files of its packs that have this extension, largest first.
 fn packs(mirror: &Path, extension: &str) -> Vec<PathBuf> {
@@ -91,8 +87,7 @@ fn an_empty_repository_is_mirrored_once_it_has_commits() {
 
     world.push_to_main(&defaults, "ana", "Begin", &unsafe_equals());
 
-    let (main, tip) =
-        (mirror_of(&world, &defaults).join("refs/heads/main"), defaults.git.tip("main").unwrap());
+    let (main, tip) = (world.mirror(&defaults).join("refs/heads/main"), defaults.git.tip("main").unwrap());
     world.server.wait_until("it is mirrored", || fs::read_to_string(&main).is_ok_and(|id| id.trim() == tip));
     assert!(!world.server.log().contains("afresh"));
 }
@@ -115,7 +110,7 @@ fn a_branch_can_give_way_to_a_folder_of_its_name_and_back() {
 #[test]
 fn a_damaged_mirror_is_cloned_afresh_and_its_pull_requests_are_reviewed() {
     let (mut world, shop) = shop_that_fixed(&[&NULL_UNSAFE_EQUALS]);
-    let mirror = mirror_of(&world, &shop);
+    let mirror = world.mirror(&shop);
     let write = |path: &str, text: &str| fs::write(mirror.join(path), text).unwrap();
     let damages: [(&str, &dyn Fn()); 10] = [
         ("an empty ref", &|| write("refs/heads/main", "")),
@@ -190,7 +185,7 @@ fn packs_stay_few_however_many_pushes_come() {
     for round in 1..=40 {
         world.force_push(&pull, &clean(round));
         world.assert_silent(&pull);
-        assert!(packs(&mirror_of(&world, &shop), "pack").len() <= 16);
+        assert!(packs(&world.mirror(&shop), "pack").len() <= 16);
     }
 
     world.force_push(&pull, &unsafe_equals());
@@ -206,6 +201,6 @@ fn a_pull_request_with_a_larger_object_than_github_takes_is_not_unpacked() {
     world.open_pull(&shop, &[("zeros.bin".to_owned(), "0".repeat(129 << 20))]);
 
     world.server.wait_until("the fetch fails", || world.server.log().contains("128 MiB"));
-    let mirror = mirror_of(&world, &shop);
+    let mirror = world.mirror(&shop);
     assert_eq!(packs(&mirror, "idx").len(), 1);
 }

@@ -73,11 +73,18 @@ impl World {
         (output.status.code().unwrap(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
     }
 
-    pub fn is_mirrored(&self, repo: &Repo) -> bool {
+    pub fn mirror(&self, repo: &Repo) -> PathBuf {
         self.launch
             .data_dir()
             .join(format!("installations/{}/mirrors/{}.git", repo.org.installation, repo.id))
-            .exists()
+    }
+
+    pub fn is_mirrored(&self, repo: &Repo) -> bool {
+        self.mirror(repo).exists()
+    }
+
+    pub fn damage_mirror(&self, repo: &Repo) {
+        std::fs::remove_dir_all(self.mirror(repo).join("objects/pack")).unwrap();
     }
 
     pub fn requests_to(&self, part: &str) -> usize {

@@ -157,8 +157,7 @@ fn a_damaged_sibling_neither_stops_a_review_nor_passes_for_a_fix() {
     let pull = world.open_pull(&shop, &careless());
     let comment = world.only_comment(&pull);
     world.server.finish("back-test");
-    let mirror = world.launch.data_dir().join(format!("installations/1/mirrors/{}.git", vault.id));
-    fs::remove_dir_all(mirror.join("objects/pack")).unwrap();
+    world.damage_mirror(&vault);
 
     world.force_push(&pull, &[careless(), [setter("Basket", "limit")]].concat());
 

@@ -35,8 +35,7 @@ fn a_repository_whose_mirror_is_damaged_goes_on_keeping_its_templates() {
     world.server.finish("mine");
 
     world.restart(|world| {
-        let packs =
-            world.launch.data_dir().join(format!("installations/1/mirrors/{}.git/objects/pack", vault.id));
+        let packs = world.mirror(&vault).join("objects/pack");
         for (path, content) in
             files_under(&packs).iter().filter(|(path, _)| path.extension().unwrap() == "pack")
         {

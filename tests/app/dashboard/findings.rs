@@ -156,11 +156,6 @@ fn a_retired_template_leaves_its_line_to_another_point_in_the_list_and_in_a_revi
     assert!(world.github.state().comment(comment.id).body.starts_with("✅ Fixed"));
 }
 
-fn damage_mirror(world: &World, repo: &Repo) {
-    let mirror = world.launch.data_dir().join(format!("installations/1/mirrors/{}.git", repo.id));
-    std::fs::remove_dir_all(mirror.join("objects/pack")).unwrap();
-}
-
 fn assert_vault_is_missed(world: &World, ana: &Visitor) {
     let page = swept(world, ana, "");
     page.assert_says(
@@ -179,7 +174,7 @@ fn a_repository_that_cannot_be_read_makes_the_list_and_its_file_partial() {
     world.server.finish("back-test");
     // Without its remote, the mirror is not mended.
     std::fs::rename(vault.git.dir(), world.launch.home.join("lost")).unwrap();
-    damage_mirror(&world, &vault);
+    world.damage_mirror(&vault);
 
     assert_vault_is_missed(&world, &world.sign_in("ana"));
 }
@@ -191,7 +186,7 @@ fn a_damaged_mirror_that_mining_left_out_does_not_pass_for_one_without_java() {
     for class in ["First", "Second"] {
         world.server.finish("mine");
         world.server.finish("back-test");
-        damage_mirror(&world, &vault);
+        world.damage_mirror(&vault);
         world.push_to_main(&shop, "bo", "Add a class", &[setter(class, "this.limit")]);
     }
     world.server.finish("mine");

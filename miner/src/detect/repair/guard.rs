@@ -80,8 +80,7 @@ pub(crate) fn constant_first<'t>(unit: &Unit<'t>, call: Node<'t>) -> Option<Repa
             .then(|| Splice { range: test.range(), text })
     };
     let mut splices = places.iter().map(turned).collect::<Option<Vec<_>>>()?;
-    let statement = |place: &Node<'t>| place.enclosing_statement();
-    if statement(places.first()?) != statement(places.last()?) {
+    if places.first()?.enclosing_statement() != places.last()?.enclosing_statement() {
         return None;
     }
     let range = splices.first()?.range.start..splices.last()?.range.end;

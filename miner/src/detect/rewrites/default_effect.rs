@@ -4,7 +4,6 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::java::flow::is_pipe;
 use crate::java::{Kind, Node, Role, Unit, flow, is_incidental};
 
 /// Parts of names which say that a text is plain ASCII.
@@ -40,14 +39,14 @@ pub(super) fn can_change_result<'t>(unit: &Unit<'t>, site: Node<'t>) -> bool {
         .filter(|object| object.is_constant() || unit.class_of_qualifier(*object).is_none());
     let Some(input) = receiver.or(first) else { return true };
     let source = origin(unit, input);
+    // Another program reads and writes in the machine's own charset.
+    if flow::is_pipe(unit, source) {
+        return false;
+    }
     let is_hinted = statement_of(site).into_iter().chain([source]).flat_map(Node::leaves).any(|word| {
         let word = word.text().to_ascii_lowercase();
         ASCII_HINTS.iter().any(|hint| word.starts_with(hint) || word.ends_with(hint))
     });
-    // Another program reads and writes in the machine's own charset.
-    if is_pipe(unit, source) {
-        return false;
-    }
     !is_hinted && !is_ascii(unit, source, MAX_STEPS) && !has_counterpart(unit, site)
 }
 

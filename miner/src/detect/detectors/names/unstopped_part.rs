@@ -53,7 +53,9 @@ fn find<'t>(unit: &Unit<'t>, method: Node<'t>) -> Option<Finding> {
             uses.iter().filter(|each| each.is_written()).filter_map(|each| each.parent()?.child(Role::Right));
         // A part that was handed in, or is handed on, may be stopped by its other owner.
         let made = field.initializer().into_iter().chain(stores).find(|value| value.kind() == Kind::New)?;
-        let start = uses.iter().filter_map(|each| each.receiver_of()).find(|call| call.name() == "start");
+        let call_of =
+            |name: &str| uses.iter().filter_map(|each| each.receiver_of()).find(|call| call.name() == name);
+        let start = call_of("start");
         let is_got = || method.source().contains(&format!("return {};", field.name.text()));
         if uses.iter().any(|each| each.passed_to().is_some())
             || start.is_none() && (!stops_others || is_got())
@@ -65,9 +67,7 @@ fn find<'t>(unit: &Unit<'t>, method: Node<'t>) -> Option<Finding> {
             .type_of(made)
             .filter(|own| !own.name.starts_with("java.") && !unit.is_a(made, "java.lang.Thread"))?;
         // What has to be started, and is not, has nothing to stop.
-        let is_called =
-            |name: &str| uses.iter().filter_map(|each| each.receiver_of()).any(|call| call.name() == name);
-        if !STARTING.into_iter().any(is_called)
+        if STARTING.into_iter().find_map(call_of).is_none()
             && STARTING.iter().any(|name| unit.has_member(&own, name) == Some(true))
         {
             return None;
